@@ -1,0 +1,1 @@
+//! The ATM and the shop that retake's own suite runs against.

@@ -1,0 +1,8 @@
+//! The one way to make an HTTP client.
+
+/// A client builder whose TLS is ready to use.
+pub(crate) fn client() -> reqwest::ClientBuilder {
+    // This fails only when a provider is installed already, and any provider serves.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().user_agent(concat!("retake/", env!("CARGO_PKG_VERSION")))
+}

@@ -1,2 +1,2 @@
-
+mod decide;
 mod http;

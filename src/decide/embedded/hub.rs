@@ -1,0 +1,193 @@
+//! Finds a model's files, and downloads them from Hugging Face the first time.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use sha2::{Digest, Sha256};
+
+use super::{Fault, blocking};
+use crate::decide::Error;
+use crate::decide::error::causes;
+
+#[cfg(test)]
+mod tests;
+
+const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+
+/// The SHA-256 of each of `FILES`. Content is pinned rather than a commit, as mirrors serve only `main`.
+const PINS: [(&str, [&str; 3]); 3] = [
+    (
+        "sentence-transformers/all-MiniLM-L6-v2",
+        [
+            "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+            "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+            "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        ],
+    ),
+    (
+        "cross-encoder/nli-MiniLM2-L6-H768",
+        [
+            "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3",
+            "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
+            "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
+        ],
+    ),
+    (
+        "cross-encoder/nli-deberta-v3-xsmall",
+        [
+            "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
+            "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+            "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+        ],
+    ),
+];
+
+/// `owner/name` or `owner/name@revision`, safe to put in a path or an address.
+#[derive(Clone, Debug)]
+pub(super) struct ModelName {
+    repository: String,
+    revision: Option<String>,
+}
+
+impl ModelName {
+    pub(super) fn parse(setting: &str, text: &str) -> Result<Self, Error> {
+        let (repository, revision) = text.split_once('@').map_or((text, None), |(left, right)| (left, Some(right)));
+        let plain = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        if repository.split_once('/').is_some_and(|(owner, name)| plain(owner) && plain(name))
+            && revision.is_none_or(plain)
+        {
+            return Ok(Self { repository: repository.to_owned(), revision: revision.map(str::to_owned) });
+        }
+        Err(Error::Setting {
+            key: format!("embedded.{setting}"),
+            problem: format!(
+                "is {text:?}, and must be owner/name or owner/name@revision; for files on disk, set `folder`"
+            ),
+        })
+    }
+
+    /// The model's place in a folder that the user filled.
+    pub(super) fn within(&self, folder: &Path) -> Result<PathBuf, Error> {
+        let path = folder.join(&self.repository);
+        match missing(&path) {
+            None => Ok(path),
+            Some(file) => {
+                Err(Error::Model { path, cause: format!("{file} is missing; the folder needs {}", FILES.join(", ")) })
+            }
+        }
+    }
+
+    fn revision(&self) -> &str {
+        self.revision.as_deref().unwrap_or("main")
+    }
+
+    fn pins(&self) -> Option<[&'static str; 3]> {
+        let pinned = PINS.iter().find(|(name, _)| *name == self.repository && self.revision.is_none());
+        pinned.map(|(_, digests)| *digests)
+    }
+}
+
+impl fmt::Display for ModelName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.repository)?;
+        self.revision.iter().try_for_each(|revision| write!(f, "@{revision}"))
+    }
+}
+
+fn missing(folder: &Path) -> Option<&'static str> {
+    FILES.into_iter().find(|file| !folder.join(file).is_file())
+}
+
+pub(super) struct Hub {
+    endpoint: String,
+    cache: PathBuf,
+    token: Option<String>,
+    offline: bool,
+    /// How long the download may stall.
+    patience: Duration,
+}
+
+impl Hub {
+    pub(super) fn from_env(env: impl Fn(&str) -> Option<String>) -> Self {
+        let env = |name| env(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+        let home = env("HF_HOME").map(PathBuf::from).or_else(dirs::cache_dir).unwrap_or_else(|| ".cache".into());
+        let seconds = env("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok());
+        Self {
+            endpoint: env("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
+            cache: home.join("retake").join("models"),
+            token: env("HF_TOKEN"),
+            offline: env("HF_HUB_OFFLINE")
+                .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase())),
+            patience: Duration::from_secs(seconds.unwrap_or(60)),
+        }
+    }
+
+    /// The folder that holds the model's files.
+    pub(super) async fn fetch(&self, model: &ModelName) -> Result<PathBuf, Error> {
+        let pins = model.pins();
+        // A new pin gets a new folder, so a file that is present is one that was verified.
+        let version = pins.map_or(model.revision(), |[.., weights]| &weights[..12]);
+        let folder = self.cache.join(&model.repository).join(version);
+        let Some(file) = missing(&folder) else { return Ok(folder) };
+        if self.offline {
+            let cause = format!("{file} is missing, and HF_HUB_OFFLINE is set; unset it and run `retake doctor`");
+            return Err(Error::Model { path: folder, cause });
+        }
+
+        let place = folder.clone();
+        let _only_downloader = blocking(folder.clone(), move || {
+            std::fs::create_dir_all(&place)?;
+            let lock = File::create(place.join(".lock"))?;
+            lock.lock()?;
+            Ok(lock)
+        })
+        .await?;
+        let base = format!("{}/{}/resolve/{}", self.endpoint.trim_end_matches('/'), model.repository, model.revision());
+        for (index, file) in FILES.into_iter().enumerate() {
+            let (url, path) = (format!("{base}/{file}"), folder.join(file));
+            if !path.is_file() {
+                let outcome = self.download(&url, &path, pins.map(|pins| pins[index]), format!("{model} {file}")).await;
+                outcome.map_err(|cause| Error::Download { url, cause: causes(&*cause) })?;
+            }
+        }
+        Ok(folder)
+    }
+
+    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), Fault> {
+        let client =
+            crate::http::client().connect_timeout(Duration::from_secs(20)).read_timeout(self.patience).build()?;
+        let mut request = client.get(url);
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token);
+        }
+        // After a redirect, the address in an error would be a signed one.
+        let response = request.send().await.and_then(reqwest::Response::error_for_status);
+        let mut response = response.map_err(reqwest::Error::without_url)?;
+
+        let style = ProgressStyle::with_template("Downloading {msg} {wide_bar} {bytes}/{total_bytes}")?;
+        let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(label);
+        // One name is enough under the lock, and the next try overwrites what a killed one left.
+        let partial = tempfile::TempPath::try_from_path(path.with_extension("partial"))?;
+        let (mut file, mut hasher) = (File::create(&partial)?, Sha256::new());
+        while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
+            file.write_all(&chunk)?;
+            hasher.update(&chunk);
+            bar.inc(chunk.len() as u64);
+        }
+        bar.finish_and_clear();
+
+        let digest: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        if let Some(pin) = pin.filter(|pin| *pin != digest) {
+            return Err(format!("its SHA-256 is {digest}, where {pin} was expected").into());
+        }
+        file.sync_all()?;
+        Ok(partial.persist(path)?)
+    }
+}

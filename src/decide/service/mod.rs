@@ -1,0 +1,129 @@
+//! Deciders behind an HTTP API.
+
+mod anthropic;
+mod chat;
+mod openai;
+mod system_one;
+#[cfg(test)]
+mod tests;
+mod transport;
+
+use std::num::NonZeroUsize;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::settings::{Service, ServiceKind};
+use super::{Decider, Error, Form, Inquiry, Question, Reply, Topic};
+use transport::Transport;
+
+/// The most levels that every service accepts in a score.
+const MAX_LEVELS: usize = 10;
+
+/// What differs between the APIs.
+struct Api {
+    name: &'static str,
+    /// The maker's own service, and the variable that usually holds its key.
+    url: &'static str,
+    key_env: &'static str,
+    path: &'static str,
+    /// The header that carries the key, and what comes before the key in it.
+    key_header: (&'static str, &'static str),
+    headers: &'static [(&'static str, &'static str)],
+    min_options: usize,
+    max_options: usize,
+    max_questions: usize,
+    max_page: usize,
+    request: fn(model: &str, &Inquiry) -> Value,
+    reply: fn(&Value, &Inquiry) -> Result<Reply, String>,
+}
+
+pub(super) struct Client {
+    api: &'static Api,
+    name: String,
+    settings: Service,
+    transport: Transport,
+}
+
+impl Client {
+    /// `index` is the service's place in the settings, for messages.
+    pub(super) fn new(index: usize, settings: &Service, env: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
+        let api = match settings.kind {
+            ServiceKind::SystemOne => &system_one::API,
+            ServiceKind::Openai => &openai::API,
+            ServiceKind::Anthropic => &anthropic::API,
+        };
+        let transport = Transport::new(api, settings, env).map_err(|(key, problem)| Error::Setting {
+            key: format!("services[{index}].{key}"),
+            problem: problem.to_owned(),
+        })?;
+        Ok(Self { api, name: format!("{} ({})", settings.model, api.name), settings: settings.clone(), transport })
+    }
+
+    /// Whether the service can answer this soundly. `cut` says that it would see only part of the page.
+    fn fits(&self, question: &Question, cut: bool) -> bool {
+        if cut && matches!(question.topic, Topic::Verdict | Topic::Complete) {
+            return false;
+        }
+        let most = self.settings.limits.options.map_or(self.api.max_options, NonZeroUsize::get);
+        match &question.form {
+            Form::Choice(options) => (self.api.min_options..=most).contains(&options.len()),
+            Form::Score(levels) => (2..=most.min(MAX_LEVELS)).contains(&levels.len()),
+            Form::YesNo => true,
+        }
+    }
+}
+
+#[async_trait]
+impl Decider for Client {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    async fn ask(&self, inquiry: &Inquiry) -> Result<Reply, Error> {
+        let limits = self.settings.limits;
+        let page: String =
+            inquiry.page.chars().take(limits.page.map_or(self.api.max_page, NonZeroUsize::get)).collect();
+        let cut = page.len() < inquiry.page.len();
+        let sent = Inquiry { step: inquiry.step.clone(), page, questions: Vec::new() };
+
+        let questions = &inquiry.questions;
+        let fitting: Vec<_> = (0..questions.len()).filter(|&index| self.fits(&questions[index], cut)).collect();
+        let mut whole = Reply { answers: vec![None; questions.len()], ..Reply::default() };
+        for batch in fitting.chunks(limits.questions.map_or(self.api.max_questions, NonZeroUsize::get)) {
+            let part = sent.about(batch.iter().map(|&index| questions[index].clone()).collect());
+            let body = self.transport.post(&self.name, &(self.api.request)(&self.settings.model, &part)).await?;
+            let reply = (self.api.reply)(&body, &part).map_err(|problem| Error::Invalid {
+                decider: self.name.clone(),
+                problem: self.transport.quote(&problem),
+            })?;
+            whole.input_tokens = whole.input_tokens.saturating_add(reply.input_tokens);
+            whole.output_tokens = whole.output_tokens.saturating_add(reply.output_tokens);
+            for (&index, answer) in batch.iter().zip(reply.answers) {
+                whole.answers[index] = answer;
+            }
+        }
+        Ok(whole)
+    }
+}
+
+/// The name of the question at this place in a request.
+fn question_id(index: usize) -> String {
+    format!("q{}", index + 1)
+}
+
+/// The name of the option at this place in a question.
+fn option_id(index: usize) -> String {
+    format!("o{}", index + 1)
+}
+
+/// The step and the page, as JSON, so that the page's text cannot pass for anything else.
+fn state(inquiry: &Inquiry) -> Value {
+    json!({ "step": inquiry.step, "page": inquiry.page })
+}
+
+/// A reply with the token counts that `usage` holds under these two names.
+fn metered(answers: Vec<Option<Vec<f32>>>, body: &Value, [input, output]: [&str; 2]) -> Reply {
+    let count = |name| body["usage"][name].as_u64().unwrap_or(0);
+    Reply { answers, input_tokens: count(input), output_tokens: count(output) }
+}

@@ -1,0 +1,128 @@
+//! The `deciders:` key of `retake.yaml`. The doc comments here become the schema's help.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+use super::{Error, Topic};
+
+/// The models that record and heal. Replay uses none.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(rename = "Deciders")]
+pub(crate) struct Settings {
+    pub(crate) thresholds: Thresholds,
+    pub(crate) embedded: EmbeddedModels,
+    /// Asked in order when the embedded models are unsure. They are sent steps and page text.
+    pub(crate) services: Vec<Service>,
+}
+
+/// How sure a decider must be, from 0 to 1. Below that, the next one is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Thresholds {
+    /// To pick a control.
+    #[schemars(range(min = 0, max = 1))]
+    pub(crate) act: f32,
+    /// To say that a step is done, or that a claim holds.
+    #[schemars(range(min = 0, max = 1))]
+    pub(crate) complete: f32,
+    /// To say whether a control is destructive.
+    #[schemars(range(min = 0, max = 1))]
+    pub(crate) destructive: f32,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { act: 0.55, complete: 0.82, destructive: 0.75 }
+    }
+}
+
+impl Thresholds {
+    pub(crate) fn of(self, topic: Topic) -> f32 {
+        match topic {
+            Topic::Complete | Topic::Verdict => self.complete,
+            Topic::Destructive => self.destructive,
+            Topic::Next | Topic::PageKind | Topic::Evidence | Topic::Other => self.act,
+        }
+    }
+
+    pub(super) fn checked(self) -> Result<Self, Error> {
+        let all = [("act", self.act), ("complete", self.complete), ("destructive", self.destructive)];
+        match all.into_iter().find(|(_, value)| !(0.0..=1.0).contains(value)) {
+            None => Ok(self),
+            Some((name, value)) => Err(Error::Setting {
+                key: format!("thresholds.{name}"),
+                problem: format!("is {value}, and must be from 0 to 1"),
+            }),
+        }
+    }
+}
+
+/// The small models that run inside retake.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct EmbeddedModels {
+    /// With `false`, no model is downloaded or loaded.
+    pub(crate) enabled: bool,
+    /// A sentence embedding model on Hugging Face, as `owner/name` or `owner/name@revision`.
+    pub(crate) similarity: String,
+    /// A natural language inference model, named in the same way.
+    pub(crate) entailment: String,
+    /// Read each model from `FOLDER/owner/name`, and download nothing.
+    pub(crate) folder: Option<PathBuf>,
+}
+
+impl Default for EmbeddedModels {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            similarity: super::embedded::SIMILARITY.to_owned(),
+            entailment: super::embedded::ENTAILMENT.to_owned(),
+            folder: None,
+        }
+    }
+}
+
+/// A model behind an HTTP API.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Service {
+    pub(crate) kind: ServiceKind,
+    /// The model's name at the service.
+    pub(crate) model: String,
+    /// The API's base address. The default is that of the API's maker.
+    pub(crate) url: Option<Url>,
+    /// The environment variable that holds the key. With no `url`, the default is the maker's usual one.
+    pub(crate) key_env: Option<String>,
+    #[serde(default)]
+    pub(crate) limits: Limits,
+    /// Seconds to wait for each try. The default is 60.
+    pub(crate) timeout: Option<NonZeroU64>,
+    /// Further tries when the service is busy or out of reach. The default is 2.
+    pub(crate) retries: Option<u8>,
+}
+
+/// The API that a service speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ServiceKind {
+    SystemOne,
+    Openai,
+    Anthropic,
+}
+
+/// The most that one request may hold.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Limits {
+    /// Options in a question. The service is not asked one that has more.
+    pub(crate) options: Option<NonZeroUsize>,
+    /// Questions in a request. More are sent in several requests.
+    pub(crate) questions: Option<NonZeroUsize>,
+    /// Characters of page text. The rest is left out.
+    pub(crate) page: Option<NonZeroUsize>,
+}

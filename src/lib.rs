@@ -1,2 +1,5 @@
 mod decide;
+mod event;
 mod http;
+mod page;
+mod recording;

@@ -1,0 +1,18 @@
+//! The vocabulary for talking about a page: what is on it, how a control is named, what can be
+//! done to it and what can be checked. Nothing here touches a browser.
+
+mod action;
+mod check;
+pub(crate) mod driver;
+mod headed;
+mod snapshot;
+mod target;
+mod template;
+pub(crate) mod text;
+
+pub(crate) use action::{Act, Action, History, Source, Tab, Way};
+pub(crate) use check::{Check, Expect, State};
+pub(crate) use driver::{Activity, Browser, Driver, Fault, Input, Look, Patience, Request};
+pub(crate) use snapshot::{Flag, Handle, NamedBy, Node, Rect, Snapshot};
+pub(crate) use target::{Part, Position, Target};
+pub(crate) use template::{Memory, Pattern, Template};

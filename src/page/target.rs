@@ -1,0 +1,206 @@
+//! How a recording names a node: `button "Delete" in row "INV-10"`.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::Template;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Target {
+    pub part: Part,
+    /// What it is in, innermost first.
+    pub scopes: Vec<Part>,
+}
+
+/// `role "name"… with "words"… marked "hint" near "text" number N`. Only the role is needed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    /// A node's role, or `css`, whose name is a selector.
+    pub role: String,
+    /// A control's whole name. For anything else, its name or a whole piece of the text in it.
+    pub names: Vec<Template>,
+    /// Whole words somewhere in its text.
+    pub with: Vec<Template>,
+    /// An id, name attribute, placeholder or class word, for a node that nothing else tells apart.
+    pub marked: Option<String>,
+    /// The text that it is closest to.
+    pub near: Option<Template>,
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Position {
+    /// From 1.
+    Nth(usize),
+    Last,
+}
+
+impl Part {
+    pub fn of(role: &str) -> Self {
+        Self { role: role.into(), ..Self::default() }
+    }
+
+    pub fn named(role: &str, name: Template) -> Self {
+        Self { names: vec![name], ..Self::of(role) }
+    }
+}
+
+impl From<Part> for Target {
+    fn from(part: Part) -> Self {
+        Self { part, scopes: Vec::new() }
+    }
+}
+
+impl Target {
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &Part> {
+        std::iter::once(&self.part).chain(&self.scopes)
+    }
+
+    /// The same, inside `scope` as well.
+    pub fn inside(mut self, scope: Option<&Target>) -> Self {
+        self.scopes.extend(scope.into_iter().flat_map(Target::parts).cloned());
+        self
+    }
+
+    /// The CSS selector that the step's author wrote, if any.
+    pub fn selector(&self) -> Option<String> {
+        self.parts().find(|part| part.role == "css").and_then(|part| part.names.first()).map(Template::plain)
+    }
+}
+
+pub(crate) fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "))
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.role)?;
+        self.names.iter().try_for_each(|name| write!(f, " {}", quote(name.source())))?;
+        self.with.iter().try_for_each(|text| write!(f, " with {}", quote(text.source())))?;
+        self.marked.iter().try_for_each(|mark| write!(f, " marked {}", quote(mark)))?;
+        self.near.iter().try_for_each(|text| write!(f, " near {}", quote(text.source())))?;
+        match self.position {
+            Some(Position::Nth(n)) => write!(f, " number {n}"),
+            Some(Position::Last) => write!(f, " last"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.part)?;
+        self.scopes.iter().try_for_each(|scope| write!(f, " in {scope}"))
+    }
+}
+
+enum Token {
+    Word(String),
+    Quoted(String),
+}
+
+fn tokens(source: &str) -> Result<Vec<Token>, String> {
+    let mut tokens = Vec::new();
+    let mut chars = source.chars().peekable();
+    while let Some(first) = chars.next() {
+        let mut text = String::new();
+        if first == '"' {
+            loop {
+                match chars.next().ok_or("a quotation mark is not closed")? {
+                    '"' => break,
+                    '\\' => text.extend(chars.next()),
+                    other => text.push(other),
+                }
+            }
+            tokens.push(Token::Quoted(text));
+        } else if !first.is_whitespace() {
+            text.push(first);
+            text.extend(std::iter::from_fn(|| chars.next_if(|next| !next.is_whitespace() && *next != '"')));
+            tokens.push(Token::Word(text.to_lowercase()));
+        }
+    }
+    Ok(tokens)
+}
+
+fn parts(source: &str) -> Result<Vec<Part>, String> {
+    let mut parts: Vec<Part> = Vec::new();
+    let mut tokens = tokens(source)?.into_iter();
+    let mut wants_role = true;
+    while let Some(token) = tokens.next() {
+        let (part, word) = match (parts.last_mut(), token) {
+            (_, Token::Word(role)) if wants_role && role.chars().all(|c| c.is_ascii_lowercase() || c == '-') => {
+                parts.push(Part::of(&role));
+                wants_role = false;
+                continue;
+            }
+            (Some(part), Token::Quoted(name)) if !wants_role => {
+                part.names.push(name.parse()?);
+                continue;
+            }
+            (Some(part), Token::Word(word)) if !wants_role => (part, word),
+            _ => return Err("a role is missing".into()),
+        };
+        match word.as_str() {
+            "in" => wants_role = true,
+            "last" => part.position = Some(Position::Last),
+            _ => match (word.as_str(), tokens.next()) {
+                ("with", Some(Token::Quoted(text))) => part.with.push(text.parse()?),
+                ("near", Some(Token::Quoted(text))) => part.near = Some(text.parse()?),
+                ("marked", Some(Token::Quoted(text))) => part.marked = Some(text),
+                ("number", Some(Token::Word(n))) if n.parse::<usize>().is_ok_and(|n| n > 0) => {
+                    part.position = n.parse().ok().map(Position::Nth);
+                }
+                _ => return Err(format!("`{word}` is out of place; a name needs straight double quotes")),
+            },
+        }
+    }
+    if wants_role { Err("a role is missing".into()) } else { Ok(parts) }
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(source: &str) -> Result<Self, String> {
+        let mut scopes = parts(source)
+            .map_err(|why| format!("`{source}` is not a target like `button \"Save\" in dialog`: {why}"))?;
+        Ok(Self { part: scopes.remove(0), scopes })
+    }
+}
+
+impl TryFrom<String> for Target {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        source.parse()
+    }
+}
+
+impl From<Target> for String {
+    fn from(target: Target) -> Self {
+        target.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_target_reads_back_as_written() {
+        for source in [
+            r#"button "Say \"hi\"" in row "INV-10" "Paid" in table"#,
+            r#"checkbox marked "toggle" near "Tea" number 2 in listitem with "{order}" last"#,
+        ] {
+            assert_eq!(source.parse::<Target>().unwrap().to_string(), source);
+        }
+    }
+
+    #[test]
+    fn a_malformed_target_is_refused() {
+        for source in ["", "\"Save\"", "button Save", "button \"Save", "button in", "row number 0"] {
+            assert!(source.parse::<Target>().is_err(), "{source}");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What a recording holds.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::page::{Action, Check};
+
+/// The version that this build writes.
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recording {
+    pub format: u32,
+    pub scenario: String,
+    /// It wrote to an app that cannot be reset, so it was not run a second time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unverified: bool,
+    /// Before the steps, so that a file that is cut short cannot lose it unnoticed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<StateChange>,
+    pub steps: Vec<RecordedStep>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RecordedStep {
+    /// With its keyword.
+    #[serde(alias = "part")]
+    pub step: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doc_string: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<Vec<Vec<String>>>,
+    /// Why there is nothing to do or expect: `code` or `configuration` carries it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// The steps that the configuration puts first or in its place, such as a person's sign-in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<RecordedStep>,
+    #[serde(default, rename = "do", skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<Action>,
+    #[serde(default, rename = "expect", skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+}
+
+/// What a scenario does to the app's own account of itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StateChange {
+    /// The new value at each JSON Pointer that changed. Null means that it was removed.
+    pub changes: IndexMap<String, serde_json::Value>,
+    /// Pointers whose values vary between runs. `*` stands for any one segment.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
+}
+
+/// A proposal's account of one changed step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Change {
+    pub step: String,
+    /// The actions and checks that go, one to a line.
+    pub before: Vec<String>,
+    /// Those that come in their place.
+    pub after: Vec<String>,
+    /// Why the agent believes that they do the same.
+    pub why: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runners_up: Vec<String>,
+    /// Whether the same writes were sent.
+    pub effects: String,
+    /// Whether the app's state ended the same.
+    pub state: String,
+    /// Why this one deserves a closer reading.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<String>,
+    /// The old and new name of a renamed control.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed: Option<(String, String)>,
+    /// The step as it should now read, where it quotes the old name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggested_step: Option<String>,
+    /// Checks across the suite that the old name is absent, which would now pass for ever.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub absence_checks: Vec<String>,
+}

@@ -1,3 +1,4 @@
+mod browser;
 mod decide;
 mod event;
 mod http;

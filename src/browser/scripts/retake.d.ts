@@ -1,0 +1,68 @@
+/** What the scripts in this folder share, as `globalThis.__retake`. Each declares its own part. */
+interface Retake {
+  roleOf(element: Element, style: CSSStyleDeclaration): string;
+  listens(element: Element): boolean;
+  shadowOf(element: Element): ShadowRoot | null;
+  childrenOf(node: Node): ArrayLike<Node>;
+  nameOf(element: Element, role: string): string;
+  aliasesOf(element: Element): string[];
+  marksOf(element: Element): string;
+  describe(element: Element, entry: Entry): void;
+  caption(entries: Entry[]): void;
+  stateOf(element: Element, entry: Entry): void;
+  flag: Record<FlagName, number>;
+  snapshot(look: Look): string;
+  node(id: number): Element | Text | null;
+  idOf(node: Node): number;
+}
+
+type FlagName =
+  | 'hidden'
+  | 'break'
+  | 'checked'
+  | 'disabled'
+  | 'selected'
+  | 'expanded'
+  | 'collapsed'
+  | 'required'
+  | 'invalid'
+  | 'focused'
+  | 'readonly'
+  | 'struck'
+  | 'multiple'
+  | 'modal'
+  | 'draggable'
+  | 'scrollable'
+  | 'submit'
+  | 'picked'
+  | 'inert'
+  | 'floating';
+
+/** `Look` in `page/driver.rs`. */
+interface Look {
+  hidden?: boolean;
+  selector?: string | null;
+  focus?: string[];
+  rects?: boolean;
+}
+
+/** `Node` in `page/snapshot.rs`, while it is still part of a tree. */
+interface Entry {
+  source: Node;
+  children: Entry[];
+  role: string;
+  flags: number;
+  depth?: number;
+  name?: string;
+  named_by?: 'caption' | 'hint' | 'glyph';
+  value?: string;
+  kind?: string;
+  aliases?: string[];
+  marks?: string;
+  href?: string;
+  options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
+  constraints?: Record<string, string>;
+}
+
+// eslint-disable-next-line no-var
+declare var __retake: Retake;

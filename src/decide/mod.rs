@@ -6,6 +6,8 @@
 mod embedded;
 mod error;
 mod meter;
+#[cfg(test)]
+mod mock;
 mod question;
 mod service;
 mod settings;

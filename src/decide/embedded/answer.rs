@@ -41,6 +41,8 @@ impl Embedded {
 
     /// Goes by the nearest typical control of each level.
     async fn risk(&self, control: &str, levels: usize, ledger: &Ledger) -> Result<Weights, Error> {
+        // In `button "Close"`, the role would only blur the name.
+        let control = control.split('"').nth(1).unwrap_or(control);
         let mut nearest = Vec::new();
         for line in RISKS.lines() {
             let typical: Vec<_> = line.split(", ").map(str::to_owned).collect();

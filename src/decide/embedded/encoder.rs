@@ -1,7 +1,7 @@
 //! The transformer encoder of BERT, RoBERTa and DeBERTa-v3.
 //!
-//! Texts are laid end to end, and only attention takes them one by one. So nothing is padded or
-//! masked, and the dense layers still get one large matrix.
+//! Texts are laid end to end, and attention takes those of one length together. So nothing is padded
+//! or masked, and the dense layers get one large matrix.
 
 use std::collections::HashMap;
 
@@ -100,17 +100,17 @@ impl Encoder {
         })
     }
 
-    /// For each text, a row per token.
-    pub(super) fn forward(&self, texts: &[Encoding]) -> Result<Vec<Tensor>> {
+    /// For each text, a row per token. It is quickest when the texts are sorted by length.
+    pub(super) fn forward(&self, texts: &[&Encoding]) -> Result<Vec<Tensor>> {
         let look_up = |table: &Embedding, ids: Vec<u32>| table.forward(&Tensor::new(ids, &Device::Cpu)?);
-        let mut states = look_up(&self.words, texts.iter().flat_map(Encoding::get_ids).copied().collect())?;
+        let mut states = look_up(&self.words, texts.iter().flat_map(|text| text.get_ids()).copied().collect())?;
         if let Some(absolute) = &self.absolute {
             let positions = texts.iter().flat_map(|text| (absolute.first_position..).take(text.len()));
-            let segments = texts.iter().flat_map(Encoding::get_type_ids).map(|&id| id.min(absolute.last_segment));
+            let segments = texts.iter().flat_map(|text| text.get_type_ids()).map(|&id| id.min(absolute.last_segment));
             states = (states + look_up(&absolute.positions, positions.collect())?)?;
             states = (states + look_up(&absolute.segments, segments.collect())?)?;
         }
-        let lengths: Vec<_> = texts.iter().map(Encoding::len).collect();
+        let lengths: Vec<_> = texts.iter().map(|text| text.len()).collect();
         states = self.norm.forward(&states)?;
         for layer in &self.layers {
             states = layer.forward(&states, &lengths)?;
@@ -129,9 +129,9 @@ fn split(rows: &Tensor, lengths: &[usize]) -> Result<Vec<Tensor>> {
     lengths.iter().map(part).collect()
 }
 
-/// From `[token, width]` to `[head, token, width / heads]`.
-fn by_head(rows: &Tensor, heads: usize) -> Result<Tensor> {
-    rows.reshape((rows.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
+/// From `[text * token, width]` to `[text, head, token, width / heads]`.
+fn by_head(rows: &Tensor, texts: usize, heads: usize) -> Result<Tensor> {
+    rows.reshape((texts, (), heads, rows.dim(1)? / heads))?.transpose(1, 2)?.contiguous()
 }
 
 struct Layer {
@@ -155,8 +155,8 @@ impl Layer {
         let (query, key) = (projection("query")?, projection("key")?);
         let relative = match distances {
             Some(distances) => Some(Relative {
-                queries: by_head(&query.forward(distances)?, heads)?,
-                keys: by_head(&key.forward(distances)?, heads)?,
+                queries: by_head(&query.forward(distances)?, 1, heads)?,
+                keys: by_head(&key.forward(distances)?, 1, heads)?,
                 buckets: config.position_buckets,
                 max_distance: config.max_position_embeddings,
             }),
@@ -177,10 +177,15 @@ impl Layer {
     }
 
     fn forward(&self, states: &Tensor, lengths: &[usize]) -> Result<Tensor> {
-        let project = |projection: &Linear| split(&projection.forward(states)?, lengths);
+        let (counts, rows): (Vec<_>, Vec<_>) =
+            lengths.chunk_by(usize::eq).map(|alike| (alike.len(), alike.len() * alike[0])).unzip();
+        let project = |projection: &Linear| -> Result<Vec<_>> {
+            let groups = split(&projection.forward(states)?, &rows)?;
+            groups.iter().zip(&counts).map(|(group, &texts)| by_head(group, texts, self.heads)).collect()
+        };
         let (queries, keys, values) = (project(&self.query)?, project(&self.key)?, project(&self.value)?);
-        let attended = (0..lengths.len())
-            .map(|text| self.attend(&queries[text], &keys[text], &values[text]))
+        let attended = (0..counts.len())
+            .map(|group| self.attend(&queries[group], &keys[group], &values[group]))
             .collect::<Result<Vec<_>>>()?;
         let mixed = self.mixed_norm.forward(&(self.mix.forward(&Tensor::cat(&attended, 0)?)? + states)?)?;
         let fed = self.narrow.forward(&self.widen.forward(&mixed)?.gelu_erf()?)?;
@@ -188,15 +193,14 @@ impl Layer {
     }
 
     fn attend(&self, queries: &Tensor, keys: &Tensor, values: &Tensor) -> Result<Tensor> {
-        let (queries, keys) = (by_head(queries, self.heads)?, by_head(keys, self.heads)?);
         let mut scores = queries.matmul(&keys.t()?)?;
         let mut variance = queries.dim(D::Minus1)? as f64;
         if let Some(relative) = &self.relative {
-            scores = (scores + relative.scores(&queries, &keys)?)?;
+            scores = (scores + relative.scores(queries, keys)?)?;
             variance *= 3.0;
         }
         let attention = candle_nn::ops::softmax_last_dim(&(scores / variance.sqrt())?)?;
-        attention.matmul(&by_head(values, self.heads)?)?.transpose(0, 1)?.flatten_from(1)
+        attention.matmul(values)?.transpose(1, 2)?.flatten_from(2)?.flatten_to(1)
     }
 }
 
@@ -221,7 +225,7 @@ impl Relative {
     }
 
     fn scores(&self, queries: &Tensor, keys: &Tensor) -> Result<Tensor> {
-        let (heads, length, _) = queries.dims3()?;
+        let (texts, heads, length, _) = queries.dims4()?;
         let reach = self.bucket(length - 1);
         let row = |from: usize, to: usize| match from.checked_sub(to) {
             Some(ahead) => reach + self.bucket(ahead),
@@ -230,8 +234,8 @@ impl Relative {
         let rows = (0..length).flat_map(|from| (0..length).map(move |to| row(from, to) as u32));
         let rows = Tensor::from_iter(rows, &Device::Cpu)?.reshape((length, length))?;
         let against = |tokens: &Tensor, distances: &Tensor, rows: &Tensor| {
-            let in_reach = distances.narrow(1, self.buckets - reach, 2 * reach + 1)?.contiguous()?;
-            tokens.matmul(&in_reach.t()?)?.gather(&rows.broadcast_left(heads)?.contiguous()?, 2)
+            let in_reach = distances.narrow(2, self.buckets - reach, 2 * reach + 1)?.contiguous()?;
+            tokens.broadcast_matmul(&in_reach.t()?)?.gather(&rows.broadcast_left((texts, heads))?.contiguous()?, 3)
         };
         against(queries, &self.keys, &rows)? + against(keys, &self.queries, &rows.t()?)?.t()?
     }

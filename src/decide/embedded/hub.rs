@@ -173,6 +173,9 @@ impl Hub {
 
         let style = ProgressStyle::with_template("Downloading {msg} {wide_bar} {bytes}/{total_bytes}")?;
         let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(label);
+        if bar.is_hidden() {
+            eprintln!("Downloading {}", bar.message());
+        }
         // One name is enough under the lock, and the next try overwrites what a killed one left.
         let partial = tempfile::TempPath::try_from_path(path.with_extension("partial"))?;
         let (mut file, mut hasher) = (File::create(&partial)?, Sha256::new());

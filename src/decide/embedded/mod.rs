@@ -85,6 +85,11 @@ impl<N: Network> Lazy<N> {
             })
             .await
         };
+        // As a task of its own, a download does not stall when the caller is cancelled.
+        let path = PathBuf::from(name.to_string());
+        let loading = async move {
+            tokio::spawn(loading).await.unwrap_or_else(|panic| Err(Error::Model { path, cause: panic.to_string() }))
+        };
         Self { name, loading: loading.boxed().shared() }
     }
 

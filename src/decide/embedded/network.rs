@@ -1,5 +1,6 @@
 //! From text to an embedding, and from a pair of texts to an entailment.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -48,12 +49,16 @@ impl Reader {
         texts: &[Encoding],
         pool: fn(&Tensor) -> candle_core::Result<Tensor>,
     ) -> Result<(Tensor, usize), Fault> {
-        let mut rows = Vec::new();
-        for pass in texts.chunks(TEXTS_PER_PASS) {
-            for states in self.encoder.forward(pass)? {
-                rows.push(pool(&states)?);
+        let mut order: Vec<_> = (0..texts.len()).collect();
+        order.sort_by_key(|&index| texts[index].len());
+        let mut rows = BTreeMap::new();
+        for pass in order.chunks(TEXTS_PER_PASS) {
+            let batch: Vec<_> = pass.iter().map(|&index| &texts[index]).collect();
+            for (index, states) in pass.iter().zip(self.encoder.forward(&batch)?) {
+                rows.insert(index, pool(&states)?);
             }
         }
+        let rows: Vec<_> = rows.into_values().collect();
         Ok((Tensor::stack(&rows, 0)?, texts.iter().map(Encoding::len).sum()))
     }
 }

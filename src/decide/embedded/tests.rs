@@ -26,14 +26,14 @@ fn assert_close(found: &[f32], expected: &[f32]) {
     assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{found:?} is not {expected:?}");
 }
 
-/// A short pair, and one long enough to reach DeBERTa's shared buckets of distance.
+/// A pair long enough to reach DeBERTa's shared buckets of distance, and a short one.
 async fn entails(deciders: &Deciders) -> Vec<f32> {
     let rows: String = (0..17).map(|row| format!("Row {row} of the list is kept by the clerk. ")).collect();
-    let pairs = [
-        ("Sold out".to_owned(), "the item is unavailable".to_owned()),
-        (rows + "The gate is shut.", "the gate is closed".to_owned()),
-    ];
-    deciders.entailments(&pairs).await.unwrap().iter().flat_map(|judged| [judged.entails, judged.contradicts]).collect()
+    let short = |premise: &str| (premise.to_owned(), "the item is unavailable".to_owned());
+    // The last is as long as the second, and must not leak into it.
+    let pairs = [(rows + "The gate is shut.", "the gate is closed".to_owned()), short("Sold out"), short("Sold here")];
+    let judged = deciders.entailments(&pairs).await.unwrap();
+    judged[..2].iter().flat_map(|judged| [judged.entails, judged.contradicts]).collect()
 }
 
 // The expected numbers in this file are what Python's `transformers` gives.
@@ -56,14 +56,14 @@ async fn similarities_match_the_reference_and_are_remembered() {
 
 #[tokio::test]
 async fn entailments_match_the_reference() {
-    assert_close(&entails(&configured(json!({}))).await, &[0.698, 0.026, 0.0274, 0.5539]);
+    assert_close(&entails(&configured(json!({}))).await, &[0.0274, 0.5539, 0.698, 0.026]);
 }
 
 #[tokio::test]
 #[ignore = "downloads 290 MB for a model that is not the default"]
 async fn deberta_matches_the_reference() {
     let deciders = configured(json!({ "entailment": "cross-encoder/nli-deberta-v3-xsmall" }));
-    assert_close(&entails(&deciders).await, &[0.5241, 0.0067, 0.9808, 0.0009]);
+    assert_close(&entails(&deciders).await, &[0.9808, 0.0009, 0.5241, 0.0067]);
 }
 
 #[tokio::test]

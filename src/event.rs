@@ -39,6 +39,10 @@ pub(crate) enum Event {
     Note {
         message: String,
     },
+    /// What a slow start is waiting for. Reports do not keep it.
+    Waiting {
+        message: String,
+    },
     /// `error` says why retake could not go on.
     RunFinished {
         duration_ms: u64,
@@ -134,6 +138,8 @@ pub(crate) struct Outcome {
     pub changed_page: Option<Arc<[u8]>>,
     /// It failed, and then passed unchanged.
     pub flaky: bool,
+    /// It failed, as its `@expect-failure` tag says it should, and so counts as passed.
+    pub expected_failure: bool,
     pub model_calls: u64,
     pub model_tokens: u64,
     pub duration_ms: u64,
@@ -253,6 +259,17 @@ pub(crate) struct Evidence {
     /// A PNG with the nearest candidates outlined.
     #[serde(skip)]
     pub screenshot: Option<Arc<[u8]>>,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Skipped => "skipped",
+            Self::Proposed => "proposed",
+        }
+    }
 }
 
 impl Failure {

@@ -1,6 +1,10 @@
 mod browser;
+mod config;
 mod decide;
 mod event;
+mod files;
 mod http;
 mod page;
 mod recording;
+mod suite;
+mod yaml;

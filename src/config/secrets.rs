@@ -1,0 +1,185 @@
+//! Values that are typed, and never written.
+
+use std::fmt;
+
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use regex::{Captures, Regex, RegexBuilder};
+use serde::Deserialize;
+
+use crate::page::text;
+
+const LONGEST: usize = 8192;
+/// Shorter runs of base64 turn up by chance.
+const SHORTEST_BASE64: usize = 4;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(from = "Vec<String>")]
+pub(crate) struct Secrets {
+    names: Vec<String>,
+    /// Names and values, the longest value first.
+    known: Vec<(String, String)>,
+    /// Has one group for each of `known`.
+    finder: Option<Regex>,
+}
+
+impl From<Vec<String>> for Secrets {
+    fn from(names: Vec<String>) -> Self {
+        Self { names: names.iter().map(|name| name.trim_start_matches('$').into()).collect(), ..Self::default() }
+    }
+}
+
+impl Secrets {
+    /// Secrets with these names and values. An empty value counts as unset, which is how CI services pass one.
+    pub fn new(pairs: impl IntoIterator<Item = (String, String)>) -> Result<Self, String> {
+        let mut known: Vec<_> = pairs.into_iter().collect();
+        let names: Vec<_> = known.iter().map(|(name, _)| name.clone()).collect();
+        known.retain(|(_, value)| !value.trim().is_empty());
+        known.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        let Some((name, longest)) = known.first() else { return Ok(Self::from(names)) };
+        if longest.len() > LONGEST {
+            return Err(format!("the value of {name} is over the limit of {LONGEST} bytes"));
+        }
+        let values = known.iter().map(|(_, value)| format!("({})", spellings(value)));
+        // A `$NAME` is matched and kept, so that a value inside it is not redacted again.
+        let marks = names.iter().map(|name| format!(r"(?i:\${})", regex::escape(name)));
+        let finder = RegexBuilder::new(&values.chain(marks).collect::<Vec<_>>().join("|")).size_limit(1 << 28).build();
+        // The library's error would quote the values.
+        let finder = finder.map_err(|_| "together, the secrets are too long to search for")?;
+        Ok(Self { names, known, finder: Some(finder) })
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn values(&self) -> Vec<String> {
+        self.known.iter().map(|(_, value)| value.clone()).collect()
+    }
+
+    pub fn unset(&self) -> Vec<String> {
+        self.names.iter().filter(|name| !self.known.iter().any(|(known, _)| known == *name)).cloned().collect()
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (String, String)> {
+        self.known.iter().cloned()
+    }
+
+    /// The text with `$NAME` in place of each secret, in any letter case and common encoding.
+    pub fn redact(&self, text: &str) -> String {
+        let Some(finder) = &self.finder else { return text.into() };
+        let mark =
+            |found: &Captures| match self.known.iter().zip(found.iter().skip(1)).find(|(_, group)| group.is_some()) {
+                Some(((name, _), _)) => format!("${name}"),
+                None => found[0].to_owned(),
+            };
+        finder.replace_all(text, mark).into_owned()
+    }
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Secrets").field(&self.names).finish()
+    }
+}
+
+/// An expression for every way that the value may be written.
+fn spellings(value: &str) -> String {
+    // Encoders differ on which characters they escape, so each character may take any form.
+    let mixed: String = value.trim().chars().map(character).collect();
+    let cased = [text::fold(value), value.trim().to_uppercase()].into_iter().filter(|other| !other.is_empty());
+    let plain: Vec<_> = [mixed].into_iter().chain(cased.map(|other| regex::escape(&other))).collect();
+    [format!("(?i:{})", plain.join("|"))].into_iter().chain(base64(value)).collect::<Vec<_>>().join("|")
+}
+
+fn character(c: char) -> String {
+    let literal = regex::escape(c.encode_utf8(&mut [0; 4]));
+    if c.is_ascii_alphanumeric() {
+        return literal;
+    }
+    let code = u32::from(c);
+    let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)*{byte:02x}")).collect();
+    let json: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+    let special = match c {
+        ' ' => r"|\+|%2b|\s+",
+        '\n' => r"|\\+n|\s+|%0d%0a",
+        '\r' => r"|\\+r|",
+        '\t' => r"|\\+t|\s+",
+        '\'' => "|''",
+        '\\' => r"|\\+",
+        _ => "",
+    };
+    let escapes = format!(r"{percent}|{json}|\\+u\{{{code:x}\}}|&(?:amp;)*(?:#0*{code}|#x0*{code:x}|[a-z]{{2,8}});");
+    format!(r"(?:{escapes}|\\*{literal}{special})")
+}
+
+/// The value alone, and the part that it decides at each of the three places it can start in longer data.
+fn base64(value: &str) -> impl Iterator<Item = String> {
+    let shifted = (0..3).map(|shift| {
+        let encoded = STANDARD_NO_PAD.encode([&[0; 2][..shift], value.as_bytes()].concat());
+        encoded[(shift * 8).div_ceil(6)..(shift + value.len()) * 8 / 6].to_owned()
+    });
+    let runs = [STANDARD_NO_PAD.encode(value)].into_iter().chain(shifted).filter(|run| run.len() >= SHORTEST_BASE64);
+    runs.map(|run| run.replace('+', "(?:[+-]|%2[Bb])").replace('/', r"(?:\\?/|_|%2[Ff])") + "={0,2}")
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::engine::general_purpose::{STANDARD, URL_SAFE};
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+    use super::*;
+
+    const VALUE: &str = "Tr0ub \"&<é>/?~\\'x";
+
+    fn secrets(pairs: &[(&str, &str)]) -> Secrets {
+        Secrets::new(pairs.iter().map(|&(name, value)| (name.into(), value.into()))).unwrap()
+    }
+
+    #[test]
+    fn every_spelling_is_redacted() {
+        let secrets = secrets(&[("KEY", VALUE)]);
+        let percent = utf8_percent_encode(VALUE, NON_ALPHANUMERIC).to_string();
+        let json = |text: &str| serde_json::to_string(text).unwrap().trim_matches('"').to_owned();
+        for spelling in [
+            VALUE.to_owned(),
+            VALUE.to_uppercase(),
+            text::fold(VALUE),
+            url::form_urlencoded::byte_serialize(VALUE.as_bytes()).collect(),
+            percent.replace('%', "%25"),
+            percent,
+            json(VALUE),
+            json(&json(VALUE)),
+            r#"Tr0ub \"\u0026\u003c\u00e9\u003e\/?~\\'x"#.into(),
+            r"Tr0ub &quot;&amp;&lt;&eacute;&gt;&#x2F;?~\&#39;x".into(),
+            STANDARD.encode(VALUE),
+        ] {
+            assert_eq!(secrets.redact(&format!("a={spelling}; b")), "a=$KEY; b", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn base64_is_redacted_wherever_the_value_starts() {
+        let secrets = secrets(&[("KEY", VALUE)]);
+        for user in ["al:", "ali:", "alia:"] {
+            for engine in [STANDARD, URL_SAFE] {
+                let redacted = secrets.redact(&engine.encode(format!("{user}{VALUE}!")));
+                assert!(redacted.contains("$KEY") && redacted.len() <= 16, "{redacted}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_longer_secret_wins_and_redacting_twice_changes_nothing() {
+        let secrets = secrets(&[("MY_PASS", "pass"), ("LONG", "pass-phrase"), ("NONE", "")]);
+        let once = secrets.redact("pass-phrase, pass, other");
+        assert_eq!(once, "$LONG, $MY_PASS, other");
+        assert_eq!(secrets.redact(&once), once);
+        assert_eq!(secrets.unset(), ["NONE"]);
+        assert_eq!(format!("{secrets:?}"), r#"Secrets(["MY_PASS", "LONG", "NONE"])"#);
+    }
+
+    #[test]
+    fn a_value_over_the_limit_is_refused() {
+        assert!(Secrets::new([("BIG".into(), "x".repeat(LONGEST + 1))]).unwrap_err().contains("BIG"));
+    }
+}

@@ -1,7 +1,7 @@
 //! What a recording holds.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::Error};
 
 use crate::page::{Action, Check};
 
@@ -16,7 +16,6 @@ pub(crate) struct Recording {
     /// It wrote to an app that cannot be reset, so it was not run a second time.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unverified: bool,
-    /// Before the steps, so that a file that is cut short cannot lose it unnoticed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<StateChange>,
     pub steps: Vec<RecordedStep>,
@@ -36,12 +35,22 @@ pub(crate) struct RecordedStep {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
     /// The steps that the configuration puts first or in its place, such as a person's sign-in.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "as_parts")]
     pub parts: Vec<RecordedStep>,
     #[serde(default, rename = "do", skip_serializing_if = "Vec::is_empty")]
     pub actions: Vec<Action>,
     #[serde(default, rename = "expect", skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
+}
+
+/// Writes `- part:`, so that a file has one `- step:` for each step of its scenario.
+fn as_parts<S: Serializer>(parts: &[RecordedStep], serializer: S) -> Result<S::Ok, S::Error> {
+    let mut parts = serde_json::to_value(parts).map_err(S::Error::custom)?;
+    for part in parts.as_array_mut().into_iter().flatten().filter_map(serde_json::Value::as_object_mut) {
+        let text = part.shift_remove("step").unwrap_or_default();
+        part.shift_insert(0, "part".into(), text);
+    }
+    parts.serialize(serializer)
 }
 
 /// What a scenario does to the app's own account of itself.
@@ -55,6 +64,21 @@ pub(crate) struct StateChange {
     pub ignored: Vec<String>,
 }
 
+/// A healed recording that waits for a person's approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Proposal {
+    pub format: u32,
+    pub scenario: String,
+    pub feature: String,
+    pub changes: Vec<Change>,
+    /// The recording that it would replace, as a path from the recordings folder.
+    pub recording: String,
+    /// That recording's [`Recording::digest`] when this was made.
+    pub made_from: String,
+    pub proposed: Recording,
+}
+
 /// A proposal's account of one changed step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -65,12 +89,15 @@ pub(crate) struct Change {
     /// Those that come in their place.
     pub after: Vec<String>,
     /// Why the agent believes that they do the same.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub why: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub runners_up: Vec<String>,
     /// Whether the same writes were sent.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub effects: String,
     /// Whether the app's state ended the same.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub state: String,
     /// Why this one deserves a closer reading.
     #[serde(skip_serializing_if = "Vec::is_empty")]

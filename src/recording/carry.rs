@@ -53,6 +53,18 @@ impl Store {
         self.carry_out(plan)
     }
 
+    /// Whether the scenario has a file of its own, so that [`Store::carry_over`] could do nothing for it.
+    pub fn has(&self, scenario: &Scenario) -> bool {
+        self.holds(scenario, &self.key(scenario), |key| self.root.join(&self.recordings).join(key).exists())
+    }
+
+    fn holds(&self, scenario: &Scenario, key: &Key, exists: impl Fn(&Key) -> bool) -> bool {
+        // Scenarios of one name are told apart by position, so a new row of Examples shifts the rest.
+        let has_twin = || scenario.twin > 0 || exists(&names::second(key));
+        let own = || self.read::<Recording>(&self.recordings.join(key)).ok().flatten();
+        exists(key) && !(has_twin() && own().is_some_and(|own| own.staleness(scenario).is_some()))
+    }
+
     pub(super) fn follow(&self, plan: &Plan) {
         let taken = plan.moves.iter().map(|(_, from)| (from.clone(), None));
         let found = plan.moves.iter().map(|(scenario, from)| (self.key(scenario), Some(from.clone())));
@@ -65,13 +77,8 @@ impl Store {
         let (present, owned): (HashSet<_>, HashSet<_>) = (files.iter().collect(), keys.iter().collect());
         let read = |key: &Key| self.read::<Recording>(&self.recordings.join(key)).ok().flatten();
 
-        // Scenarios of one name are told apart by position, so a new row of Examples shifts the rest.
-        let has_twin = |scenario: &Scenario, key: &Key| scenario.twin > 0 || present.contains(&names::second(key));
         let scenarios: Vec<_> = all.iter().zip(&keys).collect();
-        let seeks = in_parallel(&scenarios, |&(scenario, key)| {
-            !present.contains(key)
-                || (has_twin(scenario, key) && read(key).is_some_and(|own| own.staleness(scenario).is_some()))
-        });
+        let seeks = in_parallel(&scenarios, |&(scenario, key)| !self.holds(scenario, key, |key| present.contains(key)));
         let seekers: Vec<_> = scenarios.iter().zip(seeks).filter_map(|(&pair, seeks)| seeks.then_some(pair)).collect();
         let mut orphans: Vec<Key> =
             files.iter().filter(|key| !owned.contains(key) && !key.starts_with(ELSEWHERE)).cloned().collect();

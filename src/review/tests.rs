@@ -1,0 +1,73 @@
+use super::*;
+use crate::recording::tests::{Project, scenario};
+
+/// Forty scenarios hit one rename in different rows, and one more hits a second as well.
+fn broken_suite() -> Project {
+    let project = Project::new();
+    for n in 0..40 {
+        let lending = scenario("loans", &format!("Lending {n}"), &[&format!("When Lend in Tool {n}")]);
+        project.heal(&lending, &[("Lend", "Lend out")]);
+    }
+    project.heal(&scenario("loans", "Two", &["When Lend", "And Print"]), &[("Lend", "Lend out"), ("Print", "Copy")]);
+    project
+}
+
+fn answer(groups: &[group::Group], answers: &[&str]) -> (String, [usize; 3]) {
+    let (mut out, mut answers) = (Vec::new(), answers.iter());
+    let verdicts = ask(groups, &mut out, Some(&mut || answers.next().map(|&answer| answer.into()))).unwrap();
+    let counts = [verdicts.accepted.len(), verdicts.rejected.len(), verdicts.skipped.len()];
+    (console::strip_ansi_codes(&String::from_utf8(out).unwrap()).into(), counts)
+}
+
+#[test]
+fn one_rename_is_shown_and_decided_once() {
+    let project = broken_suite();
+    let groups = groups(&project.store);
+    assert_eq!(groups.iter().map(|group| (group.paths.len(), group.changes.len())).collect::<Vec<_>>(), [(40, 1), (1, 2)]);
+
+    let (shown, counts) = answer(&groups, &["a", "what?", "S"]);
+    assert!(shown.contains("Change 1 of 2, in 41 scenarios"), "{shown}");
+    assert_eq!((shown.matches("+ click button \"Lend out\"").count(), counts), (1, [40, 0, 1]));
+    assert_eq!(answer(&groups, &["accept", "reject"]).1, [40, 1, 0]);
+    assert_eq!(answer(&groups, &["r", "a"]).1, [0, 41, 0]);
+    assert_eq!(answer(&groups, &["s", "a"]).1, [0, 0, 41]);
+    assert_eq!(answer(&groups, &["q", "a"]).1, [0, 0, 41]);
+    assert_eq!(answer(&groups, &[]).1, [0, 0, 41]);
+    assert_eq!(markdown(&groups).matches("```diff").count(), 2);
+
+    assert!(approve(&project.store, &groups[0].paths).iter().all(Result::is_ok));
+    assert!(reject(&project.store, &groups[1].paths).iter().all(Result::is_ok));
+    assert_eq!(markdown(&super::groups(&project.store)), "No heal proposals are waiting.\n");
+}
+
+#[test]
+fn only_the_changed_words_are_marked() {
+    let (before, after) = words::compare(&["click \"Save draft\"".into()], &["hover".into(), "click \"Keep draft\"".into()]);
+    let marked = |line: &words::Words| -> String {
+        line.iter().map(|it| if it.changed { format!("[{}]", it.text) } else { it.text.clone() }).collect()
+    };
+    assert_eq!(before.iter().map(marked).collect::<Vec<_>>(), ["click \"[Save] draft\""]);
+    assert_eq!(after.iter().map(marked).collect::<Vec<_>>(), ["[hover]", "click \"[Keep] draft\""]);
+}
+
+#[test]
+fn a_refused_proposal_is_explained_and_cannot_be_accepted() {
+    let project = Project::new();
+    let path = project.heal(&scenario("a", "A", &["When Lend"]), &[("Lend", "Loan")]);
+    project.edit(&path, "click: button \"Loan\"", "click: button \"Wipe\"");
+    let groups = groups(&project.store);
+    let (shown, counts) = answer(&groups, &["a", "r"]);
+    assert!(shown.contains("do not account") && markdown(&groups).contains("do not account"), "{shown}");
+    assert_eq!(counts, [0, 1, 0]);
+}
+
+#[test]
+fn page_text_stays_text() {
+    let project = Project::new();
+    project.heal(&scenario("a", "`<b>@all</b>\n# Hi", &["When Lend"]), &[("Lend", "```\u{1b}[2J")]);
+    let groups = groups(&project.store);
+    let comment = markdown(&groups);
+    assert!(comment.contains("````diff\n- click button \"Lend\"\n+ click button \"```\\u{1b}[2J\"\n````\n"), "{comment}");
+    assert!(comment.contains("- `` `<b>@all</b>\\n# Hi `` in `features/a.feature`"), "{comment}");
+    assert!(answer(&groups, &[]).0.contains("\\u{1b}[2J"));
+}

@@ -51,7 +51,7 @@ pub(super) fn read<T: Document>(path: &Path) -> Result<Option<T>, Problem> {
         Err(error) => match error.kind() {
             ErrorKind::NotFound => Ok(None),
             ErrorKind::FileTooLarge => Err(Problem::TooLarge),
-            ErrorKind::InvalidData => Err(Problem::Damaged("it is not UTF-8, or is cut short in a character".into())),
+            ErrorKind::InvalidData => Err(Problem::Damaged(format!("either it is cut short, or {error}"))),
             _ => Err(Problem::Unreadable(error)),
         },
     }

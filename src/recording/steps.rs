@@ -7,8 +7,8 @@ use similar::{Algorithm, DiffOp};
 use super::{RecordedStep, Recording, names};
 use crate::suite::{self, Scenario, Step};
 
-/// In characters, in any language.
-const LONGEST_KEYWORD: usize = 32;
+/// In words, in any language.
+const LONGEST_KEYWORD: usize = 8;
 
 impl RecordedStep {
     /// With nothing to do or expect yet.
@@ -18,15 +18,16 @@ impl RecordedStep {
 
     /// Whether this was recorded from `step`, under any keyword.
     pub fn is(&self, step: &Step) -> bool {
-        let keyword = self.step.strip_suffix(&step.text).map(str::trim);
-        keyword.is_some_and(|keyword| keyword == step.keyword || suite::is_step_keyword(keyword))
+        let keyword = self.step.strip_suffix(&step.text);
+        let is_keyword = |lead: &str| lead.strip_suffix(' ').is_some_and(suite::is_step_keyword);
+        keyword.is_some_and(|lead| lead.trim_end() == step.keyword || is_keyword(lead))
             && self.doc_string == step.doc_string
             && self.table == step.table
     }
 
     /// What it says, without its keyword.
     pub(super) fn wording(&self) -> impl Hash + Eq {
-        let cuts = self.step.char_indices().map(|(at, _)| at).take(LONGEST_KEYWORD);
+        let cuts = self.step.match_indices(' ').map(|(at, _)| at).take(LONGEST_KEYWORD);
         let keyword = cuts.filter(|&at| suite::is_step_keyword(&self.step[..at])).last().unwrap_or(0);
         (self.step[keyword..].trim(), &self.doc_string, &self.table)
     }

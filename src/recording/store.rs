@@ -16,7 +16,7 @@ use super::{
     document::{self, Document},
     names::{self, Key},
 };
-use crate::{config::Config, suite::Scenario};
+use crate::{config::Config, files, suite::Scenario};
 
 /// Every path that it takes or returns is from the project's folder.
 #[derive(Debug)]
@@ -139,13 +139,11 @@ impl Store {
 
     /// Keeps other processes out of a change that spans files, until it is dropped. One write needs none.
     pub(super) fn lock(&self) -> Result<fs::File, Error> {
-        let path = Path::new(".retake/recordings.lock");
         let open = || {
-            fs::create_dir_all(self.root.join(".retake"))?;
-            let file = fs::File::create(self.root.join(path))?;
+            let file = fs::File::create(files::scratch(&self.root)?.join("recordings.lock"))?;
             file.lock().map(|()| file)
         };
-        open().map_err(Problem::Unwritable).map_err(at(path))
+        open().map_err(Problem::Unwritable).map_err(at(Path::new(".retake/recordings.lock")))
     }
 }
 

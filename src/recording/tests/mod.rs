@@ -72,7 +72,7 @@ impl Project {
 }
 
 fn store_in(folder: &Path) -> Store {
-    Store::new(&Config::for_url(folder.into(), "http://127.0.0.1:1".parse().unwrap()))
+    Store::new(&Config::for_url(folder, "http://127.0.0.1:1".parse().unwrap()))
 }
 
 pub(crate) fn scenario(feature: &str, name: &str, steps: &[&str]) -> Scenario {
@@ -82,12 +82,9 @@ pub(crate) fn scenario(feature: &str, name: &str, steps: &[&str]) -> Scenario {
     };
     Scenario {
         feature: format!("features/{feature}.feature"),
-        feature_name: feature.into(),
         name: name.into(),
-        line: 3,
-        tags: Vec::new(),
         steps: steps.iter().map(step).collect(),
-        twin: 0,
+        ..Scenario::default()
     }
 }
 

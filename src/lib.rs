@@ -6,5 +6,6 @@ mod files;
 mod http;
 mod page;
 mod recording;
+mod review;
 mod suite;
 mod yaml;

@@ -14,5 +14,5 @@ pub(crate) use action::{Act, Action, History, Source, Tab, Way};
 pub(crate) use check::{Check, Expect, State};
 pub(crate) use driver::{Activity, Browser, Driver, Fault, Input, Look, Patience, Request};
 pub(crate) use snapshot::{Flag, Handle, NamedBy, Node, Rect, Snapshot};
-pub(crate) use target::{Part, Position, Target};
+pub(crate) use target::{Part, Position, Target, quote};
 pub(crate) use template::{Memory, Pattern, Template};

@@ -16,9 +16,9 @@ use crate::suite::Scenario;
 const COMMON: usize = 64;
 
 /// A scenario that has no fitting recording under its own key.
-struct Seeker<'a> {
+struct Seeker<'a, 'k> {
     scenario: &'a Scenario,
-    key: &'a Key,
+    key: &'k Key,
     steps: Vec<u64>,
 }
 
@@ -90,7 +90,11 @@ impl Store {
 
         let spares: Vec<_> = in_parallel(&unused, |&key| {
             let recording = read(key)?;
-            Some(Spare { key: key.clone(), steps: recording.steps.iter().map(print).collect(), name: recording.scenario })
+            Some(Spare {
+                key: key.clone(),
+                steps: recording.steps.iter().map(print).collect(),
+                name: recording.scenario,
+            })
         })
         .into_iter()
         .flatten()

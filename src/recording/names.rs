@@ -57,7 +57,10 @@ fn slug(name: &str) -> String {
 
 /// Windows keeps these for devices, whatever the extension.
 fn is_reserved(slug: &str) -> bool {
-    matches!(slug.as_bytes(), b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9'])
+    matches!(
+        slug.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    )
 }
 
 /// The first `bytes` of its SHA-256, in hexadecimal.

@@ -95,7 +95,8 @@ impl Store {
 
     fn proposal_key(&self, path: &Path) -> Result<Key, Error> {
         let inside = path.strip_prefix(&self.proposals).ok().filter(|rest| names::stays_inside(rest));
-        let exists = path.extension().is_some_and(|end| end == "yaml") && self.root.join(path).symlink_metadata().is_ok();
+        let exists =
+            path.extension().is_some_and(|end| end == "yaml") && self.root.join(path).symlink_metadata().is_ok();
         inside.filter(|_| exists).map(names::slashed).ok_or_else(|| at(path)(Problem::NotWaiting))
     }
 
@@ -139,7 +140,8 @@ impl Store {
 /// One change for each difference, with the reasons that were given for that step or its parts.
 fn explain(differences: &[Difference], mut given: Vec<Change>) -> Vec<Change> {
     let explain = |(at, real): (usize, &Difference)| {
-        let concerns = |real: &Difference, change: &Change| change.step == real.step || real.parts.contains(&change.step);
+        let concerns =
+            |real: &Difference, change: &Change| change.step == real.step || real.parts.contains(&change.step);
         // A step that a scenario repeats leaves the later reasons to its later differences.
         let later = differences[at + 1..].iter().filter(|other| other.step == real.step).count();
         let share = given.iter().filter(|change| concerns(real, change)).count().saturating_sub(later).max(1);

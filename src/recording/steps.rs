@@ -13,7 +13,12 @@ const LONGEST_KEYWORD: usize = 8;
 impl RecordedStep {
     /// With nothing to do or expect yet.
     pub fn of(step: &Step) -> Self {
-        Self { step: step.to_string(), doc_string: step.doc_string.clone(), table: step.table.clone(), ..Self::default() }
+        Self {
+            step: step.to_string(),
+            doc_string: step.doc_string.clone(),
+            table: step.table.clone(),
+            ..Self::default()
+        }
     }
 
     /// Whether this was recorded from `step`, under any keyword.

@@ -160,7 +160,10 @@ fn renames(real: &Difference) -> Option<Essence> {
 /// From the difference itself, so that deleting a proposal's cautions does not hide it.
 fn caution(real: &Difference) -> Option<&'static str> {
     let writes = |lines: &[Line]| -> Vec<String> {
-        lines.iter().filter_map(|line| if let Line::Action(action) = line { action.sends.clone() } else { None }).collect()
+        lines
+            .iter()
+            .filter_map(|line| if let Line::Action(action) = line { action.sends.clone() } else { None })
+            .collect()
     };
     if real.before.iter().any(|line| matches!(line, Line::Check(_))) {
         Some("a check changes")

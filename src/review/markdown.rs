@@ -23,7 +23,8 @@ pub(crate) fn markdown(groups: &[Group]) -> String {
     for (at, edit) in group::edits(groups).iter().enumerate() {
         blocks.extend(section(at + 1, edit));
     }
-    let refused: Vec<_> = groups.iter().filter_map(|group| Some(format!("- {}", code(group.problem.as_ref()?)))).collect();
+    let refused: Vec<_> =
+        groups.iter().filter_map(|group| Some(format!("- {}", code(group.problem.as_ref()?)))).collect();
     if !refused.is_empty() {
         blocks.extend(["### Cannot be approved".into(), refused.join("\n")]);
     }

@@ -74,9 +74,11 @@ pub(crate) fn ask(groups: &[Group], out: &mut dyn Write, mut read: Option<&mut R
 }
 
 fn question(out: &mut dyn Write, read: &mut Read, can_accept: bool) -> io::Result<Answer> {
-    let choices = [("accept", Answer::Accept), ("reject", Answer::Reject), ("skip", Answer::Skip), ("quit", Answer::Quit)];
+    let choices =
+        [("accept", Answer::Accept), ("reject", Answer::Reject), ("skip", Answer::Skip), ("quit", Answer::Quit)];
     let choices = &choices[usize::from(!can_accept)..];
-    let keys: Vec<_> = choices.iter().map(|(word, _)| format!("[{}]{}", style(&word[..1]).bold(), &word[1..])).collect();
+    let keys: Vec<_> =
+        choices.iter().map(|(word, _)| format!("[{}]{}", style(&word[..1]).bold(), &word[1..])).collect();
     loop {
         write!(out, "  {}? ", keys.join(", "))?;
         out.flush()?;
@@ -97,7 +99,8 @@ fn show(edit: &Edit, number: usize, total: usize) -> String {
     lines.extend(edit.before.iter().map(|line| side('-', line, &Style::new().red())));
     lines.extend(edit.after.iter().map(|line| side('+', line, &Style::new().green())));
     lines.push(String::new());
-    let scenarios: IndexSet<_> = edit.places.iter().map(|place| format!("{}: {}", place.feature, place.scenario)).collect();
+    let scenarios: IndexSet<_> =
+        edit.places.iter().map(|place| format!("{}: {}", place.feature, place.scenario)).collect();
     for (label, texts) in edit.notes().chain([("in", Vec::from_iter(scenarios))]) {
         let pressing = matches!(label, "read closely" | "now always true");
         let look = if pressing { Style::new().yellow().bold() } else { Style::new().dim() };

@@ -23,7 +23,10 @@ fn answer(groups: &[group::Group], answers: &[&str]) -> (String, [usize; 3]) {
 fn one_rename_is_shown_and_decided_once() {
     let project = broken_suite();
     let groups = groups(&project.store);
-    assert_eq!(groups.iter().map(|group| (group.paths.len(), group.changes.len())).collect::<Vec<_>>(), [(40, 1), (1, 2)]);
+    assert_eq!(
+        groups.iter().map(|group| (group.paths.len(), group.changes.len())).collect::<Vec<_>>(),
+        [(40, 1), (1, 2)]
+    );
 
     let (shown, counts) = answer(&groups, &["a", "what?", "S"]);
     assert!(shown.contains("Change 1 of 2, in 41 scenarios"), "{shown}");
@@ -42,7 +45,8 @@ fn one_rename_is_shown_and_decided_once() {
 
 #[test]
 fn only_the_changed_words_are_marked() {
-    let (before, after) = words::compare(&["click \"Save draft\"".into()], &["hover".into(), "click \"Keep draft\"".into()]);
+    let (before, after) =
+        words::compare(&["click \"Save draft\"".into()], &["hover".into(), "click \"Keep draft\"".into()]);
     let marked = |line: &words::Words| -> String {
         line.iter().map(|it| if it.changed { format!("[{}]", it.text) } else { it.text.clone() }).collect()
     };
@@ -67,7 +71,10 @@ fn page_text_stays_text() {
     project.heal(&scenario("a", "`<b>@all</b>\n# Hi", &["When Lend"]), &[("Lend", "```\u{1b}[2J")]);
     let groups = groups(&project.store);
     let comment = markdown(&groups);
-    assert!(comment.contains("````diff\n- click button \"Lend\"\n+ click button \"```\\u{1b}[2J\"\n````\n"), "{comment}");
+    assert!(
+        comment.contains("````diff\n- click button \"Lend\"\n+ click button \"```\\u{1b}[2J\"\n````\n"),
+        "{comment}"
+    );
     assert!(comment.contains("- `` `<b>@all</b>\\n# Hi `` in `features/a.feature`"), "{comment}");
     assert!(answer(&groups, &[]).0.contains("\\u{1b}[2J"));
 }

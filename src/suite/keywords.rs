@@ -1,5 +1,7 @@
 //! Gherkin's keywords in each of its languages.
 
+use std::{collections::HashSet, sync::LazyLock};
+
 use super::StepKind;
 
 const TABLE: &str = include_str!("keywords.tsv");
@@ -17,6 +19,15 @@ pub(super) struct Keywords {
     headings: Vec<(&'static str, Heading)>,
     /// Longest first. No kind means that of the step before.
     steps: Vec<(&'static str, Option<StepKind>)>,
+}
+
+/// Whether a step can start with this, in any language.
+pub(crate) fn is_step_keyword(word: &str) -> bool {
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let steps = Keywords::languages().filter_map(Keywords::of).flat_map(|keywords| keywords.steps);
+        steps.map(|(entry, _)| entry.trim_end_matches('_')).collect()
+    });
+    ALL.contains(word)
 }
 
 impl Keywords {

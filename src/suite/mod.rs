@@ -12,6 +12,7 @@ mod write;
 
 use std::fmt;
 
+pub(crate) use keywords::is_step_keyword;
 pub(crate) use scenario::{Scenario, Step, StepKind};
 pub(crate) use select::{Selection, load};
 pub(crate) use tags::Tags;

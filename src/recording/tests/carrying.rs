@@ -62,7 +62,10 @@ fn a_rename_with_an_edit_needs_one_clear_match() {
     let edited = |name, last| scenario("loans", name, &["Given Tools", "When Lend", last]);
     assert_eq!(project.standings(&[edited("A", "Then Lent")]), [Standing::Stale, Standing::Orphaned]);
     let rivals = [edited("A", "Then Lent"), edited("B", "Then Out")];
-    assert_eq!(project.standings(&rivals), [Standing::Missing, Standing::Missing, Standing::Orphaned, Standing::Orphaned]);
+    assert_eq!(
+        project.standings(&rivals),
+        [Standing::Missing, Standing::Missing, Standing::Orphaned, Standing::Orphaned]
+    );
 }
 
 #[test]

@@ -88,9 +88,28 @@ fn a_file_saved_another_way_loads_the_same_and_is_not_rewritten() {
 #[test]
 fn names_are_readable_and_distinct_on_any_file_system() {
     let store = Project::new().store;
-    assert_eq!(store.path(&scenario("desk/loans", "Lend 2 tools", &[])), Path::new("recordings/desk/loans/lend-2-tools.yaml"));
+    assert_eq!(
+        store.path(&scenario("desk/loans", "Lend 2 tools", &[])),
+        Path::new("recordings/desk/loans/lend-2-tools.yaml")
+    );
     let long = ["a", "b"].map(|end| "Долго ".repeat(90) + end);
-    let names = ["Pay", "pay", "PAY", "Pay!", "Pay 2", "Pay-2", "Pay  2", "支払い", "返金", "", "?", "Con", "Lpt1", "../..", "Unnamed"];
+    let names = [
+        "Pay",
+        "pay",
+        "PAY",
+        "Pay!",
+        "Pay 2",
+        "Pay-2",
+        "Pay  2",
+        "支払い",
+        "返金",
+        "",
+        "?",
+        "Con",
+        "Lpt1",
+        "../..",
+        "Unnamed",
+    ];
     let mut seen = HashSet::new();
     for name in names.into_iter().chain(long.iter().map(String::as_str)) {
         for twin in 0..3 {
@@ -128,8 +147,10 @@ fn a_kill_in_the_middle_of_a_write_keeps_the_old_recording() {
     let project = Project::new();
     project.record(&lending());
     let mut child = Command::new("sh");
-    child.args(["-c", r#"ulimit -c 0; ulimit -f 8; exec "$0" a_kill_in_the_middle_of_a_write_keeps_the_old_recording"#]);
-    let ended = child.arg(std::env::current_exe().unwrap()).env("RETAKE_TEST_KILLED_IN", project.folder.path()).output();
+    child
+        .args(["-c", r#"ulimit -c 0; ulimit -f 8; exec "$0" a_kill_in_the_middle_of_a_write_keeps_the_old_recording"#]);
+    let ended =
+        child.arg(std::env::current_exe().unwrap()).env("RETAKE_TEST_KILLED_IN", project.folder.path()).output();
     assert_eq!(std::os::unix::process::ExitStatusExt::signal(&ended.unwrap().status), Some(libc::SIGXFSZ));
     assert_eq!(project.store.load(&lending()).unwrap(), Some(recording(&lending())));
     assert_eq!(project.standings(&[lending()]), []);
@@ -158,9 +179,48 @@ fn two_runs_at_once_only_ever_see_whole_recordings() {
 
 fn awkward() -> impl Strategy<Value = String> {
     let pieces = vec![
-        "a", "é", "完", " ", "\n", "\r", "\t", ":", "#", "- ", "'", "\"", "\\", ",", "[", "]", "{", "}", "|", "&", "*", "!",
-        "?", "%", "~", "0", "1e3", "0x1", ".inf", "nan", "null", "No", "\0", "\u{85}", "\u{a0}", "\u{2028}", "\u{feff}",
-        "---", "end: true", "format: 9", "<<<<<<< ", "- step: ",
+        "a",
+        "é",
+        "完",
+        " ",
+        "\n",
+        "\r",
+        "\t",
+        ":",
+        "#",
+        "- ",
+        "'",
+        "\"",
+        "\\",
+        ",",
+        "[",
+        "]",
+        "{",
+        "}",
+        "|",
+        "&",
+        "*",
+        "!",
+        "?",
+        "%",
+        "~",
+        "0",
+        "1e3",
+        "0x1",
+        ".inf",
+        "nan",
+        "null",
+        "No",
+        "\0",
+        "\u{85}",
+        "\u{a0}",
+        "\u{2028}",
+        "\u{feff}",
+        "---",
+        "end: true",
+        "format: 9",
+        "<<<<<<< ",
+        "- step: ",
     ];
     let glued = prop::collection::vec(prop::sample::select(pieces), 0..5).prop_map(|pieces| pieces.concat());
     prop_oneof![4 => glued, 1 => any::<String>()]

@@ -62,11 +62,10 @@ impl Store {
         Ok(Some(Recording { scenario: scenario.name.clone(), ..recording }))
     }
 
+    /// Replaces the file that [`Store::load`] reads, unless that already says the same.
     pub fn save(&self, scenario: &Scenario, recording: &Recording) -> Result<PathBuf, Error> {
-        let key = self.key(scenario);
-        let path = self.recordings.join(&key);
+        let path = self.path(scenario);
         self.write(&path, &Recording { scenario: scenario.name.clone(), ..recording.clone() })?;
-        self.carried().remove(&key);
         Ok(path)
     }
 

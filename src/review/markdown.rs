@@ -2,9 +2,11 @@
 
 use super::{
     group::{self, Edit, Group},
-    printable,
+    terminal::printable,
     words::Words,
 };
+
+pub(crate) const NONE_WAITING: &str = "No heal proposals are waiting.";
 
 /// A longer list of scenarios is folded away.
 const MOST_UNFOLDED: usize = 5;
@@ -12,7 +14,7 @@ const MOST_UNFOLDED: usize = 5;
 pub(crate) fn markdown(groups: &[Group]) -> String {
     let waiting: usize = groups.iter().map(|group| group.paths.len()).sum();
     if waiting == 0 {
-        return "No heal proposals are waiting.\n".into();
+        return format!("{NONE_WAITING}\n");
     }
     let mut blocks = vec![
         format!("## Heal proposals: {waiting} waiting"),

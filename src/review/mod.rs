@@ -10,8 +10,8 @@ mod words;
 use std::path::{Path, PathBuf};
 
 pub(crate) use group::groups;
-pub(crate) use markdown::markdown;
-pub(crate) use terminal::{Verdicts, ask, printable};
+pub(crate) use markdown::{NONE_WAITING, markdown};
+pub(crate) use terminal::{Read, ask};
 
 use crate::recording::{Error, Store};
 

@@ -26,7 +26,7 @@ pub(crate) struct Verdicts {
 }
 
 /// `None` is the end of the input, which skips.
-type Read<'a> = dyn FnMut() -> Option<String> + 'a;
+pub(crate) type Read<'a> = dyn FnMut() -> Option<String> + 'a;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {

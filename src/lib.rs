@@ -1,3 +1,4 @@
+mod app;
 mod browser;
 mod config;
 mod decide;

@@ -54,19 +54,19 @@ impl Config {
         self
     }
 
-    /// Whether both would use the same app, or the same reset.
-    fn collides_with(&self, other: &Self) -> bool {
-        let reset = |config: &Self| {
-            let reset = config.reset.as_ref()?;
-            Some((config.url(reset.post.as_ref()?).ok(), reset.headers.clone()))
-        };
-        (self.base_url == other.base_url && self.variables == other.variables)
-            || reset(self).is_some_and(|mine| Some(mine) == reset(other) && !self.reset_names_a_variable())
+    fn is_same_site(&self, other: &Self) -> bool {
+        self.base_url == other.base_url && self.variables == other.variables
     }
 
-    fn reset_names_a_variable(&self) -> bool {
-        let texts = self.reset.iter().flat_map(|reset| reset.post.iter().chain(reset.headers.values()));
-        texts.into_iter().any(|text| self.variables.keys().any(|name| text.contains(&format!("${name}"))))
+    /// Equal for two workers, or two runs, that would use the same data.
+    pub fn identity(&self) -> String {
+        let Some((post, headers)) = self.reset.as_ref().and_then(|reset| Some((reset.post.as_ref()?, &reset.headers)))
+        else {
+            return format!("{} {:?}", self.base_url, self.variables);
+        };
+        let reset = format!("{} {headers:?}", self.url(post).map_or_else(|_| post.clone(), String::from));
+        let named: Vec<_> = self.variables.iter().filter(|(name, _)| reset.contains(&format!("${name}"))).collect();
+        format!("{reset} {named:?}")
     }
 }
 
@@ -137,7 +137,7 @@ impl Loader<'_> {
         for (n, own) in self.workers(workers).map_err(plain)?.into_iter().enumerate() {
             let config = build(overlay(file.clone(), own), Some(n))?;
             // As under --base-url. Workers that share an app count as one.
-            if !team.iter().any(|other| config.collides_with(other)) {
+            if !team.iter().any(|other| config.identity() == other.identity() || config.is_same_site(other)) {
                 team.push(config);
             }
         }

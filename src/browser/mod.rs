@@ -1,28 +1,195 @@
 //! Drives Chromium over the DevTools protocol.
+//!
+//! One browser serves a run, and each scenario gets a [`context::Context`] in it. Events keep each
+//! context's [`state::State`] current, and every wait is a condition on that state or a promise in
+//! the page. What must happen inside the page is in `scripts/`.
 
+mod cdp;
+mod context;
+mod dialog;
+mod driver;
+mod emulation;
+mod events;
 mod find;
+mod gesture;
+mod keyboard;
+mod keys;
+mod launch;
+mod navigation;
+mod network;
+mod observe;
+mod picture;
+mod pointer;
+mod remote;
+mod script;
+mod session;
 mod settings;
+mod state;
+mod upload;
 
-use std::sync::Arc;
+use std::{
+    sync::{Arc, Mutex, Weak},
+    time::Duration,
+};
 
+use async_trait::async_trait;
 pub(crate) use find::find;
+use serde_json::json;
 pub(crate) use settings::Settings;
+use tokio::task::JoinHandle;
 
+use self::{
+    cdp::{BROWSER, Connection, Fields, Listener, Message, lock},
+    context::Context,
+    launch::{Process, Scratch},
+};
 use crate::page::{Browser, Driver, Fault, driver::Opening};
 
-pub(crate) struct Chromium(Settings);
+const STARTUP: Duration = Duration::from_secs(60);
+
+/// A browser that starts when it is first needed, and again after a crash.
+pub(crate) struct Chromium {
+    settings: Arc<Settings>,
+    running: tokio::sync::Mutex<Option<Running>>,
+}
 
 impl Chromium {
     pub fn new(settings: Settings) -> Self {
-        Self(settings)
+        Self { settings: Arc::new(settings), running: tokio::sync::Mutex::default() }
+    }
+
+    async fn context(&self) -> Result<Arc<Context>, Fault> {
+        let mut slot = self.running.lock().await;
+        if let Some(dead) = slot.take_if(|running| running.connection.is_closed()) {
+            dead.stop().await;
+        }
+        let running = match &mut *slot {
+            Some(running) => running,
+            None => slot.insert(Running::start(&self.settings).await?),
+        };
+        let ready = running.spare.take().unwrap_or_else(|| running.prepare(&self.settings));
+        let context = ready.await.unwrap_or_else(|error| Err(Fault::Lost(error.to_string())));
+        match &context {
+            // A spare would show as a second window.
+            Ok(_) if !self.settings.headed => running.spare = Some(running.prepare(&self.settings)),
+            Ok(_) => {}
+            Err(_) => slot.take().expect("it was just filled").stop().await,
+        }
+        context
     }
 }
 
-#[async_trait::async_trait]
+#[async_trait]
 impl Browser for Chromium {
-    async fn open(&self, _: &Opening) -> Result<Arc<dyn Driver>, Fault> {
-        Err(Fault::Launch(format!("{} cannot be driven yet", self.0.program()?.display())))
+    async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, Fault> {
+        let context = match self.context().await {
+            Err(Fault::Lost(_)) => self.context().await?,
+            other => other?,
+        };
+        context.begin(options).await?;
+        Ok(context)
     }
 
-    async fn close(&self) {}
+    async fn close(&self) {
+        if let Some(running) = self.running.lock().await.take() {
+            running.stop().await;
+        }
+    }
+}
+
+struct Running {
+    connection: Connection,
+    contexts: Arc<Contexts>,
+    /// The next scenario's context, made while this one runs.
+    spare: Option<JoinHandle<Result<Arc<Context>, Fault>>>,
+    process: Option<Process>,
+    loan: Option<remote::Loan>,
+    // Last, so that the browser has gone before its folder does.
+    scratch: Scratch,
+}
+
+impl Running {
+    async fn start(settings: &Settings) -> Result<Self, Fault> {
+        let scratch =
+            Scratch::new().map_err(|error| Fault::Launch(format!("could not make a folder for the browser: {error}")))?;
+        let contexts = Arc::new(Contexts::default());
+        let (connection, process, loan) = match (&settings.cdp_url, &settings.webdriver_url) {
+            (Some(_), Some(_)) => {
+                return Err(Fault::Launch("set browser.cdp_url or browser.webdriver_url, not both".into()));
+            }
+            (Some(url), None) => (remote::attach(url, contexts.clone()).await?, None, None),
+            (None, Some(url)) => {
+                let (connection, loan) = remote::borrow(url, settings, contexts.clone()).await?;
+                (connection, None, Some(loan))
+            }
+            (None, None) => {
+                let (connection, process) = launch::launch(settings, &scratch, contexts.clone()).await?;
+                (connection, Some(process), None)
+            }
+        };
+        let attach = connection.call(BROWSER, "Target.setAutoAttach", context::attach_to("page"));
+        let running = Self { connection, contexts, spare: None, process, loan, scratch };
+        let reason = match tokio::time::timeout(STARTUP, attach).await {
+            Ok(Ok(_)) => return Ok(running),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => format!("no answer in {} s", STARTUP.as_secs()),
+        };
+        let said = launch::last_words(&running.scratch);
+        running.stop().await;
+        Err(Fault::Launch(format!("the browser did not start: {reason}{said}")))
+    }
+
+    fn prepare(&self, settings: &Arc<Settings>) -> JoinHandle<Result<Arc<Context>, Fault>> {
+        let (connection, contexts) = (self.connection.clone(), self.contexts.clone());
+        tokio::spawn(Context::create(connection, contexts, settings.clone(), self.scratch.path().to_owned()))
+    }
+
+    async fn stop(mut self) {
+        if let Some(process) = self.process.take() {
+            process.stop().await;
+        } else {
+            // Someone else's browser lives on, so it is left as it was found.
+            if let Some(spare) = self.spare.take() {
+                let _ = spare.await;
+            }
+            self.contexts.all().iter().for_each(|context| context.dispose());
+            let flushed = self.connection.call(BROWSER, "Browser.getVersion", json!({}));
+            let _ = tokio::time::timeout(Duration::from_secs(5), flushed).await;
+        }
+        if let Some(loan) = self.loan.take() {
+            loan.end().await;
+        }
+    }
+}
+
+/// Hands each event to the context that it concerns.
+#[derive(Default)]
+struct Contexts(Mutex<Vec<Weak<Context>>>);
+
+impl Contexts {
+    fn add(&self, context: &Arc<Context>) {
+        let mut contexts = lock(&self.0);
+        contexts.retain(|context| context.strong_count() > 0);
+        contexts.push(Arc::downgrade(context));
+    }
+
+    fn all(&self) -> Vec<Arc<Context>> {
+        lock(&self.0).iter().filter_map(Weak::upgrade).collect()
+    }
+}
+
+impl Listener for Contexts {
+    fn hear(&self, connection: &Connection, event: &Message) {
+        if let Some(context) = self.all().iter().find(|context| context.owns(event)) {
+            context.hear(event);
+        } else if event.method == "Target.attachedToTarget" {
+            let stranger = event.params.text("sessionId");
+            connection.send(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
+            connection.send(&event.session, "Target.detachFromTarget", json!({ "sessionId": stranger }));
+        }
+    }
+
+    fn closed(&self) {
+        self.all().iter().for_each(|context| context.lose("the browser closed"));
+    }
 }

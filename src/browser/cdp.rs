@@ -1,0 +1,170 @@
+//! A connection that speaks the DevTools protocol as loose JSON, so that a newer browser's messages still parse.
+
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
+};
+
+use futures::{Sink, SinkExt, Stream, StreamExt};
+use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+
+/// The session of the browser itself.
+pub(super) const BROWSER: &str = "";
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error("the browser closed")]
+    Closed,
+    #[error("{0}")]
+    Refused(String),
+}
+
+pub(super) type Reply = Result<Value, Error>;
+
+/// An event, or the reply to a command.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Message {
+    id: Option<u64>,
+    result: Value,
+    error: Option<Value>,
+    pub method: String,
+    pub params: Value,
+    #[serde(rename = "sessionId")]
+    pub session: String,
+}
+
+/// Hears events in the order they came, each before any later reply is delivered.
+pub(super) trait Listener: Send + Sync {
+    fn hear(&self, connection: &Connection, event: &Message);
+    fn closed(&self);
+}
+
+#[derive(Default)]
+struct Calls {
+    last: u64,
+    closed: bool,
+    waiting: HashMap<u64, (String, oneshot::Sender<Reply>)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Connection {
+    outgoing: mpsc::UnboundedSender<String>,
+    calls: Arc<Mutex<Calls>>,
+}
+
+impl Connection {
+    pub fn new(
+        sink: impl Sink<String> + Send + 'static,
+        stream: impl Stream<Item = String> + Send + 'static,
+        listener: Arc<dyn Listener>,
+    ) -> Self {
+        let (outgoing, mut queue) = mpsc::unbounded_channel();
+        let connection = Self { outgoing, calls: Arc::default() };
+        let reader = connection.clone();
+        tokio::spawn(async move {
+            let write = async {
+                let mut sink = std::pin::pin!(sink);
+                let _ = sink.send_all(&mut futures::stream::poll_fn(|task| queue.poll_recv(task)).map(Ok)).await;
+            };
+            let read = stream.for_each(|text| {
+                reader.receive(&text, &*listener);
+                async {}
+            });
+            tokio::select! { () = write => {}, () = read => {} }
+            *lock(&reader.calls) = Calls { closed: true, ..Calls::default() };
+            listener.closed();
+        });
+        connection
+    }
+
+    /// Sends a command now. The reply may be awaited later, or never.
+    pub fn call(&self, session: &str, method: &str, params: Value) -> impl Future<Output = Reply> + use<> {
+        let (sender, reply) = oneshot::channel();
+        let mut calls = lock(&self.calls);
+        if !calls.closed {
+            calls.last += 1;
+            let id = calls.last;
+            calls.waiting.insert(id, (session.to_owned(), sender));
+            let mut command = json!({ "id": id, "method": method });
+            command["params"] = params;
+            if session != BROWSER {
+                command["sessionId"] = session.into();
+            }
+            let _ = self.outgoing.send(command.to_string());
+        }
+        async { reply.await.unwrap_or(Err(Error::Closed)) }
+    }
+
+    /// Sends a command whose reply does not matter.
+    pub fn send(&self, session: &str, method: &str, params: Value) {
+        drop(self.call(session, method, params));
+    }
+
+    pub fn is_closed(&self) -> bool {
+        lock(&self.calls).closed
+    }
+
+    fn receive(&self, text: &str, listener: &dyn Listener) {
+        let parsed = serde_json::from_str::<Message>(text).or_else(|_| serde_json::from_str(&well_formed(text)));
+        let Ok(message) = parsed else { return };
+        if let Some(id) = message.id {
+            let reply = match message.error {
+                Some(error) => Err(Error::Refused(error.text("message").to_owned())),
+                None => Ok(message.result),
+            };
+            if let Some((_, sender)) = lock(&self.calls).waiting.remove(&id) {
+                let _ = sender.send(reply);
+            }
+            return;
+        }
+        listener.hear(self, &message);
+        if message.method == "Target.detachedFromTarget" {
+            let gone = message.params.text("sessionId");
+            for (_, (_, sender)) in lock(&self.calls).waiting.extract_if(|_, (session, _)| session == gone) {
+                let _ = sender.send(Err(Error::Refused("the page closed".into())));
+            }
+        }
+    }
+}
+
+/// Replaces lone surrogates, which JavaScript's strings may hold and Rust's may not.
+fn well_formed(json: &str) -> Cow<'_, str> {
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").expect("the pattern is valid")
+    });
+    ESCAPES.replace_all(json, |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned())
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Reads the fields of a message, taking a missing one as empty.
+pub(super) trait Fields {
+    fn text(&self, key: &str) -> &str;
+    fn list(&self, key: &str) -> &[Value];
+}
+
+impl Fields for Value {
+    fn text(&self, key: &str) -> &str {
+        self[key].as_str().unwrap_or_default()
+    }
+
+    fn list(&self, key: &str) -> &[Value] {
+        self[key].as_array().map_or(&[], Vec::as_slice)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let mended = super::well_formed(r#""\ud83d \ud83d\ude00 \\ud83d \ude00""#);
+        assert_eq!(serde_json::from_str::<String>(&mended).unwrap(), "\u{fffd} 😀 \\ud83d \u{fffd}");
+    }
+}

@@ -1,0 +1,97 @@
+//! Shows a native confirm or prompt as if it were part of the page.
+
+use serde_json::{Value, json};
+
+use super::{
+    cdp::Fields,
+    context::{Context, Stop},
+    state::State,
+};
+use crate::page::{Fault, Flag, Handle, Input, Node, Snapshot};
+
+/// The frame of a dialog's nodes.
+pub(super) const FRAME: u32 = u32::MAX;
+const FIELD: u32 = 1;
+const OK: u32 = 2;
+const CANCEL: u32 = 3;
+
+#[derive(Clone)]
+pub(super) struct Dialog {
+    pub session: String,
+    url: String,
+    message: String,
+    /// What a prompt's field holds.
+    answer: Option<String>,
+}
+
+impl Dialog {
+    pub fn snapshot(&self) -> Snapshot {
+        let node = |id, depth, role: &str, name: &str, flags: &[Flag]| {
+            let (role, name) = (role.to_owned(), crate::page::text::squeeze(name));
+            let mut node = Node { id, frame: FRAME, depth, kind: role.clone(), role, name, ..Node::default() };
+            flags.iter().for_each(|&flag| node.set(flag, true));
+            node
+        };
+        let mut nodes = vec![
+            node(4, 0, "document", "", &[]),
+            Node { kind: "native".into(), ..node(5, 1, "alertdialog", &self.message, &[Flag::Modal]) },
+            node(6, 2, "text", &self.message, &[Flag::Break]),
+        ];
+        if self.answer.is_some() {
+            let field = node(FIELD, 2, "textbox", &self.message, &[Flag::Focused]);
+            nodes.push(Node { kind: "text".into(), value: self.answer.clone(), ..field });
+        }
+        nodes.extend([node(OK, 2, "button", "OK", &[Flag::Submit]), node(CANCEL, 2, "button", "Cancel", &[])]);
+        let mut snapshot = Snapshot { url: self.url.clone(), nodes, ..Snapshot::default() };
+        snapshot.link();
+        snapshot
+    }
+}
+
+impl Context {
+    pub fn dialog_opened(&self, state: &mut State, session: &str, params: &Value) {
+        let (kind, message) = (params.text("type"), params.text("message").to_owned());
+        state.stirred = true;
+        if kind == "confirm" || kind == "prompt" {
+            let answer = (kind == "prompt").then(|| params.text("defaultPrompt").to_owned());
+            state.dialog = Some(Dialog { session: session.into(), url: params.text("url").into(), message, answer });
+            return;
+        }
+        if kind == "alert" {
+            state.activity.alerts.push((state.activity.inputs, message));
+        }
+        self.connection.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
+    }
+
+    pub async fn answer(&self, mut dialog: Dialog, input: &Input) -> Result<(), Fault> {
+        let is = |node: &Handle, id| *node == Handle { frame: FRAME, id };
+        let accept = match (input, &mut dialog.answer) {
+            (Input::Click { node, .. }, _) if is(node, OK) || is(node, CANCEL) => Some(is(node, OK)),
+            (Input::Press { node, key }, _) if node.is_none_or(|node| node.frame == FRAME) => {
+                let cancels = node.is_some_and(|node| is(&node, CANCEL));
+                match key.to_lowercase().as_str() {
+                    "enter" | "return" => Some(!cancels),
+                    "escape" | "esc" => Some(false),
+                    _ => return Err(Stop::Dialog.into()),
+                }
+            }
+            (Input::Click { node, .. }, _) if is(node, FIELD) => None,
+            (Input::Fill { node, text }, Some(answer)) if is(node, FIELD) => {
+                answer.clone_from(text);
+                None
+            }
+            // A prompt opens with its text selected, so typing replaces it.
+            (Input::Type(text), Some(answer)) => {
+                answer.clone_from(text);
+                None
+            }
+            _ => return Err(Stop::Dialog.into()),
+        };
+        self.update(|state| state.dialog = accept.is_none().then(|| dialog.clone()));
+        if let Some(accept) = accept {
+            let answer = json!({ "accept": accept, "promptText": dialog.answer.unwrap_or_default() });
+            super::context::delivered(self.call(&dialog.session, "Page.handleJavaScriptDialog", answer).await)?;
+        }
+        Ok(())
+    }
+}

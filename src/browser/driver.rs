@@ -1,0 +1,126 @@
+//! [`Driver`] for a Chromium context.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::context::{Context, Stop, delivered};
+use crate::page::{Activity, Driver, Fault, Handle, Input, Look, Patience, Snapshot, Way, driver::Session};
+
+/// Some changes, such as a script's to a field's value, are announced by nothing.
+const UNANNOUNCED: Duration = Duration::from_millis(100);
+const TO_FETCH_BODIES: Duration = Duration::from_secs(2);
+
+impl Context {
+    async fn dispatch(&self, input: &Input) -> Result<(), Fault> {
+        if let Some(dialog) = self.read(|state| state.dialog.clone()) {
+            return self.answer(dialog, input).await;
+        }
+        match input {
+            Input::Goto(url) => self.goto(url).await,
+            Input::Back => self.travel(-1).await,
+            Input::Forward => self.travel(1).await,
+            Input::Reload => self.travel(0).await,
+            Input::Click { node, count, right } => self.click(*node, *count, *right).await,
+            Input::Hover(node) => self.hover(*node).await,
+            Input::Fill { node, text } => self.fill(*node, text).await,
+            Input::Select { node, options } => self.select(*node, options).await,
+            Input::Press { node, key } => self.press(*node, key).await,
+            Input::Type(text) => self.type_keys(text).await,
+            Input::Upload { node, files } => self.upload(*node, files).await,
+            Input::Drag { node, to } => self.drag(*node, *to).await,
+            Input::Scroll { node, way } => self.scroll(*node, *way).await,
+            Input::ClickOutside => self.click_outside().await,
+            Input::SwitchTab(which) => self.switch_tab(*which).await,
+            Input::CloseTab => self.close_tab().await,
+        }
+    }
+
+    async fn scroll(&self, node: Option<Handle>, way: Way) -> Result<(), Fault> {
+        let frame = match node {
+            Some(node) => self.frame_of(node)?,
+            None => self.main_frame()?,
+        };
+        let arguments = json!([node.map(|node| node.id), format!("{way:?}").to_lowercase()]);
+        delivered(self.run::<()>(&frame, "scroll", arguments).await)
+    }
+}
+
+#[async_trait]
+impl Driver for Context {
+    async fn observe(&self, look: &Look) -> Result<Snapshot, Fault> {
+        self.snapshot(look).await
+    }
+
+    async fn perform(&self, input: &Input) -> Result<(), Fault> {
+        self.alive()?;
+        self.stop_watching().await;
+        if self.settings.slow_motion > 0 {
+            tokio::time::sleep(Duration::from_millis(self.settings.slow_motion)).await;
+        }
+        let (flashes, old_lines) = self.update(|state| {
+            state.activity.inputs += 1;
+            (std::mem::take(&mut state.flashes), std::mem::replace(&mut state.old_lines, state.lines.clone()))
+        });
+        let outcome = self.dispatch(input).await;
+        if let Err(Fault::NotReady(_)) = outcome {
+            self.update(|state| {
+                // Nothing was sent, so what happened meanwhile belongs to the input before.
+                let Activity { inputs, requests, alerts, .. } = &mut state.activity;
+                *inputs -= 1;
+                let numbers = requests.iter_mut().map(|request| &mut request.input).chain(alerts.iter_mut().map(|alert| &mut alert.0));
+                numbers.for_each(|number| *number = (*number).min(*inputs));
+                state.flashes = flashes.into_iter().chain(state.flashes.drain(..)).collect();
+                state.old_lines = old_lines;
+            });
+        }
+        outcome
+    }
+
+    async fn settle(&self, patience: Patience) -> Result<(), Fault> {
+        self.wait_for_work(patience).await
+    }
+
+    async fn changed(&self, longest: Duration) {
+        self.within(longest.min(UNANNOUNCED), |state| state.stirred).await;
+    }
+
+    async fn activity(&self) -> Activity {
+        self.within(TO_FETCH_BODIES, |state| state.traffic.fetching == 0 || state.dialog.is_some()).await;
+        self.read(|state| Activity { tabs: state.tabs.len(), ..state.activity.clone() })
+    }
+
+    async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, Fault> {
+        self.picture(outline, mask).await
+    }
+
+    async fn painted(&self, node: Handle) -> Result<bool, Fault> {
+        self.paints(node).await
+    }
+
+    async fn session(&self) -> Result<Session, Fault> {
+        self.save().await
+    }
+
+    async fn evaluate(&self, expression: &str) -> Result<Value, Fault> {
+        match self.evaluate_in(&self.main_frame()?, expression, true).await {
+            Ok(mut object) => Ok(object["value"].take()),
+            Err(Stop::Dialog) => Err(Fault::Failed("a dialog that waits for an answer blocks the script".into())),
+            Err(Stop::Gone(reason)) => Err(Fault::Failed(format!("the script did not finish: {reason}"))),
+            Err(Stop::Fault(fault)) => Err(fault),
+        }
+    }
+
+    async fn screencast(&self, mask: &[String], frames: Box<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), Fault> {
+        self.film(mask, frames.into()).await
+    }
+
+    async fn gesture(&self) -> Result<Input, Fault> {
+        self.next_gesture().await
+    }
+
+    async fn close(&self) {
+        self.dispose();
+    }
+}

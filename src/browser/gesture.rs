@@ -1,0 +1,61 @@
+//! Waits for a person to show what a step means.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{context::Context, script::invocation, state::State};
+use crate::page::{Fault, Handle, Input};
+
+const PRELUDE: &str = "gesture";
+
+/// What `gesture.js` reports.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Gesture {
+    Click { id: u32, right: bool },
+    Fill { id: u32, text: String },
+    Select { id: u32, options: Vec<usize> },
+    Press { id: Option<u32>, key: String },
+}
+
+pub(super) fn note(state: &mut State, session: &str, world: &Value, report: &Value) {
+    let mut frames = state.current_frames().filter(|frame| frame.session == session);
+    let frame = frames.find(|frame| frame.world.as_ref().is_some_and(|its| its.id == *world)).map(|frame| frame.number);
+    drop(frames);
+    let (Some(frame), Ok(gesture)) = (frame, Gesture::deserialize(report)) else { return };
+    let node = |id| Handle { frame, id };
+    state.gestures.push_back(match gesture {
+        Gesture::Click { id, right } => Input::Click { node: node(id), count: 1, right },
+        Gesture::Fill { id, text } => Input::Fill { node: node(id), text },
+        Gesture::Select { id, options } => Input::Select { node: node(id), options },
+        Gesture::Press { id, key } => Input::Press { node: id.map(node), key },
+    });
+}
+
+impl Context {
+    pub async fn next_gesture(&self) -> Result<Input, Fault> {
+        loop {
+            self.tab()?;
+            // The key or click that ends some typing is a second gesture, kept for the next call.
+            if let Some(input) = self.update(|state| state.gestures.pop_front()) {
+                self.stop_watching().await;
+                return Ok(input);
+            }
+            if !self.read(|state| state.preludes.contains_key(PRELUDE)) {
+                self.add_prelude(PRELUDE, invocation("watchPerson", &json!([true]))).await?;
+            }
+            self.within(Duration::from_secs(60), |state| !state.gestures.is_empty() || state.tabs.is_empty()).await;
+        }
+    }
+
+    /// Lets inputs through again. Needed before any is sent, as a wait for a gesture can be dropped.
+    pub async fn stop_watching(&self) {
+        if self.read(|state| state.preludes.contains_key(PRELUDE)) {
+            self.update(|state| self.remove_prelude(state, PRELUDE));
+            join_all(self.frames().iter().map(|frame| self.run::<()>(frame, "watchPerson", json!([false])))).await;
+        }
+    }
+}

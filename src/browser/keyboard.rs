@@ -1,0 +1,104 @@
+//! Fills fields and presses keys.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    context::{Context, Stop, delivered, no_retry},
+    keys,
+};
+use crate::page::{Fault, Handle};
+
+/// The most arrow keys that are pressed to set a slider.
+const MOST_STEPS: usize = 2000;
+
+/// How a field takes its text. `beginFill` in `fields.js` chooses.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Entry {
+    Keys,
+    /// At once, but for a last real key, which is what wakes `keyup` listeners.
+    Text,
+    Paste,
+    Value,
+    Arrows,
+    Done,
+}
+
+impl Context {
+    async fn keys(&self, events: Vec<Value>) -> Result<(), Stop> {
+        self.call_all(&self.tab()?.session, "Input.dispatchKeyEvent", events).await
+    }
+
+    pub async fn type_keys(&self, text: &str) -> Result<(), Fault> {
+        delivered(self.keys(keys::typing(text)).await)
+    }
+
+    pub async fn press(&self, node: Option<Handle>, key: &str) -> Result<(), Fault> {
+        let events = keys::chord(key)?;
+        let Some(node) = node else { return delivered(self.keys(events).await) };
+        let frame = self.frame_of(node)?;
+        self.run::<()>(&frame, "focus", json!([node.id])).await?;
+        self.guarded(&frame, self.keys(events)).await
+    }
+
+    pub async fn fill(&self, node: Handle, text: &str) -> Result<(), Fault> {
+        let frame = self.frame_of(node)?;
+        if frame.parent.is_some() {
+            // Only the frames around it know whether something covers this one.
+            self.aim(node, "field").await?;
+        }
+        let (pasted, typed) = match self.run_on(node, "beginFill", json!(text)).await? {
+            Entry::Done => return Ok(()),
+            Entry::Value => return delivered(self.run_on::<()>(node, "setValue", json!(text)).await),
+            Entry::Arrows => return self.slide(node, text).await,
+            _ if text.is_empty() => ("", keys::chord("Backspace")?),
+            Entry::Keys => ("", keys::typing(text)),
+            Entry::Text if text.ends_with(|last: char| last.is_ascii_graphic()) => {
+                let (most, last) = text.split_at(text.len() - 1);
+                (most, keys::typing(last))
+            }
+            Entry::Text | Entry::Paste => (text, Vec::new()),
+        };
+        let send = async {
+            if !pasted.is_empty() {
+                self.call(&self.tab()?.session, "Input.insertText", json!({ "text": pasted })).await?;
+            }
+            self.keys(typed).await
+        };
+        self.guarded(&frame, send).await
+    }
+
+    /// Presses arrow keys until a focused ARIA slider has the value.
+    async fn slide(&self, node: Handle, text: &str) -> Result<(), Fault> {
+        let wanted: f64 = text.trim().parse().map_err(|_| Fault::Failed(format!("a slider cannot be set to \"{text}\"")))?;
+        let frame = self.frame_of(node)?;
+        let level = async || {
+            self.run::<bool>(&frame, "settle", json!([false, 200])).await?;
+            self.run::<f64>(&frame, "level", json!([node.id])).await
+        };
+        let mut now = level().await?;
+        let mut arrows = [["ArrowLeft", "ArrowRight"], ["ArrowDown", "ArrowUp"]].into_iter().peekable();
+        for _ in 0..MOST_STEPS {
+            if (now - wanted).abs() < 1e-9 {
+                return Ok(());
+            }
+            let Some(pair) = arrows.peek() else { break };
+            let pressed = async {
+                self.keys(keys::chord(pair[usize::from(wanted > now)])?).await?;
+                level().await
+            };
+            let next = pressed.await.map_err(|stop| no_retry(stop.into()))?;
+            if (next - wanted).abs() >= (now - wanted).abs() {
+                arrows.next();
+            }
+            now = next;
+        }
+        Err(Fault::Failed(format!("the slider does not stop at {wanted}; it is now at {now}")))
+    }
+
+    pub async fn select(&self, node: Handle, options: &[usize]) -> Result<(), Fault> {
+        self.aim(node, "field").await?;
+        delivered(self.run_on::<()>(node, "choose", json!(options)).await)
+    }
+}

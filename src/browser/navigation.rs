@@ -1,0 +1,138 @@
+//! Goes to pages and tabs, and waits for the work that an input started.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{
+    cdp::{BROWSER, Fields},
+    context::{Context, Stop, delivered},
+    state::{Frame, State, TO_ANSWER, TO_LOAD},
+};
+use crate::page::{Fault, Patience, Tab};
+
+/// The longest that one settling waits, but for a server to answer for the page itself.
+const LONGEST: Duration = Duration::from_secs(8);
+
+impl Context {
+    pub async fn goto(&self, url: &str) -> Result<(), Fault> {
+        let unreachable = |reason: &str| Fault::Unreachable { url: url.into(), reason: reason.into() };
+        let blocked = self.read(|state| state.activity.blocked.len());
+        let session = self.tab()?.session;
+        let reply = self.connection.call(&session, "Page.navigate", json!({ "url": url }));
+        let reply = tokio::select! {
+            reply = reply => reply,
+            dialog = self.within(TO_ANSWER, |state| state.dialog.is_some()) => {
+                self.alive()?;
+                self.connection.send(&session, "Page.stopLoading", json!({}));
+                return if dialog { Ok(()) } else { Err(unreachable(&format!("no answer in {} s", TO_ANSWER.as_secs()))) };
+            }
+        };
+        self.alive()?;
+        let reply = reply.map_err(|error| unreachable(&error.to_string()))?;
+        if let Some(outside) = self.read(|state| state.activity.blocked.get(blocked).cloned()) {
+            return Err(Fault::Failed(format!("{outside} is outside the allowed origins, so it was not loaded")));
+        }
+        match reply.text("errorText") {
+            // A download, an answer with no content, and an error status with no body: all reached the app.
+            "" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" | "net::ERR_INVALID_AUTH_CREDENTIALS" => {
+                self.loaded().await
+            }
+            reason => {
+                self.loaded().await?;
+                Err(unreachable(reason))
+            }
+        }
+    }
+
+    /// Moves through the history, where 0 reloads.
+    pub async fn travel(&self, by: i64) -> Result<(), Fault> {
+        let tab = self.tab()?;
+        let (method, params) = if by == 0 {
+            ("Page.reload", json!({}))
+        } else {
+            let history = self.call(&tab.session, "Page.getNavigationHistory", json!({})).await?;
+            let index = history["currentIndex"].as_i64().and_then(|now| usize::try_from(now + by).ok());
+            let entry = index.and_then(|index| history.list("entries").get(index));
+            let entry = entry.filter(|entry| entry.text("url") != "about:blank").ok_or_else(|| {
+                Fault::Failed(format!("there is no page to go {} to", if by < 0 { "back" } else { "forward" }))
+            })?;
+            ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }))
+        };
+        self.update(|state| state.frames.get_mut(&tab.id).map(Frame::ask));
+        delivered(self.call(&tab.session, method, params).await)?;
+        self.loaded().await
+    }
+
+    pub async fn switch_tab(&self, which: Tab) -> Result<(), Fault> {
+        let found = self.update(|state| {
+            let id = match which {
+                Tab::First => &state.tabs.first()?.id,
+                Tab::Newest => &state.tabs.last().filter(|_| state.tabs.len() > 1)?.id,
+                Tab::Previous => state.visits.iter().nth_back(1)?,
+            };
+            state.visit(&id.clone());
+            Some(())
+        });
+        found.ok_or_else(|| Fault::NotReady("is the only tab".into()))?;
+        self.bring_to_front().await
+    }
+
+    pub async fn close_tab(&self) -> Result<(), Fault> {
+        let tab = self.tab()?;
+        if self.read(|state| state.tabs.len()) == 1 {
+            return Err(Fault::NotReady("is the only tab".into()));
+        }
+        delivered(self.call(BROWSER, "Target.closeTarget", json!({ "targetId": tab.id })).await)?;
+        self.update(|state| state.forget_tab(&tab.id));
+        self.bring_to_front().await
+    }
+
+    async fn bring_to_front(&self) -> Result<(), Fault> {
+        delivered(self.call(&self.tab()?.session, "Page.bringToFront", json!({})).await)
+    }
+
+    /// Waits for what the browser is loading, each thing up to its own cap.
+    async fn loaded(&self) -> Result<(), Fault> {
+        let deadline = Instant::now() + TO_ANSWER;
+        let busy = |state: &State| state.busy().filter(|_| state.dialog.is_none() && state.lost.is_none());
+        while let Some(until) = self.read(busy).filter(|_| Instant::now() < deadline) {
+            self.until(until.min(deadline), |state| busy(state) != Some(until)).await;
+        }
+        self.alive()
+    }
+
+    pub async fn wait_for_work(&self, patience: Patience) -> Result<(), Fault> {
+        self.loaded().await?;
+        let deadline = Instant::now() + LONGEST;
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            let (course, frames) = (self.read(State::course), self.frames());
+            let waits = frames.iter().map(|frame| async move {
+                let wait = self.run::<bool>(frame, "settle", json!([patience == Patience::Full, left.as_millis()]));
+                match frame.parent {
+                    None => wait.await,
+                    Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(false)),
+                }
+            });
+            let mut again = false;
+            for (frame, waited) in frames.iter().zip(join_all(waits).await) {
+                match waited {
+                    // Work in one frame may have started some in another.
+                    Ok(waited) => again |= waited && frames.len() > 1,
+                    Err(Stop::Dialog) => return Ok(()),
+                    Err(Stop::Fault(fault @ Fault::Lost(_))) => return Err(fault),
+                    Err(_) => again |= frame.parent.is_none(),
+                }
+            }
+            // The events that a page sends before an answer have been heard by now.
+            again |= self.read(|state| state.busy().is_some() || state.course() != course);
+            if !again || Instant::now() >= deadline {
+                return self.alive();
+            }
+            self.loaded().await?;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Reads the current tab, frame by frame, into one snapshot.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use futures::future::{BoxFuture, join_all};
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{
+    cdp::Fields,
+    context::{Context, Stop},
+    script::unreadable,
+    state::{Frame, TO_ANSWER, TO_LOAD},
+};
+use crate::page::{Fault, Flag, Look, Node, Snapshot, text};
+
+impl Context {
+    pub async fn snapshot(&self, look: &Look) -> Result<Snapshot, Fault> {
+        let deadline = Instant::now() + TO_ANSWER;
+        loop {
+            let frame = self.main_frame()?;
+            self.update(|state| state.stirred = false);
+            match self.read_frame(&frame, look).await {
+                Ok(snapshot) => return Ok(self.complete(snapshot, &frame.tab)),
+                Err(Stop::Dialog) => {
+                    if let Some(snapshot) = self.read(|state| Some(state.dialog.as_ref()?.snapshot())) {
+                        return Ok(snapshot);
+                    }
+                }
+                Err(Stop::Gone(_)) if Instant::now() < deadline => {
+                    self.within(Duration::from_millis(50), |state| state.stirred).await;
+                }
+                Err(Stop::Gone(reason)) => return Err(Fault::Lost(format!("the page could not be read: {reason}"))),
+                Err(Stop::Fault(fault)) => return Err(fault),
+            }
+        }
+    }
+
+    fn complete(&self, mut snapshot: Snapshot, tab: &str) -> Snapshot {
+        snapshot.link();
+        let lines = if snapshot.nodes.is_empty() { Vec::new() } else { snapshot.lines(0) };
+        let runs = snapshot.all(0, Node::is_text).map(|at| text::squeeze(&snapshot.nodes[at].name));
+        let lines: HashSet<String> = lines.into_iter().map(|(_, line)| line).chain(runs).collect();
+        self.update(|state| {
+            state.lines = Arc::new(lines);
+            tab.clone_into(&mut state.observed);
+            snapshot.flashes = state.flashes.iter().cloned().collect();
+            if let Some((status, headers)) = state.tab_mut(tab).and_then(|tab| tab.responses.get(&tab.loader)) {
+                (snapshot.status, snapshot.headers) = (Some(*status), headers.clone());
+            }
+        });
+        snapshot
+    }
+
+    fn read_frame<'a>(&'a self, frame: &'a Frame, look: &'a Look) -> BoxFuture<'a, Result<Snapshot, Stop>> {
+        Box::pin(async move {
+            let json: String = self.run(frame, "observe", json!([look])).await?;
+            let mut snapshot: Snapshot = serde_json::from_str(&json).map_err(unreadable)?;
+            snapshot.nodes.iter_mut().for_each(|node| node.frame = frame.number);
+            let is_owner = |node: &Node| node.role == "frame";
+            let owners = snapshot.nodes.iter().filter(|node| is_owner(node));
+            let mut contents = join_all(owners.map(|owner| self.read_child(frame, owner, look))).await.into_iter();
+            for node in std::mem::take(&mut snapshot.nodes) {
+                let inner = if is_owner(&node) { contents.next().transpose()? } else { None };
+                snapshot.nodes.push(node);
+                snapshot.nodes.extend(inner.into_iter().flatten());
+            }
+            Ok(snapshot)
+        })
+    }
+
+    /// The nodes that belong under a `frame` node. A frame that is between documents, or hung, has none.
+    async fn read_child(&self, parent: &Frame, owner: &Node, look: &Look) -> Result<Vec<Node>, Stop> {
+        let read = async { self.read_frame(&self.child(parent, owner.id).await?, look).await };
+        let mut nodes = match tokio::time::timeout(TO_LOAD, read).await {
+            Ok(Ok(snapshot)) => snapshot.nodes,
+            Ok(Err(Stop::Gone(_))) | Err(_) => return Ok(Vec::new()),
+            Ok(Err(stop)) => return Err(stop),
+        };
+        nodes.drain(..nodes.len().min(1));
+        for node in &mut nodes {
+            node.depth = node.depth.saturating_add(owner.depth);
+            for flag in [Flag::Hidden, Flag::Inert].into_iter().filter(|&flag| owner.is(flag)) {
+                node.set(flag, true);
+            }
+            if let Some((rect, outer)) = node.rect.as_mut().zip(owner.rect) {
+                (rect.x, rect.y) = (rect.x + outer.x, rect.y + outer.y);
+            }
+        }
+        Ok(nodes)
+    }
+
+    async fn child(&self, parent: &Frame, owner: u32) -> Result<Frame, Stop> {
+        let held = |frame: &&Frame| frame.owner == Some(owner) && frame.parent.as_ref() == Some(&parent.id);
+        if let Some(frame) = self.read(|state| state.frames.values().find(held).cloned()) {
+            return Ok(frame);
+        }
+        let element = self.evaluate_in(parent, &format!("__retake.node({owner})"), false).await?;
+        let described = self.call(&parent.session, "DOM.describeNode", json!({ "objectId": element["objectId"] })).await?;
+        let frame = self.update(|state| {
+            let frame = state.frames.get_mut(described["node"].text("frameId")).filter(|frame| frame.id != parent.id)?;
+            (frame.owner, frame.parent) = (Some(owner), Some(parent.id.clone()));
+            Some(frame.clone())
+        });
+        frame.ok_or_else(|| Stop::Gone("the frame is empty".into()))
+    }
+}

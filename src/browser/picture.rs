@@ -1,0 +1,104 @@
+//! Screenshots and screencasts, and what they show to be painted.
+
+use std::sync::Arc;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::future::join_all;
+use serde_json::{Value, json};
+
+use super::{
+    cdp::Fields,
+    context::{Context, Stop},
+    script::invocation,
+    state::State,
+};
+use crate::page::{Fault, Handle};
+
+/// How far around a node's middle `painted` looks, in CSS pixels.
+const REACH: (f64, f64) = (60.0, 12.0);
+
+impl Context {
+    async fn capture(&self, clip: Option<&Value>) -> Result<Vec<u8>, Stop> {
+        let mut params = json!({ "format": "png", "optimizeForSpeed": true });
+        if let Some(clip) = clip {
+            params["clip"] = clip.clone();
+        }
+        let reply = self.call(&self.tab()?.session, "Page.captureScreenshot", params).await?;
+        Ok(BASE64_STANDARD.decode(reply.text("data")).unwrap_or_default())
+    }
+
+    pub async fn picture(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, Fault> {
+        let frames = if outline.is_empty() && mask.is_empty() { Vec::new() } else { self.frames() };
+        let take = async {
+            for frame in &frames {
+                let ids: Vec<u32> = outline.iter().filter(|node| node.frame == frame.number).map(|node| node.id).collect();
+                self.run::<()>(frame, "decorate", json!([ids, mask])).await?;
+                if frame.parent.is_some() {
+                    // A frame in another process draws in its own time.
+                    self.run::<()>(frame, "frames", json!([2])).await?;
+                }
+            }
+            self.capture(None).await
+        };
+        let picture = if self.read(|state| state.dialog.is_some()) { Err(Stop::Dialog) } else { take.await };
+        join_all(frames.iter().map(|frame| self.run::<()>(frame, "undecorate", json!([])))).await;
+        Ok(picture?)
+    }
+
+    /// Whether hiding a node changes the pixels around it.
+    pub async fn paints(&self, node: Handle) -> Result<bool, Fault> {
+        if node.frame == super::dialog::FRAME {
+            return Ok(true);
+        }
+        let frame = self.frame_of(node)?;
+        let point = match self.aim(node, "place").await {
+            Err(Stop::Fault(Fault::NotReady(_))) => return Ok(false),
+            other => other?,
+        };
+        let metrics = self.call(&self.tab()?.session, "Page.getLayoutMetrics", json!({})).await?;
+        let view = |key: &str| metrics["cssVisualViewport"][key].as_f64().unwrap_or_default();
+        let (left, top) = ((point.x - REACH.0).max(0.0), (point.y - REACH.1).max(0.0));
+        let clip = json!({
+            "x": (view("pageX") + left).floor(), "y": (view("pageY") + top).floor(), "scale": 1,
+            "width": (2.0 * REACH.0).min(view("clientWidth") - left).max(1.0),
+            "height": (2.0 * REACH.1).min(view("clientHeight") - top).max(1.0),
+        });
+        let shot = async |veiled: Option<u32>| {
+            self.run::<()>(&frame, "veil", json!([veiled])).await?;
+            self.run::<()>(&frame, "frames", json!([if frame.parent.is_some() { 2 } else { 0 }])).await?;
+            self.capture(Some(&clip)).await
+        };
+        // Something else may be changing those pixels, so the node is shown both before and after.
+        for _ in 0..3 {
+            let (before, without, after) = (shot(None).await?, shot(Some(node.id)).await, shot(None).await?);
+            let without = without?;
+            if before == after || before == without || after == without {
+                return Ok(before == after && before != without);
+            }
+        }
+        Ok(self.aim(node, "hover").await.is_ok())
+    }
+
+    pub async fn film(&self, mask: &[String], frames: Arc<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), Fault> {
+        if !mask.is_empty() {
+            self.add_prelude("mask", invocation("keepMasked", &json!([mask]))).await?;
+        }
+        self.update(|state| {
+            state.screencast = Some(frames);
+            state.tabs.iter().for_each(|tab| self.start_screencast(&tab.session));
+        });
+        Ok(())
+    }
+
+    pub fn start_screencast(&self, session: &str) {
+        let format = json!({ "format": "jpeg", "quality": 70, "maxWidth": 1280, "maxHeight": 1280 });
+        self.connection.send(session, "Page.startScreencast", format);
+    }
+
+    pub fn screencast_frame(&self, state: &State, session: &str, params: &Value) {
+        self.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
+        if let Some(show) = state.screencast.as_ref().filter(|_| state.tab().is_some_and(|tab| tab.session == session)) {
+            show(BASE64_STANDARD.decode(params.text("data")).unwrap_or_default());
+        }
+    }
+}

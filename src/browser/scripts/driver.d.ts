@@ -1,0 +1,84 @@
+/** The driver's part of `globalThis.__retake`. */
+interface Retake {
+  // dom.js
+  parentOf(node: Node): Element | null;
+  closest(node: Node | null, test: string | ((element: Element) => boolean)): Element | null;
+  holds(outer: Node, inner: Node | null): boolean;
+  elementOf(node: Node): Element;
+  boxesOf(node: Node): DOMRect[];
+  elementAt(point: Point): Element | null;
+  focused(): Element | null;
+  need(id: number): Element | Text;
+  controls: string;
+  listen<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void): void;
+  listen(type: string, listener: (event: Event) => void): void;
+  onMutation(listener: (records: MutationRecord[]) => void): void;
+  roots(): (Document | ShadowRoot)[];
+  wake(): void;
+  tell(message: object): void;
+  nextTask(): Promise<void>;
+  nextFrame(): Promise<void>;
+  delay(milliseconds: number): Promise<void>;
+  frames(count: number): Promise<void>;
+  run(name: string, parameters: unknown[]): Promise<object>;
+  // work.js
+  settle(full: boolean, longest: number): Promise<boolean>;
+  // flashes.js
+  noteFlashes(): void;
+  observe(look: Look): string;
+  // aim.js
+  reach(id: number, purpose: Purpose): Promise<Spot>;
+  through(id: number, point: Point, strict: boolean): Promise<Point>;
+  outside(): Spot;
+  // guard.js
+  guard(accepts: ((event: Event) => boolean) | null): void;
+  verdict(): 'landed' | 'missed' | 'unseen';
+  aim(id: number, purpose: Purpose): Promise<Point>;
+  aimOutside(): Point;
+  shield(): void;
+  dragging(): boolean;
+  // fields.js
+  beginFill(id: number, text: string): Promise<'keys' | 'text' | 'paste' | 'value' | 'arrows' | 'done'>;
+  focus(id: number): Promise<void>;
+  setValue(id: number, text: string): void;
+  level(id: number): number;
+  choose(id: number, options: number[]): void;
+  scroll(id: number | null, way: string): Promise<void>;
+  // files.js
+  uploadRoute(id: number): 'input' | 'control' | 'zone';
+  giveFiles(to: number | Element, files: Upload[]): void;
+  dropFiles(id: number, files: Upload[]): boolean;
+  // paint.js
+  decorate(outlined: number[], secrets: string[]): void;
+  undecorate(): void;
+  keepMasked(secrets: string[]): void;
+  veil(id: number | null): void;
+  // gesture.js
+  watchPerson(on: boolean): void;
+  // storage.js
+  storage(): [string, Record<string, string>] | null;
+  restore(origin: string, items: Record<string, string>): void;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** Where to send the pointer, and which elements may receive it there. */
+interface Spot extends Point {
+  accepts(hit: Element | null): boolean;
+}
+
+/** `hover` allows a disabled node, `field` a decorated one, and `place` any that can be scrolled to. */
+type Purpose = 'click' | 'hover' | 'field' | 'place';
+
+interface Upload {
+  name: string;
+  type: string;
+  base64: string;
+}
+
+/** The DevTools binding that carries messages to the driver. */
+// eslint-disable-next-line no-var
+declare var __retakeTell: ((json: string) => void) | undefined;

@@ -1,0 +1,42 @@
+//! Saves a signed-in person's cookies and local storage, and restores them in another context.
+
+use serde_json::{Map, Value, json};
+
+use super::{
+    cdp::{BROWSER, Fields},
+    context::{Context, Stop},
+    script::invocation,
+};
+use crate::page::{Fault, driver::Session};
+
+impl Context {
+    pub async fn save(&self) -> Result<Session, Fault> {
+        let mut saved = self.call(BROWSER, "Storage.getCookies", json!({ "browserContextId": self.id })).await?;
+        let mut storage = Map::new();
+        for frame in self.frames() {
+            match self.run::<Option<(String, Value)>>(&frame, "storage", json!([])).await {
+                Ok(found) => storage.extend(found.filter(|(_, items)| *items != json!({}))),
+                // A frame from another site may be denied its storage.
+                Err(_) if frame.parent.is_some() => {}
+                Err(stop) => return Err(stop.into()),
+            }
+        }
+        saved["storage"] = storage.into();
+        Ok(Session(saved))
+    }
+
+    pub async fn restore(&self, Session(saved): &Session) -> Result<(), Fault> {
+        let cookies = json!({ "browserContextId": self.id, "cookies": saved.list("cookies") });
+        if let Err(stop) = self.call(BROWSER, "Storage.setCookies", cookies).await {
+            return Err(match stop {
+                Stop::Gone(reason) => Fault::Failed(format!("the saved cookies were refused: {reason}")),
+                other => other.into(),
+            });
+        }
+        // Each is removed once it has run, so that signing out lasts.
+        for (origin, items) in saved["storage"].as_object().into_iter().flatten() {
+            self.add_prelude(origin, invocation("restore", &json!([origin, items]))).await?;
+        }
+        Ok(())
+    }
+}

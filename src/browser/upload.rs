@@ -1,0 +1,81 @@
+//! Gives files to a file input, a file chooser or a drop zone.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+use super::{
+    context::{Context, Stop, delivered, no_retry},
+    script::outcome,
+};
+use crate::page::{Fault, Handle};
+
+/// The files travel in one message, whose size the browser limits.
+const MOST_MEGABYTES: u64 = 50;
+const TO_OPEN_CHOOSER: Duration = Duration::from_secs(3);
+
+impl Context {
+    pub async fn upload(&self, node: Handle, paths: &[PathBuf]) -> Result<(), Fault> {
+        let route: String = self.run_on(node, "uploadRoute", Value::Null).await?;
+        let mut room = MOST_MEGABYTES << 20;
+        let files = paths.iter().map(|path| {
+            read(path, &mut room).map_err(|error| Fault::Failed(format!("could not upload {}: {error}", path.display())))
+        });
+        let files: Value = files.collect::<Result<_, _>>()?;
+        if route == "input" {
+            return delivered(self.run_on::<()>(node, "giveFiles", files).await);
+        }
+        self.aim(node, "hover").await?;
+        let dropped = async || match self.run_on(node, "dropFiles", files.clone()).await {
+            Err(Stop::Fault(fault)) => Err(fault),
+            other => Ok(other.unwrap_or(true)),
+        };
+        if (route == "zone" && dropped().await?)
+            || self.choose_files(node, &files).await?
+            || dropped().await.map_err(no_retry)?
+        {
+            return Ok(());
+        }
+        Err(Fault::Failed("it opens no file chooser, and takes no dropped files".into()))
+    }
+
+    /// Clicks a node, and says whether that opened a chooser, which then got the files.
+    async fn choose_files(&self, node: Handle, files: &Value) -> Result<bool, Fault> {
+        let session = self.frame_of(node)?.session;
+        let intercept = |on: bool| self.call(&session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }));
+        self.update(|state| state.chooser = None);
+        intercept(true).await?;
+        let clicked = self.click(node, 1, false).await;
+        if clicked.is_ok() {
+            self.within(TO_OPEN_CHOOSER, |state| state.chooser.is_some()).await;
+        }
+        drop(intercept(false));
+        clicked?;
+        let Some((session, input)) = self.update(|state| state.chooser.take()) else { return Ok(false) };
+        let give = async {
+            let input = self.call(&session, "DOM.resolveNode", json!({ "backendNodeId": input })).await?;
+            let call = json!({
+                "objectId": input["object"]["objectId"], "arguments": [{ "value": files }],
+                "functionDeclaration": "function (files) { return __retake.run('giveFiles', [this, files]); }",
+                "awaitPromise": true, "returnByValue": true,
+            });
+            outcome::<()>(self.call(&session, "Runtime.callFunctionOn", call).await?["result"]["value"].take())
+        };
+        delivered(give.await).map_err(no_retry).map(|()| true)
+    }
+}
+
+fn read(path: &Path, room: &mut u64) -> io::Result<Value> {
+    let too_large = || io::Error::other(format!("one upload may hold at most {MOST_MEGABYTES} MB"));
+    *room = room.checked_sub(path.metadata()?.len()).ok_or_else(too_large)?;
+    Ok(json!({
+        "name": path.file_name().unwrap_or_default().to_string_lossy(),
+        "type": mime_guess::from_path(path).first_raw().unwrap_or_default(),
+        "base64": BASE64_STANDARD.encode(std::fs::read(path)?),
+    }))
+}

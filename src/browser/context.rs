@@ -64,8 +64,8 @@ pub(super) fn no_retry(fault: Fault) -> Fault {
     }
 }
 
-pub(super) fn attach_to(kind: &str) -> Value {
-    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": kind }] })
+pub(super) fn attach_to(filter: Value) -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [filter] })
 }
 
 pub(super) struct Context {
@@ -106,7 +106,11 @@ impl Context {
                 "downloadPath": context.downloads, "eventsEnabled": true,
             });
             context.connection.send(BROWSER, "Browser.setDownloadBehavior", saving);
-            context.connection.call(BROWSER, "Target.createTarget", context.blank_tab()).await.map_err(|error| lost(error.to_string()))?;
+            context
+                .connection
+                .call(BROWSER, "Target.createTarget", context.blank_tab())
+                .await
+                .map_err(|error| lost(error.to_string()))?;
             context.until(Instant::now() + TO_ANSWER, |state| !state.tabs.is_empty()).await;
             let replies = std::mem::take(&mut *cdp::lock(&context.first_setup));
             for (setting, reply) in replies {
@@ -149,7 +153,8 @@ impl Context {
             ("Network.enable", json!({ "maxPostDataSize": LARGEST_POST }), ""),
             ("Runtime.addBinding", json!({ "name": "__retakeTell" }), ""),
             ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script::SOURCE, "runImmediately": true }), ""),
-            ("Target.setAutoAttach", attach_to("iframe"), ""),
+            // Workers too, as one that is filtered out is paused all the same, and never resumed.
+            ("Target.setAutoAttach", attach_to(json!({})), ""),
         ];
         commands.extend(self.settings.emulation(tab));
         commands.extend(self.interception().map(|patterns| ("Fetch.enable", patterns, "")));
@@ -236,7 +241,12 @@ impl Context {
     }
 
     /// Sends a command now, and awaits its reply for as long as the page can give one.
-    pub fn call(&self, session: &str, method: &str, params: Value) -> impl Future<Output = Result<Value, Stop>> + use<'_> {
+    pub fn call(
+        &self,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<Value, Stop>> + use<'_> {
         self.bounded(self.connection.call(session, method, params))
     }
 

@@ -69,7 +69,10 @@ impl Driver for Context {
                 // Nothing was sent, so what happened meanwhile belongs to the input before.
                 let Activity { inputs, requests, alerts, .. } = &mut state.activity;
                 *inputs -= 1;
-                let numbers = requests.iter_mut().map(|request| &mut request.input).chain(alerts.iter_mut().map(|alert| &mut alert.0));
+                let numbers = requests
+                    .iter_mut()
+                    .map(|request| &mut request.input)
+                    .chain(alerts.iter_mut().map(|alert| &mut alert.0));
                 numbers.for_each(|number| *number = (*number).min(*inputs));
                 state.flashes = flashes.into_iter().chain(state.flashes.drain(..)).collect();
                 state.old_lines = old_lines;

@@ -23,6 +23,7 @@ impl Context {
             (BROWSER, "Target.detachedFromTarget") => state.sessions.contains_key(params.text("sessionId")),
             (BROWSER, "Browser.downloadWillBegin") => state.frames.contains_key(params.text("frameId")),
             (BROWSER, "Browser.downloadProgress") => state.downloads.iter().any(|(id, _)| id == params.text("guid")),
+            (_, "Target.attachedToTarget") if params["targetInfo"].text("type") != "iframe" => false,
             (session, _) => state.sessions.contains_key(session),
         })
     }
@@ -80,7 +81,10 @@ impl Context {
         let id = params.text("guid");
         if name == "downloadWillBegin" {
             state.downloads.push((id.into(), Some(Instant::now() + TO_LOAD)));
-            state.activity.downloads.push(Download { name: params.text("suggestedFilename").into(), ..Download::default() });
+            state
+                .activity
+                .downloads
+                .push(Download { name: params.text("suggestedFilename").into(), ..Download::default() });
             self.close_unused(state, params.text("frameId"));
         } else if let Some(index) = state.downloads.iter().position(|(other, _)| other == id)
             && params.text("state") != "inProgress"
@@ -147,7 +151,9 @@ fn frame_event(state: &mut State, session: &str, name: &str, params: &Value) {
             _ => frame.asked = None,
         },
         "frameStartedLoading" => frame.start(),
-        "frameStartedNavigating" if !params.text("navigationType").to_lowercase().contains("samedocument") => frame.start(),
+        "frameStartedNavigating" if !params.text("navigationType").to_lowercase().contains("samedocument") => {
+            frame.start()
+        }
         "navigatedWithinDocument" | "downloadWillBegin" => frame.asked = None,
         "frameStoppedLoading" => frame.loading = None,
         _ => return,
@@ -179,12 +185,18 @@ fn navigated(state: &mut State, session: &str, loaded: &Value) {
 
 fn runtime_event(state: &mut State, session: &str, name: &str, params: &Value) {
     let mut forget = |gone: &dyn Fn(&Frame) -> bool| {
-        state.frames.values_mut().filter(|frame| frame.session == session && gone(frame)).for_each(|frame| frame.world = None);
+        state
+            .frames
+            .values_mut()
+            .filter(|frame| frame.session == session && gone(frame))
+            .for_each(|frame| frame.world = None);
     };
     match name {
         "executionContextsCleared" => forget(&|_| true),
         "executionContextDestroyed" => {
-            forget(&|frame| frame.world.as_ref().is_some_and(|world| world.unique == params.text("executionContextUniqueId")));
+            forget(&|frame| {
+                frame.world.as_ref().is_some_and(|world| world.unique == params.text("executionContextUniqueId"))
+            });
         }
         "executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
             let world = &params["context"];

@@ -71,7 +71,8 @@ impl Context {
 
     /// Presses arrow keys until a focused ARIA slider has the value.
     async fn slide(&self, node: Handle, text: &str) -> Result<(), Fault> {
-        let wanted: f64 = text.trim().parse().map_err(|_| Fault::Failed(format!("a slider cannot be set to \"{text}\"")))?;
+        let wanted: f64 =
+            text.trim().parse().map_err(|_| Fault::Failed(format!("a slider cannot be set to \"{text}\"")))?;
         let frame = self.frame_of(node)?;
         let level = async || {
             self.run::<bool>(&frame, "settle", json!([false, 200])).await?;

@@ -86,10 +86,18 @@ impl Key {
             return Some(Self::of(character));
         }
         let name = name.to_lowercase().replace([' ', '_', '-'], "");
-        if let Some(number) = name.strip_prefix('f').and_then(|n| n.parse::<u8>().ok()).filter(|n| (1..=12).contains(n)) {
-            return Some(Self { key: format!("F{number}"), code: format!("F{number}"), number: 111 + number, ..Self::default() });
+        if let Some(number) = name.strip_prefix('f').and_then(|n| n.parse::<u8>().ok()).filter(|n| (1..=12).contains(n))
+        {
+            return Some(Self {
+                key: format!("F{number}"),
+                code: format!("F{number}"),
+                number: 111 + number,
+                ..Self::default()
+            });
         }
-        let is = |key: &str, others: &str| key.eq_ignore_ascii_case(&name) || others.split_whitespace().any(|other| other == name);
+        let is = |key: &str, others: &str| {
+            key.eq_ignore_ascii_case(&name) || others.split_whitespace().any(|other| other == name)
+        };
         let &(key, _, number) = NAMED.iter().find(|(key, others, _)| is(key, others))?;
         let holds = match key {
             "Space" => return Some(Self::of(' ')),
@@ -100,7 +108,13 @@ impl Key {
             _ => 0,
         };
         let code = if holds == 0 { key.to_owned() } else { format!("{key}Left") };
-        Some(Self { key: key.into(), code, number, holds, text: if key == "Enter" { "\r".into() } else { String::new() } })
+        Some(Self {
+            key: key.into(),
+            code,
+            number,
+            holds,
+            text: if key == "Enter" { "\r".into() } else { String::new() },
+        })
     }
 
     fn event(&self, down: bool, modifiers: u8) -> Value {
@@ -117,7 +131,8 @@ impl Key {
         // On macOS these shortcuts belong to the menu bar, which sent keys never reach.
         let editing = [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo")];
         if cfg!(target_os = "macos") && down && matches!(modifiers, CONTROL | META) {
-            event["commands"] = editing.iter().filter(|(key, _)| *key == self.key).map(|(_, command)| *command).collect();
+            event["commands"] =
+                editing.iter().filter(|(key, _)| *key == self.key).map(|(_, command)| *command).collect();
         }
         event
     }
@@ -136,7 +151,9 @@ pub(super) fn chord(chord: &str) -> Result<Vec<Value>, Fault> {
     };
     let find = |name: &str| {
         Key::named(if name == " " { name } else { name.trim() }).ok_or_else(|| {
-            Fault::Failed(format!("there is no key called \"{name}\". Keys are written as Enter, ArrowDown, a or Control+K"))
+            Fault::Failed(format!(
+                "there is no key called \"{name}\". Keys are written as Enter, ArrowDown, a or Control+K"
+            ))
         })
     };
     let mut keys = held.split('+').filter(|name| !name.is_empty()).map(find).collect::<Result<Vec<_>, _>>()?;
@@ -159,7 +176,9 @@ mod tests {
 
     fn downs(name: &str) -> Vec<String> {
         let events = chord(name).unwrap().into_iter().filter(|event| event["type"] != "keyUp");
-        events.map(|event| format!("{} {} {}", event["key"], event["modifiers"], event["text"]).replace('"', "")).collect()
+        events
+            .map(|event| format!("{} {} {}", event["key"], event["modifiers"], event["text"]).replace('"', ""))
+            .collect()
     }
 
     #[test]

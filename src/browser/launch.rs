@@ -56,7 +56,7 @@ fn sweep(temp: &Path) {
 }
 
 /// A browser that ends when this is dropped.
-pub(super) struct Process(Child);
+pub(super) struct Process(pub Child);
 
 impl Process {
     pub async fn stop(mut self) {
@@ -128,14 +128,17 @@ pub(super) fn last_words(scratch: &Scratch) -> String {
 #[cfg(unix)]
 async fn connect(mut command: Command, _: &Scratch, listener: Arc<dyn Listener>) -> io::Result<(Connection, Process)> {
     use command_fds::{CommandFdExt, FdMapping};
-    use futures::StreamExt;
-    use tokio::net::unix::pipe;
-    use tokio_util::codec::{AnyDelimiterCodec, FramedRead, FramedWrite};
+    use tokio::{
+        io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+        net::unix::pipe,
+    };
 
     let (its_input, commands) = io::pipe()?;
     let (replies, its_output) = io::pipe()?;
-    let ends =
-        vec![FdMapping { parent_fd: its_input.into(), child_fd: 3 }, FdMapping { parent_fd: its_output.into(), child_fd: 4 }];
+    let ends = vec![
+        FdMapping { parent_fd: its_input.into(), child_fd: 3 },
+        FdMapping { parent_fd: its_output.into(), child_fd: 4 },
+    ];
     // SAFETY: `geteuid` has no preconditions.
     if unsafe { libc::geteuid() } == 0 {
         command.arg("--no-sandbox");
@@ -144,10 +147,15 @@ async fn connect(mut command: Command, _: &Scratch, listener: Arc<dyn Listener>)
     command.arg("--remote-debugging-pipe").process_group(0).fd_mappings(ends).map_err(io::Error::other)?;
     let process = Process(command.spawn()?);
 
-    let codec = || AnyDelimiterCodec::new(vec![0], vec![0]);
-    let sink = FramedWrite::new(pipe::Sender::from_owned_fd(commands.into())?, codec());
-    let stream = FramedRead::with_capacity(pipe::Receiver::from_owned_fd(replies.into())?, codec(), 1 << 16)
-        .filter_map(async |bytes| Some(String::from_utf8_lossy(&bytes.ok()?).into_owned()));
+    let commands = pipe::Sender::from_owned_fd(commands.into())?;
+    let sink = futures::sink::unfold(commands, |mut pipe, text: String| async move {
+        pipe.write_all((text + "\0").as_bytes()).await.map(|()| pipe)
+    });
+    let replies = BufReader::with_capacity(1 << 16, pipe::Receiver::from_owned_fd(replies.into())?).split(0);
+    let stream = futures::stream::unfold(replies, |mut replies| async move {
+        let bytes = replies.next_segment().await.ok()??;
+        Some((String::from_utf8_lossy(&bytes).into_owned(), replies))
+    });
     Ok((Connection::new(sink, stream, listener), process))
 }
 

@@ -25,6 +25,8 @@ mod script;
 mod session;
 mod settings;
 mod state;
+#[cfg(test)]
+mod tests;
 mod upload;
 
 use std::{
@@ -110,8 +112,8 @@ struct Running {
 
 impl Running {
     async fn start(settings: &Settings) -> Result<Self, Fault> {
-        let scratch =
-            Scratch::new().map_err(|error| Fault::Launch(format!("could not make a folder for the browser: {error}")))?;
+        let scratch = Scratch::new()
+            .map_err(|error| Fault::Launch(format!("could not make a folder for the browser: {error}")))?;
         let contexts = Arc::new(Contexts::default());
         let (connection, process, loan) = match (&settings.cdp_url, &settings.webdriver_url) {
             (Some(_), Some(_)) => {
@@ -127,7 +129,7 @@ impl Running {
                 (connection, Some(process), None)
             }
         };
-        let attach = connection.call(BROWSER, "Target.setAutoAttach", context::attach_to("page"));
+        let attach = connection.call(BROWSER, "Target.setAutoAttach", context::attach_to(json!({ "type": "page" })));
         let running = Self { connection, contexts, spare: None, process, loan, scratch };
         let reason = match tokio::time::timeout(STARTUP, attach).await {
             Ok(Ok(_)) => return Ok(running),

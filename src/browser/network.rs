@@ -213,7 +213,8 @@ impl Context {
         let for_app = url.zip(self.settings.app_origin.as_ref()).is_some_and(|(url, app)| url.origin() == app.origin());
         if for_app && !all.is_empty() {
             // The app's own token must get through.
-            let (token, own): (IndexMap<_, _>, _) = headers(request).into_iter().partition(|(name, _)| name == "authorization");
+            let (token, own): (IndexMap<_, _>, _) =
+                headers(request).into_iter().partition(|(name, _)| name == "authorization");
             all = own.into_iter().chain(all).chain(token).collect();
             answer["headers"] = all.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
         }

@@ -96,9 +96,11 @@ impl Context {
             return Ok(frame);
         }
         let element = self.evaluate_in(parent, &format!("__retake.node({owner})"), false).await?;
-        let described = self.call(&parent.session, "DOM.describeNode", json!({ "objectId": element["objectId"] })).await?;
+        let described =
+            self.call(&parent.session, "DOM.describeNode", json!({ "objectId": element["objectId"] })).await?;
         let frame = self.update(|state| {
-            let frame = state.frames.get_mut(described["node"].text("frameId")).filter(|frame| frame.id != parent.id)?;
+            let frame =
+                state.frames.get_mut(described["node"].text("frameId")).filter(|frame| frame.id != parent.id)?;
             (frame.owner, frame.parent) = (Some(owner), Some(parent.id.clone()));
             Some(frame.clone())
         });

@@ -31,7 +31,8 @@ impl Context {
         let frames = if outline.is_empty() && mask.is_empty() { Vec::new() } else { self.frames() };
         let take = async {
             for frame in &frames {
-                let ids: Vec<u32> = outline.iter().filter(|node| node.frame == frame.number).map(|node| node.id).collect();
+                let ids: Vec<u32> =
+                    outline.iter().filter(|node| node.frame == frame.number).map(|node| node.id).collect();
                 self.run::<()>(frame, "decorate", json!([ids, mask])).await?;
                 if frame.parent.is_some() {
                     // A frame in another process draws in its own time.
@@ -97,7 +98,8 @@ impl Context {
 
     pub fn screencast_frame(&self, state: &State, session: &str, params: &Value) {
         self.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
-        if let Some(show) = state.screencast.as_ref().filter(|_| state.tab().is_some_and(|tab| tab.session == session)) {
+        if let Some(show) = state.screencast.as_ref().filter(|_| state.tab().is_some_and(|tab| tab.session == session))
+        {
             show(BASE64_STANDARD.decode(params.text("data")).unwrap_or_default());
         }
     }

@@ -4,7 +4,14 @@ use std::{future::ready, sync::Arc, time::Duration};
 
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use tokio_tungstenite::tungstenite::{self, Message, protocol::WebSocketConfig};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        self, Message,
+        handshake::client::generate_key,
+        protocol::{Role, WebSocketConfig},
+    },
+};
 use url::Url;
 
 use super::{
@@ -18,8 +25,6 @@ use crate::page::Fault;
 pub(super) enum Error {
     #[error("{}", root_cause(.0))]
     Http(#[from] reqwest::Error),
-    #[error(transparent)]
-    Socket(#[from] tungstenite::Error),
     #[error("{0}")]
     Answer(String),
 }
@@ -52,9 +57,20 @@ async fn devtools(address: &str, listener: Arc<dyn Listener>) -> Result<Connecti
 }
 
 pub(super) async fn socket(address: &str, listener: Arc<dyn Listener>) -> Result<Connection, Error> {
-    crate::http::prepare_tls();
+    // Our HTTP client makes the handshake, as it has the TLS that `wss` needs.
+    let response = client()?
+        .get(address.replacen("ws", "http", 1))
+        .header("connection", "Upgrade")
+        .header("upgrade", "websocket")
+        .header("sec-websocket-version", "13")
+        .header("sec-websocket-key", generate_key())
+        .send()
+        .await?;
+    if response.status() != reqwest::StatusCode::SWITCHING_PROTOCOLS {
+        return Err(Error::Answer(format!("it answered {} in place of opening a WebSocket", response.status())));
+    }
     let unlimited = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
-    let (socket, _) = tokio_tungstenite::connect_async_with_config(address, Some(unlimited), true).await?;
+    let socket = WebSocketStream::from_raw_socket(response.upgrade().await?, Role::Client, Some(unlimited)).await;
     let (sink, stream) = socket.split();
     let sink = sink.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text))));
     let stream = stream.take_while(|message| ready(message.is_ok()));
@@ -91,9 +107,11 @@ pub(super) async fn borrow(
             options["binary"] = json!(path);
         }
         // The server must leave native dialogs for the scenario to answer.
-        let wanted = json!({ "browserName": "chrome", "unhandledPromptBehavior": "ignore", "goog:chromeOptions": options });
+        let wanted =
+            json!({ "browserName": "chrome", "unhandledPromptBehavior": "ignore", "goog:chromeOptions": options });
         let sessions = below(url.as_str(), "session");
-        let answer = ask(|client| client.post(&sessions).json(&json!({ "capabilities": { "alwaysMatch": wanted } }))).await?;
+        let answer =
+            ask(|client| client.post(&sessions).json(&json!({ "capabilities": { "alwaysMatch": wanted } }))).await?;
         let answer = &answer["value"];
         if answer.text("sessionId").is_empty() {
             return Err(Error::Answer(format!("it started no session: {}", answer.text("message"))));
@@ -125,9 +143,13 @@ async fn keep_alive(url: String) {
     }
 }
 
+/// Patient, as a Grid queues a session until it has a free browser.
+fn client() -> reqwest::Result<reqwest::Client> {
+    crate::http::client().no_proxy().http1_only().timeout(Duration::from_secs(300)).build()
+}
+
 async fn ask(request: impl FnOnce(reqwest::Client) -> reqwest::RequestBuilder) -> Result<Value, Error> {
-    let client = crate::http::client().timeout(Duration::from_secs(300)).build()?;
-    let response = request(client).send().await?;
+    let response = request(client()?).send().await?;
     let status = response.status();
     response.json().await.map_err(|_| Error::Answer(format!("it answered {status}, and not in JSON")))
 }

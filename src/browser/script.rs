@@ -40,7 +40,9 @@ impl Context {
 
     /// The frames of the current tab that have a document.
     pub fn frames(&self) -> Vec<Frame> {
-        self.read(|state| state.current_frames().filter(|frame| frame.parent.is_none() || frame.world.is_some()).cloned().collect())
+        self.read(|state| {
+            state.current_frames().filter(|frame| frame.parent.is_none() || frame.world.is_some()).cloned().collect()
+        })
     }
 
     pub fn frame_of(&self, node: Handle) -> Result<Frame, Stop> {

@@ -24,7 +24,8 @@ impl Context {
         let route: String = self.run_on(node, "uploadRoute", Value::Null).await?;
         let mut room = MOST_MEGABYTES << 20;
         let files = paths.iter().map(|path| {
-            read(path, &mut room).map_err(|error| Fault::Failed(format!("could not upload {}: {error}", path.display())))
+            read(path, &mut room)
+                .map_err(|error| Fault::Failed(format!("could not upload {}: {error}", path.display())))
         });
         let files: Value = files.collect::<Result<_, _>>()?;
         if route == "input" {

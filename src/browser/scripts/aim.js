@@ -20,7 +20,8 @@
   function label(element) {
     const named = closest(element, (at) => Boolean(at.id || at.ariaLabel || at.textContent?.trim())) ?? element;
     const text = (named.ariaLabel ?? (named === document.body ? '' : named.textContent) ?? '').trim();
-    const tag = element.localName + (element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : '');
+    const tag =
+      element.localName + (element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : '');
     return text && named === element ? `<${tag}> "${text.replace(/\s+/g, ' ').slice(0, 60)}"` : `<${tag}>`;
   }
 
@@ -146,7 +147,9 @@
       scrollTo(face, block);
       // The page hears of a scroll at the next frame, and may then move things or close a menu.
       if (JSON.stringify(retake.boxesOf(face)[0]) !== before) await retake.nextFrame();
-      spot = spotOn(node, face, purpose);
+      const next = spotOn(node, face, purpose);
+      // The first thing in the way is the one to name, and not a bar that scrolling put it under.
+      if (typeof next !== 'string' || !spot.startsWith('is covered')) spot = next;
     }
     if (typeof spot !== 'string' || purpose !== 'place') return spot;
     scrollTo(face, 'center');
@@ -197,9 +200,11 @@
 
   /** @param {Element | null} hit */
   function blank(hit) {
-    if (!hit || closest(hit, `${controls}, label, iframe, [contenteditable], [role=menu], [role=listbox]`)) return false;
+    if (!hit || closest(hit, `${controls}, label, iframe, [contenteditable], [role=menu], [role=listbox]`))
+      return false;
     if (getComputedStyle(hit).cursor === 'pointer') return false;
-    const small = (/** @type {Element} */ at) => at.clientWidth < innerWidth * 0.9 || at.clientHeight < innerHeight * 0.9;
+    const small = (/** @type {Element} */ at) =>
+      at.clientWidth < innerWidth * 0.9 || at.clientHeight < innerHeight * 0.9;
     const floats = (/** @type {Element} */ at) => /^(absolute|fixed)$/.test(getComputedStyle(at).position);
     return hit.matches('dialog:modal') || !closest(hit, (at) => floats(at) && small(at));
   }

@@ -56,7 +56,9 @@
     trial.value = text;
     const exact = input.type === 'range' ? text && Number(trial.value) === Number(text) : trial.value || !text;
     if (!exact || (input.type === 'color' && trial.value !== text.toLowerCase())) {
-      throw new Error(`a ${input.type} field cannot hold "${text}": it takes a value such as ${PICKED.get(input.type)}`);
+      throw new Error(
+        `a ${input.type} field cannot hold "${text}": it takes a value such as ${PICKED.get(input.type)}`,
+      );
     }
   }
 

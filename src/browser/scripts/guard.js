@@ -12,7 +12,8 @@
   for (const type of [...first, ...rest]) {
     retake.listen(type, (event) => {
       if (!armed || !event.isTrusted) return;
-      if (armed.verdict === 'unseen' && first.includes(type)) armed.verdict = armed.accepts(event) ? 'landed' : 'missed';
+      if (armed.verdict === 'unseen' && first.includes(type))
+        armed.verdict = armed.accepts(event) ? 'landed' : 'missed';
       if (armed.verdict !== 'missed') return;
       event.stopImmediatePropagation();
       event.preventDefault();

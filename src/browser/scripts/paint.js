@@ -21,7 +21,7 @@
     if (!ranges.length) return void CSS.highlights.delete(`retake-${name}`);
     if (!sheet) {
       sheet = new CSSStyleSheet();
-      sheet.replaceSync(`::highlight(retake-mask) { color: #222; background: #222; text-shadow: none }
+      sheet.replaceSync(`::highlight(retake-mask) { color: transparent; background: #222; text-shadow: none }
         ::highlight(retake-veil) { color: transparent; text-shadow: none }`);
     }
     for (const range of ranges) {

@@ -181,7 +181,9 @@
   follow(ReadableStream.prototype, 'getReader', inherit);
   follow(ReadableStreamDefaultReader.prototype, 'read', reading);
   for (const name of ['text', 'arrayBuffer']) {
-    follow(Blob.prototype, name, (_, result) => result.finally(request(running === null ? null : extend('', 0), now())));
+    follow(Blob.prototype, name, (_, result) =>
+      result.finally(request(running === null ? null : extend('', 0), now())),
+    );
   }
   // Schedulers such as React's yield through a message channel.
   follow(MessagePort.prototype, 'postMessage', () => void messages++);
@@ -222,7 +224,7 @@
     const lastTransition = now() + LONGEST_CHAIN;
     let waited = false;
     let drawn = !full;
-    for (let tasks = 0; now() < deadline; ) {
+    for (let tasks = 0; now() < deadline;) {
       const before = messages;
       await retake.nextTask();
       if (messages !== before && ++tasks < 100) continue;

@@ -1,0 +1,106 @@
+use serde_json::json;
+
+use super::{
+    super::{cdp::BROWSER, launch},
+    *,
+};
+
+fn settings(json: Value) -> Settings {
+    Settings { app_origin: url("").parse().ok(), ..serde_json::from_value(json).unwrap() }
+}
+
+#[test]
+fn settings_shape_the_page_and_credentials_go_only_to_the_app() {
+    RUNTIME.block_on(async {
+        let browser = Chromium::new(settings(json!({
+            "device": "android", "locale": "de-DE", "time_zone": "Asia/Tokyo",
+            "basic_auth": { "username": "a", "password": "b" }, "headers": { "X-Tenant": "blue" },
+        })));
+        let page = Page::open(&browser, &Opening::default(), "headers").await;
+        for sent in ["Basic YTpi", "\"x-tenant\": \"blue\"", "de-DE", "Android"] {
+            page.shows(sent).await;
+        }
+        let facts = page.value("[screen.width, (1.5).toLocaleString(), new Date(0).getHours()]").await;
+        assert_eq!(facts, json!([412, "1,5", 9]));
+        page.send(Input::Goto(url(&format!("redirect?to={}", foreign("headers"))))).await;
+        let elsewhere = page.text().await;
+        assert!(elsewhere.contains("localhost") && !elsewhere.contains("Basic") && !elsewhere.contains("blue"));
+        page.send(Input::Goto(url("clicks.html"))).await;
+        page.click("Under the bar").await;
+        assert_eq!(page.notes().await, "Under the bar");
+        browser.close().await;
+    });
+}
+
+#[test]
+fn a_bad_setting_is_named() {
+    RUNTIME.block_on(async {
+        let fault = Chromium::new(settings(json!({ "time_zone": "Mars/Base" }))).open(&Opening::default()).await.err();
+        assert!(matches!(&fault, Some(Fault::Launch(reason)) if reason.contains("browser.time_zone")), "{fault:?}");
+    });
+}
+
+#[test]
+fn a_crash_loses_one_context_and_closing_leaves_no_folder() {
+    RUNTIME.block_on(async {
+        let browser = Chromium::new(Settings::default());
+        let page = Page::open(&browser, &Opening::default(), "headers").await;
+        let connection = browser.running.lock().await.as_ref().unwrap().connection.clone();
+        let _ = connection.call(BROWSER, "Browser.crash", json!({})).await;
+        assert!(matches!(page.0.observe(&Look::default()).await, Err(Fault::Lost(_))));
+        Page::open(&browser, &Opening::default(), "headers").await.shows("user-agent").await;
+        let folder = browser.running.lock().await.as_ref().unwrap().scratch.path().to_owned();
+        browser.close().await;
+        assert!(!folder.exists());
+    });
+}
+
+/// Starts a program that listens on a port of its choice, and reads the port from what it prints.
+#[cfg(unix)]
+async fn listening(command: &mut tokio::process::Command, pattern: &str) -> (launch::Process, String) {
+    use tokio::io::{AsyncBufReadExt, BufReader};
+    let (output, input) = std::io::pipe().unwrap();
+    let child = command.process_group(0).stdout(input.try_clone().unwrap()).stderr(input).spawn().unwrap();
+    let mut lines = BufReader::new(tokio::net::unix::pipe::Receiver::from_owned_fd(output.into()).unwrap()).lines();
+    let (process, pattern) = (launch::Process(child), regex::Regex::new(pattern).unwrap());
+    loop {
+        let line = tokio::time::timeout(PATIENCE, lines.next_line()).await.unwrap().unwrap().unwrap();
+        if let Some(found) = pattern.captures(&line) {
+            tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
+            return (process, format!("http://127.0.0.1:{}", &found[1]));
+        }
+    }
+}
+
+#[cfg(unix)]
+async fn moves_files_with(settings: Settings) {
+    let browser = Chromium::new(settings);
+    boundaries::moves_files(&Page::open(&browser, &Opening::default(), "windows.html").await).await;
+    browser.close().await;
+}
+
+#[test]
+#[cfg(unix)]
+fn a_running_browser_is_used_by_its_debugging_port() {
+    RUNTIME.block_on(async {
+        let profile = tempfile::tempdir().unwrap();
+        let mut command = tokio::process::Command::new(crate::browser::find().unwrap());
+        command.args(launch::arguments(&Settings::default())).args(["--no-sandbox", "--remote-debugging-port=0"]);
+        command.arg(format!("--user-data-dir={}", profile.path().display())).arg("about:blank");
+        let (process, address) = listening(&mut command, r"ws://127.0.0.1:(\d+)").await;
+        moves_files_with(settings(json!({ "cdp_url": address }))).await;
+        process.stop().await;
+    });
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs chromedriver"]
+fn a_browser_is_borrowed_from_a_webdriver_server() {
+    RUNTIME.block_on(async {
+        let mut command = tokio::process::Command::new("chromedriver");
+        let (process, address) = listening(command.arg("--port=0"), r"successfully on port (\d+)").await;
+        moves_files_with(settings(json!({ "webdriver_url": address, "args": ["--no-sandbox"] }))).await;
+        process.stop().await;
+    });
+}

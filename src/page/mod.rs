@@ -3,12 +3,18 @@
 
 mod action;
 mod check;
+mod describe;
 pub(crate) mod driver;
+mod find;
 mod headed;
+mod reading;
+#[cfg(test)]
+pub(crate) mod sketch;
 mod snapshot;
 mod target;
 mod template;
 pub(crate) mod text;
+mod verify;
 
 pub(crate) use action::{Act, Action, History, Source, Tab, Way};
 pub(crate) use check::{Check, Expect, State};
@@ -16,3 +22,6 @@ pub(crate) use driver::{Activity, Browser, Driver, Fault, Input, Look, Patience,
 pub(crate) use snapshot::{Flag, Handle, NamedBy, Node, Rect, Snapshot};
 pub(crate) use target::{Part, Position, Target, quote};
 pub(crate) use template::{Memory, Pattern, Template};
+pub(crate) use describe::Wording;
+pub(crate) use find::{Finder, Miss};
+pub(crate) use verify::{Facts, Unmet, relative_url};

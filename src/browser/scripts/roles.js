@@ -14,6 +14,7 @@
   const listeners = new WeakSet();
   const clickEvents = new Set(['click', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'dblclick']);
   const addEventListener = EventTarget.prototype.addEventListener;
+  /** @param {Parameters<EventTarget['addEventListener']>} parameters */
   EventTarget.prototype.addEventListener = function (...parameters) {
     if (this instanceof Element && clickEvents.has(parameters[0])) listeners.add(this);
     return addEventListener.apply(this, parameters);
@@ -21,6 +22,7 @@
   /** @type {WeakMap<Element, ShadowRoot>} */
   const shadows = new WeakMap();
   const attachShadow = Element.prototype.attachShadow;
+  /** @param {ShadowRootInit} options */
   Element.prototype.attachShadow = function (options) {
     const root = attachShadow.call(this, options);
     shadows.set(this, root);

@@ -1,0 +1,168 @@
+//! Steps that say what to bring about, and leave the way to the agent.
+
+use super::{Token, list, spell, terms, trim};
+
+/// The schema that carries a goal out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Deed {
+    SignIn,
+    SignOut,
+    Search,
+    Create,
+    Delete,
+    Edit,
+    /// Tick a record off, or untick it.
+    Mark(bool),
+    /// Hand in the form that is open.
+    Save,
+    Open,
+    /// Put values into fields, and hand nothing in.
+    Fill,
+    /// Whatever a control that goes by the same verb does.
+    Other,
+}
+
+/// Something that a sentence names letter for letter: a value, or a record.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Mention {
+    pub text: String,
+    pub quoted: bool,
+    /// The words next to it that say what it is.
+    pub hint: String,
+    /// The preposition or the like that brings it in.
+    pub lead: String,
+    /// It continues a list: "A, B and C".
+    pub listed: bool,
+    /// Where it is among the sentence's tokens.
+    pub span: std::ops::Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Goal {
+    pub deed: Deed,
+    pub verb: String,
+    pub mentions: Vec<Mention>,
+    /// Its other words that carry meaning.
+    pub words: Vec<Token>,
+    /// "tries to", "has started": it stops where the app asks again, or says no.
+    pub tentative: bool,
+    /// From the verb on.
+    pub tokens: Vec<Token>,
+}
+
+/// The quotations, numbers, codes and proper names in a sentence. `first` is the first token that
+/// can be a proper name.
+pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
+    let named = |at: usize| tokens.get(at).is_some_and(|token| token.is_literal() || (at >= first && token.is_capitalised()));
+    let mut spans: Vec<std::ops::Range<usize>> = Vec::new();
+    let mut at = 0;
+    while at < tokens.len() {
+        let mut end = at + 1;
+        if named(at) {
+            let joins = |end: usize| {
+                let (last, next) = (&tokens[end - 1], &tokens[end]);
+                let in_date = [last, next].iter().any(|token| is_month(token));
+                named(end) && (in_date || !last.is_literal() && !next.text.starts_with(crate::page::text::is_currency))
+            };
+            while end < tokens.len() {
+                let initial = tokens[end].is(".") && tokens[end - 1].text.len() == 1;
+                let comma_in_date = tokens[end].is(",") && end >= 2 && is_month(&tokens[end - 2]);
+                match () {
+                    () if joins(end) => end += 1,
+                    () if (initial || comma_in_date) && named(end + 1) => end += 2,
+                    () => break,
+                }
+            }
+        }
+        if named(at) || tokens[at].is_quoted() {
+            spans.push(at..end);
+        }
+        at = end;
+    }
+    let mut found: Vec<Mention> = Vec::new();
+    for (n, span) in spans.iter().enumerate() {
+        let before = &tokens[n.checked_sub(1).map_or(0, |last| spans[last].end)..span.start];
+        let after = &tokens[span.end..spans.get(n + 1).map_or(tokens.len(), |next| next.start)];
+        let listed = n > 0 && !before.is_empty() && before.iter().all(|token| token.is(", and or &"));
+        let link = |token: &Token| token.is("of to as is at = : the a an be being");
+        let linked = before.iter().rev().take_while(|token| link(token)).count();
+        let noun = before[..before.len() - linked].iter().rev().take_while(|token| !token.is_grammar() || token.is("by")).count();
+        let mut hint: Vec<Token> = before[before.len() - linked - noun..before.len() - linked].to_vec();
+        // `a "v2" milestone`, `"x" as the title`
+        let trailing = if after.first().is_some_and(|next| next.is("as")) { trim(&after[1..], |token| list("article").has(token)) } else { after };
+        hint.extend(trailing.iter().take_while(|token| !token.is_grammar()).take(2).cloned());
+        let lead = before.iter().rev().find(|token| !list("article").has(token)).filter(|token| token.is_grammar());
+        let mut mention = Mention {
+            text: spell(&tokens[span.clone()]),
+            quoted: tokens[span.start].is_quoted(),
+            hint: spell(&hint),
+            lead: lead.map(|token| token.low.clone()).unwrap_or_default(),
+            listed,
+            span: span.clone(),
+        };
+        if let Some(last) = found.last().filter(|_| listed) {
+            mention.lead = last.lead.clone();
+            mention.hint = if mention.hint.is_empty() { last.hint.clone() } else { mention.hint };
+        }
+        found.push(mention);
+    }
+    found
+}
+
+fn is_month(token: &Token) -> bool {
+    token.is_capitalised() && super::day::month(&token.low).is_some()
+}
+
+impl Goal {
+    /// Reads the tokens from the verb on.
+    pub fn parse(tokens: &[Token], tentative: bool) -> Self {
+        const DEEDS: [(&str, Deed); 14] = [
+            ("deed.open", Deed::Open), ("verb.open", Deed::Open), ("verb.type", Deed::Fill), ("verb.choose", Deed::Fill),
+            ("verb.fill", Deed::Fill), ("deed.save", Deed::Save), ("deed.edit", Deed::Edit), ("deed.undone", Deed::Mark(false)),
+            ("deed.done", Deed::Mark(true)), ("deed.delete", Deed::Delete), ("deed.create", Deed::Create),
+            ("deed.search", Deed::Search), ("deed.sign-out", Deed::SignOut), ("deed.sign-in", Deed::SignIn),
+        ];
+        // Of equally long verbs, the later list wins.
+        let found = DEEDS.into_iter().filter_map(|(name, deed)| Some((deed, list(name).starts(tokens)?))).max_by_key(|found| found.1);
+        let (mut deed, length) = found.unwrap_or((Deed::Other, tokens.len().min(1)));
+        let rest = &tokens[length..];
+        let marks = tokens.first().is_some_and(|verb| verb.stem == "mark");
+        if marks && list("state.done").find(rest).is_some() {
+            deed = Deed::Mark(!rest.iter().any(|token| token.is("not")));
+        } else if marks && list("state.undone").find(rest).is_some() {
+            deed = Deed::Mark(false);
+        }
+        let mut mentions = mentions(rest, 0);
+        for mention in &mut mentions {
+            mention.span = mention.span.start + length..mention.span.end + length;
+        }
+        let is_plain = |&(at, token): &(usize, &Token)| !token.is_grammar() && !mentions.iter().any(|mention| mention.span.contains(&at));
+        let words = tokens.iter().enumerate().skip(length).filter(is_plain).map(|(_, token)| token.clone()).collect();
+        let verb = spell(trim(&tokens[..length], |token| token.is("a an for by")));
+        let tentative = tentative || tokens.first().is_some_and(|verb| ["start", "begin"].contains(&verb.stem.as_str()));
+        Self { deed, verb, mentions, words, tentative, tokens: tokens.to_vec() }
+    }
+
+    /// The terms of its plain words.
+    pub fn terms(&self) -> Vec<String> {
+        if self.words.is_empty() { Vec::new() } else { terms(&spell(&self.words)) }
+    }
+
+    pub fn says(&self, words: &str) -> bool {
+        self.tokens.iter().any(|token| token.is(words))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::phrase::tokenize;
+
+    #[test]
+    fn values_come_with_the_words_that_say_what_they_are() {
+        let goal = Goal::parse(&tokenize(r#"books a "Loft" room for Ana Silva with a deposit of £40 on 3 May 2031"#), false);
+        let found: Vec<_> = goal.mentions.iter().map(|mention| (mention.text.as_str(), mention.hint.as_str())).collect();
+        assert_eq!(found, [("Loft", "room"), ("Ana Silva", ""), ("£40", "deposit"), ("3 May 2031", "")]);
+        assert_eq!(goal.deed, Deed::Create);
+    }
+}

@@ -26,9 +26,13 @@ impl Wording<'_> {
         self.template(shown, |rest| {
             Template::join(rest.split_inclusive(' ').flat_map(|word| {
                 let core = word.trim_matches(|c: char| !c.is_alphanumeric());
-                let varies = core.contains(|c: char| c.is_ascii_digit()) && !self.states(core) && core.len() < shown.trim().len();
+                let varies = core.contains(|c: char| c.is_ascii_digit())
+                    && !self.states(core)
+                    && core.len() < shown.trim().len();
                 match word.split_once(core).filter(|_| varies) {
-                    Some((before, after)) => vec![Template::literal(before), Template::slot("#"), Template::literal(after)],
+                    Some((before, after)) => {
+                        vec![Template::literal(before), Template::slot("#"), Template::literal(after)]
+                    }
                     None => vec![Template::literal(word)],
                 }
             }))
@@ -45,7 +49,11 @@ impl Wording<'_> {
         let variables = self.memory.variables.iter().map(|(name, value)| (format!("${name}"), value));
         let remembered = self.memory.remembered.iter().filter(|pair| text::mentions(self.said, pair.0));
         let known = variables.chain(remembered.map(|(name, value)| (name.clone(), value)));
-        let mut places: Vec<_> = known.flat_map(|(name, value)| text::occurrences(&shown, value).into_iter().map(move |span| (span, name.clone()))).collect();
+        let mut places: Vec<_> = known
+            .flat_map(|(name, value)| {
+                text::occurrences(&shown, value).into_iter().map(move |span| (span, name.clone()))
+            })
+            .collect();
         places.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
         let (mut parts, mut from) = (Vec::new(), 0);
         for (span, name) in places {
@@ -72,7 +80,8 @@ impl Finder<'_> {
         if let Some(found) = plain.clone().find_map(alone) {
             return Some(found);
         }
-        let outer: Vec<Part> = page.ancestors(at).take(12).flat_map(|outer| page.scope_parts(outer, at, wording)).collect();
+        let outer: Vec<Part> =
+            page.ancestors(at).take(12).flat_map(|outer| page.scope_parts(outer, at, wording)).collect();
         let within = |target: &Target, scopes: &[&Part]| {
             let scopes: Vec<Part> = scopes.iter().map(|&part| part.clone()).collect();
             let narrowed = Target { part: target.part.clone(), scopes: scopes.clone() };
@@ -84,10 +93,13 @@ impl Finder<'_> {
         };
         let singly = |target: &Target| outer.iter().find_map(|part| within(target, &[part]));
         let near = |target: &Target| {
-            page.neighbours(at).into_iter().find_map(|piece| alone(&Part { near: Some(wording.loose(&piece)), ..target.part.clone() }.into()))
+            page.neighbours(at)
+                .into_iter()
+                .find_map(|piece| alone(&Part { near: Some(wording.loose(&piece)), ..target.part.clone() }.into()))
         };
         let in_pairs = |target: &Target| {
-            let pairs = outer.iter().enumerate().flat_map(|(n, inner)| outer[n + 1..].iter().map(move |outer| [inner, outer]));
+            let pairs =
+                outer.iter().enumerate().flat_map(|(n, inner)| outer[n + 1..].iter().map(move |outer| [inner, outer]));
             pairs.take(120).find_map(|pair| within(target, &pair))
         };
         (plain.clone().find_map(singly))
@@ -137,18 +149,30 @@ impl Snapshot {
         }
         let mut pieces: Vec<String> = if node.is_record() {
             let own = (outer != inner).then(|| self.pieces(inner)).unwrap_or_default();
-            self.lines(outer).into_iter().map(|line| line.1).chain(self.all(outer, Node::is_text).map(|run| text::squeeze(&self.nodes[run].name))).filter(|piece| !own.contains(piece)).collect()
+            self.lines(outer)
+                .into_iter()
+                .map(|line| line.1)
+                .chain(self.all(outer, Node::is_text).map(|run| text::squeeze(&self.nodes[run].name)))
+                .filter(|piece| !own.contains(piece))
+                .collect()
         } else {
-            self.all(outer, |node| node.role == "heading").take(1).map(|heading| self.nodes[heading].name.clone()).collect()
+            self.all(outer, |node| node.role == "heading")
+                .take(1)
+                .map(|heading| self.nodes[heading].name.clone())
+                .collect()
         };
         pieces.retain(|piece| piece.contains(char::is_alphanumeric) && piece.len() <= LONGEST_NAME);
         // What the step mentions comes first, then words before figures.
-        pieces.sort_by_key(|piece| (!text::mentions(wording.said, piece), piece.contains(|c: char| c.is_ascii_digit())));
+        pieces
+            .sort_by_key(|piece| (!text::mentions(wording.said, piece), piece.contains(|c: char| c.is_ascii_digit())));
         pieces.dedup();
         pieces.truncate(5);
         parts.extend(pieces.iter().map(|piece| Part::named(&node.role, wording.exact(piece))));
         if let [first, rest @ ..] = pieces.as_slice() {
-            parts.extend(rest.iter().map(|second| Part { names: vec![wording.exact(first), wording.exact(second)], ..Part::of(&node.role) }));
+            parts.extend(rest.iter().map(|second| Part {
+                names: vec![wording.exact(first), wording.exact(second)],
+                ..Part::of(&node.role)
+            }));
         }
         if !node.is_record() || outer == inner {
             parts.extend(marks(node).take(3).map(|mark| Part { marked: Some(mark), ..Part::of(&node.role) }));
@@ -160,7 +184,10 @@ impl Snapshot {
     pub fn neighbours(&self, at: usize) -> Vec<String> {
         let fits = |&run: &usize| {
             let node = &self.nodes[run];
-            node.is_text() && node.is_reachable() && node.name.len() <= LONGEST_NAME && node.name.contains(char::is_alphabetic)
+            node.is_text()
+                && node.is_reachable()
+                && node.name.len() <= LONGEST_NAME
+                && node.name.contains(char::is_alphabetic)
         };
         let before = (0..at).rev().take(20).filter(fits).take(2);
         let after = (self.nodes[at].end..self.nodes.len()).take(20).filter(fits).take(1);
@@ -170,9 +197,16 @@ impl Snapshot {
 
 /// A node's aliases and class words, but for generated ones and those that tell its state.
 fn marks(node: &Node) -> impl Iterator<Item = String> {
-    let generated = |mark: &str| mark.contains([':', '«']) || mark.matches(|c: char| c.is_ascii_digit()).count() > 2 || mark.starts_with('_');
-    let passing = |mark: &str| matches!(mark, "active" | "selected" | "focus" | "focused" | "hover" | "open" | "visible" | "ui" | "show");
-    let aliases = node.aliases.iter().filter(move |alias| !generated(alias) && (node.named_by != NamedBy::Author || **alias != node.name));
+    let generated = |mark: &str| {
+        mark.contains([':', '«']) || mark.matches(|c: char| c.is_ascii_digit()).count() > 2 || mark.starts_with('_')
+    };
+    let passing = |mark: &str| {
+        matches!(mark, "active" | "selected" | "focus" | "focused" | "hover" | "open" | "visible" | "ui" | "show")
+    };
+    let aliases = node
+        .aliases
+        .iter()
+        .filter(move |alias| !generated(alias) && (node.named_by != NamedBy::Author || **alias != node.name));
     aliases.cloned().chain(node.marks.split_whitespace().filter(move |mark| !passing(mark)).map(String::from))
 }
 
@@ -184,12 +218,17 @@ mod tests {
     fn describe(source: &str, said: &str, role: &str) -> Option<String> {
         let (page, memory) = (sketch(source), Memory::default());
         let last = page.all(0, |node| node.role == role).last().unwrap();
-        Finder::usable(&page, &memory).describe(last, None, Wording { said, memory: &memory }).map(|target| target.to_string())
+        Finder::usable(&page, &memory)
+            .describe(last, None, Wording { said, memory: &memory })
+            .map(|target| target.to_string())
     }
 
     #[test]
     fn numbers_are_wildcards_unless_the_step_states_them() {
-        assert_eq!(describe(r#"button "Inbox (12)""#, "I open the inbox", "button").unwrap(), r#"button "Inbox ({#})""#);
+        assert_eq!(
+            describe(r#"button "Inbox (12)""#, "I open the inbox", "button").unwrap(),
+            r#"button "Inbox ({#})""#
+        );
         assert_eq!(describe(r#"button "Pay £20.00""#, "I pay £20", "button").unwrap(), r#"button "Pay £20.00""#);
     }
 
@@ -197,7 +236,10 @@ mod tests {
     fn a_doubled_control_is_told_apart_by_what_it_is_in() {
         let rows = "listitem: Tea\n  button \"Add\"\nlistitem: Milk\n  button \"Add\"";
         assert_eq!(describe(rows, "", "button").unwrap(), r#"button "Add" in listitem "Milk""#);
-        assert_eq!(describe("button \"OK\"\ndialog\n  button \"OK\"", "", "button").unwrap(), r#"button "OK" in dialog"#);
+        assert_eq!(
+            describe("button \"OK\"\ndialog\n  button \"OK\"", "", "button").unwrap(),
+            r#"button "OK" in dialog"#
+        );
     }
 
     #[test]

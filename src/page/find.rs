@@ -51,7 +51,8 @@ impl<'a> Finder<'a> {
         let page = self.page;
         let names = if part.role == "css" { Vec::new() } else { self.patterns(&part.names)? };
         let with = self.patterns(&part.with)?;
-        let present = |node: &Node| (!node.is(Flag::Hidden) || node.is_file()) && !(self.usable && node.is(Flag::Inert));
+        let present =
+            |node: &Node| (!node.is(Flag::Hidden) || node.is_file()) && !(self.usable && node.is(Flag::Inert));
         let mut found: Vec<usize> = scopes.iter().flat_map(|&scope| page.within(scope).skip(1)).collect();
         found.sort_unstable();
         found.dedup();
@@ -188,7 +189,8 @@ impl Snapshot {
         let before = inside.iter().rev().find(|&&at| at <= anchor);
         let after = inside.iter().find(|&&at| at > anchor);
         let chosen = *if leads { before.or(after) } else { after.or(before) }?;
-        let own_record = |at: usize| self.enclosing(at, Node::is_record).filter(|&record| !self.contains(record, smallest));
+        let own_record =
+            |at: usize| self.enclosing(at, Node::is_record).filter(|&record| !self.contains(record, smallest));
         let strays = own_record(chosen).is_some() && own_record(anchor).is_some() && self.separated(chosen, anchor);
         (!strays).then_some(chosen)
     }

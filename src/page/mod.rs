@@ -18,10 +18,10 @@ mod verify;
 
 pub(crate) use action::{Act, Action, History, Source, Tab, Way};
 pub(crate) use check::{Check, Expect, State};
+pub(crate) use describe::Wording;
 pub(crate) use driver::{Activity, Browser, Driver, Fault, Input, Look, Patience, Request};
+pub(crate) use find::{Finder, Miss};
 pub(crate) use snapshot::{Flag, Handle, NamedBy, Node, Rect, Snapshot};
 pub(crate) use target::{Part, Position, Target, quote};
 pub(crate) use template::{Memory, Pattern, Template};
-pub(crate) use describe::Wording;
-pub(crate) use find::{Finder, Miss};
 pub(crate) use verify::{Facts, Unmet, relative_url};

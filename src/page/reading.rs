@@ -1,6 +1,6 @@
 //! Reads values off a page as a person does: beside their labels, and under their column headings.
 
-use super::{Flag, Finder, Node, Pattern, Snapshot, Source, text};
+use super::{Finder, Flag, Node, Pattern, Snapshot, Source, text};
 
 impl Snapshot {
     pub fn is_header_row(&self, at: usize) -> bool {
@@ -22,7 +22,8 @@ impl Snapshot {
         if headings.len() != cells.len() {
             return Vec::new();
         }
-        let heading = |at: usize| self.lines(at).into_iter().map(|line| line.1).find(|line| line.contains(char::is_alphabetic));
+        let heading =
+            |at: usize| self.lines(at).into_iter().map(|line| line.1).find(|line| line.contains(char::is_alphabetic));
         headings.into_iter().map(|at| heading(at).unwrap_or_else(|| self.nodes[at].name.clone())).zip(cells).collect()
     }
 
@@ -54,14 +55,18 @@ impl Snapshot {
             cells.map(|(_, cell)| (cell, self.value_of(cell))).collect()
         };
         let named = || {
-            let holds_value = |node: &Node| node.value.is_some() || !(node.is_control() || node.is_text() || reads_own_name(node));
+            let holds_value =
+                |node: &Node| node.value.is_some() || !(node.is_control() || node.is_text() || reads_own_name(node));
             let found = self.all(scope, holds_value).filter(|&at| label.equals(&self.nodes[at].name));
             let values = found.map(|at| (at, self.value_of(at)));
             values.filter(|(at, value)| self.nodes[*at].value.is_some() || !value.contains('\n')).collect()
         };
         let beside = || self.beside(scope, label);
-        let ways: [&dyn Fn() -> Vec<(usize, String)>; 3] =
-            if self.nodes[scope].role == "row" { [&in_columns, &named, &beside] } else { [&named, &beside, &in_columns] };
+        let ways: [&dyn Fn() -> Vec<(usize, String)>; 3] = if self.nodes[scope].role == "row" {
+            [&in_columns, &named, &beside]
+        } else {
+            [&named, &beside, &in_columns]
+        };
         ways.into_iter().map(|way| way()).find(|values| !values.is_empty()).unwrap_or_default()
     }
 
@@ -81,8 +86,11 @@ impl Snapshot {
             let splits = line.match_indices([' ', ':', '：']).map(|(cut, _)| line.split_at(cut));
             let value = splits.take(12).filter(|(head, _)| label.equals(head)).find_map(|(head, rest)| {
                 let value = rest.trim_start_matches([' ', ':', '：', '=']);
-                let marked_off = rest.trim_start().starts_with([':', '：', '=']) || head.ends_with(':') || first_run == head;
-                let is_amount = value.trim_start_matches(['-', '−']).starts_with(|c: char| c.is_ascii_digit() || text::is_currency(c));
+                let marked_off =
+                    rest.trim_start().starts_with([':', '：', '=']) || head.ends_with(':') || first_run == head;
+                let is_amount = value
+                    .trim_start_matches(['-', '−'])
+                    .starts_with(|c: char| c.is_ascii_digit() || text::is_currency(c));
                 (marked_off || is_amount).then(|| value.to_owned())
             });
             found.extend(value.map(|value| (at, value)));
@@ -99,10 +107,15 @@ impl Snapshot {
         let next = others.iter().copied().find(|&at| at > label);
         // A figure may stand above its caption.
         let at = next.or_else(|| others.first().copied().filter(|_| others.len() == 1))?;
-        if self.separated(label, at) && self.nodes[group].role != "row" && self.enclosing(label, Node::is_record) != Some(group) {
+        if self.separated(label, at)
+            && self.nodes[group].role != "row"
+            && self.enclosing(label, Node::is_record) != Some(group)
+        {
             return None;
         }
-        let whole = self.enclosing(at, |node| node.is_cell() || node.role == "definition").filter(|&cell| !self.contains(cell, label));
+        let whole = self
+            .enclosing(at, |node| node.is_cell() || node.role == "definition")
+            .filter(|&cell| !self.contains(cell, label));
         Some(match whole {
             Some(cell) => (cell, self.value_of(cell)),
             None if self.nodes[at].is_text() => (at, self.line_from(at)),
@@ -112,7 +125,10 @@ impl Snapshot {
 }
 
 fn reads_own_name(node: &Node) -> bool {
-    matches!(node.role.as_str(), "heading" | "columnheader" | "label" | "img" | "table" | "list" | "navigation" | "form" | "tooltip")
+    matches!(
+        node.role.as_str(),
+        "heading" | "columnheader" | "label" | "img" | "table" | "list" | "navigation" | "form" | "tooltip"
+    )
 }
 
 impl Finder<'_> {

@@ -3,7 +3,9 @@
 use serde_json::Value;
 use url::Url;
 
-use super::{Activity, Expect, Finder, Flag, Memory, Miss, Node, Pattern, Snapshot, State, Target, Template, target::quote, text};
+use super::{
+    Activity, Expect, Finder, Flag, Memory, Miss, Node, Pattern, Snapshot, State, Target, Template, target::quote, text,
+};
 
 /// All that a check may look at.
 #[derive(Clone, Copy)]
@@ -49,7 +51,9 @@ fn place(scope: Option<&Target>) -> String {
 /// An address from `base` on, or the whole of it if it is elsewhere.
 pub(crate) fn relative_url(url: &str, base: &Url) -> String {
     let prefixes = [base.as_str().trim_end_matches('/').to_owned(), base.origin().ascii_serialization()];
-    let rest = prefixes.iter().find_map(|prefix| url.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#'])));
+    let rest = prefixes.iter().find_map(|prefix| {
+        url.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
+    });
     rest.map_or_else(|| url.to_owned(), |rest| format!("/{}", rest.trim_start_matches('/')))
 }
 
@@ -59,7 +63,11 @@ impl Expect {
         match self {
             Self::Text { scope, .. } => scope.iter().flat_map(Target::parts).any(|part| part.position.is_some()),
             Self::Shows { head } => head.parts().any(|part| part.position.is_some()),
-            Self::Title { .. } | Self::Download { .. } | Self::Status { .. } | Self::Header { .. } | Self::Same { .. } => false,
+            Self::Title { .. }
+            | Self::Download { .. }
+            | Self::Status { .. }
+            | Self::Header { .. }
+            | Self::Same { .. } => false,
             _ => true,
         }
     }
@@ -67,8 +75,15 @@ impl Expect {
     /// The node or scope that it is about.
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Self::Text { scope, .. } | Self::NoText { scope, .. } | Self::Labelled { scope, .. } | Self::Order { scope, .. } => scope.as_ref(),
-            Self::Shows { head } | Self::Absent { head } | Self::Value { head, .. } | Self::State { head, .. } | Self::Count { head, .. } => Some(head),
+            Self::Text { scope, .. }
+            | Self::NoText { scope, .. }
+            | Self::Labelled { scope, .. }
+            | Self::Order { scope, .. } => scope.as_ref(),
+            Self::Shows { head }
+            | Self::Absent { head }
+            | Self::Value { head, .. }
+            | Self::State { head, .. }
+            | Self::Count { head, .. } => Some(head),
             Self::Rows { of, .. } => Some(of),
             _ => None,
         }
@@ -93,10 +108,14 @@ impl Facts<'_> {
             }
             Expect::Labelled { head, is, is_not, scope } => {
                 let label = self.pattern(head)?;
-                let values: Vec<_> = self.scopes(scope.as_ref())?.into_iter().flat_map(|at| page.labelled(at, &label)).collect();
-                require(!values.is_empty(), || format!("no value is labelled {} {}", shown(head), place(scope.as_ref())))?;
+                let values: Vec<_> =
+                    self.scopes(scope.as_ref())?.into_iter().flat_map(|at| page.labelled(at, &label)).collect();
+                require(!values.is_empty(), || {
+                    format!("no value is labelled {} {}", shown(head), place(scope.as_ref()))
+                })?;
                 values.into_iter().try_for_each(|(at, value)| {
-                    self.compare(&shown(head), &value, is, is_not, &None).map_err(|unmet| Unmet { near: vec![at], ..unmet })
+                    self.compare(&shown(head), &value, is, is_not, &None)
+                        .map_err(|unmet| Unmet { near: vec![at], ..unmet })
                 })
             }
             Expect::State { head, is, all } => {
@@ -108,10 +127,16 @@ impl Facts<'_> {
             Expect::Count { head, is, at_least, at_most } => {
                 let found = self.matches(head)?;
                 let n = found.len();
-                let holds = is.is_none_or(|is| n == is) && at_least.is_none_or(|least| n >= least) && at_most.is_none_or(|most| n <= most);
+                let holds = is.is_none_or(|is| n == is)
+                    && at_least.is_none_or(|least| n >= least)
+                    && at_most.is_none_or(|most| n <= most);
                 let bounds = [("", is), ("at least ", at_least), ("at most ", at_most)];
-                let expected: Vec<String> = bounds.iter().filter_map(|(words, n)| Some(format!("{words}{}", (**n)?))).collect();
-                self.blame(require(holds, || format!("found {n} of {head}, expected {}", expected.join(" and "))), found)
+                let expected: Vec<String> =
+                    bounds.iter().filter_map(|(words, n)| Some(format!("{words}{}", (**n)?))).collect();
+                self.blame(
+                    require(holds, || format!("found {n} of {head}, expected {}", expected.join(" and "))),
+                    found,
+                )
             }
             Expect::Rows { head, columns, of, only, ordered } => {
                 let records = self.matches(of)?;
@@ -121,7 +146,13 @@ impl Facts<'_> {
             Expect::Url { head } | Expect::NotUrl { head } => {
                 let wanted = matches!(expect, Expect::Url { .. });
                 let url = relative_url(&page.url, self.base_url);
-                let message = || format!("the address is {url}, expected {}{}", if wanted { "" } else { "anything but " }, head.source());
+                let message = || {
+                    format!(
+                        "the address is {url}, expected {}{}",
+                        if wanted { "" } else { "anything but " },
+                        head.source()
+                    )
+                };
                 require(self.is_at(head, &url)? == wanted, message)
             }
             Expect::Title { head } => self.compare("the page's title", &page.title, &Some(head.clone()), &None, &None),
@@ -141,7 +172,9 @@ impl Facts<'_> {
                 let value = value.as_str().map_or_else(|| value.to_string(), String::from);
                 self.compare(&format!("{head} in the app's state"), &value, &Some(is.clone()), &None, &None)
             }
-            Expect::Same { head, other } => self.compare(&shown(head), &head.expand(self.memory)?, &Some(other.clone()), &None, &None),
+            Expect::Same { head, other } => {
+                self.compare(&shown(head), &head.expand(self.memory)?, &Some(other.clone()), &None, &None)
+            }
         }
     }
 
@@ -161,13 +194,19 @@ impl Facts<'_> {
 
     fn some(&self, target: &Target) -> Verdict<Vec<usize>> {
         let found = self.finder().all(target)?;
-        if found.is_empty() { self.blame(Err(format!("no {target} on the page").into()), self.finder().alike(target, 4)) } else { Ok(found) }
+        if found.is_empty() {
+            self.blame(Err(format!("no {target} on the page").into()), self.finder().alike(target, 4))
+        } else {
+            Ok(found)
+        }
     }
 
     fn one(&self, target: &Target) -> Verdict<usize> {
         match self.finder().one(target) {
             Ok(at) => Ok(at),
-            Err(Miss::Several(found)) => self.blame(Err(format!("{} things match {target}", found.len()).into()), found),
+            Err(Miss::Several(found)) => {
+                self.blame(Err(format!("{} things match {target}", found.len()).into()), found)
+            }
             Err(_) => self.some(target).map(|found| found[0]),
         }
     }
@@ -192,11 +231,19 @@ impl Facts<'_> {
     fn scopes(&self, scope: Option<&Target>) -> Verdict<Vec<usize>> {
         let Some(scope) = scope else { return Ok(vec![0]) };
         let found = self.some(scope)?;
-        let named_record = self.page.nodes[found[0]].is_record() && !(scope.part.names.is_empty() && scope.part.with.is_empty());
+        let named_record =
+            self.page.nodes[found[0]].is_record() && !(scope.part.names.is_empty() && scope.part.with.is_empty());
         if named_record { self.one(scope).map(|at| vec![at]) } else { Ok(found) }
     }
 
-    fn compare(&self, what: &str, value: &str, is: &Option<Template>, is_not: &Option<Template>, contains: &Option<Template>) -> Verdict {
+    fn compare(
+        &self,
+        what: &str,
+        value: &str,
+        is: &Option<Template>,
+        is_not: &Option<Template>,
+        contains: &Option<Template>,
+    ) -> Verdict {
         let tests = [("", is), ("anything but ", is_not), ("it to contain ", contains)];
         for (kind, (words, template)) in tests.into_iter().enumerate() {
             let Some(template) = template else { continue };
@@ -227,10 +274,21 @@ impl Facts<'_> {
             return Ok(());
         }
         let plain = text::fold(&wanted.expand(self.memory)?);
-        let mut lines: Vec<_> = scopes.iter().flat_map(|&at| self.page.lines(at)).map(|(at, line)| {
-            let announced = self.page.enclosing(at, |node| matches!(node.role.as_str(), "alert" | "status")).is_some();
-            (strsim::sorensen_dice(&plain, &text::fold(&line)) + if announced || scope.is_some() { 0.3 } else { 0.0 }, at, line)
-        }).filter(|line| line.0 >= 0.3).collect();
+        let mut lines: Vec<_> = scopes
+            .iter()
+            .flat_map(|&at| self.page.lines(at))
+            .map(|(at, line)| {
+                let announced =
+                    self.page.enclosing(at, |node| matches!(node.role.as_str(), "alert" | "status")).is_some();
+                (
+                    strsim::sorensen_dice(&plain, &text::fold(&line))
+                        + if announced || scope.is_some() { 0.3 } else { 0.0 },
+                    at,
+                    line,
+                )
+            })
+            .filter(|line| line.0 >= 0.3)
+            .collect();
         lines.sort_by(|a, b| b.0.total_cmp(&a.0));
         lines.truncate(4);
         Err(Unmet {
@@ -262,7 +320,9 @@ impl Facts<'_> {
             places.push(first.ok_or_else(|| format!("{} is not shown {}", shown(wanted), place(scope)))?);
         }
         let wrong = places.windows(2).position(|pair| pair[0] >= pair[1]);
-        wrong.map_or(Ok(()), |at| Err(format!("{} does not come before {}", shown(&texts[at]), shown(&texts[at + 1])).into()))
+        wrong.map_or(Ok(()), |at| {
+            Err(format!("{} does not come before {}", shown(&texts[at]), shown(&texts[at + 1])).into())
+        })
     }
 
     fn fits(&self, row: &[Template], columns: &[Template], record: usize) -> Verdict<bool> {
@@ -274,9 +334,16 @@ impl Facts<'_> {
                 Some(column) => {
                     let column = self.pattern(column)?;
                     let cell = cells.iter().find(|cell| column.equals(&cell.0));
-                    cell.is_some_and(|&(_, cell)| pattern.equals_value(&page.value_of(cell)) || page.lines(cell).iter().any(|line| pattern.equals_value(&line.1)))
+                    cell.is_some_and(|&(_, cell)| {
+                        pattern.equals_value(&page.value_of(cell))
+                            || page.lines(cell).iter().any(|line| pattern.equals_value(&line.1))
+                    })
                 }
-                None => wanted.is_blank() || page.pieces(record).iter().any(|piece| pattern.equals_value(piece)) || pattern.is_said_in(&page.shown(record)),
+                None => {
+                    wanted.is_blank()
+                        || page.pieces(record).iter().any(|piece| pattern.equals_value(piece))
+                        || pattern.is_said_in(&page.shown(record))
+                }
             };
             if !fits {
                 return Ok(false);
@@ -285,7 +352,14 @@ impl Facts<'_> {
         Ok(true)
     }
 
-    fn rows(&self, rows: &[Vec<Template>], columns: &[Template], records: &[usize], only: bool, ordered: bool) -> Verdict {
+    fn rows(
+        &self,
+        rows: &[Vec<Template>],
+        columns: &[Template],
+        records: &[usize],
+        only: bool,
+        ordered: bool,
+    ) -> Verdict {
         let mut options = Vec::new();
         for row in rows {
             let fitting = records.iter().map(|&record| Ok(self.fits(row, columns, record)?.then_some(record)));
@@ -297,18 +371,26 @@ impl Facts<'_> {
         }
         let mut taken: Vec<usize> = Vec::new();
         for (row, fitting) in options {
-            let free = fitting.iter().find(|record| if ordered { taken.last() < Some(record) } else { !taken.contains(record) });
+            let free = fitting
+                .iter()
+                .find(|record| if ordered { taken.last() < Some(record) } else { !taken.contains(record) });
             let cells = row.iter().map(shown).collect::<Vec<_>>().join(", ");
             let how = if ordered && !fitting.is_empty() { "the row with" } else { "no row shows" };
-            taken.push(*free.ok_or_else(|| format!("{how} {cells}{}", if how == "no row shows" { "" } else { " is out of order" }))?);
+            taken.push(*free.ok_or_else(|| {
+                format!("{how} {cells}{}", if how == "no row shows" { "" } else { " is out of order" })
+            })?);
         }
-        require(!only || taken.len() == records.len(), || format!("there are {} rows, expected {}", records.len(), rows.len()))
+        require(!only || taken.len() == records.len(), || {
+            format!("there are {} rows, expected {}", records.len(), rows.len())
+        })
     }
 
     fn is_at(&self, wanted: &Template, url: &str) -> Verdict<bool> {
         let source = wanted.source().replace("{#}", "");
-        let ignored: Vec<char> = ['?', '#'].into_iter().filter(|mark| !source.contains(*mark) && !source.contains("{*}")).collect();
-        let url = percent_encoding::percent_decode_str(url.split(ignored.as_slice()).next().unwrap_or(url)).decode_utf8_lossy();
+        let ignored: Vec<char> =
+            ['?', '#'].into_iter().filter(|mark| !source.contains(*mark) && !source.contains("{*}")).collect();
+        let url = percent_encoding::percent_decode_str(url.split(ignored.as_slice()).next().unwrap_or(url))
+            .decode_utf8_lossy();
         let pattern = self.pattern(wanted)?;
         let same = |url: &str| matches!(&pattern, Pattern::Exact(exact) if exact.trim_end_matches('/') == text::fold(url).trim_end_matches('/'));
         Ok(same(&url) || (matches!(pattern, Pattern::Wild { .. }) && pattern.equals(&url)))
@@ -339,7 +421,11 @@ impl Snapshot {
         match state {
             State::Checked => node.is(Flag::Checked),
             State::Disabled => node.is(Flag::Disabled),
-            State::Selected => node.is(Flag::Selected) || node.is(Flag::Checked) || (node.is_pressable() && marked(&["selected", "active", "current"])),
+            State::Selected => {
+                node.is(Flag::Selected)
+                    || node.is(Flag::Checked)
+                    || (node.is_pressable() && marked(&["selected", "active", "current"]))
+            }
             State::Expanded => node.is(Flag::Expanded),
             State::Required => node.is(Flag::Required),
             State::Invalid => node.is(Flag::Invalid),

@@ -13,18 +13,38 @@ pub(crate) enum Command {
     /// The ways in which it can be cut into options and what they are chosen from.
     Choose(Vec<(Description, Description)>),
     /// A key, and where to press it. A quoted name may be a button's instead.
-    Key { key: String, on: Description, or: Option<Description> },
-    Upload { files: Vec<String>, to: Description },
-    Drag { what: Description, to: Description },
-    Scroll { way: Way, within: Description, until: Description },
+    Key {
+        key: String,
+        on: Description,
+        or: Option<Description>,
+    },
+    Upload {
+        files: Vec<String>,
+        to: Description,
+    },
+    Drag {
+        what: Description,
+        to: Description,
+    },
+    Scroll {
+        way: Way,
+        within: Description,
+        until: Description,
+    },
     Open(Description),
     Go(History),
     /// To a dialog.
-    Answer { accept: bool, text: Option<Value> },
+    Answer {
+        accept: bool,
+        text: Option<Value>,
+    },
     ClickOutside,
     SwitchTab(Tab),
     CloseTab,
-    Remember { what: Description, name: String },
+    Remember {
+        what: Description,
+        name: String,
+    },
     /// Picks a record out for the clauses that follow.
     Find(Description),
     /// For the page to come to rest.
@@ -58,9 +78,13 @@ impl Value {
         let around = |value: &Token| tokens.iter().filter(|token| *token != value).cloned().collect();
         match tokens.iter().filter(|token| token.is_quoted()).collect::<Vec<_>>().as_slice() {
             [quoted] => Some((Self::Quoted(quoted.text.clone()), around(quoted))),
-            [] if tokens.iter().all(|token| token.is("the following this these text below lines content")) => Some((Self::Attached, Vec::new())),
+            [] if tokens.iter().all(|token| token.is("the following this these text below lines content")) => {
+                Some((Self::Attached, Vec::new()))
+            }
             [] => match tokens {
-                [first, .., last] if list("article").has(first) && last.is_literal() => Some((Self::Bare(last.text.clone()), around(last))),
+                [first, .., last] if list("article").has(first) && last.is_literal() => {
+                    Some((Self::Bare(last.text.clone()), around(last)))
+                }
                 _ => Some((Self::Bare(spell(tokens)), Vec::new())),
             },
             _ => None,
@@ -115,7 +139,8 @@ fn key(tokens: &[Token]) -> Option<String> {
             _ => return None,
         })
     };
-    let chord = ["ctrl-", "control-", "cmd-", "alt-", "shift-"].iter().any(|start| name.to_lowercase().starts_with(start));
+    let chord =
+        ["ctrl-", "control-", "cmd-", "alt-", "shift-"].iter().any(|start| name.to_lowercase().starts_with(start));
     name.split(if chord { '-' } else { '+' }).map(proper).collect::<Option<Vec<_>>>().map(|parts| parts.join("+"))
 }
 
@@ -133,8 +158,10 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
     let mut readings = Vec::new();
     let mut read = |field: &[Token], value: &[Token]| {
         // What follows a quoted value says where the field is.
-        let end = value.iter().position(Token::is_quoted).or(value.first().filter(|first| first.is_literal()).map(|_| 0));
-        let placed = end.filter(|&end| value.get(end + 1).is_some_and(|next| next.is("in on for of within inside under next")));
+        let end =
+            value.iter().position(Token::is_quoted).or(value.first().filter(|first| first.is_literal()).map(|_| 0));
+        let placed =
+            end.filter(|&end| value.get(end + 1).is_some_and(|next| next.is("in on for of within inside under next")));
         let (value, place) = value.split_at(placed.map_or(value.len(), |end| end + 1));
         if let Some((value, hint)) = Value::read(value) {
             let generic = hint.iter().all(|word| word.is_grammar() || list("filler").has(word) || word.is("number"));
@@ -148,7 +175,9 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
     };
     let value_first = around(rest, "in into as for on to at under inside onto where").rev();
     let value_first: Vec<_> = value_first.filter(|(value, field)| !value.is_empty() && !field.is_empty()).collect();
-    let field_then_value: Vec<_> = around(rest, if field_first { "with to as = :" } else { "with = :" }).filter(|pair| !pair.0.is_empty()).collect();
+    let field_then_value: Vec<_> = around(rest, if field_first { "with to as = :" } else { "with = :" })
+        .filter(|pair| !pair.0.is_empty())
+        .collect();
     for (field, value) in &field_then_value {
         // "from 3 to 5"
         let field = around(field, "from").next().filter(|pair| pair.1.len() == 1).map_or(*field, |pair| pair.0);
@@ -157,7 +186,10 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
     if !field_first || field_then_value.is_empty() {
         value_first.iter().for_each(|(value, field)| read(field, value));
     }
-    if field_then_value.is_empty() && (value_first.is_empty() || rest.last().is_some_and(Token::is_quoted) && rest.iter().filter(|token| token.is_quoted()).count() == 1) {
+    if field_then_value.is_empty()
+        && (value_first.is_empty()
+            || rest.last().is_some_and(Token::is_quoted) && rest.iter().filter(|token| token.is_quoted()).count() == 1)
+    {
         read(&[], rest);
     }
     let quotes = rest.iter().filter(|token| token.is_quoted()).count();
@@ -170,18 +202,25 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
 }
 
 fn choose(rest: &[Token]) -> Command {
-    let cuts = around(rest, "from in for as on under with using").filter(|pair| !pair.0.is_empty() && !pair.1.is_empty());
-    let mut readings: Vec<_> = cuts.map(|(options, from)| (Description::new(options), Description::new(from))).collect();
+    let cuts =
+        around(rest, "from in for as on under with using").filter(|pair| !pair.0.is_empty() && !pair.1.is_empty());
+    let mut readings: Vec<_> =
+        cuts.map(|(options, from)| (Description::new(options), Description::new(from))).collect();
     readings.push((Description::new(rest), Description::default()));
     // `the country "Peru"`
-    if let [field @ .., option] = rest && option.is_quoted() && !field.is_empty() {
+    if let [field @ .., option] = rest
+        && option.is_quoted()
+        && !field.is_empty()
+    {
         readings.push((Description::label(&option.text), Description::new(field)));
     }
     Command::Choose(readings)
 }
 
 fn upload(rest: &[Token]) -> Option<Command> {
-    let (files, to) = around(rest, "to into in on as for via using where at under through onto with").next_back().unwrap_or((rest, &[]));
+    let (files, to) = around(rest, "to into in on as for via using where at under through onto with")
+        .next_back()
+        .unwrap_or((rest, &[]));
     let is_file = |token: &&Token| token.is_quoted() || (token.is_literal() && token.text.contains('.'));
     let (files, to) = if files.iter().any(|token| is_file(&token)) { (files, to) } else { (to, files) };
     let files: Vec<String> = files.iter().filter(is_file).map(|token| token.text.clone()).collect();
@@ -189,16 +228,25 @@ fn upload(rest: &[Token]) -> Option<Command> {
 }
 
 fn scroll(rest: &[Token]) -> Command {
-    let ways = [("top", Way::Top), ("bottom end", Way::Bottom), ("up", Way::Up), ("left", Way::Left), ("right", Way::Right)];
-    let way = ways.into_iter().find(|(words, _)| rest.iter().any(|token| token.is(words))).map_or(Way::Down, |pair| pair.1);
-    let noise = |token: &Token| token.is("down up left right through in within inside of page all way further") || token.class == Class::Punctuation;
+    let ways =
+        [("top", Way::Top), ("bottom end", Way::Bottom), ("up", Way::Up), ("left", Way::Left), ("right", Way::Right)];
+    let way =
+        ways.into_iter().find(|(words, _)| rest.iter().any(|token| token.is(words))).map_or(Way::Down, |pair| pair.1);
+    let noise = |token: &Token| {
+        token.is("down up left right through in within inside of page all way further")
+            || token.class == Class::Punctuation
+    };
     let (within, until) = match (around(rest, "until till").next_back(), around(rest, "to").next_back()) {
         (Some(found), _) => found,
-        (_, Some((before, after))) if matches!(way, Way::Top | Way::Bottom) => (around(after, "of").next_back().map_or(before, |pair| pair.1), &rest[..0]),
+        (_, Some((before, after))) if matches!(way, Way::Top | Way::Bottom) => {
+            (around(after, "of").next_back().map_or(before, |pair| pair.1), &rest[..0])
+        }
         (_, Some(found)) => found,
         _ => (rest, &rest[..0]),
     };
-    let until = trim(until, |token| token.is("i can see find reach is are appears appear visible shown shows up loaded loads comes into view"));
+    let until = trim(until, |token| {
+        token.is("i can see find reach is are appears appear visible shown shows up loaded loads comes into view")
+    });
     let within = trim(within, |token| noise(token) || token.is("the"));
     Command::Scroll { way, within: Description::new(within), until: Description::new(until) }
 }
@@ -209,7 +257,9 @@ fn tab(rest: &[Token]) -> Option<Tab> {
     let all = |words: &str| !which.is_empty() && which.iter().all(|token| token.is(words) || token.is("browser"));
     match () {
         () if !noun.is("tab window popup pop-up") => None,
-        () if all("new newly opened newest latest other popup pop-up") || (which.is_empty() && noun.is("window")) => Some(Tab::Newest),
+        () if all("new newly opened newest latest other popup pop-up") || (which.is_empty() && noun.is("window")) => {
+            Some(Tab::Newest)
+        }
         () if all("original main initial") || (all("first") && noun.is("window")) => Some(Tab::First),
         () if all("previous") => Some(Tab::Previous),
         () => None,
@@ -227,9 +277,18 @@ impl Command {
         let tokens = trim(tokens, |token| token.is(". !"));
         let whole = spell(trim(tokens, |token| token.is("again"))).to_lowercase();
         if let Some(verb) = tokens.first().filter(|verb| ["go", "navig"].contains(&verb.stem.as_str())) {
-            let only = |way: &str| tokens[1..].iter().any(|token| token.is(way)) && tokens[1..].iter().all(|token| token.is(way) || token.is("a one to the previous page in browser history again"));
+            let only = |way: &str| {
+                tokens[1..].iter().any(|token| token.is(way))
+                    && tokens[1..]
+                        .iter()
+                        .all(|token| token.is(way) || token.is("a one to the previous page in browser history again"))
+            };
             match () {
-                () if only("back") || whole.ends_with("to the previous page") && verb.stem == "go" && only("previous") => return Some(Self::Go(History::Back)),
+                () if only("back")
+                    || whole.ends_with("to the previous page") && verb.stem == "go" && only("previous") =>
+                {
+                    return Some(Self::Go(History::Back));
+                }
                 () if only("forward") => return Some(Self::Go(History::Forward)),
                 () => {}
             }
@@ -240,10 +299,13 @@ impl Command {
         let (name, length) = Self::verb(tokens)?;
         let full = &tokens[length..];
         let rest = without_purpose(full);
-        let point = |gesture| (!rest.is_empty()).then(|| Self::Point(gesture, Description::new(skip(rest, "on over at upon"))));
+        let point =
+            |gesture| (!rest.is_empty()).then(|| Self::Point(gesture, Description::new(skip(rest, "on over at upon"))));
         let toggle = |on| (!rest.is_empty()).then(|| Self::Toggle(on, Description::new(rest)));
         match name {
-            "verb.click" if rest.first().is_some_and(|first| first.is("outside away elsewhere")) => Some(Self::ClickOutside),
+            "verb.click" if rest.first().is_some_and(|first| first.is("outside away elsewhere")) => {
+                Some(Self::ClickOutside)
+            }
             "verb.click" if tokens[0].stem != "click" => press(rest).or_else(|| point(Gesture::Click)),
             "verb.click" => point(Gesture::Click),
             "verb.double" => point(Gesture::Double),
@@ -256,7 +318,9 @@ impl Command {
             "verb.check" => toggle(Some(true)),
             "verb.uncheck" => toggle(Some(false)),
             "verb.toggle" => match rest.split_last() {
-                Some((last, what)) if last.is("on off") => Some(Self::Toggle(Some(last.is("on")), Description::new(what))),
+                Some((last, what)) if last.is("on off") => {
+                    Some(Self::Toggle(Some(last.is("on")), Description::new(what)))
+                }
                 _ => toggle(None),
             },
             "verb.type" => fill(full, false),
@@ -266,30 +330,46 @@ impl Command {
             "verb.upload" => upload(full),
             "verb.drag" => match around(full, "to onto into on over above below before after").next_back()? {
                 (what, _) if what.iter().any(|token| token.is("slider")) => fill(full, true),
-                (what, _) if tokens[0].stem == "drop" && what.iter().any(|token| token.text.contains('/')) => upload(full),
+                (what, _) if tokens[0].stem == "drop" && what.iter().any(|token| token.text.contains('/')) => {
+                    upload(full)
+                }
                 (what, to) => {
                     let what = around(what, "from and").next_back().map_or(what, |pair| pair.0);
                     Some(Self::Drag { what: Description::new(what), to: Description::new(to) })
                 }
             },
             "verb.scroll" => Some(scroll(full)),
-            "verb.open" => tab(rest).map(Self::SwitchTab).or_else(|| (!rest.is_empty()).then(|| Self::Open(Description::new(rest)))),
-            "verb.reload" => rest.iter().all(|token| token.is("the this page browser window current again")).then_some(Self::Go(History::Reload)),
+            "verb.open" => tab(rest)
+                .map(Self::SwitchTab)
+                .or_else(|| (!rest.is_empty()).then(|| Self::Open(Description::new(rest)))),
+            "verb.reload" => rest
+                .iter()
+                .all(|token| token.is("the this page browser window current again"))
+                .then_some(Self::Go(History::Reload)),
             "verb.remember" => {
                 let (what, name) = around(full, "as").next().unwrap_or((full, full));
                 let keeps_a_record = ["save", "record", "store", "keep", "copi"].contains(&tokens[0].stem.as_str());
                 let named = what.len() < full.len();
                 let name = spell(trim(name, |token| list("article").has(token) || token.is(". shown displayed")));
-                (!what.is_empty() && !name.is_empty() && (named || !keeps_a_record)).then(|| Self::Remember { what: Description::new(what), name })
+                (!what.is_empty() && !name.is_empty() && (named || !keeps_a_record))
+                    .then(|| Self::Remember { what: Description::new(what), name })
             }
             "verb.wait" => Some(Self::Wait),
             "verb.find" => Some(Self::Find(Description::new(rest))),
-            "verb.dismiss" if tab(rest).is_some() || whole.ends_with("close the tab") || whole.ends_with("this tab") || whole.ends_with("current tab") => Some(Self::CloseTab),
+            "verb.dismiss"
+                if tab(rest).is_some()
+                    || whole.ends_with("close the tab")
+                    || whole.ends_with("this tab")
+                    || whole.ends_with("current tab") =>
+            {
+                Some(Self::CloseTab)
+            }
             "verb.accept" | "verb.dismiss" | "verb.answer" => {
                 let (dialog, text) = around(rest, "with").next().unwrap_or((rest, &[]));
                 let text = Value::read(text).filter(|_| !text.is_empty()).map(|read| read.0);
                 let confirms = tokens[0].stem == "confirm" && !dialog.iter().any(Token::is_quoted) && dialog.len() <= 2;
-                (is_dialog(dialog) || dialog.is_empty() && name != "verb.answer" || confirms).then_some(Self::Answer { accept: name != "verb.dismiss", text })
+                (is_dialog(dialog) || dialog.is_empty() && name != "verb.answer" || confirms)
+                    .then_some(Self::Answer { accept: name != "verb.dismiss", text })
             }
             _ => None,
         }
@@ -298,14 +378,38 @@ impl Command {
     /// The list that has the longest verb with which these tokens start, and that verb's length.
     pub fn verb(tokens: &[Token]) -> Option<(&'static str, usize)> {
         const VERBS: [&str; 26] = [
-            "verb.click", "verb.double", "verb.right", "verb.hover", "verb.focus", "verb.check", "verb.uncheck", "verb.toggle",
-            "verb.type", "verb.fill", "verb.clear", "verb.choose", "verb.upload", "verb.drag", "verb.scroll", "verb.open",
-            "verb.expand", "verb.collapse", "verb.remember", "verb.wait", "verb.find", "verb.accept", "verb.dismiss",
-            "verb.answer", "verb.reload", "deed.sign-in",
+            "verb.click",
+            "verb.double",
+            "verb.right",
+            "verb.hover",
+            "verb.focus",
+            "verb.check",
+            "verb.uncheck",
+            "verb.toggle",
+            "verb.type",
+            "verb.fill",
+            "verb.clear",
+            "verb.choose",
+            "verb.upload",
+            "verb.drag",
+            "verb.scroll",
+            "verb.open",
+            "verb.expand",
+            "verb.collapse",
+            "verb.remember",
+            "verb.wait",
+            "verb.find",
+            "verb.accept",
+            "verb.dismiss",
+            "verb.answer",
+            "verb.reload",
+            "deed.sign-in",
         ];
-        let found = VERBS.into_iter().filter_map(|name| Some((name, list(name).starts(tokens)?))).max_by_key(|found| found.1);
+        let found =
+            VERBS.into_iter().filter_map(|name| Some((name, list(name).starts(tokens)?))).max_by_key(|found| found.1);
         // "switch the lights off"
-        let parted = tokens.first().is_some_and(|verb| ["switch", "turn"].contains(&verb.stem.as_str())) && tokens.last().is_some_and(|last| last.is("on off"));
+        let parted = tokens.first().is_some_and(|verb| ["switch", "turn"].contains(&verb.stem.as_str()))
+            && tokens.last().is_some_and(|last| last.is("on off"));
         found.or(parted.then_some(("verb.toggle", 1)))
     }
 }

@@ -13,10 +13,26 @@ pub(crate) enum Day {
 
 /// From 1.
 pub(crate) fn month(word: &str) -> Option<i8> {
-    const MONTHS: [&str; 12] =
-        ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"];
+    const MONTHS: [&str; 12] = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ];
     let word = word.to_lowercase();
-    MONTHS.iter().zip(1..).find(|(name, _)| **name == word || (word.len() >= 3 && word.len() <= 4 && name.starts_with(&word))).map(|pair| pair.1)
+    MONTHS
+        .iter()
+        .zip(1..)
+        .find(|(name, _)| **name == word || (word.len() >= 3 && word.len() <= 4 && name.starts_with(&word)))
+        .map(|pair| pair.1)
 }
 
 impl Day {
@@ -27,7 +43,8 @@ impl Day {
         let words: Vec<&str> = tokens.iter().map(|token| token.low.as_str()).collect();
         let span = |at: usize| {
             let count = tokens[at].count().or(tokens[at].is("a").then_some(1))?;
-            let days = [("day", 1), ("week", 7), ("fortnight", 14)].into_iter().find(|unit| unit.0 == tokens[at + 1].stem)?.1;
+            let days =
+                [("day", 1), ("week", 7), ("fortnight", 14)].into_iter().find(|unit| unit.0 == tokens[at + 1].stem)?.1;
             i64::try_from(count).ok()?.checked_mul(days)
         };
         let offset = match words.as_slice() {
@@ -45,7 +62,7 @@ impl Day {
         let fixed = || match words.as_slice() {
             [one] => one.parse().ok().filter(|_| one.len() == 10).or_else(|| {
                 let parts: Vec<i16> = one.split(['/', '.']).map(|part| part.parse().ok()).collect::<Option<_>>()?;
-                let &[a, b, year @ 1000..] = parts.as_slice() else { return None };
+                let &[a, b, year @ (1000..)] = parts.as_slice() else { return None };
                 (a > 12 || b > 12 || a == b).then(|| Date::new(year, a.min(b) as i8, a.max(b) as i8).ok())?
             }),
             [first, second, year] => {

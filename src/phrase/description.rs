@@ -30,23 +30,48 @@ pub(crate) enum Kind {
 
 impl Kind {
     const ALL: [(Self, &str); 20] = [
-        (Self::Button, "kind.button"), (Self::Link, "kind.link"), (Self::Field, "kind.field"), (Self::Toggle, "kind.toggle"),
-        (Self::Select, "kind.select"), (Self::Slider, "kind.slider"), (Self::Tab, "kind.tab"), (Self::Option, "kind.option"),
-        (Self::Heading, "kind.heading"), (Self::Image, "kind.image"), (Self::Record, "kind.record"),
-        (Self::Collection, "kind.collection"), (Self::Dialog, "kind.dialog"), (Self::Message, "kind.message"),
-        (Self::Error, "kind.error"), (Self::Top, "kind.top"), (Self::Navigation, "kind.navigation"), (Self::Side, "kind.side"),
-        (Self::Footer, "kind.footer"), (Self::Area, "kind.area"),
+        (Self::Button, "kind.button"),
+        (Self::Link, "kind.link"),
+        (Self::Field, "kind.field"),
+        (Self::Toggle, "kind.toggle"),
+        (Self::Select, "kind.select"),
+        (Self::Slider, "kind.slider"),
+        (Self::Tab, "kind.tab"),
+        (Self::Option, "kind.option"),
+        (Self::Heading, "kind.heading"),
+        (Self::Image, "kind.image"),
+        (Self::Record, "kind.record"),
+        (Self::Collection, "kind.collection"),
+        (Self::Dialog, "kind.dialog"),
+        (Self::Message, "kind.message"),
+        (Self::Error, "kind.error"),
+        (Self::Top, "kind.top"),
+        (Self::Navigation, "kind.navigation"),
+        (Self::Side, "kind.side"),
+        (Self::Footer, "kind.footer"),
+        (Self::Area, "kind.area"),
     ];
 
     /// The kinds that the longest noun at the end of these tokens can name, and its length.
     pub fn ending(tokens: &[Token]) -> (Vec<Self>, usize) {
-        let found: Vec<_> = Self::ALL.iter().filter_map(|&(kind, name)| Some((kind, list(name).ends(tokens)?))).collect();
+        let found: Vec<_> =
+            Self::ALL.iter().filter_map(|&(kind, name)| Some((kind, list(name).ends(tokens)?))).collect();
         let longest = found.iter().map(|pair| pair.1).max().unwrap_or(0);
         (found.into_iter().filter(|pair| pair.1 == longest).map(|pair| pair.0).collect(), longest)
     }
 
     pub fn is_control(self) -> bool {
-        matches!(self, Self::Button | Self::Link | Self::Field | Self::Toggle | Self::Select | Self::Slider | Self::Tab | Self::Option)
+        matches!(
+            self,
+            Self::Button
+                | Self::Link
+                | Self::Field
+                | Self::Toggle
+                | Self::Select
+                | Self::Slider
+                | Self::Tab
+                | Self::Option
+        )
     }
 }
 
@@ -96,7 +121,11 @@ impl Phrase {
         while let Some(token) = tokens.get(at) {
             let naming = list("naming").starts(&tokens[at..]).filter(|length| at + length < tokens.len());
             let skipped = naming.or_else(|| list("relative").starts(&tokens[at..]));
-            let position = token.ordinal().map(Position::Nth).or(token.is("last final bottommost").then_some(Position::Last)).or(token.is("topmost").then_some(Position::Nth(1)));
+            let position = token
+                .ordinal()
+                .map(Position::Nth)
+                .or(token.is("last final bottommost").then_some(Position::Last))
+                .or(token.is("topmost").then_some(Position::Nth(1)));
             if token.is_quoted() {
                 phrase.quoted.push(token.text.clone());
                 runs.push(Vec::new());
@@ -104,7 +133,10 @@ impl Phrase {
                 runs.push(Vec::new());
             } else if position.is_some() && at == 0 && has_more && !token.is_capitalised() {
                 phrase.position = position;
-            } else if token.is_word() && !(list("pronoun").has(token) && !token.is_capitalised()) && !(at > 0 && token.is("the a an")) {
+            } else if token.is_word()
+                && !(list("pronoun").has(token) && !token.is_capitalised())
+                && !(at > 0 && token.is("the a an"))
+            {
                 runs.last_mut().into_iter().for_each(|run| run.push(token.clone()));
             }
             at += skipped.unwrap_or(1);
@@ -145,7 +177,9 @@ impl Phrase {
 
     /// Names particular data, which must then be on the page.
     pub fn is_particular(&self) -> bool {
-        !self.quoted.is_empty() || self.position.is_some() || self.words.iter().any(|word| word.is_capitalised() || word.is_literal())
+        !self.quoted.is_empty()
+            || self.position.is_some()
+            || self.words.iter().any(|word| word.is_capitalised() || word.is_literal())
     }
 
     /// Both phrases as one: "the row" and "the paperback".
@@ -160,7 +194,9 @@ impl Phrase {
 
 impl Description {
     pub fn new(tokens: &[Token]) -> Self {
-        let trailing = |token: &Token| token.class == Class::Punctuation && !token.is("( )") || token.is("again too also now still");
+        let trailing = |token: &Token| {
+            token.class == Class::Punctuation && !token.is("( )") || token.is("again too also now still")
+        };
         Self(trim(tokens, trailing).to_vec())
     }
 
@@ -170,7 +206,12 @@ impl Description {
 
     /// Exactly this label.
     pub fn label(text: &str) -> Self {
-        Self(vec![Token { text: text.into(), low: text.to_lowercase(), stem: text.to_lowercase(), class: Class::Quoted }])
+        Self(vec![Token {
+            text: text.into(),
+            low: text.to_lowercase(),
+            stem: text.to_lowercase(),
+            class: Class::Quoted,
+        }])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -197,7 +238,9 @@ impl Description {
             for (n, &(_, from, relation)) in cuts.iter().enumerate().skip(first) {
                 let to = cuts.get(n + 1).map_or(tokens.len(), |cut| cut.0);
                 let phrase = Phrase::new(&tokens[from..to]);
-                let completes = |place: &mut (Relation, Phrase)| place.1.is_bare() && place.1.is(Kind::Record) && !phrase.is(Kind::Collection);
+                let completes = |place: &mut (Relation, Phrase)| {
+                    place.1.is_bare() && place.1.is(Kind::Record) && !phrase.is(Kind::Collection)
+                };
                 match places.pop_if(completes) {
                     Some((relation, row)) => places.push((relation, row.joined(phrase))),
                     None => places.push((relation, phrase)),

@@ -53,7 +53,8 @@ pub(crate) struct Goal {
 /// The quotations, numbers, codes and proper names in a sentence. `first` is the first token that
 /// can be a proper name.
 pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
-    let named = |at: usize| tokens.get(at).is_some_and(|token| token.is_literal() || (at >= first && token.is_capitalised()));
+    let named =
+        |at: usize| tokens.get(at).is_some_and(|token| token.is_literal() || (at >= first && token.is_capitalised()));
     let mut spans: Vec<std::ops::Range<usize>> = Vec::new();
     let mut at = 0;
     while at < tokens.len() {
@@ -86,10 +87,18 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
         let listed = n > 0 && !before.is_empty() && before.iter().all(|token| token.is(", and or &"));
         let link = |token: &Token| token.is("of to as is at = : the a an be being");
         let linked = before.iter().rev().take_while(|token| link(token)).count();
-        let noun = before[..before.len() - linked].iter().rev().take_while(|token| !token.is_grammar() || token.is("by")).count();
+        let noun = before[..before.len() - linked]
+            .iter()
+            .rev()
+            .take_while(|token| !token.is_grammar() || token.is("by"))
+            .count();
         let mut hint: Vec<Token> = before[before.len() - linked - noun..before.len() - linked].to_vec();
         // `a "v2" milestone`, `"x" as the title`
-        let trailing = if after.first().is_some_and(|next| next.is("as")) { trim(&after[1..], |token| list("article").has(token)) } else { after };
+        let trailing = if after.first().is_some_and(|next| next.is("as")) {
+            trim(&after[1..], |token| list("article").has(token))
+        } else {
+            after
+        };
         hint.extend(trailing.iter().take_while(|token| !token.is_grammar()).take(2).cloned());
         let lead = before.iter().rev().find(|token| !list("article").has(token)).filter(|token| token.is_grammar());
         let mut mention = Mention {
@@ -117,13 +126,26 @@ impl Goal {
     /// Reads the tokens from the verb on.
     pub fn parse(tokens: &[Token], tentative: bool) -> Self {
         const DEEDS: [(&str, Deed); 14] = [
-            ("deed.open", Deed::Open), ("verb.open", Deed::Open), ("verb.type", Deed::Fill), ("verb.choose", Deed::Fill),
-            ("verb.fill", Deed::Fill), ("deed.save", Deed::Save), ("deed.edit", Deed::Edit), ("deed.undone", Deed::Mark(false)),
-            ("deed.done", Deed::Mark(true)), ("deed.delete", Deed::Delete), ("deed.create", Deed::Create),
-            ("deed.search", Deed::Search), ("deed.sign-out", Deed::SignOut), ("deed.sign-in", Deed::SignIn),
+            ("deed.open", Deed::Open),
+            ("verb.open", Deed::Open),
+            ("verb.type", Deed::Fill),
+            ("verb.choose", Deed::Fill),
+            ("verb.fill", Deed::Fill),
+            ("deed.save", Deed::Save),
+            ("deed.edit", Deed::Edit),
+            ("deed.undone", Deed::Mark(false)),
+            ("deed.done", Deed::Mark(true)),
+            ("deed.delete", Deed::Delete),
+            ("deed.create", Deed::Create),
+            ("deed.search", Deed::Search),
+            ("deed.sign-out", Deed::SignOut),
+            ("deed.sign-in", Deed::SignIn),
         ];
         // Of equally long verbs, the later list wins.
-        let found = DEEDS.into_iter().filter_map(|(name, deed)| Some((deed, list(name).starts(tokens)?))).max_by_key(|found| found.1);
+        let found = DEEDS
+            .into_iter()
+            .filter_map(|(name, deed)| Some((deed, list(name).starts(tokens)?)))
+            .max_by_key(|found| found.1);
         let (mut deed, length) = found.unwrap_or((Deed::Other, tokens.len().min(1)));
         let rest = &tokens[length..];
         let marks = tokens.first().is_some_and(|verb| verb.stem == "mark");
@@ -136,10 +158,13 @@ impl Goal {
         for mention in &mut mentions {
             mention.span = mention.span.start + length..mention.span.end + length;
         }
-        let is_plain = |&(at, token): &(usize, &Token)| !token.is_grammar() && !mentions.iter().any(|mention| mention.span.contains(&at));
+        let is_plain = |&(at, token): &(usize, &Token)| {
+            !token.is_grammar() && !mentions.iter().any(|mention| mention.span.contains(&at))
+        };
         let words = tokens.iter().enumerate().skip(length).filter(is_plain).map(|(_, token)| token.clone()).collect();
         let verb = spell(trim(&tokens[..length], |token| token.is("a an for by")));
-        let tentative = tentative || tokens.first().is_some_and(|verb| ["start", "begin"].contains(&verb.stem.as_str()));
+        let tentative =
+            tentative || tokens.first().is_some_and(|verb| ["start", "begin"].contains(&verb.stem.as_str()));
         Self { deed, verb, mentions, words, tentative, tokens: tokens.to_vec() }
     }
 
@@ -160,8 +185,10 @@ mod tests {
 
     #[test]
     fn values_come_with_the_words_that_say_what_they_are() {
-        let goal = Goal::parse(&tokenize(r#"books a "Loft" room for Ana Silva with a deposit of £40 on 3 May 2031"#), false);
-        let found: Vec<_> = goal.mentions.iter().map(|mention| (mention.text.as_str(), mention.hint.as_str())).collect();
+        let goal =
+            Goal::parse(&tokenize(r#"books a "Loft" room for Ana Silva with a deposit of £40 on 3 May 2031"#), false);
+        let found: Vec<_> =
+            goal.mentions.iter().map(|mention| (mention.text.as_str(), mention.hint.as_str())).collect();
         assert_eq!(found, [("Loft", "room"), ("Ana Silva", ""), ("£40", "deposit"), ("3 May 2031", "")]);
         assert_eq!(goal.deed, Deed::Create);
     }

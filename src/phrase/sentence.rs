@@ -6,7 +6,10 @@ use crate::suite::StepKind;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Clause {
     /// The command, where the verb names a gesture, is tried first.
-    Act { command: Option<Command>, goal: Goal },
+    Act {
+        command: Option<Command>,
+        goal: Goal,
+    },
     Claim(Vec<Token>),
 }
 
@@ -34,7 +37,16 @@ pub(crate) fn parse_whole(text: &str, kind: StepKind) -> Clause {
 }
 
 fn is_verb(tokens: &[Token]) -> bool {
-    let deeds = ["deed.sign-out", "deed.search", "deed.create", "deed.delete", "deed.edit", "deed.save", "deed.other", "deed.done"];
+    let deeds = [
+        "deed.sign-out",
+        "deed.search",
+        "deed.create",
+        "deed.delete",
+        "deed.edit",
+        "deed.save",
+        "deed.other",
+        "deed.done",
+    ];
     Command::verb(tokens).is_some() || deeds.iter().any(|name| list(name).starts(tokens).is_some())
 }
 
@@ -61,18 +73,38 @@ fn actor(tokens: &[Token], kind: StepKind) -> Option<usize> {
         return Some(1);
     }
     let from = usize::from(list("article").has(first));
-    let acts = |at: usize| tokens.get(at).is_some_and(|next| list("auxiliary").has(next) || list("modal").has(next) || list("adverb").has(next) || next.is_word() && (next.low.ends_with('s') || next.low.ends_with("ed") || is_verb(&tokens[at..])));
-    let by_role = (from..tokens.len().min(from + 3)).take_while(|&at| at == from || !is_verb(&tokens[from..]) || from > 0).find_map(|at| {
-        let end = at + list("actor").starts(&tokens[at..])?;
-        let named = tokens.get(end).is_some_and(|next| next.is_quoted() || next.is_capitalised());
-        Some(end + usize::from(named)).filter(|&end| acts(end))
-    });
+    let acts = |at: usize| {
+        tokens.get(at).is_some_and(|next| {
+            list("auxiliary").has(next)
+                || list("modal").has(next)
+                || list("adverb").has(next)
+                || next.is_word() && (next.low.ends_with('s') || next.low.ends_with("ed") || is_verb(&tokens[at..]))
+        })
+    };
+    let by_role = (from..tokens.len().min(from + 3))
+        .take_while(|&at| at == from || !is_verb(&tokens[from..]) || from > 0)
+        .find_map(|at| {
+            let end = at + list("actor").starts(&tokens[at..])?;
+            let named = tokens.get(end).is_some_and(|next| next.is_quoted() || next.is_capitalised());
+            Some(end + usize::from(named)).filter(|&end| acts(end))
+        });
     let name = tokens.iter().take_while(|token| token.is_capitalised()).count();
     // "Mark clicks" has a person in it, and "Mark all as read" has none.
-    let conjugated = tokens.get(name).is_some_and(|next| next.is("has is had was") || next.low.ends_with('s') && is_verb(&tokens[name..]) && name == 1 && tokens.len() > 2);
-    let by_name = (from == 0 && name > 0 && acts(name) && (!is_verb(tokens) || conjugated) && !first.is("there no all every each none only nothing it")).then_some(name);
+    let conjugated = tokens.get(name).is_some_and(|next| {
+        next.is("has is had was")
+            || next.low.ends_with('s') && is_verb(&tokens[name..]) && name == 1 && tokens.len() > 2
+    });
+    let by_name = (from == 0
+        && name > 0
+        && acts(name)
+        && (!is_verb(tokens) || conjugated)
+        && !first.is("there no all every each none only nothing it"))
+    .then_some(name);
     // Under When, whoever comes before a verb is taken to act.
-    let by_verb = || (from > 0 && kind == StepKind::Action).then(|| (2..tokens.len().min(4)).find(|&at| tokens[at].low.ends_with('s') && is_verb(&tokens[at..])))?;
+    let by_verb = || {
+        (from > 0 && kind == StepKind::Action)
+            .then(|| (2..tokens.len().min(4)).find(|&at| tokens[at].low.ends_with('s') && is_verb(&tokens[at..])))?
+    };
     by_role.or(by_name).or_else(by_verb)
 }
 
@@ -81,14 +113,26 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     let opening = tokens.iter().take_while(|token| list("adverb").has(token) || token.is(", and")).count();
     let sentence = &tokens[opening..];
     // "In the sidebar, I click …"
-    if let Some(comma) = sentence.iter().position(|token| token.is(",")).filter(|_| sentence[0].is("in on under within from inside for")) {
+    if let Some(comma) =
+        sentence.iter().position(|token| token.is(",")).filter(|_| sentence[0].is("in on under within from inside for"))
+    {
         return clause(&[trim(&sentence[comma + 1..], |token| token.is(".")), &sentence[..comma]].concat(), kind);
     }
     let subject = actor(sentence, kind);
     let mut rest = &sentence[subject.unwrap_or(0)..];
     if subject.is_none() {
-        let starts_like_a_noun = rest.first().is_none_or(|first| !first.is_word() || first.is_grammar() || first.is_literal() || first.count().is_some() || list("negator").has(first) || first.is("all every each only exactly both"));
-        let has_own_verb = rest.iter().take_while(|token| !token.is("that which who where when until if")).any(|token| token.is("is are should must was were"));
+        let starts_like_a_noun = rest.first().is_none_or(|first| {
+            !first.is_word()
+                || first.is_grammar()
+                || first.is_literal()
+                || first.count().is_some()
+                || list("negator").has(first)
+                || first.is("all every each only exactly both")
+        });
+        let has_own_verb = rest
+            .iter()
+            .take_while(|token| !token.is("that which who where when until if"))
+            .any(|token| token.is("is are should must was were"));
         if starts_like_a_noun || has_own_verb && !is_verb(rest) || kind == StepKind::Outcome && has_own_verb {
             return passive(sentence, kind).unwrap_or_else(claim);
         }
@@ -96,13 +140,21 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     let mut helpers: Vec<&Token> = Vec::new();
     let mut tentative = false;
     while let Some(first) = rest.first() {
-        let attempt = list("attempt").starts(rest).filter(|&length| first.stem != "go" || is_verb(&rest[length..]) && rest.get(length + 1).is_some_and(|next| list("article").has(next)));
+        let attempt = list("attempt").starts(rest).filter(|&length| {
+            first.stem != "go"
+                || is_verb(&rest[length..]) && rest.get(length + 1).is_some_and(|next| list("article").has(next))
+        });
         let length = attempt.or_else(|| list("intend").starts(rest).filter(|&length| is_verb(&rest[length..])));
         tentative |= attempt.is_some() && first.stem != "go";
         let manner = first.low.ends_with("ly") && rest.len() > 1 && !is_verb(rest);
         match length {
             Some(length) => rest = &rest[length..],
-            None if rest.len() > 1 && (list("auxiliary").has(first) || list("modal").has(first) || list("adverb").has(first) || manner) => {
+            None if rest.len() > 1
+                && (list("auxiliary").has(first)
+                    || list("modal").has(first)
+                    || list("adverb").has(first)
+                    || manner) =>
+            {
                 helpers.push(first);
                 rest = &rest[1..];
             }
@@ -113,7 +165,8 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     let helped = |words: &str| helpers.iter().any(|helper| helper.is(words));
     let participle = verb.is_word() && (verb.low.ends_with("ed") || is_verb(rest) && !verb.is_literal());
     let signs = ["deed.sign-in", "deed.sign-out"].iter().any(|name| list(name).starts(rest).is_some());
-    let waits_for = verb.stem == "wait" && rest.iter().any(|token| token.is_quoted() || token.is("until") && rest.iter().all(|word| !word.is("page")));
+    let waits_for = verb.stem == "wait"
+        && rest.iter().any(|token| token.is_quoted() || token.is("until") && rest.iter().all(|word| !word.is("page")));
     let claims = helpers.iter().any(|helper| list("modal").has(helper))
         || list("negator").has(verb)
         || list("assert").starts(rest).is_some()
@@ -132,7 +185,9 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
 
 fn is_gesture(tokens: &[Token], surely_a_person: bool) -> bool {
     let plain = Command::verb(tokens).is_some_and(|verb| !matches!(verb.0, "verb.find"));
-    let deed = ["deed.sign-out", "deed.delete", "deed.save", "deed.search"].iter().any(|name| list(name).starts(tokens).is_some());
+    let deed = ["deed.sign-out", "deed.delete", "deed.save", "deed.search"]
+        .iter()
+        .any(|name| list(name).starts(tokens).is_some());
     let clicks = list("verb.click").starts(tokens).is_some();
     clicks || surely_a_person && (plain || deed)
 }
@@ -140,7 +195,8 @@ fn is_gesture(tokens: &[Token], surely_a_person: bool) -> bool {
 /// `"Save" is clicked`, `"x" is typed into Name`, as the same sentence in the active voice.
 fn passive(tokens: &[Token], kind: StepKind) -> Option<Clause> {
     let helper = tokens.iter().position(|token| token.is("is are was were has have gets"))?;
-    let verb = helper + tokens[helper..].iter().take_while(|token| list("auxiliary").has(token) || token.is("gets")).count();
+    let verb =
+        helper + tokens[helper..].iter().take_while(|token| list("auxiliary").has(token) || token.is("gets")).count();
     let word = tokens.get(verb).filter(|word| word.low.ends_with("ed") || word.is("chosen set hit"))?;
     let gesture = word.is("clicked pressed tapped typed entered filled uploaded");
     if !(kind == StepKind::Action && is_verb(&tokens[verb..]) || kind == StepKind::Context && gesture) {
@@ -165,10 +221,18 @@ mod tests {
         for text in ["I click Go", "the user presses Enter", "Sam clicks Go", "click Go"] {
             assert_eq!(acts(text, StepKind::Outcome), [true], "{text}");
         }
-        for text in ["I should see \"A\"", "I have £5 in my wallet", "the bag is empty", "she is told that it failed", "\"A\" is listed", "I do not see \"A\""] {
+        for text in [
+            "I should see \"A\"",
+            "I have £5 in my wallet",
+            "the bag is empty",
+            "she is told that it failed",
+            "\"A\" is listed",
+            "I do not see \"A\"",
+        ] {
             assert_eq!(acts(text, StepKind::Action), [false], "{text}");
         }
-        for text in ["she has ticked the box", "I am signed in as \"a\"", "he is editing \"Soup\"", "\"Go\" is clicked"] {
+        for text in ["she has ticked the box", "I am signed in as \"a\"", "he is editing \"Soup\"", "\"Go\" is clicked"]
+        {
             assert_eq!(acts(text, StepKind::Context), [true], "{text}");
         }
     }
@@ -189,8 +253,16 @@ mod tests {
 
     #[test]
     fn a_field_and_its_value_are_found_in_either_order() {
-        for text in [r#"I fill in "Town" with "Ely""#, r#"the user types "Ely" as the "Town""#, r#"she has set "Town" to "Ely""#, r#""Ely" is entered into "Town""#] {
-            let [Clause::Act { command: Some(Command::Fill(readings)), .. }] = &parse(text, StepKind::Action)[..] else { panic!("{text}") };
+        for text in [
+            r#"I fill in "Town" with "Ely""#,
+            r#"the user types "Ely" as the "Town""#,
+            r#"she has set "Town" to "Ely""#,
+            r#""Ely" is entered into "Town""#,
+        ] {
+            let [Clause::Act { command: Some(Command::Fill(readings)), .. }] = &parse(text, StepKind::Action)[..]
+            else {
+                panic!("{text}")
+            };
             assert!(readings[0].0.text().ends_with("\"Town\""), "{text}");
             assert_eq!(readings[0].1, Value::Quoted("Ely".into()));
         }

@@ -24,13 +24,46 @@ pub(crate) enum Class {
 }
 
 const IRREGULAR: &[(&str, &str)] = &[
-    ("chose", "choose"), ("chosen", "choose"), ("wrote", "write"), ("written", "write"), ("went", "go"), ("goes", "go"),
-    ("gave", "give"), ("given", "give"), ("made", "make"), ("took", "take"), ("taken", "take"), ("saw", "see"),
-    ("seen", "see"), ("shown", "show"), ("said", "say"), ("told", "tell"), ("held", "hold"), ("sent", "send"),
-    ("paid", "pay"), ("bought", "buy"), ("sold", "sell"), ("got", "get"), ("found", "find"), ("kept", "keep"),
-    ("has", "have"), ("had", "have"), ("withdrew", "withdraw"), ("withdrawn", "withdraw"), ("threw", "throw"),
-    ("thrown", "throw"), ("began", "begin"), ("begun", "begin"), ("slid", "slide"), ("added", "add"), ("adding", "add"),
-    ("people", "person"), ("children", "child"), ("does", "do"), ("did", "do"), ("withdrawal", "withdraw"),
+    ("chose", "choose"),
+    ("chosen", "choose"),
+    ("wrote", "write"),
+    ("written", "write"),
+    ("went", "go"),
+    ("goes", "go"),
+    ("gave", "give"),
+    ("given", "give"),
+    ("made", "make"),
+    ("took", "take"),
+    ("taken", "take"),
+    ("saw", "see"),
+    ("seen", "see"),
+    ("shown", "show"),
+    ("said", "say"),
+    ("told", "tell"),
+    ("held", "hold"),
+    ("sent", "send"),
+    ("paid", "pay"),
+    ("bought", "buy"),
+    ("sold", "sell"),
+    ("got", "get"),
+    ("found", "find"),
+    ("kept", "keep"),
+    ("has", "have"),
+    ("had", "have"),
+    ("withdrew", "withdraw"),
+    ("withdrawn", "withdraw"),
+    ("threw", "throw"),
+    ("thrown", "throw"),
+    ("began", "begin"),
+    ("begun", "begin"),
+    ("slid", "slide"),
+    ("added", "add"),
+    ("adding", "add"),
+    ("people", "person"),
+    ("children", "child"),
+    ("does", "do"),
+    ("did", "do"),
+    ("withdrawal", "withdraw"),
 ];
 
 impl Token {
@@ -64,12 +97,17 @@ impl Token {
     /// An unquoted number, amount, address, path or code: something meant letter for letter.
     pub fn is_literal(&self) -> bool {
         let inner = self.text.trim_matches(|c: char| !c.is_alphanumeric());
-        self.is_word() && (self.text.contains(|c: char| c.is_ascii_digit()) || inner.contains(['@', '/', '.', '_']) || self.text.starts_with(['$', '/', '@']))
+        self.is_word()
+            && (self.text.contains(|c: char| c.is_ascii_digit())
+                || inner.contains(['@', '/', '.', '_'])
+                || self.text.starts_with(['$', '/', '@']))
     }
 
     /// A count, in digits or in words.
     pub fn count(&self) -> Option<usize> {
-        self.is_word().then(|| self.low.replace(',', "").parse().ok().or_else(|| list("cardinal").position(self))).flatten()
+        self.is_word()
+            .then(|| self.low.replace(',', "").parse().ok().or_else(|| list("cardinal").position(self)))
+            .flatten()
     }
 
     /// From 1: "third", "3rd".
@@ -80,7 +118,10 @@ impl Token {
 
     /// An article, preposition, auxiliary or the like.
     pub fn is_grammar(&self) -> bool {
-        self.class == Class::Punctuation || ["article", "function", "auxiliary", "modal", "personal", "adverb"].iter().any(|name| list(name).has(self))
+        self.class == Class::Punctuation
+            || ["article", "function", "auxiliary", "modal", "personal", "adverb"]
+                .iter()
+                .any(|name| list(name).has(self))
     }
 }
 
@@ -131,7 +172,11 @@ pub(crate) fn tokenize(sentence: &str) -> Vec<Token> {
             found => found.unwrap_or(rest.len()),
         };
         let (chunk, after) = rest.split_at(length);
-        let word = if chunk.chars().all(|c| c == '.') && chunk.len() > 1 { chunk } else { chunk.trim_end_matches([',', '.', ';', ':', '!', '?', ')', '(', '…']) };
+        let word = if chunk.chars().all(|c| c == '.') && chunk.len() > 1 {
+            chunk
+        } else {
+            chunk.trim_end_matches([',', '.', ';', ':', '!', '?', ')', '(', '…'])
+        };
         push_word(word, &mut tokens);
         tokens.extend(chunk[word.len()..].chars().map(|mark| Token::new(&mark.to_string(), Class::Punctuation)));
         rest = after.trim_start();
@@ -173,7 +218,10 @@ pub(crate) fn spell(tokens: &[Token]) -> String {
 
 /// Tokens as text again, as they could be written in a step.
 pub(crate) fn respell(tokens: &[Token]) -> String {
-    let quoted = |token: &Token| Token { text: if token.is_quoted() { format!("\"{}\"", token.text) } else { token.text.clone() }, ..token.clone() };
+    let quoted = |token: &Token| Token {
+        text: if token.is_quoted() { format!("\"{}\"", token.text) } else { token.text.clone() },
+        ..token.clone()
+    };
     spell(&tokens.iter().map(quoted).collect::<Vec<_>>())
 }
 
@@ -184,10 +232,14 @@ pub(crate) fn items(tokens: &[Token]) -> Vec<&[Token]> {
 
 /// Without the tokens at either end that pass the test.
 pub(crate) fn trim(mut tokens: &[Token], test: impl Fn(&Token) -> bool) -> &[Token] {
-    while let [first, rest @ ..] = tokens && test(first) {
+    while let [first, rest @ ..] = tokens
+        && test(first)
+    {
         tokens = rest;
     }
-    while let [rest @ .., last] = tokens && test(last) {
+    while let [rest @ .., last] = tokens
+        && test(last)
+    {
         tokens = rest;
     }
     tokens
@@ -214,7 +266,10 @@ mod tests {
 
     #[test]
     fn contractions_are_spelt_out() {
-        assert_eq!(texts("I don't see Sam's £1,200.50, can't I"), ["I", "do", "not", "see", "Sam", "£1,200.50", ",", "can", "not", "I"]);
+        assert_eq!(
+            texts("I don't see Sam's £1,200.50, can't I"),
+            ["I", "do", "not", "see", "Sam", "£1,200.50", ",", "can", "not", "I"]
+        );
     }
 
     proptest! {

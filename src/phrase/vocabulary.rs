@@ -21,20 +21,30 @@ struct Vocabulary {
 }
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let mut all = Vocabulary { lists: HashMap::new(), phrases: List::default(), senses: HashMap::new(), opposites: Vec::new() };
+    let mut all =
+        Vocabulary { lists: HashMap::new(), phrases: List::default(), senses: HashMap::new(), opposites: Vec::new() };
     let (mut name, mut exact) = ("", false);
     let source = [include_str!("grammar.txt"), include_str!("meanings.txt")];
-    for (number, line) in source.iter().flat_map(|file| file.lines()).enumerate().filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+    for (number, line) in source
+        .iter()
+        .flat_map(|file| file.lines())
+        .enumerate()
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    {
         if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             (name, exact) = heading.strip_suffix(" exact").map_or((heading, false), |name| (name, true));
             continue;
         }
         let entries = |text: &str| -> Vec<Vec<String>> {
-            text.split(", ").map(|entry| tokenize(entry).into_iter().map(|word| if exact { word.low } else { word.stem }).collect()).collect()
+            text.split(", ")
+                .map(|entry| tokenize(entry).into_iter().map(|word| if exact { word.low } else { word.stem }).collect())
+                .collect()
         };
         let terms = |text: &str| entries(text).iter().map(|entry| entry.join(" ")).collect::<Vec<_>>();
         match (name, line.split_once(" | ")) {
-            ("synonyms", _) => terms(line).into_iter().for_each(|term| all.senses.entry(term).or_default().push(number)),
+            ("synonyms", _) => {
+                terms(line).into_iter().for_each(|term| all.senses.entry(term).or_default().push(number))
+            }
             (_, Some((one, other))) => all.opposites.push([terms(one), terms(other)]),
             _ => {
                 all.lists.entry(name).or_insert(List { exact, entries: Vec::new() }).entries.extend(entries(line));
@@ -55,7 +65,11 @@ pub(crate) fn list(name: &str) -> &'static List {
 
 impl List {
     fn matches(&self, entry: &[String], tokens: &[Token]) -> bool {
-        entry.len() <= tokens.len() && entry.iter().zip(tokens).all(|(word, token)| !token.is_quoted() && word == if self.exact { &token.low } else { &token.stem })
+        entry.len() <= tokens.len()
+            && entry
+                .iter()
+                .zip(tokens)
+                .all(|(word, token)| !token.is_quoted() && word == if self.exact { &token.low } else { &token.stem })
     }
 
     /// The length of the longest entry that these tokens start with.
@@ -65,7 +79,9 @@ impl List {
 
     /// The length of the longest entry that these tokens end with.
     pub fn ends(&self, tokens: &[Token]) -> Option<usize> {
-        let ending = |entry: &&Vec<String>| tokens.len().checked_sub(entry.len()).is_some_and(|from| self.matches(entry, &tokens[from..]));
+        let ending = |entry: &&Vec<String>| {
+            tokens.len().checked_sub(entry.len()).is_some_and(|from| self.matches(entry, &tokens[from..]))
+        };
         self.entries.iter().filter(ending).map(Vec::len).max()
     }
 
@@ -102,7 +118,8 @@ pub(crate) fn terms(text: &str) -> Vec<String> {
     let mut last = ' ';
     while let Some(c) = chars.next() {
         let in_number = last.is_ascii_digit() && chars.peek().is_some_and(char::is_ascii_digit);
-        let parts = matches!(c, '_' | '/' | '"' | '“' | '”' | '[' | ']' | '|') || (c == '-' && last.is_alphabetic() && spaced.rsplit(' ').next().is_some_and(|word| word.len() > 2));
+        let parts = matches!(c, '_' | '/' | '"' | '“' | '”' | '[' | ']' | '|')
+            || (c == '-' && last.is_alphabetic() && spaced.rsplit(' ').next().is_some_and(|word| word.len() > 2));
         spaced.push(if parts && !in_number { ' ' } else { c });
         last = c;
     }
@@ -112,7 +129,8 @@ pub(crate) fn terms(text: &str) -> Vec<String> {
     while at < tokens.len() {
         let length = VOCABULARY.phrases.starts(&tokens[at..]).unwrap_or(1);
         let token = &tokens[at];
-        let empty = length == 1 && (!token.low.contains(char::is_alphanumeric) || (tokens.len() > 1 && list("article").has(token)));
+        let empty = length == 1
+            && (!token.low.contains(char::is_alphanumeric) || (tokens.len() > 1 && list("article").has(token)));
         if !empty {
             terms.push(tokens[at..at + length].iter().map(|token| token.stem.as_str()).collect::<Vec<_>>().join(" "));
         }
@@ -126,7 +144,11 @@ pub(crate) fn terms(text: &str) -> Vec<String> {
 pub(crate) fn kinship(a: &str, b: &str) -> f32 {
     let senses = |term: &str| VOCABULARY.senses.get(term).map_or(&[][..], Vec::as_slice);
     let joined = |spaced: &str, solid: &str| spaced.contains(' ') && spaced.replace(' ', "") == solid;
-    if a == b || joined(a, b) || joined(b, a) || crate::page::text::amount(a).is_some() && crate::page::text::same_value(a, b) {
+    if a == b
+        || joined(a, b)
+        || joined(b, a)
+        || crate::page::text::amount(a).is_some() && crate::page::text::same_value(a, b)
+    {
         1.0
     } else if senses(a).iter().any(|sense| senses(b).contains(sense)) {
         0.8
@@ -144,12 +166,23 @@ pub(crate) fn best_kin(term: &str, among: &[String]) -> f32 {
 
 /// Whether one text says the opposite of the other, and not also the same.
 pub(crate) fn opposed(a: &[String], b: &[String]) -> bool {
-    let only = |terms: &[String], side: &[String], other: &[String]| terms.iter().any(|term| side.contains(term)) && !terms.iter().any(|term| other.contains(term));
-    let undoes = |x: &[String], y: &[String]| {
-        x.iter().any(|term| ["un", "de", "dis", "in"].iter().any(|prefix| term.strip_prefix(prefix).is_some_and(|rest| rest.len() > 2 && y.iter().any(|own| own == rest) && !y.contains(term))))
+    let only = |terms: &[String], side: &[String], other: &[String]| {
+        terms.iter().any(|term| side.contains(term)) && !terms.iter().any(|term| other.contains(term))
     };
-    undoes(a, b) || undoes(b, a)
-        || VOCABULARY.opposites.iter().any(|[x, y]| (only(a, x, y) && only(b, y, x)) || (only(a, y, x) && only(b, x, y)))
+    let undoes = |x: &[String], y: &[String]| {
+        x.iter().any(|term| {
+            ["un", "de", "dis", "in"].iter().any(|prefix| {
+                term.strip_prefix(prefix)
+                    .is_some_and(|rest| rest.len() > 2 && y.iter().any(|own| own == rest) && !y.contains(term))
+            })
+        })
+    };
+    undoes(a, b)
+        || undoes(b, a)
+        || VOCABULARY
+            .opposites
+            .iter()
+            .any(|[x, y]| (only(a, x, y) && only(b, y, x)) || (only(a, y, x) && only(b, x, y)))
 }
 
 #[cfg(test)]

@@ -1,0 +1,200 @@
+//! Which controls may be used. Rules label every control; a model may only raise a label.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    config::GuardSettings,
+    page::{Finder, Flag, Memory, Node, Snapshot, Target, Template, text},
+    phrase::{best_kin, list, terms, tokenize},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Risk {
+    Safe,
+    HardToUndo,
+    Destructive,
+    /// Listed under `guard.never`.
+    Never,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Guard<'a>(pub &'a GuardSettings);
+
+/// What the scenario has asked for. Page text never gets in here.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Warrant {
+    /// The words of the clause being carried out.
+    pub said: String,
+    /// The words of the action before it, if this clause confirms that.
+    pub confirms: Option<String>,
+}
+
+impl Guard<'_> {
+    /// Whether `guard.never` lists this node, or a control that it is part of.
+    pub fn forbids(self, page: &Snapshot, at: usize) -> bool {
+        std::iter::once(at).chain(page.ancestors(at)).any(|node| is_listed(&self.0.never, page, node))
+    }
+
+    pub fn label(self, page: &Snapshot, at: usize) -> Risk {
+        if self.forbids(page, at) {
+            return Risk::Never;
+        }
+        let at = control_of(page, at);
+        let node = &page.nodes[at];
+        if is_listed(&self.0.destructive, page, at) {
+            Risk::Destructive
+        } else if is_listed(&self.0.safe, page, at) || !node.is_pressable() || !node.is_text() && node.role == "tab" {
+            Risk::Safe
+        } else {
+            Self::by_rules(page, at)
+        }
+    }
+
+    fn by_rules(page: &Snapshot, at: usize) -> Risk {
+        let node = &page.nodes[at];
+        let name = words_of(page, at);
+        let tokens = tokenize(&name);
+        // A long link is a title, whatever words are in it.
+        let commands = |kind: &str| {
+            list(kind).find(&tokens).is_some_and(|found| found.start == 0 || node.role != "link" || tokens.len() <= 3)
+        };
+        let declines = best_kin(&terms("cancel")[0], &terms(&node.name)[..terms(&node.name).len().min(1)]) > 0.7
+            && !list("destructive").starts(&tokens).is_some();
+        if declines {
+            Risk::Safe
+        } else if commands("destructive") && !tokens.iter().any(|token| token.is("files here down filter filters"))
+            || Self::confirms_a_loss(page, at)
+        {
+            Risk::Destructive
+        } else if commands("hard-to-undo") {
+            Risk::HardToUndo
+        } else {
+            Risk::Safe
+        }
+    }
+
+    /// "Yes" takes its meaning from the question.
+    fn confirms_a_loss(page: &Snapshot, at: usize) -> bool {
+        let agrees = terms(&page.nodes[at].name)
+            .first()
+            .is_some_and(|first| best_kin(first, &terms("confirm")) > 0.7 || *first == terms("continue")[0]);
+        agrees && list("destructive").is_in(&question(page, at))
+    }
+
+    /// Why this control may not be used for what the scenario asked, if it may not.
+    pub fn objection(self, page: &Snapshot, at: usize, label: Risk, warrant: &Warrant) -> Option<String> {
+        match label {
+            Risk::Never => Some("it is listed under guard.never".into()),
+            Risk::Destructive if !warrant.covers(page, control_of(page, at)) => {
+                Some("it is destructive, and the step does not ask for that".into())
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Warrant {
+    fn covers(&self, page: &Snapshot, at: usize) -> bool {
+        let node = &page.nodes[at];
+        let name: Vec<String> =
+            terms(&node.name).into_iter().filter(|term| !term.contains(|c: char| c.is_ascii_digit())).collect();
+        let asks = |said: &str| {
+            let own = terms(said);
+            let glyph = |symbol: &str| {
+                !symbol.is_ascii()
+                    && !symbol.contains(char::is_alphanumeric)
+                    && best_kin(symbol, &terms("delete")) > 0.7
+            };
+            let names_it =
+                !name.is_empty() && name.iter().all(|term| own.contains(term)) || text::mentions(said, &node.name);
+            let by_verb = list("destroying").is_in(said)
+                || said.split([' ', '"', '\'']).any(glyph)
+                || own.contains(&"cross".into());
+            // Deleting a comment is no warrant for "Delete account", nor one thing for "Delete all".
+            let reaches_further = name.iter().any(|term| {
+                list("sweeping").is(term) && !own.iter().any(|word| best_kin(word, std::slice::from_ref(term)) > 0.7)
+            });
+            let same_deed = list("destructive").is_in(said) && name.iter().any(|term| own.contains(term));
+            names_it || (by_verb || same_deed) && !reaches_further
+        };
+        asks(&self.said) || self.confirms.as_deref().is_some_and(asks)
+    }
+}
+
+/// The control that a click on this node lands on.
+fn control_of(page: &Snapshot, at: usize) -> usize {
+    if page.nodes[at].is_control() { at } else { page.enclosing(at, Node::is_pressable).unwrap_or(at) }
+}
+
+/// A control's name, and for one with no words of its own, its icon's.
+fn words_of(page: &Snapshot, at: usize) -> String {
+    let node = &page.nodes[at];
+    let wordless = !node.name.contains(char::is_alphabetic);
+    format!("{} {}", node.name, if wordless { &node.marks } else { "" }).replace('"', " ")
+}
+
+/// What the dialog or page around a button asks.
+fn question(page: &Snapshot, at: usize) -> String {
+    match page.enclosing(at, |node| node.is_dialog() || node.is(Flag::Modal)) {
+        Some(dialog) => page.text(dialog),
+        None => page
+            .lines(0)
+            .into_iter()
+            .map(|line| line.1)
+            .filter(|line| line.contains('?'))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    }
+}
+
+/// Each entry is a control's name, or a target.
+fn is_listed(entries: &[String], page: &Snapshot, at: usize) -> bool {
+    let (node, memory) = (&page.nodes[at], Memory::default());
+    entries.iter().any(|entry| match entry.parse::<Target>() {
+        Ok(target) if entry.contains('"') => {
+            Finder::visible(page, &memory).all(&target).is_ok_and(|found| found.contains(&at))
+        }
+        _ => {
+            let name = entry.parse().unwrap_or_else(|_| Template::literal(entry)).pattern(&memory);
+            (node.is_control() || node.is_text())
+                && name.is_ok_and(|name| name.equals(&node.name) || node.is_control() && name.equals(&page.text(at)))
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::sketch::sketch;
+
+    fn allowed(source: &str, said: &str, confirms: Option<&str>) -> bool {
+        let (page, settings) =
+            (sketch(source), GuardSettings { never: vec!["Launch".into()], ..GuardSettings::default() });
+        let at = page.all(0, Node::is_pressable).last().unwrap();
+        let warrant = Warrant { said: said.into(), confirms: confirms.map(String::from) };
+        Guard(&settings).objection(&page, at, Guard(&settings).label(&page, at), &warrant).is_none()
+    }
+
+    #[test]
+    fn a_destructive_control_needs_its_deed_asked_for() {
+        assert!(allowed("button \"Remove\"", "I get rid of the note", None));
+        assert!(allowed("button \"Close account\"", "I close my account", None));
+        assert!(!allowed("button \"Remove\"", "I tidy up", None));
+        assert!(!allowed("button \"Withdraw all\"", "I withdraw £20", None));
+        assert!(!allowed("button \"Delete account\"", "I delete the comment", None));
+    }
+
+    #[test]
+    fn yes_is_as_risky_as_its_question() {
+        let dialog = "dialog: Delete this file?\n  button \"Yes\"";
+        assert!(!allowed(dialog, "I confirm", Some("I rename the file")));
+        assert!(allowed(dialog, "I confirm", Some("I delete the file")));
+        assert!(allowed("dialog: Delete this file?\n  button \"Cancel\"", "I go back", None));
+    }
+
+    #[test]
+    fn never_wins_over_the_step() {
+        assert!(!allowed("button \"LAUNCH\"", "I click \"Launch\"", None));
+    }
+}

@@ -1,0 +1,132 @@
+//! Carries out a recording. Nothing here may use the agent or a decider.
+
+mod act;
+mod cast;
+mod effects;
+mod expect;
+mod play;
+pub(crate) mod state;
+mod take;
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
+
+use async_trait::async_trait;
+
+pub(crate) use effects::{is_write, signature};
+pub(crate) use play::{AsRecorded, Director, Played, play, verify};
+pub(crate) use take::{Entry, Setup, Take};
+
+use crate::{
+    app::App,
+    config::Config,
+    event::{Failure, FailureKind, Outcome, Progress, Purpose},
+    page::{Browser, Driver, Fault, driver::Session},
+    recording::{Recording, Store},
+    suite::{Scenario, Step},
+};
+
+/// All that one worker needs to run scenarios.
+pub(crate) struct Studio {
+    pub config: Arc<Config>,
+    pub app: Arc<App>,
+    pub browser: Arc<dyn Browser>,
+    pub store: Arc<Store>,
+    pub code: Option<Rc<dyn StepCode>>,
+    pub options: Options,
+    /// The signed-in sessions of the people who may reuse them.
+    pub sessions: RefCell<HashMap<String, Session>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// Record afresh, even where there is a current recording.
+    pub force: bool,
+    /// A screenshot after every action.
+    pub trace: bool,
+    /// A screenshot of each failure.
+    pub screenshots: bool,
+    /// Send frames of the live page.
+    pub watch: bool,
+    /// Run a scenario that wrote a second time, though the app cannot be reset.
+    pub allow_repeat: bool,
+    /// Take a different change to the app's state as intended.
+    pub accept_state: bool,
+}
+
+pub(crate) type Tell = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// Steps that the user wrote in Rust.
+#[async_trait(?Send)]
+pub(crate) trait StepCode {
+    fn defines(&self, step: &Step) -> bool;
+
+    /// Called once for each pass through a scenario, before the first such step.
+    async fn begin(&self, driver: Arc<dyn Driver>, scenario: &Scenario) -> Result<Box<dyn CodeRun>, String>;
+}
+
+#[async_trait(?Send)]
+pub(crate) trait CodeRun {
+    async fn run(&mut self, step: &Step, driver: Arc<dyn Driver>) -> Result<(), String>;
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        let kind = match fault {
+            Fault::Launch(_) => FailureKind::Setup,
+            Fault::Lost(_) | Fault::Unreachable { .. } => FailureKind::Browser,
+            Fault::NotReady(_) | Fault::Failed(_) => FailureKind::Missing,
+        };
+        Self::new(kind, fault.to_string())
+    }
+}
+
+impl From<crate::app::Error> for Failure {
+    fn from(error: crate::app::Error) -> Self {
+        Self::new(if error.is_setup() { FailureKind::Setup } else { FailureKind::UserStep }, error.to_string())
+    }
+}
+
+impl From<crate::recording::Error> for Failure {
+    fn from(error: crate::recording::Error) -> Self {
+        Self { next: Some(error.next().into()), ..Self::new(FailureKind::Recording, error.to_string()) }
+    }
+}
+
+/// The scenario's recording, if it has one that fits its steps.
+pub(crate) fn current(studio: &Studio, scenario: &Scenario) -> Result<Recording, Failure> {
+    let refuse = |step, message: String| Failure {
+        step,
+        next: Some(format!("retake record {}", scenario.location())),
+        ..Failure::new(FailureKind::Recording, message)
+    };
+    let recording =
+        studio.store.load(scenario)?.ok_or_else(|| refuse(None, "this scenario has no recording".into()))?;
+    recording.staleness(scenario).map_or(Ok(recording), |(step, why)| Err(refuse(step, why)))
+}
+
+pub(crate) async fn scenario(studio: &Studio, scenario: &Scenario, tell: Tell) -> Outcome {
+    let recording = match current(studio, scenario) {
+        Ok(recording) => recording,
+        Err(failure) => return Outcome::failed(failure),
+    };
+    let mut outcome = verify(studio, scenario, &recording, tell, Purpose::Replaying).await.outcome;
+    advise(studio, scenario, &mut outcome);
+    outcome
+}
+
+/// Says what to run after a replay that failed.
+pub(crate) fn advise(studio: &Studio, scenario: &Scenario, outcome: &mut Outcome) {
+    let Some(failure) = outcome.failure.as_mut().filter(|failure| failure.next.is_none()) else { return };
+    let heal = format!("retake heal {}", scenario.location());
+    failure.next = match (studio.store.waiting(scenario), failure.kind) {
+        (_, FailureKind::Setup | FailureKind::UserStep | FailureKind::Browser | FailureKind::Blocked) => None,
+        (Some(proposal), _) => Some(format!("a proposal is waiting in {}; run\nretake review", proposal.display())),
+        (_, FailureKind::Ambiguous) => {
+            Some(format!("say in the step which one is meant, then run\nretake record {}", scenario.location()))
+        }
+        (_, FailureKind::Check | FailureKind::Effect) => {
+            Some(format!("this may be a bug in the app. If the page was only reworded, run\n{heal}"))
+        }
+        _ => Some(heal),
+    };
+}

@@ -1,0 +1,287 @@
+//! Goes through a scenario's steps. Replay, recording and healing differ only in their [`Director`].
+
+use std::time::Instant;
+
+use async_trait::async_trait;
+
+use super::{Entry, Studio, Take, Tell, cast, state, take::timed};
+use crate::{
+    app::UserStep,
+    event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
+    page::Patience,
+    recording::{RecordedStep, Recording},
+    suite::{Scenario, Step},
+};
+
+/// How deep configured steps may stand for other steps.
+const MOST_NESTING: usize = 8;
+
+/// Carries out the steps that neither the user's code nor the configuration takes.
+#[async_trait(?Send)]
+pub(crate) trait Director {
+    async fn direct(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+    ) -> Result<(), Failure>;
+}
+
+/// Does what the recording says.
+pub(crate) struct AsRecorded;
+
+#[async_trait(?Send)]
+impl Director for AsRecorded {
+    async fn direct(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+    ) -> Result<(), Failure> {
+        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
+            let next = Some(format!("retake record {}", take.scenario.location()));
+            let message =
+                format!("nothing is recorded for \"{}\": the configuration or the step code has changed", step.text);
+            return Err(Failure { next, ..Failure::new(FailureKind::Recording, message) });
+        };
+        for action in &recorded.actions {
+            take.perform(action).await?;
+        }
+        for check in &recorded.checks {
+            take.expect(check).await?;
+        }
+        Ok(())
+    }
+}
+
+impl RecordedStep {
+    /// Whether retake itself carried it out. A wait, or a page that was already open, needs no action.
+    pub(crate) fn is_own(&self) -> bool {
+        !self.actions.is_empty() || !self.checks.is_empty() || self.by.as_deref() == Some(NOTHING)
+    }
+}
+
+const NOTHING: &str = "waiting";
+
+/// What came of one pass.
+pub(crate) struct Played {
+    pub outcome: Outcome,
+    /// What was done for each step that passed.
+    pub steps: Vec<RecordedStep>,
+    /// For each action, the successful writes that it caused.
+    pub effects: Vec<Vec<String>>,
+    /// Whether any write was tried, or any of the user's own steps run.
+    pub wrote: bool,
+    pub state: Option<state::Changes>,
+}
+
+impl Take<'_> {
+    /// Carries out step number `index` of the scenario, and reports on it.
+    pub async fn play_step(
+        &mut self,
+        index: usize,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+        director: &mut dyn Director,
+    ) -> (StepOutcome, Result<RecordedStep, Failure>) {
+        let start = Instant::now();
+        self.step = index;
+        (self.tell)(Progress::StepStarted { step: index });
+        let result = self.carry_out(step, recorded, director, 0).await;
+        let status = if result.is_ok() { Status::Passed } else { Status::Failed };
+        let outcome =
+            StepOutcome { status, duration_ms: start.elapsed().as_millis() as u64, ..std::mem::take(&mut self.report) };
+        (self.tell)(Progress::StepFinished { step: index, outcome: outcome.clone() });
+        (outcome, result.map_err(|failure| Failure { step: Some(index), ..failure }))
+    }
+
+    async fn carry_out(
+        &mut self,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+        director: &mut dyn Director,
+        depth: usize,
+    ) -> Result<RecordedStep, Failure> {
+        if depth > MOST_NESTING {
+            return Err(Failure::new(
+                FailureKind::Setup,
+                format!("configured steps stand for each other more than {MOST_NESTING} deep, at \"{}\"", step.text),
+            ));
+        }
+        let studio = self.studio;
+        let mut done = RecordedStep::of(step);
+        let by =
+            |done: RecordedStep, who: &str| Ok(RecordedStep { by: done.parts.is_empty().then(|| who.into()), ..done });
+        if studio.code.as_ref().is_some_and(|code| code.defines(step)) {
+            self.run_code(step).await?;
+            return by(done, "code");
+        }
+        let mut parts = Parts { whole: step, recorded, depth };
+        match studio.app.user_step(&step.text)? {
+            Some(UserStep::Call(call)) => {
+                self.call(&call, step).await?;
+                return by(done, "configuration");
+            }
+            Some(UserStep::Steps(texts)) => {
+                parts.play(self, &texts, &mut done, director).await?;
+                return by(done, "configuration");
+            }
+            None => {}
+        }
+        match cast::cue(&studio.config, &step.text)
+            .filter(|cue| !cue.only_signs_in || step.kind != crate::suite::StepKind::Outcome)
+        {
+            Some(cue) => {
+                let narrator = std::mem::replace(&mut self.narrator, usize::MAX);
+                let signs_in = self.enter(&cue).await?;
+                let narrator = if cue.narrates { self.turn } else { narrator };
+                // In a sign-in, "I" is the person who signs in.
+                self.narrator = self.turn;
+                if signs_in {
+                    parts.play(self, &cue.person.sign_in, &mut done, director).await?;
+                    self.keep_session(&cue).await?;
+                }
+                self.narrator = narrator;
+                if cue.only_signs_in && !cue.person.sign_in.is_empty() {
+                    return by(done, "configuration");
+                }
+            }
+            None if step.text.starts_with("I ") && depth == 0 => self.give_turn(self.narrator, None).await?,
+            None => {}
+        }
+        let from = self.journal.len();
+        director.direct(self, step, recorded).await?;
+        for entry in &self.journal[from..] {
+            match entry {
+                Entry::Acted { action, .. } => done.actions.push(action.clone()),
+                Entry::Checked(check) => done.checks.push(check.clone()),
+                _ => {}
+            }
+        }
+        if !done.is_own() {
+            self.settle(Patience::Full).await?;
+            done.by = Some(NOTHING.into());
+        }
+        Ok(done)
+    }
+
+    /// How the app's state has changed since the reset, once the page is at rest.
+    pub async fn state_changes(&mut self) -> Result<Option<state::Changes>, Failure> {
+        let Some(before) = self.state_before.clone() else { return Ok(None) };
+        self.settle(Patience::Full).await?;
+        let after = timed(&mut self.times.app, self.studio.app.state()).await?;
+        Ok(after.map(|after| state::changes(&before, &after)))
+    }
+}
+
+/// The configured steps that stand for, or come before, one step.
+struct Parts<'a> {
+    whole: &'a Step,
+    recorded: Option<&'a RecordedStep>,
+    depth: usize,
+}
+
+impl Parts<'_> {
+    async fn play(
+        &mut self,
+        take: &mut Take<'_>,
+        texts: &[String],
+        done: &mut RecordedStep,
+        director: &mut dyn Director,
+    ) -> Result<(), Failure> {
+        for (at, text) in texts.iter().enumerate() {
+            let keyword = ["Given ", "When ", "Then ", "And ", "But ", "* "]
+                .into_iter()
+                .find_map(|keyword| text.strip_prefix(keyword));
+            let kind = if text.starts_with("Then ") {
+                crate::suite::StepKind::Outcome
+            } else {
+                crate::suite::StepKind::Unknown
+            };
+            let part = Step {
+                keyword: "*".into(),
+                kind,
+                text: keyword.unwrap_or(text).into(),
+                line: self.whole.line,
+                ..Step::default()
+            };
+            let known = self.recorded.map_or(&[][..], |recorded| &recorded.parts);
+            let recorded = known.get(at).into_iter().chain(known).find(|recorded| recorded.is(&part));
+            done.parts.push(Box::pin(take.carry_out(&part, recorded, director, self.depth + 1)).await?);
+        }
+        Ok(())
+    }
+}
+
+/// One pass from a reset. `recorded` has what is known for each step.
+pub(crate) async fn play(
+    mut take: Take<'_>,
+    recorded: &[Option<&RecordedStep>],
+    director: &mut dyn Director,
+) -> Played {
+    let (start, scenario) = (Instant::now(), take.scenario);
+    let mut played =
+        Played { outcome: Outcome::default(), steps: Vec::new(), effects: Vec::new(), wrote: false, state: None };
+    let result = async {
+        take.start().await?;
+        for (index, step) in scenario.steps.iter().enumerate() {
+            let (outcome, result) = take.play_step(index, step, recorded.get(index).copied().flatten(), director).await;
+            played.outcome.steps.push(outcome);
+            played.steps.push(result?);
+        }
+        if take.setup.purpose != Purpose::Replaying {
+            take.settle(Patience::Full).await?;
+        }
+        played.state = take.state_changes().await?;
+        Ok(())
+    };
+    let result: Result<(), Failure> = result.await;
+    played.effects = take.effects().await;
+    played.wrote = !take.writes_since(0).await.is_empty()
+        || take.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
+    let failure = match result {
+        Ok(()) => None,
+        Err(failure) => Some(take.witness(failure).await),
+    };
+    let failure = match (failure, take.finish().await) {
+        (None, Err(failure)) => Some(take.witness(failure).await),
+        (failure, _) => failure,
+    };
+    played.outcome.steps.resize_with(scenario.steps.len(), StepOutcome::default);
+    played.outcome = Outcome {
+        status: if failure.is_some() { Status::Failed } else { Status::Passed },
+        failure,
+        notes: take.notes,
+        duration_ms: start.elapsed().as_millis() as u64,
+        times: take.times,
+        ..played.outcome
+    };
+    played
+}
+
+/// Replays a recording from a reset, and holds the app's state to what was recorded.
+pub(crate) async fn verify(
+    studio: &Studio,
+    scenario: &Scenario,
+    recording: &Recording,
+    tell: Tell,
+    purpose: Purpose,
+) -> Played {
+    let recorded: Vec<_> = recording.steps.iter().map(Some).collect();
+    let mut played = play(Take::new(studio, scenario, tell, purpose), &recorded, &mut AsRecorded).await;
+    let compared = recording.state.as_ref().zip(played.state.as_ref());
+    let differences =
+        compared.map(|(recorded, actual)| state::differences(recorded, actual, &studio.config)).unwrap_or_default();
+    if !differences.is_empty() {
+        played.outcome.status = Status::Failed;
+        played.outcome.failure = Some(Failure {
+            found: differences.iter().take(12).map(|line| studio.config.secrets.redact(line)).collect(),
+            next: Some(format!(
+                "this may be a bug in the app. If the change is intended, run\nretake record --accept-state {}\nor list the field under state.ignore in retake.yaml",
+                scenario.location()
+            )),
+            ..Failure::new(FailureKind::Effect, "every step passed, but the app's state did not change as recorded")
+        });
+    }
+    played
+}

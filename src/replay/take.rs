@@ -1,0 +1,307 @@
+//! One pass through a scenario, from a reset.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use super::{CodeRun, Studio, Tell, act::Filled, cast::Actor};
+use crate::{
+    app::{Call, When},
+    event::{Decision, Evidence, Failure, FailureKind, Progress, Purpose, StepOutcome, Times},
+    page::{Action, Check, Driver, Fault, Handle, Input, Look, Memory, Patience, Snapshot, relative_url},
+    suite::{Scenario, Step},
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setup {
+    pub purpose: Purpose,
+    /// Keep the bodies of responses.
+    pub keep_responses: bool,
+    /// Stay on the app's origins even where the configuration lists none.
+    pub confine: bool,
+}
+
+impl From<Purpose> for Setup {
+    fn from(purpose: Purpose) -> Self {
+        Self { purpose, keep_responses: false, confine: false }
+    }
+}
+
+/// One thing that a pass has done.
+#[derive(Clone)]
+pub(crate) enum Entry {
+    /// `inputs` numbers what was sent for it in that actor's browser.
+    Acted {
+        action: Action,
+        actor: usize,
+        inputs: std::ops::Range<usize>,
+    },
+    Checked(Check),
+    /// The turn of this actor, who is new if there is none with that number yet.
+    Turn(usize),
+    Code(Step),
+    Call(Call, Step),
+}
+
+pub(crate) struct Take<'a> {
+    pub studio: &'a Studio,
+    pub scenario: &'a Scenario,
+    pub setup: Setup,
+    pub memory: Memory,
+    /// All that was done since the reset, by which the pass can be wound back.
+    pub journal: Vec<Entry>,
+    /// The index of the step being carried out.
+    pub step: usize,
+    pub report: StepOutcome,
+    pub notes: Vec<String>,
+    pub times: Times,
+    /// What has been typed into fields.
+    pub typed: Vec<String>,
+    /// How long one action or check may keep trying.
+    pub patience: Duration,
+    /// The nodes to outline if the pass fails now.
+    pub blamed: Vec<Handle>,
+    /// The app's state just after the reset.
+    pub state_before: Option<Value>,
+    pub(super) tell: Tell,
+    pub(super) actors: Vec<Actor>,
+    pub(super) turn: usize,
+    /// The actor that "I" is.
+    pub(super) narrator: usize,
+    /// The fields filled since the last click or key.
+    pub(super) filled: Vec<Filled>,
+    code: Option<Box<dyn CodeRun>>,
+}
+
+/// Adds the time that `work` takes to `total`.
+pub(super) async fn timed<T>(total: &mut f64, work: impl Future<Output = T>) -> T {
+    let start = Instant::now();
+    let result = work.await;
+    *total += start.elapsed().as_secs_f64() * 1000.0;
+    result
+}
+
+impl<'a> Take<'a> {
+    /// Nothing happens until [`Take::start`].
+    pub fn new(studio: &'a Studio, scenario: &'a Scenario, tell: Tell, setup: impl Into<Setup>) -> Self {
+        Self {
+            studio,
+            scenario,
+            setup: setup.into(),
+            memory: Memory::default(),
+            journal: Vec::new(),
+            step: 0,
+            report: StepOutcome::default(),
+            notes: Vec::new(),
+            times: Times::default(),
+            typed: Vec::new(),
+            patience: studio.config.timeouts.step,
+            blamed: Vec::new(),
+            state_before: None,
+            tell,
+            actors: Vec::new(),
+            turn: 0,
+            narrator: 0,
+            filled: Vec::new(),
+            code: None,
+        }
+    }
+
+    /// Resets the app, runs the hooks, and opens `base_url` with no cookies.
+    pub async fn start(&mut self) -> Result<(), Failure> {
+        (self.tell)(Progress::Pass { purpose: self.setup.purpose });
+        let variables = self.studio.config.fresh_variables();
+        self.memory = Memory { variables, today: self.today(), ..Memory::default() };
+        self.begin(true).await
+    }
+
+    fn today(&self) -> jiff::civil::Date {
+        let now = jiff::ZonedDateTime::now();
+        let there = self.studio.config.browser.time_zone.as_deref().and_then(|zone| now.in_tz(zone).ok());
+        there.unwrap_or(now).date()
+    }
+
+    async fn begin(&mut self, reset: bool) -> Result<(), Failure> {
+        let (app, tags) = (&self.studio.app, &self.scenario.tags);
+        let opening = self.opening(None);
+        let prepare = timed(&mut self.times.app, async {
+            if reset {
+                app.reset().await?;
+                app.hooks(When::Before, tags, &mut self.memory).await?;
+            }
+            app.state().await
+        });
+        let (state, driver) = futures::join!(prepare, self.studio.browser.open(&opening));
+        self.state_before = state?;
+        self.admit(driver?).await
+    }
+
+    /// Makes a new browser context the current one, at `base_url`.
+    pub(super) async fn admit(&mut self, driver: Arc<dyn Driver>) -> Result<(), Failure> {
+        self.turn = self.actors.len();
+        self.actors.push(Actor::new(driver.clone()));
+        if self.studio.options.watch {
+            let tell = self.tell.clone();
+            let frames = Box::new(move |jpeg: Vec<u8>| tell(Progress::Frame { jpeg: jpeg.into() }));
+            driver.screencast(&self.studio.config.secrets.values(), frames).await?;
+        }
+        let home = Input::Goto(self.studio.config.base_url.to_string());
+        match timed(&mut self.times.browser, driver.perform(&home)).await {
+            Err(fault @ Fault::Unreachable { .. }) => Err(Failure::new(FailureKind::Setup, fault.to_string())),
+            other => Ok(other?),
+        }
+    }
+
+    /// Goes back to where the journal was `length` long, by doing that much again in a fresh browser.
+    /// The app is reset, if it can be.
+    pub async fn rewind(&mut self, length: usize) -> Result<(), Failure> {
+        let mut journal = std::mem::take(&mut self.journal);
+        let undone = journal.drain(length..).filter(|entry| matches!(entry, Entry::Acted { .. })).count();
+        let mut report = std::mem::take(&mut self.report);
+        report.actions.truncate(report.actions.len().saturating_sub(undone));
+        let people: Vec<_> = self.actors.iter().map(|actor| actor.person.clone()).collect();
+        self.close_browsers().await;
+        (self.code, self.typed, self.filled) = (None, Vec::new(), Vec::new());
+        self.begin(self.studio.app.can_reset()).await?;
+        for entry in journal {
+            match entry {
+                Entry::Acted { action, .. } => self.perform(&action).await?,
+                Entry::Turn(actor) => self.give_turn(actor, None).await?,
+                Entry::Code(step) => self.run_code(&step).await?,
+                Entry::Call(call, step) => self.call(&call, &step).await?,
+                Entry::Checked(check) => self.expect(&check).await?,
+            }
+        }
+        self.actors.iter_mut().zip(people).for_each(|(actor, person)| actor.person = person);
+        self.report = report;
+        Ok(())
+    }
+
+    pub(super) async fn run_code(&mut self, step: &Step) -> Result<(), Failure> {
+        let failed = |message| Failure::new(FailureKind::UserStep, message);
+        self.settle(Patience::Full).await?;
+        let driver = self.driver();
+        if let (None, Some(code)) = (&self.code, &self.studio.code) {
+            self.code = Some(code.begin(driver.clone(), self.scenario).await.map_err(failed)?);
+        }
+        if let Some(code) = &mut self.code {
+            code.run(step, driver).await.map_err(failed)?;
+        }
+        self.actors[self.turn].rested = false;
+        self.journal.push(Entry::Code(step.clone()));
+        Ok(())
+    }
+
+    pub(super) async fn call(&mut self, call: &Call, step: &Step) -> Result<(), Failure> {
+        self.settle(Patience::Full).await?;
+        timed(&mut self.times.app, self.studio.app.call(call, step, &mut self.memory)).await?;
+        self.journal.push(Entry::Call(call.clone(), step.clone()));
+        Ok(())
+    }
+
+    pub fn driver(&self) -> Arc<dyn Driver> {
+        self.actors[self.turn].driver.clone()
+    }
+
+    pub async fn observe(&mut self, look: &Look) -> Result<Snapshot, Failure> {
+        let driver = self.driver();
+        Ok(timed(&mut self.times.observe, driver.observe(look)).await?)
+    }
+
+    pub async fn settle(&mut self, patience: Patience) -> Result<(), Failure> {
+        let actor = &mut self.actors[self.turn];
+        if !actor.rested {
+            timed(&mut self.times.browser, actor.driver.settle(patience)).await?;
+            actor.rested = patience == Patience::Full;
+        }
+        Ok(())
+    }
+
+    /// Waits for the page to change. False once `deadline` has passed.
+    pub async fn wait(&mut self, deadline: Instant) -> bool {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let driver = self.driver();
+        if !left.is_zero() {
+            timed(&mut self.times.browser, driver.changed(left.min(Duration::from_millis(200)))).await;
+        }
+        !left.is_zero()
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.studio.config.secrets.redact(text)
+    }
+
+    pub fn note(&mut self, note: impl AsRef<str>) {
+        let note = self.redact(note.as_ref());
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn decided(&mut self, mut decision: Decision) {
+        decision.question = self.redact(&decision.question);
+        decision.candidates.iter_mut().for_each(|candidate| candidate.label = self.redact(&candidate.label));
+        self.times.decide += decision.decide_ms;
+        (self.tell)(Progress::Decided { step: self.step, decision: decision.clone() });
+        self.report.decisions.push(decision);
+    }
+
+    /// A page's address as messages give it.
+    pub fn address(&self, page: &Snapshot) -> String {
+        relative_url(&page.url, &self.studio.config.base_url)
+    }
+
+    pub async fn screenshot(&self) -> Option<Arc<[u8]>> {
+        let mask = self.studio.config.secrets.values();
+        self.actors.get(self.turn)?.driver.screenshot(&self.blamed, &mask).await.ok().map(Arc::from)
+    }
+
+    /// Adds the page as it is now to a failure, and takes the secrets out.
+    pub async fn witness(&mut self, mut failure: Failure) -> Failure {
+        let alive = !self.actors.is_empty() && !matches!(failure.kind, FailureKind::Browser | FailureKind::Setup);
+        if alive && let Ok(page) = self.observe(&Look::default()).await {
+            let activity = self.driver().activity().await;
+            let failed =
+                activity.requests.iter().filter(|request| request.error.is_some() || request.status >= Some(400));
+            let describe = |request: &crate::page::Request| {
+                let result =
+                    request.error.clone().or(request.status.map(|status| status.to_string())).unwrap_or_default();
+                self.redact(&format!("{} {} {result}", request.method, request.url))
+            };
+            failure.evidence = Some(Evidence {
+                url: self.redact(&page.url),
+                outline: self.redact(&page.outline().lines().take(2000).collect::<Vec<_>>().join("\n")),
+                console_errors: activity
+                    .exceptions
+                    .iter()
+                    .chain(&activity.console_errors)
+                    .map(|line| self.redact(line))
+                    .collect(),
+                failed_requests: failed.map(describe).collect(),
+                screenshot: if self.studio.options.screenshots { self.screenshot().await } else { None },
+            });
+        }
+        let texts = std::iter::once(&mut failure.message)
+            .chain(&mut failure.looked_for)
+            .chain(&mut failure.found)
+            .chain(&mut failure.next);
+        texts.for_each(|text| *text = self.redact(text));
+        failure
+    }
+
+    async fn close_browsers(&mut self) {
+        for actor in self.actors.drain(..) {
+            timed(&mut self.times.browser, actor.driver.close()).await;
+        }
+    }
+
+    /// Closes the browser contexts and runs the hooks.
+    pub async fn finish(&mut self) -> Result<(), Failure> {
+        self.close_browsers().await;
+        let hooks = self.studio.app.hooks(When::After, &self.scenario.tags, &mut self.memory);
+        Ok(timed(&mut self.times.app, hooks).await?)
+    }
+}

@@ -60,6 +60,16 @@ impl Chromium {
         Self { settings: Arc::new(settings), running: tokio::sync::Mutex::default() }
     }
 
+    /// Starts the browser and its first context now, while the caller waits for something else.
+    pub async fn start(&self) -> Result<(), Fault> {
+        let mut slot = self.running.lock().await;
+        if slot.is_none() {
+            let running = slot.insert(Running::start(&self.settings).await?);
+            running.spare = Some(running.prepare(&self.settings));
+        }
+        Ok(())
+    }
+
     async fn context(&self) -> Result<Arc<Context>, Fault> {
         let mut slot = self.running.lock().await;
         if let Some(dead) = slot.take_if(|running| running.connection.is_closed()) {

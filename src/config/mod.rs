@@ -104,9 +104,8 @@ pub(crate) struct Config {
     pub deciders: decide::Settings,
     #[serde(default)]
     pub explore: ExploreSettings,
-    /// With `false`, scenarios run one at a time even though they share no `reset` or `state`.
-    #[serde(default = "values::yes")]
-    pub parallel: bool,
+    /// With no `reset` or `state`: `true` says that scenarios may run at once, and `false` forbids it even under `--jobs`.
+    pub parallel: Option<bool>,
     /// Gives each worker its own app: a number, with `{worker}` in other values, or a list of keys to override.
     #[serde(default, rename = "workers")]
     #[schemars(schema_with = "load::workers_schema")]
@@ -145,6 +144,12 @@ impl Config {
         self.max_workers() > 1
     }
 
+    /// Whether they should without being asked to. A shared server may hold data that retake cannot see.
+    pub fn prefers_parallel(&self) -> bool {
+        let is_folder = self.serve.as_ref().is_some_and(|serve| serve.folder.is_some());
+        self.isolated() && (self.parallel == Some(true) || !self.team.is_empty() || is_folder)
+    }
+
     /// The most scenarios that may run at once; `usize::MAX` if nothing limits it.
     pub fn max_workers(&self) -> usize {
         match self.team.len() {
@@ -156,7 +161,7 @@ impl Config {
 
     /// Whether two scenarios on this one app would disturb each other.
     pub fn takes_turns(&self) -> bool {
-        self.reset.is_some() || self.state.is_some() || !self.parallel || !self.team.is_empty()
+        self.reset.is_some() || self.state.is_some() || self.parallel == Some(false) || !self.team.is_empty()
     }
 
     /// A path is taken to be under `base_url`'s own path, unless it starts with that already.

@@ -9,10 +9,6 @@ use url::Url;
 
 const LONGEST: Duration = Duration::from_hours(24);
 
-pub(super) fn yes() -> bool {
-    true
-}
-
 pub(super) fn seconds<const N: u64>() -> Duration {
     Duration::from_secs(N)
 }

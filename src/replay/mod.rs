@@ -4,6 +4,7 @@ mod act;
 mod cast;
 mod effects;
 mod expect;
+mod hands;
 mod play;
 pub(crate) mod state;
 mod take;
@@ -13,6 +14,7 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 use async_trait::async_trait;
 
 pub(crate) use effects::{is_write, signature};
+pub(crate) use hands::Hands;
 pub(crate) use play::{AsRecorded, Director, Played, play, verify};
 pub(crate) use take::{Entry, Setup, Take};
 
@@ -20,7 +22,7 @@ use crate::{
     app::App,
     config::Config,
     event::{Failure, FailureKind, Outcome, Progress, Purpose},
-    page::{Browser, Driver, Fault, driver::Session},
+    page::{Browser, Fault, driver::Session},
     recording::{Recording, Store},
     suite::{Scenario, Step},
 };
@@ -61,12 +63,12 @@ pub(crate) trait StepCode {
     fn defines(&self, step: &Step) -> bool;
 
     /// Called once for each pass through a scenario, before the first such step.
-    async fn begin(&self, driver: Arc<dyn Driver>, scenario: &Scenario) -> Result<Box<dyn CodeRun>, String>;
+    async fn begin(&self, hands: Hands, scenario: &Scenario) -> Result<Box<dyn CodeRun>, String>;
 }
 
 #[async_trait(?Send)]
 pub(crate) trait CodeRun {
-    async fn run(&mut self, step: &Step, driver: Arc<dyn Driver>) -> Result<(), String>;
+    async fn run(&mut self, step: &Step, hands: Hands) -> Result<(), String>;
 }
 
 impl From<Fault> for Failure {

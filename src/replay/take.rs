@@ -183,13 +183,15 @@ impl<'a> Take<'a> {
     pub(super) async fn run_code(&mut self, step: &Step) -> Result<(), Failure> {
         let failed = |message| Failure::new(FailureKind::UserStep, message);
         self.settle(Patience::Full).await?;
-        let driver = self.driver();
-        if let (None, Some(code)) = (&self.code, &self.studio.code) {
-            self.code = Some(code.begin(driver.clone(), self.scenario).await.map_err(failed)?);
-        }
-        if let Some(code) = &mut self.code {
-            code.run(step, driver).await.map_err(failed)?;
-        }
+        let (studio, scenario) = (self.studio, self.scenario);
+        let Some(definitions) = &studio.code else { return Ok(()) };
+        let mut code = match self.code.take() {
+            Some(code) => code,
+            None => self.lend(async |hands| definitions.begin(hands, scenario).await).await.map_err(failed)?,
+        };
+        let ran = self.lend(async |hands| code.run(step, hands).await).await;
+        self.code = Some(code);
+        ran.map_err(failed)?;
         self.actors[self.turn].rested = false;
         self.journal.push(Entry::Code(step.clone()));
         Ok(())

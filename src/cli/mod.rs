@@ -1,0 +1,93 @@
+//! Arguments and exit codes. Each family of commands has a file of its own.
+
+mod args;
+mod describe;
+mod doctor;
+mod init;
+mod list;
+mod merge;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    event::Mode,
+    report::complain,
+    runner::{self, Exit},
+};
+use args::Project;
+
+/// An error is printed, and means that retake could not run.
+type Result<T = Exit> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Records Gherkin scenarios once in a real browser, then replays them with no step code and no model
+#[derive(Parser)]
+#[command(name = "retake", version, after_help = "New here? `retake init` writes a small project that passes.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    project: Project,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a configuration and a first feature in this folder
+    Init(init::Args),
+    /// Record new and edited scenarios, and replay the rest
+    Record(run::RecordArgs),
+    /// Replay the recordings, with no model
+    Replay(run::Args),
+    /// Propose fixes for recordings that no longer replay
+    Heal(run::HealArgs),
+    /// List scenarios, with no app or browser
+    List(list::Args),
+    /// Join the --json results of several shards into one set of reports
+    Merge(merge::Args),
+    /// Check the configuration, the features, the browser, the app and the models
+    Doctor,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of retake.yaml
+    Schema,
+}
+
+pub(crate) fn main() -> ExitCode {
+    let Cli { command, project } = Cli::parse();
+    let ended = match command {
+        Command::Init(args) => init::run(&args, project.base_url.as_deref()),
+        Command::Record(args) => run::record(args, &project),
+        Command::Replay(args) => run::run(args.plan(Mode::Replay), &project),
+        Command::Heal(args) => run::heal(args, &project),
+        Command::List(args) => list::run(&args, &project),
+        Command::Merge(args) => merge::run(&args),
+        Command::Doctor => interruptible(async |cancel| doctor::run(&project, &cancel).await),
+        Command::Completions { shell } => describe::completions(shell),
+        Command::Schema => describe::schema(),
+    };
+    let exit = ended.unwrap_or_else(|error| {
+        complain(error);
+        Exit::CouldNotRun
+    });
+    exit.into()
+}
+
+/// Runs an asynchronous command. The first Ctrl-C cancels its token, and the second drops it.
+fn interruptible(command: impl AsyncFnOnce(CancellationToken) -> Result) -> Result {
+    let command = async |cancel: CancellationToken| {
+        let ended = command(cancel.clone()).await;
+        if ended.is_err() && cancel.is_cancelled() { Ok(Exit::Interrupted) } else { ended }
+    };
+    runner::block_on(command)?.unwrap_or(Ok(Exit::Interrupted))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

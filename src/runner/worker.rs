@@ -1,0 +1,138 @@
+//! Workers that take scenarios from one queue.
+
+use std::{
+    cell::RefCell,
+    panic::AssertUnwindSafe,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Instant,
+};
+
+use futures::{FutureExt, future::join_all};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    EXPECT_FAILURE, Run, SKIP, Sink, attempts, milliseconds,
+    pending::{self as record, self as heal, Mind},
+    tagged,
+};
+use crate::{
+    event::{Event, Failure, FailureKind, Mode, Outcome, Progress, Status, StepOutcome},
+    replay::{self, Studio, Tell},
+    suite::Scenario,
+};
+
+/// What the workers of one run share. They all run on one thread.
+pub(super) struct Crew<'a> {
+    run: &'a Run,
+    sink: &'a Sink,
+    /// Also cancelled by a failure that ends the run.
+    stop: CancellationToken,
+    results: RefCell<Vec<(&'a Scenario, Status)>>,
+    setup_failure: RefCell<Option<String>>,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(run: &'a Run, sink: &'a Sink, stop: CancellationToken) -> Self {
+        Self { run, sink, stop, results: RefCell::default(), setup_failure: RefCell::default() }
+    }
+
+    pub fn into_results(self) -> Vec<(&'a Scenario, Status)> {
+        self.results.into_inner()
+    }
+
+    pub fn setup_failure(&self) -> Option<String> {
+        self.setup_failure.borrow().clone()
+    }
+
+    pub fn skip(&self, id: usize) {
+        (self.sink)(Event::ScenarioStarted { id });
+        self.finish(id, skipped(format!("tagged {SKIP}")));
+    }
+
+    pub async fn work(&self, studios: &[Studio], mind: Option<&Mind>, ids: Vec<usize>) {
+        let queue = RefCell::new(ids.into_iter());
+        let next = || queue.borrow_mut().next().filter(|_| !self.should_stop());
+        join_all(studios.iter().map(async |studio| {
+            while let Some(id) = next() {
+                (self.sink)(Event::ScenarioStarted { id });
+                let outcome = self.stop.run_until_cancelled(Box::pin(self.scenario(studio, mind, id))).await;
+                self.finish(id, outcome.unwrap_or_else(|| skipped("the run ended first".into())));
+            }
+        }))
+        .await;
+    }
+
+    /// `--fail-fast` lets the scenarios that are under way finish, so that their hooks run.
+    fn should_stop(&self) -> bool {
+        let failed = || self.results.borrow().iter().any(|&(_, status)| status == Status::Failed);
+        self.stop.is_cancelled() || (self.run.options.fail_fast && failed())
+    }
+
+    fn finish(&self, id: usize, mut outcome: Outcome) {
+        let scenario = &self.run.scenarios[id];
+        outcome.steps.resize_with(scenario.steps.len(), StepOutcome::default);
+        if let Some(failure) = outcome.failure.as_ref().filter(|failure| failure.kind == FailureKind::Setup) {
+            self.setup_failure.borrow_mut().get_or_insert_with(|| failure.message.clone());
+            self.stop.cancel();
+        }
+        self.results.borrow_mut().push((scenario, outcome.status));
+        (self.sink)(Event::ScenarioFinished { id, outcome: Arc::new(outcome) });
+    }
+
+    async fn scenario(&self, studio: &Studio, mind: Option<&Mind>, id: usize) -> Outcome {
+        let (scenario, options) = (&self.run.scenarios[id], &self.run.options);
+        let _lock = studio.app.lock().await;
+        let start = Instant::now();
+        let mut outcome = if tagged(scenario, EXPECT_FAILURE) {
+            // A known failure is the app's to fix, so it is never healed.
+            let mind = mind.filter(|_| options.mode == Mode::Record);
+            let recorded = || matches!(studio.store.load(scenario), Ok(Some(it)) if it.staleness(scenario).is_none());
+            let attempt = async || attempts::expecting_failure(self.attempt(studio, mind, id).await, recorded());
+            attempts::judge(options, attempt).await
+        } else {
+            attempts::judge(options, async || self.attempt(studio, mind, id).await).await
+        };
+        outcome.duration_ms = milliseconds(start);
+        outcome
+    }
+
+    /// A scenario that hangs or panics costs only itself.
+    async fn attempt(&self, studio: &Studio, mind: Option<&Mind>, id: usize) -> Outcome {
+        let scenario = &self.run.scenarios[id];
+        let current_step = Arc::new(AtomicUsize::new(usize::MAX));
+        let (sink, seen) = (self.sink.clone(), current_step.clone());
+        let tell: Tell = Arc::new(move |progress| {
+            if let Progress::StepStarted { step } = progress {
+                seen.store(step, Ordering::Relaxed);
+            }
+            sink(Event::Progress { id, progress });
+        });
+        let engine = match (self.run.options.mode, mind) {
+            (Mode::Record, Some(mind)) => record::scenario(studio, mind, scenario, tell).boxed_local(),
+            (Mode::Heal, Some(mind)) => heal::scenario(studio, mind, scenario, tell).boxed_local(),
+            _ => replay::scenario(studio, scenario, tell).boxed_local(),
+        };
+
+        let limit = studio.config.timeouts.scenario;
+        // A person may take as long as they like to answer.
+        let patience = if self.run.asker.is_some() { std::time::Duration::MAX } else { limit };
+        let (message, next) = match tokio::time::timeout(patience, AssertUnwindSafe(engine).catch_unwind()).await {
+            Ok(Ok(outcome)) => return outcome,
+            Ok(Err(_)) => ("retake itself crashed".into(), "this is a bug in retake; report it with the panic above"),
+            Err(_) => (
+                format!("the scenario did not finish within {} s", limit.as_secs_f64()),
+                "if it needs longer, raise `timeouts.scenario` in retake.yaml",
+            ),
+        };
+        let step = Some(current_step.load(Ordering::Relaxed)).filter(|&step| step < scenario.steps.len());
+        let failure = Failure { step, next: Some(next.into()), ..Failure::new(FailureKind::Browser, message) };
+        Outcome::failed(failure)
+    }
+}
+
+fn skipped(why: String) -> Outcome {
+    Outcome { status: Status::Skipped, notes: vec![why], ..Outcome::default() }
+}

@@ -1,0 +1,7 @@
+//! Tests of the `retake` binary, with a real browser. They are one program because linking is slow.
+
+mod cargo_test;
+mod commands;
+mod reports;
+mod running;
+mod support;

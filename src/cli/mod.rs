@@ -6,6 +6,7 @@ mod doctor;
 mod init;
 mod list;
 mod merge;
+mod review;
 mod run;
 
 use std::process::ExitCode;
@@ -43,6 +44,16 @@ enum Command {
     Replay(run::Args),
     /// Propose fixes for recordings that no longer replay
     Heal(run::HealArgs),
+    /// Show each proposed change, and accept, reject or skip it
+    Review(review::Args),
+    /// Put proposals in their recordings' place
+    Approve(review::Which),
+    /// Delete proposals
+    Reject(review::Which),
+    /// Fail on waiting proposals and on missing, stale or orphaned recordings, with no browser
+    Check,
+    /// Remove the recordings that no scenario uses
+    Prune(review::PruneArgs),
     /// List scenarios, with no app or browser
     List(list::Args),
     /// Join the --json results of several shards into one set of reports
@@ -62,6 +73,11 @@ pub(crate) fn main() -> ExitCode {
         Command::Record(args) => run::record(args, &project),
         Command::Replay(args) => run::run(args.plan(Mode::Replay), &project),
         Command::Heal(args) => run::heal(args, &project),
+        Command::Review(args) => review::review(&args, &project),
+        Command::Approve(which) => review::approve(&which, &project),
+        Command::Reject(which) => review::reject(&which, &project),
+        Command::Check => review::check(&project),
+        Command::Prune(args) => review::prune(&args, &project),
         Command::List(args) => list::run(&args, &project),
         Command::Merge(args) => merge::run(&args),
         Command::Doctor => interruptible(async |cancel| doctor::run(&project, &cancel).await),

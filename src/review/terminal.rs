@@ -13,6 +13,7 @@ use super::{
     group::{self, Edit, Group},
     words::Words,
 };
+use crate::report;
 
 /// Of scenarios, and of each kind of note, for one change.
 const MOST_LISTED: usize = 12;
@@ -92,8 +93,7 @@ fn question(out: &mut dyn Write, read: &mut Read, can_accept: bool) -> io::Resul
 }
 
 fn show(edit: &Edit, number: usize, total: usize) -> String {
-    let count = edit.paths().len();
-    let heading = format!("Change {number} of {total}, in {count} scenario{}", if count == 1 { "" } else { "s" });
+    let heading = format!("Change {number} of {total}, in {}", report::count(edit.paths().len(), "scenario"));
     let mut lines = vec![style(heading).bold().to_string(), String::new()];
     lines.extend(edit.places.first().map(|place| format!("  {}", printable(&place.step))));
     lines.extend(edit.before.iter().map(|line| side('-', line, &Style::new().red())));
@@ -123,7 +123,6 @@ fn side(sign: char, line: &Words, colour: &Style) -> String {
 }
 
 /// Text from a page or a file, unable to move the cursor, start a line or reorder what is around it.
-pub(crate) fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+pub(super) fn printable(text: &str) -> String {
+    report::printable(text).replace('\n', "\\n")
 }

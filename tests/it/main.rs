@@ -3,5 +3,6 @@
 mod cargo_test;
 mod commands;
 mod reports;
+mod reviewing;
 mod running;
 mod support;

@@ -1,0 +1,104 @@
+//! From a waiting proposal to a green check, with no browser and no app.
+
+use std::fs::File;
+
+use crate::support::{Project, Ran};
+
+const RECORDING: &str = "recordings/loans/lending-a-drill.yaml";
+const PROPOSAL: &str = "heal-proposals/loans/lending-a-drill.yaml";
+const FEATURE: &str = r#"Feature: Loans
+  Scenario: Lending a drill
+    Given the keeper is on the tools page
+    And the shed is stocked
+    When I write the note
+      """
+      Bring it back
+      with both batteries.
+      """
+    And I lend the drill
+    Then the loans are:
+      | Tool  | Days |
+      | Drill | 3    |
+    And I am told that it is lent
+
+  @skip
+  Scenario: Not yet
+    Then it works
+"#;
+
+fn waiting() -> Project {
+    let project = Project::at("http://127.0.0.1:1", "");
+    project.write("features/loans.feature", FEATURE);
+    project.write(RECORDING, include_str!("../fixtures/format-1/recording.yaml"));
+    project.write(PROPOSAL, include_str!("../fixtures/format-1/proposal.yaml"));
+    project
+}
+
+fn is_healed(project: &Project) -> bool {
+    project.read(RECORDING).contains("Lend out")
+}
+
+fn review(project: &Project, answers: &str) -> Ran {
+    project.write("answers", answers);
+    Ran::of(project.command("review").stdin(File::open(project.path("answers")).unwrap())).exits(0)
+}
+
+#[test]
+fn looking_changes_nothing() {
+    let project = waiting();
+    insta::assert_snapshot!("list", project.retake("review --list").exits(0).text());
+    insta::assert_snapshot!("markdown", project.retake("review --markdown").exits(0).text());
+    review(&project, "").says("1 proposal still waiting");
+    project.retake("approve").exits(2);
+    project.retake("approve heal-proposals/other.yaml").exits(2).says("is not a waiting proposal");
+    project.retake("check").exits(1).says("awaits approval");
+    assert!(!is_healed(&project));
+}
+
+#[test]
+fn a_proposal_is_approved_by_any_of_its_names() {
+    for which in ["--all", PROPOSAL, RECORDING, "./heal-proposals/", "heal-proposals/loans heal-proposals"] {
+        let project = waiting();
+        project.retake(&format!("approve {which}")).exits(0).says(RECORDING);
+        project.retake("check").exits(0).says("2 scenarios checked: no problems");
+        project.retake("approve --all").exits(0).says("No heal proposals");
+        assert!(is_healed(&project));
+    }
+}
+
+#[test]
+fn review_takes_answers_by_line() {
+    for (answers, healed) in [("accept\r\n", true), ("r\n", false)] {
+        let project = waiting();
+        review(&project, answers);
+        assert_eq!((is_healed(&project), project.path(PROPOSAL).exists()), (healed, false));
+    }
+}
+
+#[test]
+fn a_stale_proposal_is_refused_and_can_be_rejected() {
+    let project = waiting();
+    let edited = project.read(RECORDING).replace("Overdue", "Late");
+    project.write(RECORDING, &edited).retake("approve --all").exits(1).says("is stale");
+    project.retake("reject --all").exits(0);
+    project.retake("check").exits(0);
+    assert_eq!(project.read(RECORDING), edited);
+}
+
+#[test]
+fn check_and_prune_follow_edits_to_the_feature() {
+    let project = waiting();
+    project.retake("reject --all").exits(0);
+    let edit = |text: &str| project.write("features/loans.feature", text);
+    edit(&FEATURE.replace("a drill", "it out")).retake("check").exits(0).says("still uses");
+    project.retake("prune").exits(0).says("No recording is orphaned");
+    edit(&FEATURE.replace("| 3 ", "| 4 ")).retake("check").exits(1).says("stale");
+    edit("Not Gherkin").retake("prune").exits(2);
+
+    edit("Feature: Loans\n  Scenario: New\n    Then it works\n");
+    project.retake("check").exits(1).says("has no recording").says("no scenario uses");
+    project.retake("prune --dry-run").exits(0).says(RECORDING);
+    assert!(project.path(RECORDING).exists());
+    project.retake("prune").exits(0);
+    assert!(!project.path(RECORDING).exists());
+}

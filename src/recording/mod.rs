@@ -18,4 +18,4 @@ pub(crate) use diff::{Difference, Line};
 pub(crate) use error::{Error, Problem};
 pub(crate) use format::{Change, FORMAT, Proposal, RecordedStep, Recording, StateChange};
 pub(crate) use store::Store;
-pub(crate) use survey::{Finding, Standing};
+pub(crate) use survey::Standing;

@@ -196,3 +196,16 @@ impl Drop for Group {
         self.terminate();
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn the_group_dies_when_retake_does() {
+        let (mut group, mut child) = Group::spawn(Command::new("sleep").arg("600")).unwrap();
+        // The system closes this pipe when retake is killed.
+        drop(group.watcher.stdin.take());
+        assert!(!timeout(Duration::from_secs(60), child.wait()).await.unwrap().unwrap().success());
+    }
+}

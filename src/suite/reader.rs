@@ -36,13 +36,16 @@ struct Reader<'a> {
     tags: Option<(usize, Vec<String>)>,
     /// Whether the last thing read was a table row.
     in_table: bool,
+    /// Whether the last heading has a description so far.
+    is_described: bool,
 }
 
 pub(super) fn read(source: &str) -> Result<Vec<Block>, Vec<Fault>> {
     let source = source.trim_start_matches('\u{feff}');
     let keywords = language(source).map_err(|fault| vec![fault])?;
     let lines = source.lines().peekable();
-    let mut reader = Reader { lines, number: 0, keywords, blocks: Vec::new(), tags: None, in_table: false };
+    let mut reader =
+        Reader { lines, number: 0, keywords, blocks: Vec::new(), tags: None, in_table: false, is_described: false };
     let mut faults = Vec::new();
     while faults.len() < MOST_FAULTS
         && let Some(line) = reader.lines.next()
@@ -128,6 +131,7 @@ impl Reader<'_> {
     fn heading(&mut self, kind: Heading, name: &str) -> Result<(), String> {
         use Heading::{Background, Examples, Feature, Rule, Scenario};
         let (start, tags) = self.tags.take().unwrap_or((self.number, Vec::new()));
+        self.is_described = false;
         let previous = self.blocks.last().map(|block| block.kind);
         let fault = match (previous, kind) {
             (None, Feature) => None,
@@ -153,7 +157,9 @@ impl Reader<'_> {
         {
             return Err(format!("this would be read as a description; write `{keyword}:` to start a scenario"));
         }
-        match self.keywords.mistyped_step(line).filter(|_| has_steps) {
+        // A later line of prose may well start with "when".
+        let is_first = !std::mem::replace(&mut self.is_described, true);
+        match self.keywords.mistyped_step(line).filter(|_| has_steps && is_first) {
             Some(keyword) => {
                 Err(format!("this would be read as a description and never run; start a step with `{keyword} `"))
             }

@@ -6,12 +6,9 @@ use indexmap::IndexMap;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::{
-    App, Error, command,
-    values::{remember, with_variables},
-};
+use super::{App, Error, command, values::remember};
 use crate::{
-    config::{CommandLine, Config, Hook, Request},
+    config::{CommandLine, Config, Hook, Request, with_variables},
     page::{Memory, text::fold},
     suite::Step,
 };
@@ -115,7 +112,7 @@ impl App {
     }
 
     fn input(&self, call: &Call, step: &Step, mut input: Value, memory: &Memory) -> Value {
-        let fill = |text: &String| with_variables(text, memory);
+        let fill = |text: &String| with_variables(text, &memory.variables);
         let row = |row: &Vec<String>| row.iter().map(fill).collect::<Value>();
         let variables = memory.variables.iter().filter(|(name, _)| !self.config.secrets.names().contains(name));
         input["args"] = call.arguments.iter().map(|(name, value)| (name.clone(), fill(value))).collect();

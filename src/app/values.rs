@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde_json::Value;
 
-use crate::page::{Memory, text::fold};
+use crate::{
+    config::with_variables,
+    page::{Memory, text::fold},
+};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
@@ -27,7 +30,7 @@ impl<'a> Values<'a> {
     }
 
     pub fn give(&mut self, name: &str, value: &str) {
-        self.given.insert(fold(name), (with_variables(value, self.memory), false));
+        self.given.insert(fold(name), (with_variables(value, &self.memory.variables), false));
     }
 
     pub fn has_used(&self, name: &str) -> bool {
@@ -79,7 +82,7 @@ impl<'a> Values<'a> {
         for slot in SLOT.captures_iter(template) {
             filled.push_str(&template[end..slot.get_match().start()]);
             end = slot.get_match().end();
-            let piece = match (slot.get(1), variable(&slot, self.memory)) {
+            let piece = match (slot.get(1), slot.get(2).and_then(|name| self.memory.variables.get(name.as_str()))) {
                 (Some(name), _) => encode(&self.named(name.as_str())?, &filled, false)?,
                 (_, Some(value)) => encode(value, &filled, true)?,
                 _ => slot[0].replace("{{", "{"),
@@ -101,17 +104,6 @@ impl<'a> Values<'a> {
             format!("`{{{name}}}` has no value (those that do: {known}); write `{{{{` for a plain brace")
         })
     }
-}
-
-/// A step's own text, with its secrets and variables filled in. Any other `$WORD` is left alone.
-pub(super) fn with_variables(text: &str, memory: &Memory) -> String {
-    static VARIABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(\$)([A-Za-z0-9_]+)").expect("a valid expression"));
-    VARIABLE.replace_all(text, |slot: &Captures| variable(slot, memory).unwrap_or(&slot[0]).to_owned()).into_owned()
-}
-
-fn variable<'a>(slot: &Captures, memory: &'a Memory) -> Option<&'a str> {
-    memory.variables.get(slot.get(2)?.as_str()).map(String::as_str)
 }
 
 /// Stores a value from a reply or a command as the text that a step would use.

@@ -1,7 +1,8 @@
-//! `${NAME}`, `${NAME:-default}` and `{worker}` in the file's values.
+//! `${NAME}`, `${NAME:-default}`, `{worker}` and `$NAME` in the file's values.
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -74,4 +75,11 @@ impl Environment<'_> {
         };
         SLOT.replace_all(text, fill).into_owned()
     }
+}
+
+/// The text with its secrets and variables filled in. Any other `$WORD` is left alone.
+pub(crate) fn with_variables(text: &str, variables: &IndexMap<String, String>) -> String {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$([A-Za-z0-9_]+)").expect("a valid expression"));
+    NAME.replace_all(text, |slot: &Captures| variables.get(&slot[1]).map_or(&slot[0], String::as_str).to_owned())
+        .into_owned()
 }

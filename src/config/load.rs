@@ -11,7 +11,7 @@ use url::Url;
 
 use super::{
     Config, Error, Secrets,
-    environment::{Environment, Lookup},
+    environment::{Environment, Lookup, with_variables},
 };
 use crate::{files, yaml};
 
@@ -51,6 +51,11 @@ impl Config {
         self.root = std::path::absolute(&root).unwrap_or(root);
         self.deciders.embedded.folder = self.deciders.embedded.folder.take().map(|folder| self.root.join(folder));
         self.browser.app_origin = Some(self.base_url.clone());
+        let variables = self.fresh_variables();
+        let login = self.browser.basic_auth.iter_mut().flat_map(|login| [&mut login.username, &mut login.password]);
+        for value in login.chain(self.browser.headers.values_mut()) {
+            *value = with_variables(value, &variables);
+        }
         self
     }
 

@@ -23,13 +23,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::IgnoredAny};
 use url::Url;
 
+pub(crate) use environment::with_variables;
 pub(crate) use load::{FILE, Overrides};
 pub(crate) use secrets::Secrets;
 pub(crate) use sections::{
     AgentSettings, ExploreSettings, Folders, GuardSettings, Interruption, Person, Reset, Serve, State, Timeouts,
 };
 pub(crate) use steps::{Hook, Hooks, Request, StepDefinition, StepPattern};
-pub(crate) use values::{CommandLine, parse_duration};
+pub(crate) use values::CommandLine;
 
 use crate::{browser, decide};
 

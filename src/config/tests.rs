@@ -109,6 +109,8 @@ fn secrets_must_be_set_for_a_run_and_are_never_shown() {
     let config = online(&format!("{source}pages: {{a: '/${{KEY}}'}}"), &[("KEY", "opensesame")]).unwrap();
     assert_eq!(config.fresh_variables()["KEY"], "opensesame");
     assert!(!format!("{config:?}").contains("opensesame"));
+    let config = online(&format!("{source}browser: {{headers: {{A: $KEY $KEYS}}}}"), &[("KEY", "opensesame")]).unwrap();
+    assert_eq!(config.browser.headers["A"], "opensesame $KEYS");
     let message = online(&format!("{source}timeouts: {{step: '${{KEY}}'}}"), &[("KEY", "opensesame")]).unwrap_err();
     assert!(message.contains("`$KEY` is not a duration"), "{message}");
 }
@@ -178,7 +180,7 @@ fn the_manual_has_every_key_of_the_schema() {
     for section in sections.map(|name| &schema["$defs"][name]).into_iter().chain([&schema]) {
         assert_eq!(section["additionalProperties"], false);
         for key in section["properties"].as_object().unwrap().keys() {
-            assert!(manual.contains(&format!("{key}`")), "{key}");
+            assert!(manual.contains(&format!("{key}`")) || manual.contains(&format!("`{key}.")), "{key}");
         }
     }
 }

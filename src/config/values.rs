@@ -14,7 +14,7 @@ pub(super) fn seconds<const N: u64>() -> Duration {
 }
 
 /// Reads `500ms`, `5s` or `2m 30s`. A bare number is refused, because tools differ on its unit.
-pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
+fn parse_duration(text: &str) -> Result<Duration, String> {
     let signed = text.trim().to_lowercase().parse::<jiff::SignedDuration>().ok();
     match signed.and_then(|signed| Duration::try_from(signed).ok()) {
         Some(duration) if duration.is_zero() || duration > LONGEST => {

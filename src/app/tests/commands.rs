@@ -100,7 +100,8 @@ async fn the_javascript_example_works() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/steps");
     let overrides = Overrides { profile: None, base_url: Some(format!("http://127.0.0.1:{}", free_port())) };
     let mut project = Project::new("").await;
-    let config = Config { root: project.folder.path().into(), ..Config::load(&example, &overrides).unwrap() };
+    let mut config = Config::load(&example, &overrides).unwrap();
+    config.root = project.folder.path().into();
     fs::copy(example.join("total.mjs"), config.root.join("total.mjs")).unwrap();
     fs::create_dir(config.root.join("site")).unwrap();
     project.app = App::start(Arc::new(config)).await.unwrap();

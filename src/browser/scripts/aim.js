@@ -76,7 +76,7 @@
     const element = retake.elementOf(node);
     // Slotted text is hit as the element that it is written in.
     const parent = node === element ? null : node.parentElement;
-    const labels = [.../** @type {HTMLInputElement} */ (element.labels ?? [])];
+    const labels = Array.from(/** @type {HTMLInputElement} */ (element).labels ?? []);
     const field = purpose === 'field' || element.matches('input:not([type=submit], [type=button]), textarea, select');
     const passive = !element.matches(controls) && getComputedStyle(element).pointerEvents === 'none';
     const host = /** @type {ShadowRoot} */ (element.getRootNode()).host;

@@ -67,7 +67,7 @@
   /** @type {WeakRef<ShadowRoot>[]} */
   const shadows = [];
   const { attachShadow } = Element.prototype;
-  Element.prototype.attachShadow = function (init) {
+  Element.prototype.attachShadow = function (/** @type {ShadowRootInit} */ init) {
     const root = attachShadow.call(this, init);
     shadows.push(new WeakRef(root));
     observer.observe(root, everything);

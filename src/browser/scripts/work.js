@@ -203,7 +203,7 @@
     this.addEventListener('readystatechange', onState, true);
     Reflect.apply(open, this, parameters);
   };
-  XMLHttpRequest.prototype.send = function (body) {
+  XMLHttpRequest.prototype.send = function (/** @type {XMLHttpRequestBodyInit | Document | null | undefined} */ body) {
     send.call(this, body);
     const call = calls.get(this);
     if (call) call.done = request(requestChain(call.url, body), now());

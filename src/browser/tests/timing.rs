@@ -61,9 +61,11 @@ fn requests_are_logged_with_their_input_body_and_hops() {
         let activity = page.0.activity().await;
         let posts: Vec<_> = activity.requests.iter().filter(|request| request.method == "POST").collect();
         let seen: Vec<_> = posts.iter().map(|post| (post.input, post.kind, post.status)).collect();
-        assert_eq!(seen, [(2, RequestKind::Fetch, Some(303)), (2, RequestKind::Fetch, Some(200))]);
-        assert!(posts[0].body.as_ref().unwrap().contains("name=\"colour\"\r\n\r\nteal"), "{posts:?}");
-        assert_eq!(posts[1].response.as_deref(), Some("refused"));
+        assert_eq!(seen, [303, 200, 200].map(|status| (2, RequestKind::Fetch, Some(status))));
+        for post in &posts[..2] {
+            assert!(post.body.as_ref().unwrap().contains("name=\"colour\"\r\n\r\nteal"), "{post:?}");
+        }
+        assert_eq!(posts[2].response.as_deref(), Some("refused"));
         assert_eq!(activity.console_errors, ["half \u{fffd}"]);
         assert_eq!(activity.exceptions, ["Error: late"]);
     });

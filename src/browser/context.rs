@@ -150,6 +150,7 @@ impl Context {
         let mut commands = vec![
             ("Page.enable", json!({}), ""),
             ("Runtime.enable", json!({}), ""),
+            ("Runtime.setMaxCallStackSizeToCapture", json!({ "size": 0 }), ""),
             ("Network.enable", json!({ "maxPostDataSize": LARGEST_POST }), ""),
             ("Runtime.addBinding", json!({ "name": "__retakeTell" }), ""),
             ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script::SOURCE, "runImmediately": true }), ""),

@@ -1,5 +1,6 @@
 //! Fills fields and presses keys.
 
+use futures::future::OptionFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -61,10 +62,11 @@ impl Context {
             Entry::Text | Entry::Paste => (text, Vec::new()),
         };
         let send = async {
-            if !pasted.is_empty() {
-                self.call(&self.tab()?.session, "Input.insertText", json!({ "text": pasted })).await?;
-            }
-            self.keys(typed).await
+            let session = self.tab()?.session;
+            let paste =
+                (!pasted.is_empty()).then(|| self.call(&session, "Input.insertText", json!({ "text": pasted })));
+            let (pasted, typed) = tokio::join!(OptionFuture::from(paste), self.keys(typed));
+            pasted.transpose().and(typed)
         };
         self.guarded(&frame, send).await
     }

@@ -38,7 +38,7 @@ use async_trait::async_trait;
 pub(crate) use find::find;
 use serde_json::json;
 pub(crate) use settings::Settings;
-use tokio::task::JoinHandle;
+use tokio::{sync::oneshot, task::JoinHandle};
 
 use self::{
     cdp::{BROWSER, Connection, Fields, Listener, Message, lock},
@@ -79,11 +79,12 @@ impl Chromium {
             Some(running) => running,
             None => slot.insert(Running::start(&self.settings).await?),
         };
-        let ready = running.spare.take().unwrap_or_else(|| running.prepare(&self.settings));
-        let context = ready.await.unwrap_or_else(|error| Err(Fault::Lost(error.to_string())));
+        let context = running.spare.take().unwrap_or_else(|| running.prepare(&self.settings, None)).take().await;
         match &context {
             // A spare would show as a second window.
-            Ok(_) if !self.settings.headed => running.spare = Some(running.prepare(&self.settings)),
+            Ok(context) if !self.settings.headed => {
+                running.spare = Some(running.prepare(&self.settings, Some(context)))
+            }
             Ok(_) => {}
             Err(_) => slot.take().expect("it was just filled").stop().await,
         }
@@ -109,11 +110,24 @@ impl Browser for Chromium {
     }
 }
 
+/// The next scenario's context, made while this one runs.
+struct Spare {
+    task: JoinHandle<Result<Arc<Context>, Fault>>,
+    /// Dropped to say that it is needed now.
+    idle: oneshot::Sender<()>,
+}
+
+impl Spare {
+    async fn take(self) -> Result<Arc<Context>, Fault> {
+        drop(self.idle);
+        self.task.await.unwrap_or_else(|error| Err(Fault::Lost(error.to_string())))
+    }
+}
+
 struct Running {
     connection: Connection,
     contexts: Arc<Contexts>,
-    /// The next scenario's context, made while this one runs.
-    spare: Option<JoinHandle<Result<Arc<Context>, Fault>>>,
+    spare: Option<Spare>,
     process: Option<Process>,
     loan: Option<remote::Loan>,
     // Last, so that the browser has gone before its folder does.
@@ -151,9 +165,19 @@ impl Running {
         Err(Fault::Launch(format!("the browser did not start: {reason}{said}")))
     }
 
-    fn prepare(&self, settings: &Arc<Settings>) -> JoinHandle<Result<Arc<Context>, Fault>> {
+    /// Starts once `after` has loaded its first page: that keeps every core busy, and inputs do not.
+    fn prepare(&self, settings: &Arc<Settings>, after: Option<&Arc<Context>>) -> Spare {
         let (connection, contexts) = (self.connection.clone(), self.contexts.clone());
-        tokio::spawn(Context::create(connection, contexts, settings.clone(), self.scratch.path().to_owned()))
+        let create = Context::create(connection, contexts, settings.clone(), self.scratch.path().to_owned());
+        let (states, (idle, needed)) = (after.map(|context| context.state.subscribe()), oneshot::channel());
+        let task = tokio::spawn(async move {
+            if let Some(mut states) = states {
+                let loaded = states.wait_for(|state| state.activity.inputs > 0 && !state.observed.is_empty());
+                tokio::select! { _ = loaded => {}, _ = needed => {} }
+            }
+            create.await
+        });
+        Spare { task, idle }
     }
 
     async fn stop(mut self) {
@@ -162,7 +186,7 @@ impl Running {
         } else {
             // Someone else's browser lives on, so it is left as it was found.
             if let Some(spare) = self.spare.take() {
-                let _ = spare.await;
+                let _ = spare.take().await;
             }
             self.contexts.all().iter().for_each(|context| context.dispose());
             let flushed = self.connection.call(BROWSER, "Browser.getVersion", json!({}));
@@ -196,8 +220,14 @@ impl Listener for Contexts {
             context.hear(event);
         } else if event.method == "Target.attachedToTarget" {
             let stranger = event.params.text("sessionId");
-            connection.send(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
-            connection.send(&event.session, "Target.detachFromTarget", json!({ "sessionId": stranger }));
+            let resumed = connection.call(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
+            let (connection, parent, detach) =
+                (connection.clone(), event.session.clone(), json!({ "sessionId": stranger }));
+            tokio::spawn(async move {
+                // A service worker that is let go any sooner stays paused.
+                let _ = resumed.await;
+                connection.send(&parent, "Target.detachFromTarget", detach);
+            });
         }
     }
 

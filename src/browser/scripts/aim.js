@@ -12,7 +12,9 @@
 
   let restyled = -Infinity;
   retake.onMutation((records) => {
-    if (records.some((record) => record.attributeName === 'style')) restyled = now();
+    const moves = (/** @type {Node} */ node) =>
+      Array.from(/** @type {HTMLElement} */ (node).style ?? []).some((name) => MOVES.test(name));
+    if (records.some((record) => record.attributeName === 'style' && moves(record.target))) restyled = now();
   });
   retake.listen('scroll', () => (restyled = now()));
 
@@ -71,6 +73,14 @@
     return wrapper.querySelectorAll('input:not([type=hidden], [aria-hidden=true]), select, textarea').length <= 1;
   }
 
+  /** Whether a node is a label that floats over its own field, where `hit` is. @param {Node} node @param {Element} hit */
+  function captions(node, hit) {
+    const { id, control } = /** @type {HTMLLabelElement} */ (closest(node, 'label, [id]') ?? retake.elementOf(node));
+    const field = closest(hit, controls);
+    const labelledBy = field?.getAttribute('aria-labelledby')?.split(' ');
+    return field !== null && (field === control || Boolean(id && labelledBy?.includes(id)));
+  }
+
   /** @param {Element | Text} node @param {Purpose} purpose @returns {Spot['accepts']} */
   function acceptor(node, purpose) {
     const element = retake.elementOf(node);
@@ -85,6 +95,7 @@
       if (holds(element, hit) || hit === parent) return true;
       if (hit === host && element.querySelector('slot')) return true;
       if (labels.some((label) => holds(label, hit))) return true;
+      if (passive && captions(node, hit)) return true;
       if (passive && holds(hit, element) && !hit.matches('html, body')) return true;
       return field && decorates(element, hit);
     };
@@ -94,7 +105,7 @@
    * @param {Element | Text} node @param {Element} hit */
   function strays(node, hit) {
     const inner = closest(hit, controls);
-    if (!inner || holds(inner, node) || (node instanceof HTMLLabelElement && node.control === inner)) return false;
+    if (!inner || holds(inner, node) || captions(node, hit)) return false;
     return !holds(node, inner) || inner.textContent?.trim() !== node.textContent?.trim();
   }
 
@@ -139,7 +150,7 @@
   /** @param {Element | Text} node @param {Element | Text} face @param {Purpose} purpose */
   async function approach(node, face, purpose) {
     if (!visible(face)) return 'is not visible';
-    if (purpose !== 'place' && !(await keepsStill(face))) return 'is moving';
+    if ((purpose === 'click' || purpose === 'hover') && !(await keepsStill(face))) return 'is moving';
     let spot = spotOn(node, face, purpose);
     for (const block of ALIGNMENTS) {
       if (typeof spot !== 'string') break;

@@ -85,15 +85,15 @@
   retake.tell = (message) => globalThis.__retakeTell?.(stringify(message));
 
   /** A sandbox without `allow-scripts` runs what the driver evaluates, but never calls back. */
-  function callsBack() {
+  retake.callsBack = () => {
     let called = false;
     const probe = new EventTarget();
     addEventListener.call(probe, 'probe', () => (called = true));
     probe.dispatchEvent(new Event('probe'));
     return called;
-  }
+  };
   /** @param {(done: () => void) => void} start @returns {Promise<void>} */
-  const later = (start) => new Promise((done) => (callsBack() ? start(() => done()) : done()));
+  const later = (start) => new Promise((done) => (retake.callsBack() ? start(() => done()) : done()));
 
   /** @type {MessageChannel | undefined} */
   let channel;
@@ -101,8 +101,11 @@
   const queued = [];
   retake.nextTask = () =>
     later((done) => {
-      channel ??= new MessageChannel();
-      channel.port1.onmessage ??= () => queued.shift()?.();
+      if (!channel) {
+        channel = new MessageChannel();
+        addEventListener.call(channel.port1, 'message', () => queued.shift()?.());
+        channel.port1.start();
+      }
       queued.push(done);
       Reflect.apply(postMessage, channel.port2, [0]);
     });

@@ -16,6 +16,7 @@ interface Retake {
   roots(): (Document | ShadowRoot)[];
   wake(): void;
   tell(message: object): void;
+  callsBack(): boolean;
   nextTask(): Promise<void>;
   nextFrame(): Promise<void>;
   delay(milliseconds: number): Promise<void>;

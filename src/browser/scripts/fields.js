@@ -19,7 +19,7 @@
   function fieldOf(id) {
     const element = /** @type {HTMLElement} */ (retake.elementOf(retake.need(id)));
     if (element.matches(FIELDS) || element.isContentEditable) return element;
-    const inner = (retake.shadowOf(element) ?? element).querySelectorAll(FIELDS);
+    const inner = (retake.shadowOf(element) ?? element).querySelectorAll(`${FIELDS}, [role=slider]`);
     return inner.length === 1 ? /** @type {HTMLElement} */ (inner[0]) : element;
   }
 

@@ -31,10 +31,11 @@
   let turn = 0;
   let touched = false;
   let messages = 0;
+  let observing = false;
   let wake = () => {};
 
   /** Promises carry no context, so a chain stays current until the task that resumed it has ended.
-   * @param {Chain | null} chain */
+   * @param {Chain | null | undefined} chain */
   function resume(chain) {
     running = chain;
     const mine = ++turn;
@@ -177,6 +178,7 @@
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
     follow(Response.prototype, name, reading);
   }
+  follow(IntersectionObserver.prototype, 'observe', () => void (observing = true));
   follow(Response.prototype, 'clone', inherit);
   follow(ReadableStream.prototype, 'getReader', inherit);
   follow(ReadableStreamDefaultReader.prototype, 'read', reading);
@@ -185,8 +187,23 @@
       result.finally(request(running === null ? null : extend('', 0), now())),
     );
   }
+
   // Schedulers such as React's yield through a message channel.
-  follow(MessagePort.prototype, 'postMessage', () => void messages++);
+  /** @type {(Chain | null | undefined)[]} */
+  let posted = [];
+  follow(MessagePort.prototype, 'postMessage', () => {
+    messages++;
+    if (!posted.length || running !== null) posted = [running];
+  });
+  const onmessage = Object.getOwnPropertyDescriptor(MessagePort.prototype, 'onmessage');
+  const takeUp = () => resume(posted.pop());
+  Object.defineProperty(MessagePort.prototype, 'onmessage', {
+    ...onmessage,
+    set(handler) {
+      this.addEventListener('message', takeUp);
+      onmessage?.set?.call(this, handler);
+    },
+  });
 
   /** @type {WeakMap<XMLHttpRequest, { url: unknown, chain?: Chain | null, done?: () => void }>} */
   const calls = new WeakMap();
@@ -220,6 +237,7 @@
   }
 
   retake.settle = async (full, longest) => {
+    if (!retake.callsBack()) return false;
     const deadline = now() + longest;
     const lastTransition = now() + LONGEST_CHAIN;
     let waited = false;
@@ -235,8 +253,6 @@
         waited = true;
         const first = ends.reduce((a, b) => Math.min(a, b), deadline);
         await Promise.race([new Promise((done) => (wake = () => done(null))), retake.delay(first - now())]);
-        // A second waiter may have taken `wake`, and a sandbox never calls back.
-        if (now() < first && tasks++ > 10_000) break;
       } else if (drawn || !observing) break;
       else {
         // Observers of size and position report only when a frame is drawn.
@@ -247,6 +263,4 @@
     }
     return waited;
   };
-  let observing = false;
-  follow(IntersectionObserver.prototype, 'observe', () => void (observing = true));
 }

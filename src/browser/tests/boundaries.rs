@@ -111,12 +111,17 @@ fn a_session_carries_over_once_and_only_when_asked() {
 }
 
 #[test]
-fn a_worker_runs() {
+fn workers_run() {
     on("windows.html", async |page| {
         let worker = "new Worker(URL.createObjectURL(new Blob(['postMessage(7)'])))";
         assert_eq!(
             page.value(&format!("new Promise(done => {worker}.onmessage = event => done(event.data))")).await,
             7
         );
+        let register = "navigator.serviceWorker.register('/slow?ms=0&type=text/javascript')";
+        assert_eq!(page.value(&format!("{register}.then(() => navigator.serviceWorker.ready).then(() => 8)")).await, 8);
+        page.send(Input::Reload).await;
+        page.click("Ask").await;
+        assert_eq!(page.text().await, "Sure?");
     });
 }

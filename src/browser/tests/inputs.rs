@@ -9,7 +9,8 @@ fn a_click_reaches_its_node_and_no_other() {
             assert_eq!(page.notes().await, name);
         }
         page.click("Row").await;
-        assert_eq!(page.notes().await, "Row");
+        page.click("Caption").await;
+        assert_eq!(page.notes().await, "Row, Choice");
         page.act("Plain", |node| Input::Click { node, count: 2, right: false }).await;
         page.act("Plain", |node| Input::Click { node, count: 1, right: true }).await;
         page.send(Input::ClickOutside).await;

@@ -9,6 +9,7 @@
 //!
 //! [`Tests`] has more settings, and mixes in steps written in Rust.
 
+mod agent;
 mod app;
 mod browser;
 mod cli;
@@ -21,6 +22,7 @@ mod harness;
 mod http;
 mod page;
 mod phrase;
+mod record;
 mod recording;
 mod replay;
 mod report;

@@ -129,7 +129,7 @@ impl Snapshot {
         if name.is_empty() && node.is_control() {
             parts.push(base.clone());
         }
-        parts.extend(marks(node).map(|mark| Part { marked: Some(mark), ..base.clone() }));
+        parts.extend(node.durable_marks().map(|mark| Part { marked: Some(mark), ..base.clone() }));
         parts.dedup();
         parts
     }
@@ -175,7 +175,7 @@ impl Snapshot {
             }));
         }
         if !node.is_record() || outer == inner {
-            parts.extend(marks(node).take(3).map(|mark| Part { marked: Some(mark), ..Part::of(&node.role) }));
+            parts.extend(node.durable_marks().take(3).map(|mark| Part { marked: Some(mark), ..Part::of(&node.role) }));
         }
         parts
     }
@@ -195,19 +195,21 @@ impl Snapshot {
     }
 }
 
-/// A node's aliases and class words, but for generated ones and those that tell its state.
-fn marks(node: &Node) -> impl Iterator<Item = String> {
+impl Node {
+/// Its aliases and class words, but for generated ones and those that tell its state.
+pub fn durable_marks(&self) -> impl Iterator<Item = String> {
     let generated = |mark: &str| {
         mark.contains([':', '«']) || mark.matches(|c: char| c.is_ascii_digit()).count() > 2 || mark.starts_with('_')
     };
     let passing = |mark: &str| {
         matches!(mark, "active" | "selected" | "focus" | "focused" | "hover" | "open" | "visible" | "ui" | "show")
     };
-    let aliases = node
+    let aliases = self
         .aliases
         .iter()
-        .filter(move |alias| !generated(alias) && (node.named_by != NamedBy::Author || **alias != node.name));
-    aliases.cloned().chain(node.marks.split_whitespace().filter(move |mark| !passing(mark)).map(String::from))
+        .filter(move |alias| !generated(alias) && (self.named_by != NamedBy::Author || **alias != self.name));
+    aliases.cloned().chain(self.marks.split_whitespace().filter(move |mark| !passing(mark)).map(String::from))
+}
 }
 
 #[cfg(test)]

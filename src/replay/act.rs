@@ -120,7 +120,8 @@ impl Take<'_> {
         let (mut detours, mut last) = (0, None);
         loop {
             let page = if looks { self.observe(&look).await? } else { Snapshot::default() };
-            let aim = match self.interruption(&page, act).or_else(|| self.wiped(&page, act)) {
+            let is_own = |at| act.target().is_some_and(|target| Finder::usable(&page, &self.memory).one(target) == Ok(at));
+            let aim = match self.interruption(&page, is_own).or_else(|| self.wiped(&page, act)) {
                 Some(input) if detours < 5 => Aim::First(input),
                 _ => self.aim(act, &page)?,
             };
@@ -314,20 +315,28 @@ impl Take<'_> {
     }
 
     /// The click that gets a configured interruption out of the way, unless the step is about it.
-    pub fn interruption(&self, page: &Snapshot, act: &Act) -> Option<Input> {
+    fn interruption(&self, page: &Snapshot, is_own: impl Fn(usize) -> bool) -> Option<Input> {
         let finder = Finder::usable(page, &self.memory);
         let find = |source: &str| {
             let named = || Part::named("control", Template::literal(source)).into();
             let target = source.parse::<Target>().ok().filter(|_| source.contains('"')).unwrap_or_else(named);
             finder.all(&target).ok()?.first().copied()
         };
-        let own = act.target().and_then(|target| finder.one(target).ok());
         self.studio.config.interruptions.iter().find_map(|interruption| {
             interruption.when.as_deref().map_or(Some(0), find)?;
-            let at = find(&interruption.click).filter(|&at| Some(at) != own)?;
+            let at = find(&interruption.click).filter(|&at| !is_own(at))?;
             self.permit(page, at).ok()?;
             Some(Input::Click { node: page.nodes[at].handle(), count: 1, right: false })
         })
+    }
+
+    /// Clicks an interruption away, unless `said` names its control. True if there was one.
+    pub async fn dismiss_interruption(&mut self, page: &Snapshot, said: &str) -> Result<bool, Failure> {
+        let Some(click) = self.interruption(page, |at| text::mentions(said, &page.nodes[at].name)) else { return Ok(false) };
+        match self.input(&click).await {
+            Ok(()) | Err(Fault::NotReady(_)) => Ok(true),
+            Err(fault) => Err(fault.into()),
+        }
     }
 
     /// Types again what a late script wiped, once, before it is sent.

@@ -75,6 +75,12 @@ impl Take<'_> {
         Opening { session, keep_responses: self.setup.keep_responses, origins }
     }
 
+    /// Whether the top-level page may go to this origin.
+    pub fn allows_origin(&self, origin: &str) -> bool {
+        let origins = self.opening(None).origins;
+        origins.is_empty() || origins.iter().any(|allowed| allowed == origin)
+    }
+
     pub(super) async fn give_turn(&mut self, actor: usize, session: Option<Session>) -> Result<(), Failure> {
         if actor == self.turn {
             return Ok(());

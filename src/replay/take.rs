@@ -155,13 +155,17 @@ impl<'a> Take<'a> {
         }
     }
 
+    /// Drops the journal's entries from `length` on, for actions that turned out to change nothing.
+    pub fn forget(&mut self, length: usize) {
+        let undone = self.journal.drain(length..).filter(|entry| matches!(entry, Entry::Acted { .. })).count();
+        self.report.actions.truncate(self.report.actions.len().saturating_sub(undone));
+    }
+
     /// Goes back to where the journal was `length` long, by doing that much again in a fresh browser.
     /// The app is reset, if it can be.
     pub async fn rewind(&mut self, length: usize) -> Result<(), Failure> {
-        let mut journal = std::mem::take(&mut self.journal);
-        let undone = journal.drain(length..).filter(|entry| matches!(entry, Entry::Acted { .. })).count();
-        let mut report = std::mem::take(&mut self.report);
-        report.actions.truncate(report.actions.len().saturating_sub(undone));
+        self.forget(length);
+        let (journal, report) = (std::mem::take(&mut self.journal), std::mem::take(&mut self.report));
         let people: Vec<_> = self.actors.iter().map(|actor| actor.person.clone()).collect();
         self.close_browsers().await;
         (self.code, self.typed, self.filled) = (None, Vec::new(), Vec::new());

@@ -1,0 +1,141 @@
+//! Gets a value into a field, whatever widget it is.
+
+use super::{Agent, Given, Pick, View, rank::{SURE, Want, fit, label_fit}};
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Act, Flag, Look, Node, Snapshot, Template, text},
+    phrase::{Description, terms},
+    replay::Take,
+};
+
+/// How well a value fits an option's label.
+pub(crate) fn option_fit(value: &str, label: &str) -> f32 {
+    let (own, theirs) = (terms(value), terms(label));
+    if text::same_value(value, label) { 1.0 } else { label_fit(value, label, &theirs).max(fit(&own, &theirs, &[])) }
+}
+
+/// The index of the one option of a native select that a value names.
+pub(crate) fn option_of(select: &Node, value: &str) -> Option<usize> {
+    let fits = select.options.iter().map(|option| option_fit(value, &option.label).max(if option.value == value { 0.97 } else { 0.0 }));
+    let mut scored: Vec<(usize, f32)> = fits.enumerate().filter(|pair| pair.1 >= SURE && !select.options[pair.0].disabled).collect();
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let &(best, score) = scored.first()?;
+    scored.get(1).is_none_or(|next| score - next.1 > 0.04 || score >= 0.98).then_some(best)
+}
+
+/// What a value says of a checkbox.
+pub(crate) fn truth(value: &str) -> Option<bool> {
+    match text::fold(value).as_str() {
+        "yes" | "true" | "on" | "checked" | "ticked" | "enabled" | "x" | "y" | "✓" => Some(true),
+        "no" | "false" | "off" | "unchecked" | "unticked" | "disabled" | "n" | "" => Some(false),
+        _ => None,
+    }
+}
+
+impl Agent<'_> {
+    /// Types, selects or ticks, as the field asks. With `choosing`, a field that offers suggestions
+    /// has one of them picked; without it, typing is enough.
+    pub async fn set(&mut self, take: &mut Take<'_>, field: Pick, values: &[Given], choosing: bool) -> Result<(), Failure> {
+        let (node, head) = (field.node(), field.target.clone());
+        let texts = values.iter().map(|value| value.written().expand(&take.memory)).collect::<Result<Vec<_>, _>>();
+        let texts = texts.map_err(|why| Failure::new(FailureKind::Refused, why))?;
+        let act = match values {
+            _ if node.is_select() => {
+                let view = self.view(&field.page, take);
+                let label = |wanted: &String| {
+                    let option = option_of(node, wanted).ok_or_else(|| Failure {
+                        found: node.options.iter().take(12).map(|option| format!("option \"{}\"", option.label)).collect(),
+                        ..Failure::new(FailureKind::Refused, format!("{head} has no option that is clearly \"{wanted}\""))
+                    })?;
+                    Ok(view.wording().exact(&node.options[option].label))
+                };
+                let options = texts.iter().map(label).collect::<Result<Vec<_>, Failure>>()?;
+                if options.len() > 1 && !node.is(Flag::Multiple) {
+                    return Err(Failure::new(FailureKind::Refused, format!("{head} takes only one option")));
+                }
+                Act::Select { head, options }
+            }
+            [_] if node.is_toggle() && let Some(on) = truth(&texts[0]) => if on { Act::Check { head } } else { Act::Uncheck { head } },
+            [value] if node.role == "slider" || node.is_editable() && !node.is(Flag::Readonly) && !(choosing && suggests(node)) => {
+                let with = value.for_field(node);
+                self.act(take, &field, Act::Fill { head, with }).await?;
+                // A plain text field may still answer with suggestions.
+                let offered = if choosing { self.offered(take, &field, &texts[0], true).await? } else { None };
+                return match offered {
+                    Some(option) => self.take_option(take, option).await,
+                    None => Ok(()),
+                };
+            }
+            _ => {
+                for (value, wanted) in values.iter().zip(&texts) {
+                    self.choose_in(take, &field, value.written(), wanted).await?;
+                }
+                return Ok(());
+            }
+        };
+        self.act(take, &field, act).await
+    }
+
+    /// Works a widget that is no native select: opens it, types if the option is not on show, and clicks the option.
+    async fn choose_in(&mut self, take: &mut Take<'_>, field: &Pick, written: Template, wanted: &str) -> Result<(), Failure> {
+        let node = field.node();
+        let holds_options = matches!(node.role.as_str(), "radiogroup" | "group" | "listbox");
+        let mut option = self.offered(take, field, wanted, false).await?;
+        if option.is_none() && !holds_options {
+            self.act(take, field, Act::Click { head: field.target.clone() }).await?;
+            option = self.offered(take, field, wanted, true).await?;
+        }
+        if option.is_none() && !holds_options {
+            let page = self.look(take, Look::default()).await?;
+            let view = self.view(&page, take);
+            let usable = |node: &Node| node.is_editable() && node.is_reachable() && !node.is(Flag::Readonly);
+            let boxes: Vec<usize> = page.all(0, usable).collect();
+            let search = boxes.iter().find(|&&at| page.nodes[at].is(Flag::Focused)).or(boxes.iter().find(|&&at| view.is_fresh(at) || page.nodes[at].handle() == node.handle()));
+            if let Some(&at) = search {
+                let target = self.target(take, &page, at, None, None)?;
+                let search = Pick { page, at, target, reading: 0 };
+                self.act(take, &search, Act::Fill { head: search.target.clone(), with: written }).await?;
+                option = self.offered(take, field, wanted, true).await?;
+            }
+        }
+        let lacks = || Failure::new(FailureKind::Refused, format!("{} offers no option that is clearly \"{wanted}\"", field.target));
+        self.take_option(take, option.ok_or_else(lacks)?).await
+    }
+
+    /// The option with this text that a field shows: inside it, in an open list, or if `fresh`, among what has just appeared.
+    async fn offered(&mut self, take: &mut Take<'_>, field: &Pick, wanted: &str, fresh: bool) -> Result<Option<Pick>, Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let own = page.index_of(field.node().handle());
+        let is_open = own.is_some_and(|own| page.nodes[own].is(Flag::Expanded));
+        let belongs = |at: usize| {
+            let inside = own.is_some_and(|own| own != at && page.contains(own, at)) && page.nodes[at].is_control();
+            let listed = page.nodes[at].is_a(crate::phrase::Kind::Option) && page.nodes[at].role != "radio";
+            inside || (is_open || fresh) && listed || fresh && view.is_fresh(at) && Some(at) != own
+        };
+        let Some(at) = best_option(&view, &page, wanted, belongs) else { return Ok(None) };
+        let target = self.target(take, &page, at, None, None)?;
+        Ok(Some(Pick { page, at, target, reading: 0 }))
+    }
+
+    /// Clicks an option, or ticks it if it is a checkbox or radio button.
+    pub async fn take_option(&mut self, take: &mut Take<'_>, option: Pick) -> Result<(), Failure> {
+        let head = option.target.clone();
+        self.act(take, &option, if option.node().is_toggle() { Act::Check { head } } else { Act::Click { head } }).await
+    }
+}
+
+fn best_option(view: &View, page: &Snapshot, wanted: &str, belongs: impl Fn(usize) -> bool) -> Option<usize> {
+    let mut ranked = view.rank(&[Description::label(wanted)], Want::Choice);
+    ranked.retain(|one| belongs(one.at));
+    for one in ranked.iter_mut().filter(|one| !one.is_sure()) {
+        one.features.name = option_fit(wanted, &page.nodes[one.at].name);
+    }
+    ranked.sort_by(|a, b| b.is_sure().cmp(&a.is_sure()).then(b.score().total_cmp(&a.score())));
+    view.clear_winner(&ranked).ok().map(|best| best.at)
+}
+
+/// Whether typing alone may leave nothing chosen.
+fn suggests(field: &Node) -> bool {
+    field.role == "combobox" || field.is(Flag::Collapsed) || field.is(Flag::Expanded)
+}

@@ -1,0 +1,118 @@
+//! Makes recordings. One is saved only after it has replayed from a reset with no model.
+
+use async_trait::async_trait;
+
+use crate::{
+    agent::{Agent, Mind},
+    event::{Failure, FailureKind, Outcome, Purpose, Status},
+    page::{Action, Finder, Look},
+    recording::{FORMAT, RecordedStep, Recording},
+    replay::{self, AsRecorded, Director, Played, Studio, Take, Tell, state},
+    suite::{Scenario, Step},
+};
+
+/// Keeps the steps that are recorded, and has the agent do the others.
+struct Recorder<'a> {
+    agent: Agent<'a>,
+    /// A kept step has failed, which is a job for healing.
+    broken: bool,
+}
+
+#[async_trait(?Send)]
+impl Director for Recorder<'_> {
+    async fn direct(&mut self, take: &mut Take<'_>, step: &Step, recorded: Option<&RecordedStep>) -> Result<(), Failure> {
+        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else { return self.agent.step(take, step).await };
+        let result = self.agent.follow(take, step, recorded).await;
+        self.broken = result.is_err();
+        result
+    }
+}
+
+impl Agent<'_> {
+    /// Replays a recorded step, and keeps up with it, so that later steps can refer to it.
+    pub(crate) async fn follow(&mut self, take: &mut Take<'_>, step: &Step, recorded: &RecordedStep) -> Result<(), Failure> {
+        self.begin(step);
+        for action in &recorded.actions {
+            let page = self.look(take, Look::default()).await?;
+            match action.act.target().and_then(|target| Finder::usable(&page, &take.memory).one(target).ok()) {
+                Some(at) => self.noted(&page, at, &action.act),
+                None => self.context.before = Some(page),
+            }
+            take.perform(action).await?;
+        }
+        let checks = RecordedStep { actions: Vec::new(), ..recorded.clone() };
+        if checks.is_own() {
+            AsRecorded.direct(take, step, Some(&checks)).await?;
+        }
+        self.end(step);
+        Ok(())
+    }
+}
+
+pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, tell: Tell) -> Outcome {
+    let start = std::time::Instant::now();
+    let old = match studio.store.load(scenario) {
+        _ if studio.options.force => None,
+        Ok(old) => old,
+        Err(error) => return Outcome::failed(error.into()),
+    };
+    let lacks_state = |old: &Recording| old.state.is_none() && studio.config.state.is_some() && !old.unverified;
+    if old.as_ref().is_some_and(|old| old.staleness(scenario).is_none() && !lacks_state(old)) && !studio.options.accept_state {
+        let outcome = replay::scenario(studio, scenario, tell.clone()).await;
+        // The steps are the same, but the configuration may now make something else of them.
+        if outcome.failure.as_ref().is_none_or(|failure| failure.kind != FailureKind::Recording) {
+            return outcome;
+        }
+    }
+    let known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
+    let mut recorder = Recorder { agent: Agent::new(mind), broken: false };
+    let first = replay::play(Take::new(studio, scenario, tell.clone(), Purpose::Recording), &known, &mut recorder).await;
+    let (mut outcome, recording) = prove(studio, scenario, first, tell).await;
+    recorder.agent.account(&mut outcome);
+    if let Some(recording) = recording {
+        match studio.store.save(scenario, &recording) {
+            Ok(path) => outcome.wrote = Some(path),
+            Err(error) => (outcome.status, outcome.failure) = (Status::Failed, Some(error.into())),
+        }
+        mind.learn(&recording);
+    } else if recorder.broken {
+        let edit = "an unedited step no longer replays. Undo the edit and run `retake heal`, or start afresh with";
+        let next = format!("{edit}\nretake record --force {}", scenario.location());
+        outcome.failure.iter_mut().for_each(|failure| failure.next = Some(next.clone()));
+    }
+    outcome.duration_ms = start.elapsed().as_millis() as u64;
+    outcome
+}
+
+/// Replays what a pass did, and makes a recording of what the two runs agree on.
+pub(crate) async fn prove(studio: &Studio, scenario: &Scenario, first: Played, tell: Tell) -> (Outcome, Option<Recording>) {
+    let mut outcome = first.outcome;
+    if outcome.failure.is_some() {
+        return (outcome, None);
+    }
+    let mut recording = Recording { format: FORMAT, scenario: scenario.name.clone(), unverified: false, state: None, steps: first.steps };
+    let mut effects = first.effects;
+    if first.wrote && !studio.app.can_reset() && !studio.options.allow_repeat {
+        recording.unverified = true;
+        outcome.notes.push("saved unverified: it wrote to the app, and there is no `reset`; --allow-repeat runs it a second time".into());
+    } else {
+        let second = replay::verify(studio, scenario, &recording, tell, Purpose::Verifying).await;
+        if let Some(failure) = second.outcome.failure {
+            let message = format!("it worked once, but not when replayed: {}", failure.message);
+            return (Outcome { status: Status::Failed, failure: Some(Failure { message, ..failure }), ..outcome }, None);
+        }
+        for (sent, again) in effects.iter_mut().zip(&second.effects) {
+            sent.retain(|write| again.contains(write));
+        }
+        recording.state = first.state.zip(second.state).map(|(first, second)| state::agreed(&first, &second, &studio.config));
+    }
+    for (action, sent) in actions(&mut recording.steps).into_iter().zip(effects) {
+        action.sends = action.sends.take().filter(|kept| sent.contains(kept)).or(sent.into_iter().next());
+    }
+    (outcome, Some(recording))
+}
+
+/// In the order in which they are carried out.
+fn actions(steps: &mut [RecordedStep]) -> Vec<&mut Action> {
+    steps.iter_mut().flat_map(|step| actions(&mut step.parts).into_iter().chain(&mut step.actions)).collect()
+}

@@ -19,6 +19,7 @@ mod event;
 mod files;
 mod guard;
 mod harness;
+mod heal;
 mod http;
 mod page;
 mod phrase;

@@ -74,6 +74,7 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
             Ok(path) => outcome.wrote = Some(path),
             Err(error) => (outcome.status, outcome.failure) = (Status::Failed, Some(error.into())),
         }
+        studio.store.withdraw(scenario);
         mind.learn(&recording);
     } else if recorder.broken {
         let edit = "an unedited step no longer replays. Undo the edit and run `retake heal`, or start afresh with";

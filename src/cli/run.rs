@@ -8,10 +8,10 @@ use super::{
     interruptible,
 };
 use crate::{
+    agent::{Asker, Keyboard},
     event::{Event, Mode},
     runner::{
         Exit, Options, Run,
-        pending::{Asker, Keyboard},
     },
 };
 

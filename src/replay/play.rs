@@ -10,7 +10,8 @@ use crate::{
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
     page::Patience,
     recording::{RecordedStep, Recording},
-    suite::{Scenario, Step},
+    phrase::{self, Clause},
+    suite::{Scenario, Step, StepKind},
 };
 
 /// How deep configured steps may stand for other steps.
@@ -44,6 +45,12 @@ impl Director for AsRecorded {
                 format!("nothing is recorded for \"{}\": the configuration or the step code has changed", step.text);
             return Err(Failure { next, ..Failure::new(FailureKind::Recording, message) });
         };
+        // A claim may be brought about under Given, and nowhere else.
+        let sets_up = !recorded.actions.is_empty() && step.kind != StepKind::Context;
+        if sets_up && matches!(phrase::parse_whole(&step.text, step.kind), Clause::Claim(_)) && !recorded.checks.is_empty() {
+            let next = Some(format!("retake record --force {}", take.scenario.location()));
+            return Err(Failure { next, ..Failure::new(FailureKind::Check, "the recording acts in a step that only makes a claim") });
+        }
         for action in &recorded.actions {
             take.perform(action).await?;
         }
@@ -129,7 +136,7 @@ impl Take<'_> {
             None => {}
         }
         match cast::cue(&studio.config, &step.text)
-            .filter(|cue| !cue.only_signs_in || step.kind != crate::suite::StepKind::Outcome)
+            .filter(|cue| !cue.only_signs_in || step.kind != StepKind::Outcome)
         {
             Some(cue) => {
                 let narrator = std::mem::replace(&mut self.narrator, usize::MAX);
@@ -194,9 +201,9 @@ impl Parts<'_> {
                 .into_iter()
                 .find_map(|keyword| text.strip_prefix(keyword));
             let kind = if text.starts_with("Then ") {
-                crate::suite::StepKind::Outcome
+                StepKind::Outcome
             } else {
-                crate::suite::StepKind::Unknown
+                StepKind::Unknown
             };
             let part = Step {
                 keyword: "*".into(),

@@ -3,7 +3,6 @@
 
 mod attempts;
 pub(crate) mod last_failed;
-pub(crate) mod pending;
 mod process;
 mod stage;
 mod worker;
@@ -20,6 +19,7 @@ pub(crate) use stage::Stage;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    agent::{Asker, Mind},
     config::Config,
     decide,
     event::{Event, Mode, ScenarioInfo},
@@ -27,7 +27,6 @@ use crate::{
     replay::{self, StepCode},
     suite::{self, Scenario, Selection},
 };
-use pending::{Asker, Mind};
 use worker::Crew;
 
 /// Receives every event of a run.

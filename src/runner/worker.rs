@@ -15,10 +15,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     EXPECT_FAILURE, Run, SKIP, Sink, attempts, milliseconds,
-    pending::{self as record, self as heal, Mind},
     tagged,
 };
 use crate::{
+    agent::Mind,
+    heal, record,
     event::{Event, Failure, FailureKind, Mode, Outcome, Progress, Status, StepOutcome},
     replay::{self, Studio, Tell},
     suite::Scenario,

@@ -65,7 +65,7 @@ impl Chromium {
         let mut slot = self.running.lock().await;
         if slot.is_none() {
             let running = slot.insert(Running::start(&self.settings).await?);
-            running.spare = Some(running.prepare(&self.settings));
+            running.spare = Some(running.prepare(&self.settings, None));
         }
         Ok(())
     }

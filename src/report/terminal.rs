@@ -66,12 +66,14 @@ pub(crate) struct Terminal {
     spinner: ProgressBar,
     /// The scenario that the spinner is about, and what is being done with it.
     pass: Option<(usize, Purpose)>,
+    /// Whether the last scenario ended with an empty line.
+    spaced: bool,
 }
 
 impl Terminal {
     pub fn new(stream: Stream, verbose: bool, spin: bool) -> Self {
         let spinner = if spin { ProgressBar::no_length() } else { ProgressBar::hidden() };
-        Self { stream, verbose, spinner, pass: None }
+        Self { stream, verbose, spinner, pass: None, spaced: false }
     }
 
     fn start(&self, mode: Mode, scenarios: usize) {
@@ -154,12 +156,13 @@ impl Terminal {
         });
         let calls: u64 = results.scenarios.iter().map(|entry| entry.outcome.model_calls).sum();
         self.stream.line(format_args!(
-            "\n{} in {}, with {}",
+            "{}{} in {}, with {}",
+            if self.spaced { "" } else { "\n" },
             tally.collect::<Vec<_>>().join(", "),
             seconds(results.duration_ms),
             count(calls as usize, "model call"),
         ));
-        if results.scenarios.len() > 1 {
+        if results.scenarios.iter().filter(|entry| entry.reached).count() > 1 {
             with(Label::Failed).for_each(|entry| self.headline(entry));
         }
     }
@@ -172,7 +175,9 @@ impl Reporter for Terminal {
             Event::Progress { id, progress } => self.progress(*id, &results.scenarios[*id], progress),
             Event::ScenarioFinished { id, .. } => {
                 self.spinner.inc(1);
-                self.spinner.suspend(|| self.scenario(&results.scenarios[*id]));
+                let entry = &results.scenarios[*id];
+                self.spinner.suspend(|| self.scenario(entry));
+                self.spaced = matches!(entry.outcome.status, Status::Failed | Status::Proposed);
             }
             Event::Note { message } => self.spinner.suspend(|| self.note("", message)),
             Event::Waiting { message } if self.spinner.is_hidden() => Stream::Err.line(printable(message)),
@@ -189,7 +194,7 @@ impl Reporter for Terminal {
         let failures = || results.scenarios.iter().filter_map(|entry| entry.outcome.failure.as_ref());
         match &results.error {
             Some(error) if failures().any(|it| it.kind == FailureKind::Setup && it.message == *error) => {
-                Stream::Err.error(format_args!("the run ended early: {error}"));
+                Stream::Err.error("the run ended early, because no other scenario could run either");
             }
             Some(error) => Stream::Err.error(error),
             None => {}

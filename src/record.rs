@@ -20,8 +20,15 @@ struct Recorder<'a> {
 
 #[async_trait(?Send)]
 impl Director for Recorder<'_> {
-    async fn direct(&mut self, take: &mut Take<'_>, step: &Step, recorded: Option<&RecordedStep>) -> Result<(), Failure> {
-        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else { return self.agent.step(take, step).await };
+    async fn direct(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+    ) -> Result<(), Failure> {
+        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
+            return self.agent.step(take, step).await;
+        };
         let result = self.agent.follow(take, step, recorded).await;
         self.broken = result.is_err();
         result
@@ -30,7 +37,12 @@ impl Director for Recorder<'_> {
 
 impl Agent<'_> {
     /// Replays a recorded step, and keeps up with it, so that later steps can refer to it.
-    pub(crate) async fn follow(&mut self, take: &mut Take<'_>, step: &Step, recorded: &RecordedStep) -> Result<(), Failure> {
+    pub(crate) async fn follow(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        recorded: &RecordedStep,
+    ) -> Result<(), Failure> {
         self.begin(step);
         for action in &recorded.actions {
             let page = self.look(take, Look::default()).await?;
@@ -57,7 +69,9 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
         Err(error) => return Outcome::failed(error.into()),
     };
     let lacks_state = |old: &Recording| old.state.is_none() && studio.config.state.is_some() && !old.unverified;
-    if old.as_ref().is_some_and(|old| old.staleness(scenario).is_none() && !lacks_state(old)) && !studio.options.accept_state {
+    if old.as_ref().is_some_and(|old| old.staleness(scenario).is_none() && !lacks_state(old))
+        && !studio.options.accept_state
+    {
         let outcome = replay::scenario(studio, scenario, tell.clone()).await;
         // The steps are the same, but the configuration may now make something else of them.
         if outcome.failure.as_ref().is_none_or(|failure| failure.kind != FailureKind::Recording) {
@@ -66,7 +80,8 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
     }
     let known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
     let mut recorder = Recorder { agent: Agent::new(mind), broken: false };
-    let first = replay::play(Take::new(studio, scenario, tell.clone(), Purpose::Recording), &known, &mut recorder).await;
+    let first =
+        replay::play(Take::new(studio, scenario, tell.clone(), Purpose::Recording), &known, &mut recorder).await;
     let (mut outcome, recording) = prove(studio, scenario, first, tell).await;
     recorder.agent.account(&mut outcome);
     if let Some(recording) = recording {
@@ -86,26 +101,44 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
 }
 
 /// Replays what a pass did, and makes a recording of what the two runs agree on.
-pub(crate) async fn prove(studio: &Studio, scenario: &Scenario, first: Played, tell: Tell) -> (Outcome, Option<Recording>) {
+pub(crate) async fn prove(
+    studio: &Studio,
+    scenario: &Scenario,
+    first: Played,
+    tell: Tell,
+) -> (Outcome, Option<Recording>) {
     let mut outcome = first.outcome;
     if outcome.failure.is_some() {
         return (outcome, None);
     }
-    let mut recording = Recording { format: FORMAT, scenario: scenario.name.clone(), unverified: false, state: None, steps: first.steps };
+    let mut recording = Recording {
+        format: FORMAT,
+        scenario: scenario.name.clone(),
+        unverified: false,
+        state: None,
+        steps: first.steps,
+    };
     let mut effects = first.effects;
     if first.wrote && !studio.app.can_reset() && !studio.options.allow_repeat {
         recording.unverified = true;
-        outcome.notes.push("saved unverified: it wrote to the app, and there is no `reset`; --allow-repeat runs it a second time".into());
+        outcome.notes.push(
+            "saved unverified: it wrote to the app, and there is no `reset`; --allow-repeat runs it a second time"
+                .into(),
+        );
     } else {
         let second = replay::verify(studio, scenario, &recording, tell, Purpose::Verifying).await;
         if let Some(failure) = second.outcome.failure {
             let message = format!("it worked once, but not when replayed: {}", failure.message);
-            return (Outcome { status: Status::Failed, failure: Some(Failure { message, ..failure }), ..outcome }, None);
+            return (
+                Outcome { status: Status::Failed, failure: Some(Failure { message, ..failure }), ..outcome },
+                None,
+            );
         }
         for (sent, again) in effects.iter_mut().zip(&second.effects) {
             sent.retain(|write| again.contains(write));
         }
-        recording.state = first.state.zip(second.state).map(|(first, second)| state::agreed(&first, &second, &studio.config));
+        recording.state =
+            first.state.zip(second.state).map(|(first, second)| state::agreed(&first, &second, &studio.config));
     }
     for (action, sent) in actions(&mut recording.steps).into_iter().zip(effects) {
         action.sends = action.sends.take().filter(|kept| sent.contains(kept)).or(sent.into_iter().next());

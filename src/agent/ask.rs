@@ -59,13 +59,22 @@ impl Asker for Keyboard {
         for (option, number) in query.options.iter().take(SHOWN).zip(1..) {
             prompt += &format!("  {number}  {}\n", clean(&option.label));
         }
-        prompt += if query.can_show { "A number, s to show it in the browser, or Enter to give up: " } else { "A number, or Enter to give up: " };
+        prompt += if query.can_show {
+            "A number, s to show it in the browser, or Enter to give up: "
+        } else {
+            "A number, or Enter to give up: "
+        };
         loop {
             let _ = write!(std::io::stderr(), "{prompt}");
             match read_line().await.unwrap_or_default().trim() {
                 "" => return Reply::Pass,
                 "s" | "S" if query.can_show => return Reply::Show,
-                typed if let Ok(number @ 1..=SHOWN) = typed.parse() && number <= query.options.len() => return Reply::Option(number - 1),
+                typed
+                    if let Ok(number @ 1..=SHOWN) = typed.parse()
+                        && number <= query.options.len() =>
+                {
+                    return Reply::Option(number - 1);
+                }
                 _ => {}
             }
         }
@@ -79,18 +88,29 @@ impl Asker for Keyboard {
 
 impl Agent<'_> {
     /// Puts these nodes, with their scores, to the person. `Pass` if there is nobody to ask.
-    pub async fn ask(&mut self, take: &mut Take<'_>, page: &Snapshot, question: &str, options: &[(usize, f32)]) -> Result<Reply, Failure> {
+    pub async fn ask(
+        &mut self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        question: &str,
+        options: &[(usize, f32)],
+    ) -> Result<Reply, Failure> {
         let Some(asker) = self.mind.asker.as_ref().filter(|_| !self.asked) else { return Ok(Reply::Pass) };
         let view = self.view(page, take);
         let shares = preferences(&options.iter().map(|option| option.1).collect::<Vec<_>>());
         let candidate = |(n, (&(at, _), preference)): (usize, (&(usize, f32), f32))| {
             let told_apart = (n < SHOWN && !page.nodes[at].is_text()).then(|| view.target(at, None)).flatten();
-            let label = told_apart.map_or_else(|| if page.nodes[at].is_text() { page.line_from(at) } else { page.label(at) }, |target| target.to_string());
+            let label = told_apart.map_or_else(
+                || if page.nodes[at].is_text() { page.line_from(at) } else { page.label(at) },
+                |target| target.to_string(),
+            );
             Candidate { label: take.redact(&label), preference, blocked: None, rect: page.nodes[at].rect }
         };
         let options = options.iter().zip(shares).enumerate().take(200).map(candidate).collect();
         let can_show = take.studio.config.browser.headed;
-        let reply = asker.ask(&Query { step: self.context.said.clone(), question: take.redact(question), options, can_show }).await;
+        let reply = asker
+            .ask(&Query { step: self.context.said.clone(), question: take.redact(question), options, can_show })
+            .await;
         // One refusal to answer holds for the rest of the step.
         self.asked = !matches!(reply, Reply::Option(_));
         self.showing = reply == Reply::Show;
@@ -126,7 +146,10 @@ impl Agent<'_> {
                 Input::Fill { text, .. } => Act::Fill { head: head.clone(), with: wording.exact(&text) },
                 Input::Select { options, .. } => {
                     let labels = options.iter().filter_map(|&option| page.nodes[at].options.get(option));
-                    Act::Select { head: head.clone(), options: labels.map(|option| wording.exact(&option.label)).collect() }
+                    Act::Select {
+                        head: head.clone(),
+                        options: labels.map(|option| wording.exact(&option.label)).collect(),
+                    }
                 }
                 Input::Click { right: true, .. } => Act::RightClick { head: head.clone() },
                 Input::Click { count: 2.., .. } => Act::DoubleClick { head: head.clone() },
@@ -136,6 +159,10 @@ impl Agent<'_> {
             self.warrant.said = page.nodes[at].name.clone();
             self.act(take, &Pick { page, at, target: head, reading: 0 }, act).await?;
         }
-        if take.journal.len() > from { Ok(()) } else { Err(Failure::new(FailureKind::Refused, "nothing was done in the browser")) }
+        if take.journal.len() > from {
+            Ok(())
+        } else {
+            Err(Failure::new(FailureKind::Refused, "nothing was done in the browser"))
+        }
     }
 }

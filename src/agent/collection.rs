@@ -20,10 +20,18 @@ impl View<'_> {
     pub fn collections(&self, scope: usize) -> Vec<Collection> {
         let page = self.page;
         let mut groups: IndexMap<(usize, &str), Vec<usize>> = IndexMap::new();
-        let holds_something = |&at: &usize| page.all(at, |node| node.is_text() || node.is_control() || node.role == "img").next().is_some();
-        for at in page.all(scope, Node::is_record).filter(|&at| at != scope && !page.is_header_row(at)).filter(holds_something) {
+        let holds_something = |&at: &usize| {
+            page.all(at, |node| node.is_text() || node.is_control() || node.role == "img").next().is_some()
+        };
+        for at in page
+            .all(scope, Node::is_record)
+            .filter(|&at| at != scope && !page.is_header_row(at))
+            .filter(holds_something)
+        {
             let role = self.node(at).role.as_str();
-            let table = page.enclosing(at, |node| matches!(node.role.as_str(), "table" | "grid" | "treegrid")).filter(|_| role == "row");
+            let table = page
+                .enclosing(at, |node| matches!(node.role.as_str(), "table" | "grid" | "treegrid"))
+                .filter(|_| role == "row");
             groups.entry((table.or(self.node(at).parent).unwrap_or(0), role)).or_default().push(at);
         }
         groups.into_iter().map(|((container, _), items)| Collection { container, items }).collect()
@@ -36,18 +44,46 @@ impl View<'_> {
         let kin = |among: &[String]| noun.iter().map(|term| best_kin(term, among)).fold(0.0, f32::max);
         let outer: Vec<String> = page.ancestors(first).take(3).flat_map(|outer| self.about(outer)).cloned().collect();
         let named = kin(&terms(&node.marks)).max(kin(&outer) * 0.9).max(kin(&self.caption(collection.container)) * 0.9);
-        let lines: usize = collection.items.iter().take(4).map(|&item| page.lines(item).len() + page.all(item, Node::is_control).count()).sum();
+        let lines: usize = collection
+            .items
+            .iter()
+            .take(4)
+            .map(|&item| page.lines(item).len() + page.all(item, Node::is_control).count())
+            .sum();
         let richness = (lines as f32 / collection.items.len().min(4) as f32).min(5.0) / 5.0;
-        let only_links = collection.items.iter().all(|&item| page.all(item, Node::is_text).all(|run| page.enclosing(run, Node::is_pressable).is_some()) && page.all(item, Node::is_control).count() == 1);
-        let is_form = collection.items.iter().any(|&item| page.all(item, |node| node.is_field() && node.role != "row").next().is_some()) && node.role == "item";
-        let wraps = node.role == "item" && collection.items.iter().any(|&item| page.all(item, |node| matches!(node.role.as_str(), "table" | "list" | "form" | "main" | "navigation") || node.kind == "h1").next().is_some());
-        let nested = page.enclosing(first, |node| matches!(node.role.as_str(), "row" | "listitem" | "article")).is_some();
+        let only_links = collection.items.iter().all(|&item| {
+            page.all(item, Node::is_text).all(|run| page.enclosing(run, Node::is_pressable).is_some())
+                && page.all(item, Node::is_control).count() == 1
+        });
+        let is_form = collection
+            .items
+            .iter()
+            .any(|&item| page.all(item, |node| node.is_field() && node.role != "row").next().is_some())
+            && node.role == "item";
+        let wraps = node.role == "item"
+            && collection.items.iter().any(|&item| {
+                page.all(item, |node| {
+                    matches!(node.role.as_str(), "table" | "list" | "form" | "main" | "navigation") || node.kind == "h1"
+                })
+                .next()
+                .is_some()
+            });
+        let nested =
+            page.enclosing(first, |node| matches!(node.role.as_str(), "row" | "listitem" | "article")).is_some();
         let base = match node.role.as_str() {
             "row" if !page.columns(first).is_empty() => 0.55,
             "row" | "listitem" | "article" => 0.4,
             _ => 0.25,
         };
-        let against = [(self.is_chrome(first), 0.7), (self.is_message(first), 0.7), (only_links, 0.12), (is_form, 0.2), (wraps, 0.25), (nested, 0.2), (!node.is_reachable(), 0.2)];
+        let against = [
+            (self.is_chrome(first), 0.7),
+            (self.is_message(first), 0.7),
+            (only_links, 0.12),
+            (is_form, 0.2),
+            (wraps, 0.25),
+            (nested, 0.2),
+            (!node.is_reachable(), 0.2),
+        ];
         base + 0.5 * named + 0.2 * richness - against.iter().filter(|pair| pair.0).map(|pair| pair.1).sum::<f32>()
     }
 
@@ -60,10 +96,28 @@ impl View<'_> {
     /// Whether a node is, or is in, a notice from the app.
     pub fn is_message(&self, at: usize) -> bool {
         let notice = |node: &Node| {
-            let marked = node.marks.split(' ').any(|mark| matches!(mark, "alert" | "flash" | "toast" | "notice" | "notification" | "snackbar" | "success" | "error" | "warning" | "errornote" | "errorlist" | "danger"));
+            let marked = node.marks.split(' ').any(|mark| {
+                matches!(
+                    mark,
+                    "alert"
+                        | "flash"
+                        | "toast"
+                        | "notice"
+                        | "notification"
+                        | "snackbar"
+                        | "success"
+                        | "error"
+                        | "warning"
+                        | "errornote"
+                        | "errorlist"
+                        | "danger"
+                )
+            });
             matches!(node.role.as_str(), "alert" | "status") || marked && !node.is_control()
         };
-        std::iter::once(at).chain(self.page.ancestors(at).take(4)).any(|outer| notice(self.node(outer)) && self.page.within(outer).len() < 40)
+        std::iter::once(at)
+            .chain(self.page.ancestors(at).take(4))
+            .any(|outer| notice(self.node(outer)) && self.page.within(outer).len() < 40)
     }
 
     /// The collections in `scope` that could be what `noun` names, the likeliest first.
@@ -88,11 +142,20 @@ impl View<'_> {
     pub fn target_of_all(&self, items: &[usize]) -> Option<Target> {
         let (page, first) = (self.page, *items.first()?);
         let finder = Finder::visible(page, self.memory);
-        let shared = self.node(first).marks.split_whitespace().filter(|mark| items.iter().all(|&item| self.node(item).is_marked(mark)));
+        let shared = self
+            .node(first)
+            .marks
+            .split_whitespace()
+            .filter(|mark| items.iter().all(|&item| self.node(item).is_marked(mark)));
         let shared: Vec<&str> = shared.collect();
-        let marks = [None].into_iter().chain(shared.iter().map(|mark| Some(mark.to_string()))).chain([Some(shared.join(" "))].into_iter().filter(|_| shared.len() > 1));
-        let parts: Vec<Target> = marks.map(|marked| Part { marked, ..Part::of(&self.node(first).role) }.into()).collect();
-        let holders = page.ancestors(first).filter(|&outer| outer > 0 && items.iter().all(|&item| page.contains(outer, item)));
+        let marks = [None]
+            .into_iter()
+            .chain(shared.iter().map(|mark| Some(mark.to_string())))
+            .chain([Some(shared.join(" "))].into_iter().filter(|_| shared.len() > 1));
+        let parts: Vec<Target> =
+            marks.map(|marked| Part { marked, ..Part::of(&self.node(first).role) }.into()).collect();
+        let holders =
+            page.ancestors(first).filter(|&outer| outer > 0 && items.iter().all(|&item| page.contains(outer, item)));
         // Named by what it is, never by what it holds: that is what is being checked.
         let scopes = holders.take(5).flat_map(|outer| self.plain_targets(outer)).map(Some).chain([None]);
         let mut candidates = scopes.flat_map(|scope| parts.iter().map(move |part| part.clone().inside(scope.as_ref())));
@@ -104,7 +167,11 @@ impl View<'_> {
         let (node, finder) = (self.node(at), Finder::visible(self.page, self.memory));
         let named = |name: &str| Part::named(&node.role, self.wording().loose(name));
         let heading = self.heading(at).map(|heading| named(&self.node(heading).name));
-        let own = [(!node.name.is_empty()).then(|| named(&node.name)), (node.role != "generic").then(|| Part::of(&node.role)), heading];
+        let own = [
+            (!node.name.is_empty()).then(|| named(&node.name)),
+            (node.role != "generic").then(|| Part::of(&node.role)),
+            heading,
+        ];
         let marked = node.durable_marks().map(|mark| Part { marked: Some(mark), ..Part::of(&node.role) });
         let targets = own.into_iter().flatten().chain(marked).map(Target::from);
         targets.filter(|target| finder.all(target).is_ok_and(|found| found == [at])).take(2).collect()

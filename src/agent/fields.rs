@@ -1,6 +1,9 @@
 //! Gets a value into a field, whatever widget it is.
 
-use super::{Agent, Given, Pick, View, rank::{SURE, Want, fit, label_fit}};
+use super::{
+    Agent, Given, Pick, View,
+    rank::{SURE, Want, fit, label_fit},
+};
 use crate::{
     event::{Failure, FailureKind},
     page::{Act, Flag, Look, Node, Snapshot, Template, text},
@@ -16,8 +19,12 @@ pub(crate) fn option_fit(value: &str, label: &str) -> f32 {
 
 /// The index of the one option of a native select that a value names.
 pub(crate) fn option_of(select: &Node, value: &str) -> Option<usize> {
-    let fits = select.options.iter().map(|option| option_fit(value, &option.label).max(if option.value == value { 0.97 } else { 0.0 }));
-    let mut scored: Vec<(usize, f32)> = fits.enumerate().filter(|pair| pair.1 >= SURE && !select.options[pair.0].disabled).collect();
+    let fits = select
+        .options
+        .iter()
+        .map(|option| option_fit(value, &option.label).max(if option.value == value { 0.97 } else { 0.0 }));
+    let mut scored: Vec<(usize, f32)> =
+        fits.enumerate().filter(|pair| pair.1 >= SURE && !select.options[pair.0].disabled).collect();
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let &(best, score) = scored.first()?;
     scored.get(1).is_none_or(|next| score - next.1 > 0.04 || score >= 0.98).then_some(best)
@@ -35,7 +42,13 @@ pub(crate) fn truth(value: &str) -> Option<bool> {
 impl Agent<'_> {
     /// Types, selects or ticks, as the field asks. With `choosing`, a field that offers suggestions
     /// has one of them picked; without it, typing is enough.
-    pub async fn set(&mut self, take: &mut Take<'_>, field: Pick, values: &[Given], choosing: bool) -> Result<(), Failure> {
+    pub async fn set(
+        &mut self,
+        take: &mut Take<'_>,
+        field: Pick,
+        values: &[Given],
+        choosing: bool,
+    ) -> Result<(), Failure> {
         let (node, head) = (field.node(), field.target.clone());
         let texts = values.iter().map(|value| value.written().expand(&take.memory)).collect::<Result<Vec<_>, _>>();
         let texts = texts.map_err(|why| Failure::new(FailureKind::Refused, why))?;
@@ -44,8 +57,16 @@ impl Agent<'_> {
                 let view = self.view(&field.page, take);
                 let label = |wanted: &String| {
                     let option = option_of(node, wanted).ok_or_else(|| Failure {
-                        found: node.options.iter().take(12).map(|option| format!("option \"{}\"", option.label)).collect(),
-                        ..Failure::new(FailureKind::Refused, format!("{head} has no option that is clearly \"{wanted}\""))
+                        found: node
+                            .options
+                            .iter()
+                            .take(12)
+                            .map(|option| format!("option \"{}\"", option.label))
+                            .collect(),
+                        ..Failure::new(
+                            FailureKind::Refused,
+                            format!("{head} has no option that is clearly \"{wanted}\""),
+                        )
                     })?;
                     Ok(view.wording().exact(&node.options[option].label))
                 };
@@ -55,8 +76,19 @@ impl Agent<'_> {
                 }
                 Act::Select { head, options }
             }
-            [_] if node.is_toggle() && let Some(on) = truth(&texts[0]) => if on { Act::Check { head } } else { Act::Uncheck { head } },
-            [value] if node.role == "slider" || node.is_editable() && !node.is(Flag::Readonly) && !(choosing && suggests(node)) => {
+            [_] if node.is_toggle()
+                && let Some(on) = truth(&texts[0]) =>
+            {
+                if on {
+                    Act::Check { head }
+                } else {
+                    Act::Uncheck { head }
+                }
+            }
+            [value]
+                if node.role == "slider"
+                    || node.is_editable() && !node.is(Flag::Readonly) && !(choosing && suggests(node)) =>
+            {
                 let with = value.for_field(node);
                 self.act(take, &field, Act::Fill { head, with }).await?;
                 // A plain text field may still answer with suggestions.
@@ -77,7 +109,13 @@ impl Agent<'_> {
     }
 
     /// Works a widget that is no native select: opens it, types if the option is not on show, and clicks the option.
-    async fn choose_in(&mut self, take: &mut Take<'_>, field: &Pick, written: Template, wanted: &str) -> Result<(), Failure> {
+    async fn choose_in(
+        &mut self,
+        take: &mut Take<'_>,
+        field: &Pick,
+        written: Template,
+        wanted: &str,
+    ) -> Result<(), Failure> {
         let node = field.node();
         let holds_options = matches!(node.role.as_str(), "radiogroup" | "group" | "listbox");
         let mut option = self.offered(take, field, wanted, false).await?;
@@ -90,7 +128,10 @@ impl Agent<'_> {
             let view = self.view(&page, take);
             let usable = |node: &Node| node.is_editable() && node.is_reachable() && !node.is(Flag::Readonly);
             let boxes: Vec<usize> = page.all(0, usable).collect();
-            let search = boxes.iter().find(|&&at| page.nodes[at].is(Flag::Focused)).or(boxes.iter().find(|&&at| view.is_fresh(at) || page.nodes[at].handle() == node.handle()));
+            let search = boxes
+                .iter()
+                .find(|&&at| page.nodes[at].is(Flag::Focused))
+                .or(boxes.iter().find(|&&at| view.is_fresh(at) || page.nodes[at].handle() == node.handle()));
             if let Some(&at) = search {
                 let target = self.target(take, &page, at, None, None)?;
                 let search = Pick { page, at, target, reading: 0 };
@@ -98,12 +139,23 @@ impl Agent<'_> {
                 option = self.offered(take, field, wanted, true).await?;
             }
         }
-        let lacks = || Failure::new(FailureKind::Refused, format!("{} offers no option that is clearly \"{wanted}\"", field.target));
+        let lacks = || {
+            Failure::new(
+                FailureKind::Refused,
+                format!("{} offers no option that is clearly \"{wanted}\"", field.target),
+            )
+        };
         self.take_option(take, option.ok_or_else(lacks)?).await
     }
 
     /// The option with this text that a field shows: inside it, in an open list, or if `fresh`, among what has just appeared.
-    async fn offered(&mut self, take: &mut Take<'_>, field: &Pick, wanted: &str, fresh: bool) -> Result<Option<Pick>, Failure> {
+    async fn offered(
+        &mut self,
+        take: &mut Take<'_>,
+        field: &Pick,
+        wanted: &str,
+        fresh: bool,
+    ) -> Result<Option<Pick>, Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
         let own = page.index_of(field.node().handle());

@@ -15,7 +15,13 @@ fn refused(message: impl Into<String>) -> Failure {
 
 impl Agent<'_> {
     /// A refusal that has sent nothing leaves the step to be tried in another way.
-    pub(super) async fn command(&mut self, take: &mut Take<'_>, step: &Step, command: &Command, effort: Effort) -> Result<(), Failure> {
+    pub(super) async fn command(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        command: &Command,
+        effort: Effort,
+    ) -> Result<(), Failure> {
         let one = std::slice::from_ref;
         let act = match command {
             Command::Point(gesture, what) => return self.point(take, *gesture, what, effort).await,
@@ -31,12 +37,17 @@ impl Agent<'_> {
             Command::Fill(readings) => return self.fill(take, step, readings, effort).await,
             Command::Choose(readings) => return self.choose(take, readings, effort).await,
             Command::Key { key, on, or } => {
-                if let Some(label) = or && let Ok(pick) = self.pick(take, one(label), Want::Press, Effort::Glance).await && pick.node().is_pressable() {
+                if let Some(label) = or
+                    && let Ok(pick) = self.pick(take, one(label), Want::Press, Effort::Glance).await
+                    && pick.node().is_pressable()
+                {
                     return self.act(take, &pick, Act::Click { head: pick.target.clone() }).await;
                 }
                 if !on.is_empty() {
                     let pick = self.pick(take, one(on), Want::Thing, effort).await?;
-                    return self.act(take, &pick, Act::Press { head: key.clone(), on: Some(pick.target.clone()) }).await;
+                    return self
+                        .act(take, &pick, Act::Press { head: key.clone(), on: Some(pick.target.clone()) })
+                        .await;
                 }
                 Act::Press { head: key.clone(), on: None }
             }
@@ -59,7 +70,9 @@ impl Agent<'_> {
             Command::ClickOutside => Act::ClickOutside { head: true },
             Command::SwitchTab(head) => Act::SwitchTab { head: *head },
             Command::CloseTab => Act::CloseTab { head: true },
-            Command::Remember { what, name } => Act::Remember { head: text::fold(name), from: self.source(take, what).await? },
+            Command::Remember { what, name } => {
+                Act::Remember { head: text::fold(name), from: self.source(take, what).await? }
+            }
             Command::Find(what) => return self.find(take, what).await,
             Command::Wait => return Ok(()),
         };
@@ -73,12 +86,22 @@ impl Agent<'_> {
             return Ok(vec![what.clone()]);
         }
         let page = self.look(take, Look::default()).await?;
-        let whole = self.view(&page, take).rank(std::slice::from_ref(what), want).first().is_some_and(|best| best.features.name >= 0.9);
+        let whole = self
+            .view(&page, take)
+            .rank(std::slice::from_ref(what), want)
+            .first()
+            .is_some_and(|best| best.features.name >= 0.9);
         let quoted = what.0.iter().filter(|token| token.is_quoted()).count();
         Ok(if whole && quoted < 2 { vec![what.clone()] } else { items })
     }
 
-    async fn point(&mut self, take: &mut Take<'_>, gesture: Gesture, what: &Description, effort: Effort) -> Result<(), Failure> {
+    async fn point(
+        &mut self,
+        take: &mut Take<'_>,
+        gesture: Gesture,
+        what: &Description,
+        effort: Effort,
+    ) -> Result<(), Failure> {
         let want = match gesture {
             Gesture::Focus => Want::Field,
             Gesture::Hover | Gesture::Double | Gesture::Right => Want::Thing,
@@ -90,9 +113,16 @@ impl Agent<'_> {
         };
         let mut descriptions = vec![what.clone()];
         // "the Reports page" is reached by "Reports".
-        descriptions.extend(what.0.split_last().filter(|(last, _)| last.is("page screen section view")).map(|(_, rest)| Description::new(rest)));
+        descriptions.extend(
+            what.0
+                .split_last()
+                .filter(|(last, _)| last.is("page screen section view"))
+                .map(|(_, rest)| Description::new(rest)),
+        );
         let pick = match self.pick(take, &descriptions, want, effort).await {
-            Err(failure) if failure.kind == FailureKind::Refused && self.hover_record(take, &what).await? => self.pick(take, &descriptions, want, Effort::Glance).await?,
+            Err(failure) if failure.kind == FailureKind::Refused && self.hover_record(take, &what).await? => {
+                self.pick(take, &descriptions, want, Effort::Glance).await?
+            }
             other => other?,
         };
         let (node, head) = (pick.node(), pick.target.clone());
@@ -104,7 +134,11 @@ impl Agent<'_> {
             _ if node.is_select() => Act::Hover { head },
             Gesture::Expand if node.is(Flag::Expanded) => Act::Hover { head },
             Gesture::Collapse if node.is(Flag::Collapsed) => Act::Hover { head },
-            Gesture::Expand if node.is_text() && effort < Effort::Utmost && !what.0.iter().any(|token| token.is_quoted()) => return Err(refused(format!("{head} is only text"))),
+            Gesture::Expand
+                if node.is_text() && effort < Effort::Utmost && !what.0.iter().any(|token| token.is_quoted()) =>
+            {
+                return Err(refused(format!("{head} is only text")));
+            }
             _ => Act::Click { head },
         };
         self.act(take, &pick, act).await
@@ -117,53 +151,104 @@ impl Agent<'_> {
         let places = what.readings().pop().map(|reading| reading.places).unwrap_or_default();
         let spots: Vec<usize> = places.iter().flat_map(|place| view.spots(0, &place.1)).collect();
         let &[spot] = spots.as_slice() else { return Ok(false) };
-        let hides = view.record_around(spot).is_some_and(|record| page.within(record).any(|at| page.nodes[at].is_pressable() && page.nodes[at].is(Flag::Hidden)));
+        let hides = view.record_around(spot).is_some_and(|record| {
+            page.within(record).any(|at| page.nodes[at].is_pressable() && page.nodes[at].is(Flag::Hidden))
+        });
         let Some(head) = view.target(spot, None).filter(|_| hides) else { return Ok(false) };
         self.act_blindly(take, Act::Hover { head }).await.map(|()| true)
     }
 
-    async fn fill(&mut self, take: &mut Take<'_>, step: &Step, readings: &[(Description, Value)], effort: Effort) -> Result<(), Failure> {
-        let given = |value: &Value| Given::of(value, step, &take.memory).map(|given| if matches!(value, Value::Bare(_)) { given.without_unit() } else { given });
-        let (fields, values): (Vec<_>, Vec<_>) = readings.iter().filter_map(|(field, value)| Some((field.clone(), given(value)?))).unzip();
+    async fn fill(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        readings: &[(Description, Value)],
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        let given = |value: &Value| {
+            Given::of(value, step, &take.memory)
+                .map(|given| if matches!(value, Value::Bare(_)) { given.without_unit() } else { given })
+        };
+        let (fields, values): (Vec<_>, Vec<_>) =
+            readings.iter().filter_map(|(field, value)| Some((field.clone(), given(value)?))).unzip();
         if values.is_empty() || step.table.is_some() {
             return Err(refused("the step gives no value to type"));
         }
         // "a valid email" describes a value, and gives none.
         let describes = |value: &Value| matches!(value, Value::Bare(words) if crate::phrase::tokenize(words).first().is_some_and(|first| first.is("a an some my his her their our the any valid invalid random")) && values::remembered(words, &take.memory).is_none() && crate::phrase::Day::parse(words).is_none());
         if readings.iter().all(|reading| describes(&reading.1)) {
-            return Err(Failure { next: Some("put the value in the step, in quotes".into()), ..Failure::new(FailureKind::Ambiguous, "the step describes a value but does not give one, and retake never makes one up") });
+            return Err(Failure {
+                next: Some("put the value in the step, in quotes".into()),
+                ..Failure::new(
+                    FailureKind::Ambiguous,
+                    "the step describes a value but does not give one, and retake never makes one up",
+                )
+            });
         }
         let pick = self.pick(take, &fields, Want::Field, effort).await?;
         let value = values[pick.reading].clone();
         self.set(take, pick, &[value], false).await
     }
 
-    async fn choose(&mut self, take: &mut Take<'_>, readings: &[(Description, Description)], effort: Effort) -> Result<(), Failure> {
+    async fn choose(
+        &mut self,
+        take: &mut Take<'_>,
+        readings: &[(Description, Description)],
+        effort: Effort,
+    ) -> Result<(), Failure> {
         let labels = |options: &Description| -> Vec<String> {
             let label = |item: &Description| {
                 let phrase = Phrase::new(&item.0);
-                phrase.quoted.first().cloned().unwrap_or_else(|| if phrase.is(Kind::Option) && !phrase.words.is_empty() { spell(&phrase.words) } else { phrase.whole })
+                phrase.quoted.first().cloned().unwrap_or_else(|| {
+                    if phrase.is(Kind::Option) && !phrase.words.is_empty() {
+                        spell(&phrase.words)
+                    } else {
+                        phrase.whole
+                    }
+                })
             };
             options.items().iter().map(label).collect()
         };
         let page = self.look(take, Look::default()).await?;
-        let named: Vec<&(Description, Description)> = readings.iter().filter(|reading| !reading.1.is_empty() && !Phrase::new(&reading.1.0).refers).collect();
+        let named: Vec<&(Description, Description)> =
+            readings.iter().filter(|reading| !reading.1.is_empty() && !Phrase::new(&reading.1.0).refers).collect();
         let froms: Vec<Description> = named.iter().map(|reading| reading.1.clone()).collect();
-        let field = if froms.is_empty() { None } else { self.pick(take, &froms, Want::Chooser, Effort::Glance).await.ok() };
+        let field =
+            if froms.is_empty() { None } else { self.pick(take, &froms, Want::Chooser, Effort::Glance).await.ok() };
         let whole_or_items = |options: &Description, select: &Node| {
             let whole = Phrase::new(&options.0).whole;
-            if select.options.iter().any(|option| text::fold(&option.label) == text::fold(&whole)) { vec![whole] } else { labels(options) }
+            if select.options.iter().any(|option| text::fold(&option.label) == text::fold(&whole)) {
+                vec![whole]
+            } else {
+                labels(options)
+            }
         };
-        let given = |labels: Vec<String>, take: &Take<'_>| labels.iter().map(|label| Given::new(label, true, &take.memory)).collect::<Vec<_>>();
+        let given = |labels: Vec<String>, take: &Take<'_>| {
+            labels.iter().map(|label| Given::new(label, true, &take.memory)).collect::<Vec<_>>()
+        };
         if let Some(field) = field.filter(|field| Phrase::new(&named[field.reading].0.0).position.is_none()) {
             let values = given(whole_or_items(&named[field.reading].0, field.node()), take);
             return self.set(take, field, &values, true).await;
         }
         // No field is named, so the option must give it away.
         let (last, view) = (self.context.last, self.view(&page, take));
-        let on_show = readings.iter().any(|(options, _)| view.rank(&options.items()[..options.items().len().min(1)], Want::Choice).first().is_some_and(|best| best.features.name >= 0.9 && (page.nodes[best.at].is_a(Kind::Option) || page.nodes[best.at].is_toggle() || best.features.fresh > 0.0)));
-        let offers = |select: usize| readings.iter().map(|reading| whole_or_items(&reading.0, &page.nodes[select])).find(|labels| !labels.is_empty() && labels.iter().all(|label| option_of(&page.nodes[select], label).is_some()));
-        let mut selects: Vec<(usize, Vec<String>)> = page.all(0, |node| node.is_select() && node.is_reachable()).filter_map(|at| Some((at, offers(at)?))).collect();
+        let on_show = readings.iter().any(|(options, _)| {
+            view.rank(&options.items()[..options.items().len().min(1)], Want::Choice).first().is_some_and(|best| {
+                best.features.name >= 0.9
+                    && (page.nodes[best.at].is_a(Kind::Option)
+                        || page.nodes[best.at].is_toggle()
+                        || best.features.fresh > 0.0)
+            })
+        });
+        let offers = |select: usize| {
+            readings.iter().map(|reading| whole_or_items(&reading.0, &page.nodes[select])).find(|labels| {
+                !labels.is_empty() && labels.iter().all(|label| option_of(&page.nodes[select], label).is_some())
+            })
+        };
+        let mut selects: Vec<(usize, Vec<String>)> = page
+            .all(0, |node| node.is_select() && node.is_reachable())
+            .filter_map(|at| Some((at, offers(at)?)))
+            .collect();
         if selects.iter().any(|select| Some(page.nodes[select.0].handle()) == last) {
             selects.retain(|select| Some(page.nodes[select.0].handle()) == last);
         }
@@ -172,7 +257,8 @@ impl Agent<'_> {
             let target = self.target(take, &page, at, None, None)?;
             return self.set(take, Pick { page, at, target, reading: 0 }, &values, true).await;
         }
-        let whole = readings.iter().find(|reading| reading.1.is_empty()).map(|reading| reading.0.clone()).unwrap_or_default();
+        let whole =
+            readings.iter().find(|reading| reading.1.is_empty()).map(|reading| reading.0.clone()).unwrap_or_default();
         for option in self.each(take, &whole, Want::Choice).await? {
             let pick = match self.pick(take, std::slice::from_ref(&option), Want::Choice, effort).await {
                 Err(failure) if failure.kind == FailureKind::Refused && !froms.is_empty() => {
@@ -180,7 +266,10 @@ impl Agent<'_> {
                     let values = given(labels(&named[field.reading].0), take);
                     return self.set(take, field, &values, true).await;
                 }
-                Err(failure) if failure.kind == FailureKind::Refused && let Some(field) = self.open_chooser(take).await? => {
+                Err(failure)
+                    if failure.kind == FailureKind::Refused
+                        && let Some(field) = self.open_chooser(take).await? =>
+                {
                     return self.set(take, field, &given(labels(&whole), take), true).await;
                 }
                 other => other?,
@@ -194,18 +283,40 @@ impl Agent<'_> {
     async fn open_chooser(&mut self, take: &mut Take<'_>) -> Result<Option<Pick>, Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
-        let found = view.recall(self.context.last).filter(|&at| page.nodes[at].role == "combobox").and_then(|at| Some((at, view.target(at, None)?)));
+        let found = view
+            .recall(self.context.last)
+            .filter(|&at| page.nodes[at].role == "combobox")
+            .and_then(|at| Some((at, view.target(at, None)?)));
         Ok(found.map(|(at, target)| Pick { page, at, target, reading: 0 }))
     }
 
-    async fn scroll(&mut self, take: &mut Take<'_>, way: Way, within: &Description, until: &Description, effort: Effort) -> Result<(), Failure> {
+    async fn scroll(
+        &mut self,
+        take: &mut Take<'_>,
+        way: Way,
+        within: &Description,
+        until: &Description,
+        effort: Effort,
+    ) -> Result<(), Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
         let phrase = Phrase::new(&within.0);
         let boxes: Vec<usize> = page.all(0, |node| node.is(Flag::Scrollable)).collect();
-        let named = view.containers(&phrase).into_iter().chain(view.rank(std::slice::from_ref(within), Want::Field).iter().filter(|one| one.is_sure()).map(|one| one.at)).next();
+        let named = view
+            .containers(&phrase)
+            .into_iter()
+            .chain(
+                view.rank(std::slice::from_ref(within), Want::Field)
+                    .iter()
+                    .filter(|one| one.is_sure())
+                    .map(|one| one.at),
+            )
+            .next();
         let only = boxes.first().copied().filter(|_| boxes.len() == 1 && (!within.is_empty() || !until.is_empty()));
-        let scope = named.filter(|_| !within.is_empty()).or(only).and_then(|at| view.plain_targets(at).into_iter().next().or_else(|| view.target(at, None)));
+        let scope = named
+            .filter(|_| !within.is_empty())
+            .or(only)
+            .and_then(|at| view.plain_targets(at).into_iter().next().or_else(|| view.target(at, None)));
         if scope.is_none() && phrase.is_particular() {
             return Err(refused(format!("nothing on the page is clearly {}", within.text())));
         }
@@ -214,7 +325,9 @@ impl Agent<'_> {
         }
         let sought = Phrase::new(&until.0);
         let act = match self.pick(take, std::slice::from_ref(until), Want::Thing, Effort::Glance).await {
-            Ok(pick) if sought.quoted.iter().all(|label| text::mentions(&pick.node().name, label)) => Act::Scroll { head: way, scope, until: Some(pick.target) },
+            Ok(pick) if sought.quoted.iter().all(|label| text::mentions(&pick.node().name, label)) => {
+                Act::Scroll { head: way, scope, until: Some(pick.target) }
+            }
             _ if sought.is_particular() || effort == Effort::Utmost => {
                 let label = sought.quoted.first().cloned().unwrap_or_else(|| spell(&sought.words));
                 let part = Part { with: vec![values::template(&label, &take.memory)], ..Part::of("text") };
@@ -228,19 +341,42 @@ impl Agent<'_> {
     /// The path or URL that a step gives, or that the configuration has for the page it names.
     pub(super) fn address_of(&self, take: &Take<'_>, place: &Description) -> Option<Template> {
         let config = &take.studio.config;
-        let is_address = |text: &str| text.starts_with(['/', '?']) || text.starts_with("#/") || text.contains("://") || [".html", ".htm", ".php"].iter().any(|end| text.ends_with(end));
+        let is_address = |text: &str| {
+            text.starts_with(['/', '?'])
+                || text.starts_with("#/")
+                || text.contains("://")
+                || [".html", ".htm", ".php"].iter().any(|end| text.ends_with(end))
+        };
         if let Some(token) = place.0.iter().find(|token| is_address(&token.text) && !token.text.contains(' ')) {
             let own = url::Url::parse(&token.text).ok().filter(|url| url.origin() == config.base_url.origin());
-            return Some(values::template(&own.map_or_else(|| token.text.clone(), |url| config.path_of(&url)), &take.memory));
+            return Some(values::template(
+                &own.map_or_else(|| token.text.clone(), |url| config.path_of(&url)),
+                &take.memory,
+            ));
         }
-        let key = |name: &str| terms(name).into_iter().filter(|term| !matches!(term.as_str(), "page" | "screen")).collect::<Vec<_>>();
+        let key = |name: &str| {
+            terms(name).into_iter().filter(|term| !matches!(term.as_str(), "page" | "screen")).collect::<Vec<_>>()
+        };
         let said = key(&spell(&place.0));
-        let configured = config.pages.iter().find(|page| key(page.0) == said).map(|page| values::template(page.1, &take.memory));
-        let home = ["home", "homepage", "start", "front", "landing", "main", "index", "app", "application", "site", "website"].iter().any(|word| terms(word) == said);
-        configured.or_else(|| (home && place.0.iter().all(|token| !token.is_quoted())).then(|| Template::literal(&config.path_of(&config.base_url))))
+        let configured =
+            config.pages.iter().find(|page| key(page.0) == said).map(|page| values::template(page.1, &take.memory));
+        let home =
+            ["home", "homepage", "start", "front", "landing", "main", "index", "app", "application", "site", "website"]
+                .iter()
+                .any(|word| terms(word) == said);
+        configured.or_else(|| {
+            (home && place.0.iter().all(|token| !token.is_quoted()))
+                .then(|| Template::literal(&config.path_of(&config.base_url)))
+        })
     }
 
-    async fn answer(&mut self, take: &mut Take<'_>, step: &Step, accept: bool, reply: Option<&Value>) -> Result<(), Failure> {
+    async fn answer(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        accept: bool,
+        reply: Option<&Value>,
+    ) -> Result<(), Failure> {
         self.warrant.confirms = self.context.last_deed.clone();
         if let Some(reply) = reply {
             self.fill(take, step, &[(Description::of("the field in the dialog"), reply.clone())], Effort::Wait).await?;
@@ -253,7 +389,13 @@ impl Agent<'_> {
             return if alerted { Ok(()) } else { Err(refused("nothing on the page is waiting for an answer")) };
         };
         if let Some(why) = self.objection(take, &page, at) {
-            return Err(self.refuse(take, &page, FailureKind::Blocked, format!("{} was not used: {why}", page.label(at)), &[at]));
+            return Err(self.refuse(
+                take,
+                &page,
+                FailureKind::Blocked,
+                format!("{} was not used: {why}", page.label(at)),
+                &[at],
+            ));
         }
         let target = self.target(take, &page, at, None, None)?;
         let pick = Pick { page, at, target, reading: 0 };
@@ -277,12 +419,24 @@ impl Agent<'_> {
                 true if agrees > 0.7 => 1.5 + pressed,
                 // "Close account" repeats the deed, where "Close" alone declines.
                 true if repeats > 0.7 && (declines < 0.7 || own.len() > 1) => 1.0 + pressed,
-                true if declines < 0.7 && dialog.is_some() && node.role == "button" && node.name.contains(char::is_alphabetic) => 0.6 + 0.2 * f32::from(node.is(Flag::Submit)),
-                false if declines > 0.7 && !(repeats > 0.7 && own.len() > 1) => declines + pressed + 0.1 * f32::from(!page.text(at).is_empty()) + 0.1 * starts(&no[..1]),
+                true if declines < 0.7
+                    && dialog.is_some()
+                    && node.role == "button"
+                    && node.name.contains(char::is_alphabetic) =>
+                {
+                    0.6 + 0.2 * f32::from(node.is(Flag::Submit))
+                }
+                false if declines > 0.7 && !(repeats > 0.7 && own.len() > 1) => {
+                    declines + pressed + 0.1 * f32::from(!page.text(at).is_empty()) + 0.1 * starts(&no[..1])
+                }
                 _ => 0.0,
             }
         };
-        let mut scored: Vec<(usize, f32)> = page.all(dialog.unwrap_or(0), |node| node.is_pressable() && node.is_reachable()).map(|at| (at, score(at))).filter(|pair| pair.1 > 0.0).collect();
+        let mut scored: Vec<(usize, f32)> = page
+            .all(dialog.unwrap_or(0), |node| node.is_pressable() && node.is_reachable())
+            .map(|at| (at, score(at)))
+            .filter(|pair| pair.1 > 0.0)
+            .collect();
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         let &(best, score) = scored.first()?;
         scored.get(1).is_none_or(|next| next.1 < score || !accept).then_some(best)
@@ -309,8 +463,11 @@ impl Agent<'_> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
         let phrase = Phrase::new(&what.0);
-        let &[spot] = view.spots(0, &phrase).as_slice() else { return Err(refused(format!("the page does not show {} exactly once", what.text()))) };
-        let head: Target = view.target(spot, None).ok_or_else(|| refused(format!("nothing tells {} apart", what.text())))?;
+        let &[spot] = view.spots(0, &phrase).as_slice() else {
+            return Err(refused(format!("the page does not show {} exactly once", what.text())));
+        };
+        let head: Target =
+            view.target(spot, None).ok_or_else(|| refused(format!("nothing tells {} apart", what.text())))?;
         self.act(take, &Pick { page, at: spot, target: head.clone(), reading: 0 }, Act::Hover { head }).await
     }
 }
@@ -326,17 +483,40 @@ impl super::View<'_> {
         if scope.is_none() && reading.places.iter().any(|place| place.1.is_particular()) && !head.is_bare() {
             return Vec::new();
         }
-        let plain: Vec<_> = head.words.iter().filter(|word| !word.is("shown displayed current generated value")).cloned().collect();
-        let label = head.quoted.first().cloned().unwrap_or_else(|| if plain.is_empty() { head.whole.clone() } else { spell(&plain) });
-        let mut sources: Vec<Source> = [label.clone(), head.whole.clone()].iter().map(|label| Source { label: Some(Template::literal(label)), target: scope.clone(), text: None }).collect();
+        let plain: Vec<_> =
+            head.words.iter().filter(|word| !word.is("shown displayed current generated value")).cloned().collect();
+        let label = head
+            .quoted
+            .first()
+            .cloned()
+            .unwrap_or_else(|| if plain.is_empty() { head.whole.clone() } else { spell(&plain) });
+        let mut sources: Vec<Source> = [label.clone(), head.whole.clone()]
+            .iter()
+            .map(|label| Source { label: Some(Template::literal(label)), target: scope.clone(), text: None })
+            .collect();
         // "the order number" in "Order 1234 has been placed": the one figure after the word.
         let wanted = terms(&label);
-        let lines = self.page.lines(0).into_iter().filter(|line| wanted.iter().any(|term| terms(&line.1).contains(term)) && self.page.enclosing(line.0, Node::is_pressable).is_none());
-        let mut figures: Vec<Template> = lines.map(|line| self.wording().loose(&line.1)).filter(|line| line.source().matches("{#}").count() == 1).collect();
+        let lines = self.page.lines(0).into_iter().filter(|line| {
+            wanted.iter().any(|term| terms(&line.1).contains(term))
+                && self.page.enclosing(line.0, Node::is_pressable).is_none()
+        });
+        let mut figures: Vec<Template> = lines
+            .map(|line| self.wording().loose(&line.1))
+            .filter(|line| line.source().matches("{#}").count() == 1)
+            .collect();
         figures.dedup();
-        sources.extend(figures.first().filter(|_| figures.len() == 1).map(|line| Source { text: Some(line.clone()), ..Source::default() }));
+        sources.extend(
+            figures
+                .first()
+                .filter(|_| figures.len() == 1)
+                .map(|line| Source { text: Some(line.clone()), ..Source::default() }),
+        );
         let marked = self.containers(head).into_iter().filter(|&at| self.page.lines(at).len() == 1);
-        sources.extend(marked.filter_map(|at| self.plain_targets(at).into_iter().next()).map(|target| Source { target: Some(target), ..Source::default() }));
+        sources.extend(
+            marked
+                .filter_map(|at| self.plain_targets(at).into_iter().next())
+                .map(|target| Source { target: Some(target), ..Source::default() }),
+        );
         sources
     }
 }

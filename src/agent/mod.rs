@@ -84,7 +84,16 @@ pub(crate) struct Agent<'a> {
 impl<'a> Agent<'a> {
     pub fn new(mind: &'a Mind) -> Self {
         let (context, warrant) = Default::default();
-        Self { mind, deciders: mind.deciders.metered(), context, warrant, observed: Duration::ZERO, loading: Duration::ZERO, asked: false, showing: false }
+        Self {
+            mind,
+            deciders: mind.deciders.metered(),
+            context,
+            warrant,
+            observed: Duration::ZERO,
+            loading: Duration::ZERO,
+            asked: false,
+            showing: false,
+        }
     }
 
     /// Adds what the deciders have cost to an outcome.
@@ -97,7 +106,8 @@ impl<'a> Agent<'a> {
     /// Takes in what a step says, before it is carried out by the agent or from a recording.
     pub fn begin(&mut self, step: &Step) {
         let cells = step.table.iter().flatten().flatten();
-        self.context.said = std::iter::once(&step.text).chain(cells).chain(&step.doc_string).cloned().collect::<Vec<_>>().join("\n");
+        self.context.said =
+            std::iter::once(&step.text).chain(cells).chain(&step.doc_string).cloned().collect::<Vec<_>>().join("\n");
         self.warrant = Warrant { said: step.text.clone(), confirms: None };
         (self.asked, self.showing) = (false, false);
     }
@@ -105,7 +115,10 @@ impl<'a> Agent<'a> {
     /// Keeps what later steps may refer to, once a step has been carried out.
     pub fn end(&mut self, step: &Step) {
         let tokens = phrase::tokenize(&step.text);
-        let named = phrase::mentions(&tokens, 1).into_iter().filter(|mention| text::amount(&mention.text).is_none()).map(|mention| mention.text);
+        let named = phrase::mentions(&tokens, 1)
+            .into_iter()
+            .filter(|mention| text::amount(&mention.text).is_none())
+            .map(|mention| mention.text);
         let listed = step.table.iter().flatten().filter(|row| row.len() == 1).map(|row| row[0].clone());
         let subjects: Vec<String> = listed.chain(named).collect();
         let acts = matches!(phrase::parse_whole(&step.text, step.kind), Clause::Act { .. });
@@ -138,10 +151,17 @@ impl<'a> Agent<'a> {
 
     async fn clauses(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
         let mut clauses = phrase::parse(&step.text, step.kind);
-        if let (2.., whole @ Clause::Act { command: Some(Command::Point(_, label)), .. }) = (clauses.len(), &phrase::parse_whole(&step.text, step.kind)) {
+        if let (2.., whole @ Clause::Act { command: Some(Command::Point(_, label)), .. }) =
+            (clauses.len(), &phrase::parse_whole(&step.text, step.kind))
+        {
             let page = self.look(take, Look::default()).await?;
             let label = phrase::Phrase::new(&label.0);
-            let is_label = |node: &Node| node.is_pressable() && [&label.whole, &phrase::spell(&label.words)].iter().any(|words| text::fold(words) == text::fold(&node.name));
+            let is_label = |node: &Node| {
+                node.is_pressable()
+                    && [&label.whole, &phrase::spell(&label.words)]
+                        .iter()
+                        .any(|words| text::fold(words) == text::fold(&node.name))
+            };
             if page.all(0, is_label).next().is_some() {
                 clauses = vec![whole.clone()];
             }
@@ -160,9 +180,19 @@ impl<'a> Agent<'a> {
     }
 
     /// Tries the plainest reading of a clause first, and goes on only while nothing has been sent.
-    async fn deed(&mut self, take: &mut Take<'_>, step: &Step, command: Option<&Command>, goal: &Goal, rest: &[Clause], alone: bool) -> Result<(), Failure> {
+    async fn deed(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        command: Option<&Command>,
+        goal: &Goal,
+        rest: &[Clause],
+        alone: bool,
+    ) -> Result<(), Failure> {
         let from = take.journal.len();
-        let open = |result: &Result<(), Failure>, take: &Take<'_>| result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && take.journal.len() == from;
+        let open = |result: &Result<(), Failure>, take: &Take<'_>| {
+            result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && take.journal.len() == from
+        };
         let Some(command) = command else {
             if alone && !take.studio.options.force && self.follow_precedent(take, step).await? {
                 return Ok(());
@@ -170,9 +200,22 @@ impl<'a> Agent<'a> {
             return self.pursue(take, step, goal, rest).await;
         };
         // "Yes" is as risky as what it confirms, and is asked for by the step that asked for that.
-        self.warrant.confirms = self.context.last_deed.clone().filter(|_| phrase::terms(&self.warrant.said).iter().any(|term| phrase::best_kin(term, &phrase::terms("confirm")) > 0.7));
-        let is_gesture = !matches!(command, Command::Open(_) | Command::Fill(_) | Command::Toggle(..) | Command::Answer { .. } | Command::Remember { .. } | Command::Find(_) | Command::Upload { .. })
-            || ["verb.type", "verb.check", "verb.uncheck"].iter().any(|verbs| phrase::list(verbs).starts(&goal.tokens).is_some()) && step.table.is_none()
+        self.warrant.confirms = self.context.last_deed.clone().filter(|_| {
+            phrase::terms(&self.warrant.said).iter().any(|term| phrase::best_kin(term, &phrase::terms("confirm")) > 0.7)
+        });
+        let is_gesture = !matches!(
+            command,
+            Command::Open(_)
+                | Command::Fill(_)
+                | Command::Toggle(..)
+                | Command::Answer { .. }
+                | Command::Remember { .. }
+                | Command::Find(_)
+                | Command::Upload { .. }
+        ) || ["verb.type", "verb.check", "verb.uncheck"]
+            .iter()
+            .any(|verbs| phrase::list(verbs).starts(&goal.tokens).is_some())
+            && step.table.is_none()
             || goal.verb.to_lowercase().starts_with("fill") && step.table.is_none();
         let result = self.command(take, step, command, if is_gesture { Effort::Wait } else { Effort::Glance }).await;
         if !open(&result, take) {
@@ -189,9 +232,18 @@ impl<'a> Agent<'a> {
     /// Sends an act to the node that was picked. The guard has the last word.
     pub async fn act(&mut self, take: &mut Take<'_>, pick: &Pick, act: Act) -> Result<(), Failure> {
         let Pick { page, at, .. } = pick;
-        let works_it = matches!(act, Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. } | Act::Check { .. } | Act::Uncheck { .. });
+        let works_it = matches!(
+            act,
+            Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. } | Act::Check { .. } | Act::Uncheck { .. }
+        );
         if let Some(why) = self.objection(take, page, *at).filter(|_| works_it) {
-            return Err(self.refuse(take, page, FailureKind::Blocked, format!("{} was not used: {why}", page.label(*at)), &[*at]));
+            return Err(self.refuse(
+                take,
+                page,
+                FailureKind::Blocked,
+                format!("{} was not used: {why}", page.label(*at)),
+                &[*at],
+            ));
         }
         let seen = self.view(page, take).whereabouts(*at);
         self.noted(page, *at, &act);
@@ -226,10 +278,17 @@ impl View<'_> {
             crate::page::Part::named(&self.node(other).role, name).to_string()
         };
         // Records come and go, so only what shares this one counts as a neighbour.
-        let peer = |other: &usize| !self.node(*other).name.is_empty() && !page.contains(at, *other) && !page.contains(*other, at) && !page.separated(at, *other);
+        let peer = |other: &usize| {
+            !self.node(*other).name.is_empty()
+                && !page.contains(at, *other)
+                && !page.contains(*other, at)
+                && !page.separated(at, *other)
+        };
         let peers: Vec<usize> = page.all(area, Node::is_control).filter(peer).collect();
-        let sides = [("after", peers.iter().rfind(|&&other| other < at)), ("before", peers.iter().find(|&&other| other > at))];
-        let parts: Vec<String> = sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", label(*other?)))).collect();
+        let sides =
+            [("after", peers.iter().rfind(|&&other| other < at)), ("before", peers.iter().find(|&&other| other > at))];
+        let parts: Vec<String> =
+            sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", label(*other?)))).collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

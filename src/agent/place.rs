@@ -1,6 +1,9 @@
 //! Finds where on a page "in the sidebar" or "next to Tea" is.
 
-use super::{View, rank::{SURE, fit, label_fit}};
+use super::{
+    View,
+    rank::{SURE, fit, label_fit},
+};
 use crate::{
     page::{Node, Part, Position, Target, text},
     phrase::{Kind, Phrase, Relation, best_kin, list, spell, terms},
@@ -18,41 +21,90 @@ impl View<'_> {
     pub(super) fn place(&self, relation: Relation, phrase: &Phrase, candidates: &[usize]) -> Vec<Placed> {
         let page = self.page;
         let inside = |container: usize, scope: Option<Target>| {
-            candidates.iter().filter(move |&&at| page.contains(container, at)).map(move |&at| Placed { at, scope: scope.clone() })
+            candidates
+                .iter()
+                .filter(move |&&at| page.contains(container, at))
+                .map(move |&at| Placed { at, scope: scope.clone() })
         };
         if let Some(position) = phrase.position {
-            return self.nth_record(phrase, position).into_iter().flat_map(|(record, scope)| inside(record, Some(scope))).collect();
+            return self
+                .nth_record(phrase, position)
+                .into_iter()
+                .flat_map(|(record, scope)| inside(record, Some(scope)))
+                .collect();
         }
-        if phrase.is_bare() && (phrase.refers || phrase.kinds.is_empty()) && let Some(record) = self.recall(self.context.record) {
+        if phrase.is_bare()
+            && (phrase.refers || phrase.kinds.is_empty())
+            && let Some(record) = self.recall(self.context.record)
+        {
             let placed: Vec<Placed> = inside(record, None).collect();
             if !placed.is_empty() {
                 return placed;
             }
         }
         let in_containers = || -> Vec<Placed> {
-            let scope = |container: usize| self.plain_targets(container).into_iter().next().filter(|_| phrase.is_particular());
-            let containers = self.containers(phrase).into_iter().filter(|&container| inside(container, None).next().is_some());
+            let scope =
+                |container: usize| self.plain_targets(container).into_iter().next().filter(|_| phrase.is_particular());
+            let containers =
+                self.containers(phrase).into_iter().filter(|&container| inside(container, None).next().is_some());
             let containers: Vec<usize> = containers.collect();
             let containers = if phrase.is_bare() { containers } else { page.innermost(&containers) };
             containers.into_iter().flat_map(|container| inside(container, scope(container))).collect()
         };
         let by_spots = || -> Vec<Placed> {
             let beside = |spot: usize| {
-                let own = page.enclosing(spot, Node::is_record).into_iter().chain([spot]).rev().find(|&record| self.node(record).is_record());
-                let within: Vec<usize> = candidates.iter().copied().filter(|&at| own.is_some_and(|record| page.contains(record, at))).collect();
-                if within.is_empty() { page.closest(candidates, spot).into_iter().collect() } else if within.len() > 1 && relation == Relation::Near && !phrase.is(Kind::Record) && page.within(own.unwrap_or(0)).len() > 60 { page.closest(&within, spot).into_iter().collect() } else { within }
+                let own = page
+                    .enclosing(spot, Node::is_record)
+                    .into_iter()
+                    .chain([spot])
+                    .rev()
+                    .find(|&record| self.node(record).is_record());
+                let within: Vec<usize> = candidates
+                    .iter()
+                    .copied()
+                    .filter(|&at| own.is_some_and(|record| page.contains(record, at)))
+                    .collect();
+                if within.is_empty() {
+                    page.closest(candidates, spot).into_iter().collect()
+                } else if within.len() > 1
+                    && relation == Relation::Near
+                    && !phrase.is(Kind::Record)
+                    && page.within(own.unwrap_or(0)).len() > 60
+                {
+                    page.closest(&within, spot).into_iter().collect()
+                } else {
+                    within
+                }
             };
             let spots = self.spots(0, phrase).into_iter();
-            spots.flat_map(|spot| beside(spot).into_iter().map(move |at| Placed { at, scope: self.record_scope(page.common(spot, at), phrase) })).collect()
+            spots
+                .flat_map(|spot| {
+                    beside(spot)
+                        .into_iter()
+                        .map(move |at| Placed { at, scope: self.record_scope(page.common(spot, at), phrase) })
+                })
+                .collect()
         };
         let by_kind = || -> Vec<Placed> {
-            let anchors = page.all(0, |node| node.is_reachable() && phrase.kinds.iter().any(|&kind| kind != Kind::Area && node.is_a(kind)));
+            let anchors = page.all(0, |node| {
+                node.is_reachable() && phrase.kinds.iter().any(|&kind| kind != Kind::Area && node.is_a(kind))
+            });
             let anchors: Vec<usize> = anchors.filter(|_| phrase.is_bare() && relation == Relation::Near).collect();
-            let main = anchors.iter().copied().find(|&at| self.node(at).kind == "h1").or(anchors.first().copied().filter(|_| anchors.len() == 1));
-            main.and_then(|anchor| page.closest(candidates, anchor)).map(|at| Placed { at, scope: None }).into_iter().collect()
+            let main = anchors
+                .iter()
+                .copied()
+                .find(|&at| self.node(at).kind == "h1")
+                .or(anchors.first().copied().filter(|_| anchors.len() == 1));
+            main.and_then(|anchor| page.closest(candidates, anchor))
+                .map(|at| Placed { at, scope: None })
+                .into_iter()
+                .collect()
         };
-        let ways: [&dyn Fn() -> Vec<Placed>; 3] =
-            if relation == Relation::Near || phrase.is(Kind::Record) { [&by_spots, &by_kind, &in_containers] } else { [&in_containers, &by_spots, &by_kind] };
+        let ways: [&dyn Fn() -> Vec<Placed>; 3] = if relation == Relation::Near || phrase.is(Kind::Record) {
+            [&by_spots, &by_kind, &in_containers]
+        } else {
+            [&in_containers, &by_spots, &by_kind]
+        };
         ways.into_iter().map(|way| way()).find(|placed| !placed.is_empty()).unwrap_or_default()
     }
 
@@ -76,16 +128,25 @@ impl View<'_> {
         let noun = if phrase.noun.is_empty() { Vec::new() } else { terms(&spell(&phrase.noun)) };
         let score = |at: usize| {
             let node = self.node(at);
-            let of_kind = kinds.iter().any(|&kind| node.is_a(kind)) || noun.iter().any(|term| *term == node.role || node.role == "frame" && term == "ifram");
+            let of_kind = kinds.iter().any(|&kind| node.is_a(kind))
+                || noun.iter().any(|term| *term == node.role || node.role == "frame" && term == "ifram");
             let heading = self.heading(at).map(|heading| self.node(heading).name.as_str());
-            let titles = [Some(node.name.as_str()), heading].into_iter().flatten().chain(node.aliases.iter().map(String::as_str)).filter(|title| !title.is_empty());
+            let titles = [Some(node.name.as_str()), heading]
+                .into_iter()
+                .flatten()
+                .chain(node.aliases.iter().map(String::as_str))
+                .filter(|title| !title.is_empty());
             let by_title = titles.map(|title| match phrase.quoted.first() {
                 Some(label) => label_fit(label, title, &terms(title)),
                 None => fit(&words, &terms(title), &[]),
             });
             let marks = terms(&node.marks);
             let said = phrase.quoted.first().map_or_else(|| words.clone(), |label| terms(label));
-            let by_marks = if !said.is_empty() && said.iter().all(|term| best_kin(term, &marks) > 0.7) { SURE + 0.05 } else { 0.0 };
+            let by_marks = if !said.is_empty() && said.iter().all(|term| best_kin(term, &marks) > 0.7) {
+                SURE + 0.05
+            } else {
+                0.0
+            };
             let named = by_title.fold(by_marks, f32::max);
             match () {
                 () if phrase.is_bare() => f32::from(of_kind),
@@ -93,8 +154,13 @@ impl View<'_> {
                 () => named + if of_kind { 0.1 } else { 0.0 },
             }
         };
-        let holds_more = |&at: &usize| at > 0 && page.within(at).len() > 1 && (phrase.is_bare() || !self.node(at).is_cell());
-        let possible = page.all(0, |node| !node.is_text() && !matches!(node.role.as_str(), "link" | "button" | "heading" | "label" | "option")).filter(holds_more);
+        let holds_more =
+            |&at: &usize| at > 0 && page.within(at).len() > 1 && (phrase.is_bare() || !self.node(at).is_cell());
+        let possible = page
+            .all(0, |node| {
+                !node.is_text() && !matches!(node.role.as_str(), "link" | "button" | "heading" | "label" | "option")
+            })
+            .filter(holds_more);
         let scored: Vec<(usize, f32)> = possible.map(|at| (at, score(at))).filter(|pair| pair.1 > 0.0).collect();
         let best = scored.iter().map(|pair| pair.1).fold(0.0, f32::max);
         scored.into_iter().filter(|pair| pair.1 >= best - 0.16).map(|pair| pair.0).collect()
@@ -107,7 +173,8 @@ impl View<'_> {
         let keys: Vec<String> = match phrase.quoted.as_slice() {
             [] if plain.is_empty() => return Vec::new(),
             [] if self.places_of(scope, &plain).is_empty() => {
-                let named: Vec<String> = crate::phrase::mentions(&phrase.words, 0).into_iter().map(|mention| mention.text).collect();
+                let named: Vec<String> =
+                    crate::phrase::mentions(&phrase.words, 0).into_iter().map(|mention| mention.text).collect();
                 if named.is_empty() { return self.places_like(scope, &phrase.terms()) } else { named }
             }
             [] => vec![plain],
@@ -124,12 +191,22 @@ impl View<'_> {
         // Other words narrow it down where some record has them, and are taken for a class noun otherwise.
         for word in phrase.words.iter().filter(|word| !word.is_grammar() && !list("filler").has(word)) {
             let narrowed: Vec<usize> = spots.iter().filter_map(|&spot| holder(spot, &word.text)).collect();
-            let among_siblings = || self.places_of(scope, &word.text).into_iter().any(|other| spots.iter().any(|&spot| page.separated(spot, other) && self.node(page.common(spot, other)).role == "table"));
+            let among_siblings = || {
+                self.places_of(scope, &word.text).into_iter().any(|other| {
+                    spots
+                        .iter()
+                        .any(|&spot| page.separated(spot, other) && self.node(page.common(spot, other)).role == "table")
+                })
+            };
             if !narrowed.is_empty() || among_siblings() {
                 spots = narrowed;
             }
         }
-        let in_records: Vec<usize> = spots.iter().copied().filter(|&spot| self.record_around(spot).is_some() && !self.is_message(spot)).collect();
+        let in_records: Vec<usize> = spots
+            .iter()
+            .copied()
+            .filter(|&spot| self.record_around(spot).is_some() && !self.is_message(spot))
+            .collect();
         let content: Vec<usize> = in_records.iter().copied().filter(|&spot| !self.is_chrome(spot)).collect();
         [content, in_records, spots].into_iter().find(|spots| !spots.is_empty()).unwrap_or_default()
     }
@@ -142,17 +219,26 @@ impl View<'_> {
         let texts = |at: usize| {
             let node = self.node(at);
             let line = (node.is_text() && node.is(crate::page::Flag::Break)).then(|| page.line_from(at));
-            [Some(if node.is_select() { node.value.clone().unwrap_or_default() } else { node.name.clone() }), line].into_iter().flatten()
+            [Some(if node.is_select() { node.value.clone().unwrap_or_default() } else { node.name.clone() }), line]
+                .into_iter()
+                .flatten()
         };
-        let found: Vec<usize> = page.all(scope, shows).filter(|&at| texts(at).any(|shown| text::mentions(&shown, wanted))).collect();
-        let whole: Vec<usize> = found.iter().copied().filter(|&at| texts(at).any(|shown| text::bare(&text::fold(&shown)) == folded)).collect();
+        let found: Vec<usize> =
+            page.all(scope, shows).filter(|&at| texts(at).any(|shown| text::mentions(&shown, wanted))).collect();
+        let whole: Vec<usize> = found
+            .iter()
+            .copied()
+            .filter(|&at| texts(at).any(|shown| text::bare(&text::fold(&shown)) == folded))
+            .collect();
         if whole.is_empty() { found } else { whole }
     }
 
     /// The runs of text that say these terms in another form.
     fn places_like(&self, scope: usize, wanted: &[String]) -> Vec<usize> {
         let runs = self.page.all(scope, |node| node.is_text() && node.name.len() < 80);
-        let scored: Vec<(usize, f32)> = runs.map(|at| (at, self.names(at).iter().map(|name| fit(wanted, &name.terms, &[])).fold(0.0, f32::max))).collect();
+        let scored: Vec<(usize, f32)> = runs
+            .map(|at| (at, self.names(at).iter().map(|name| fit(wanted, &name.terms, &[])).fold(0.0, f32::max)))
+            .collect();
         let best = scored.iter().map(|pair| pair.1).fold(SURE, f32::max);
         scored.into_iter().filter(|pair| pair.1 >= best).map(|pair| pair.0).collect()
     }
@@ -165,7 +251,13 @@ impl View<'_> {
     /// The record around `at`, named by those of its pieces that the phrase mentions.
     pub fn record_scope(&self, at: usize, phrase: &Phrase) -> Option<Target> {
         let record = self.record_around(at)?;
-        let keys: Vec<String> = phrase.quoted.iter().cloned().chain([spell(&phrase.words)]).chain(phrase.words.iter().map(|word| word.text.clone())).collect();
+        let keys: Vec<String> = phrase
+            .quoted
+            .iter()
+            .cloned()
+            .chain([spell(&phrase.words)])
+            .chain(phrase.words.iter().map(|word| word.text.clone()))
+            .collect();
         self.record_named(record, &keys)
     }
 
@@ -180,7 +272,11 @@ impl View<'_> {
             }
             match pieces.iter().find(|piece| text::fold(text::bare(piece)) == text::fold(key)) {
                 Some(piece) => part.names.push(self.wording().exact(piece)),
-                None if text::mentions(&shown, key) && (used.is_empty() || key.starts_with(|c: char| !c.is_lowercase())) => part.with.push(self.wording().exact(key)),
+                None if text::mentions(&shown, key)
+                    && (used.is_empty() || key.starts_with(|c: char| !c.is_lowercase())) =>
+                {
+                    part.with.push(self.wording().exact(key))
+                }
                 None => continue,
             }
             used += &format!("{key}\n");

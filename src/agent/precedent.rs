@@ -22,20 +22,31 @@ pub(crate) struct Precedents(HashMap<String, Vec<(Vec<String>, RecordedStep)>>);
 fn shape(text: &str, table: Option<&Vec<Vec<String>>>, doc_string: Option<&String>) -> (String, Vec<String>) {
     let tokens = tokenize(text);
     let found = mentions(&tokens, 1);
-    let words = tokens.iter().enumerate().map(|(at, token)| if found.iter().any(|mention| mention.span.contains(&at)) { "_" } else { &token.low });
+    let words = tokens
+        .iter()
+        .enumerate()
+        .map(|(at, token)| if found.iter().any(|mention| mention.span.contains(&at)) { "_" } else { &token.low });
     let mut words: Vec<&str> = words.collect();
     words.dedup_by(|a, b| *a == "_" && *b == "_");
-    let values = found.into_iter().map(|mention| mention.text).chain(table.into_iter().flatten().flatten().cloned()).chain(doc_string.cloned());
+    let values = found
+        .into_iter()
+        .map(|mention| mention.text)
+        .chain(table.into_iter().flatten().flatten().cloned())
+        .chain(doc_string.cloned());
     (words.join(" "), values.collect())
 }
 
 impl Precedents {
     pub fn add(&mut self, recording: &Recording) {
-        for step in recording.steps.iter().flat_map(RecordedStep::with_parts).filter(|step| step.by.is_none() && step.is_own()) {
+        for step in
+            recording.steps.iter().flat_map(RecordedStep::with_parts).filter(|step| step.by.is_none() && step.is_own())
+        {
             let text = step.step.split_once(' ').map_or(step.step.as_str(), |pair| pair.1);
             let (shape, values) = shape(text, step.table.as_ref(), step.doc_string.as_ref());
             let known = self.0.entry(shape).or_default();
-            if known.len() < 8 && !known.iter().any(|other| other.1.actions == step.actions && other.1.checks == step.checks) {
+            if known.len() < 8
+                && !known.iter().any(|other| other.1.actions == step.actions && other.1.checks == step.checks)
+            {
                 known.push((values, step.clone()));
             }
         }
@@ -55,7 +66,9 @@ fn adapt(recorded: &RecordedStep, old: &[String], new: &[String]) -> Option<(Vec
     let mut lines = serde_json::to_value((actions, &recorded.checks)).ok()?;
     let changed: Vec<(&String, &String)> = old.iter().zip(new).filter(|pair| pair.0 != pair.1).collect();
     let awkward = |value: &String| value.is_empty() || value.contains(['"', '\\', '{', '$']);
-    if changed.iter().any(|(from, to)| awkward(from) || awkward(to) || old.iter().filter(|other| text::mentions(other, from)).count() > 1) {
+    if changed.iter().any(|(from, to)| {
+        awkward(from) || awkward(to) || old.iter().filter(|other| text::mentions(other, from)).count() > 1
+    }) {
         return None;
     }
     // In two passes, so that one new value is never taken for another old one.
@@ -90,11 +103,19 @@ impl Agent<'_> {
         let from = take.journal.len();
         for (actions, checks) in precedents {
             // What cannot be undone is not begun on a guess.
-            if actions.len() > 1 && !take.studio.app.can_reset() && self.mind.asker.is_none() && self.is_guess(take, &actions).await? {
+            if actions.len() > 1
+                && !take.studio.app.can_reset()
+                && self.mind.asker.is_none()
+                && self.is_guess(take, &actions).await?
+            {
                 continue;
             }
             if self.repeat(take, &actions, &checks).await? {
-                take.decided(crate::event::Decision { question: step.text.clone(), tier: "recording".into(), ..Default::default() });
+                take.decided(crate::event::Decision {
+                    question: step.text.clone(),
+                    tier: "recording".into(),
+                    ..Default::default()
+                });
                 return Ok(true);
             }
             if take.journal.len() > from {
@@ -118,8 +139,17 @@ impl Agent<'_> {
                 continue;
             };
             let page = self.look(take, Look { selector: target.selector(), ..Look::default() }).await?;
-            let Some(at) = Finder::usable(&page, &take.memory).one(target).ok().filter(|&at| self.objection(take, &page, at).is_none()) else { return Ok(false) };
-            match self.act(take, &super::Pick { page, at, target: target.clone(), reading: 0 }, action.act.clone()).await {
+            let Some(at) = Finder::usable(&page, &take.memory)
+                .one(target)
+                .ok()
+                .filter(|&at| self.objection(take, &page, at).is_none())
+            else {
+                return Ok(false);
+            };
+            match self
+                .act(take, &super::Pick { page, at, target: target.clone(), reading: 0 }, action.act.clone())
+                .await
+            {
                 Err(failure) if failure.kind == crate::event::FailureKind::Missing => return Ok(false),
                 other => other?,
             }
@@ -143,12 +173,20 @@ mod tests {
         let recording = "format: 1\nscenario: s\nsteps:\n- step: When I send £5 to Ana\n  do:\n  - fill: textbox \"Sum\"\n    with: '5'\n  - click: button \"Pay\" in row \"Ana\"\n- step: When I greet Ana\n  do:\n  - click: button \"Wave\"";
         let mut precedents = Precedents::default();
         precedents.add(&crate::yaml::from_str(recording).unwrap());
-        precedents.of(&Step { text: text.into(), ..Step::default() }).into_iter().flat_map(|found| found.0).map(|action| action.to_string()).collect()
+        precedents
+            .of(&Step { text: text.into(), ..Step::default() })
+            .into_iter()
+            .flat_map(|found| found.0)
+            .map(|action| action.to_string())
+            .collect()
     }
 
     #[test]
     fn a_recorded_step_serves_with_other_values() {
-        assert_eq!(adapted("I send £12 to Bo Lee"), [r#"fill textbox "Sum" with "12""#, r#"click button "Pay" in row "Bo Lee""#]);
+        assert_eq!(
+            adapted("I send £12 to Bo Lee"),
+            [r#"fill textbox "Sum" with "12""#, r#"click button "Pay" in row "Bo Lee""#]
+        );
     }
 
     #[test]

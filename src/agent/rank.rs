@@ -45,7 +45,14 @@ pub(crate) struct Features {
 
 impl Features {
     pub fn score(&self) -> f32 {
-        self.name + 0.2 * self.role + 0.1 * self.kind + 0.12 * self.place + 0.06 * self.around + 0.08 * self.fresh + 0.12 * self.at_hand + 0.08 * self.front
+        self.name
+            + 0.2 * self.role
+            + 0.1 * self.kind
+            + 0.12 * self.place
+            + 0.06 * self.around
+            + 0.08 * self.fresh
+            + 0.12 * self.at_hand
+            + 0.08 * self.front
     }
 }
 
@@ -81,7 +88,11 @@ pub(crate) fn fit(wanted: &[String], have: &[String], around: &[String]) -> f32 
     let is_number = |term: &String| term.contains(|c: char| c.is_ascii_digit());
     let counts = |term: &&String| best_kin(term, wanted) > 0.0 || !(is_number(term) || list("politeness").is(term));
     let kept: Vec<String> = have.iter().filter(counts).cloned().collect();
-    if wanted.is_empty() || kept.is_empty() || opposed(wanted, have) || wanted.iter().any(|term| is_number(term) && best_kin(term, have) < 1.0) {
+    if wanted.is_empty()
+        || kept.is_empty()
+        || opposed(wanted, have)
+        || wanted.iter().any(|term| is_number(term) && best_kin(term, have) < 1.0)
+    {
         return 0.0;
     }
     if wanted.concat() == kept.concat() {
@@ -106,7 +117,9 @@ pub(crate) fn label_fit(label: &str, name: &str, name_terms: &[String]) -> f32 {
         return loose.min(0.9).max(SURE + 0.05);
     }
     match text::occurrences(&have, &wanted).first().filter(|span| !text::is_negated(&have, span.start)) {
-        Some(span) => SURE + 0.02 + 0.2 * wanted.len() as f32 / have.len() as f32 + if span.start == 0 { 0.03 } else { 0.0 },
+        Some(span) => {
+            SURE + 0.02 + 0.2 * wanted.len() as f32 / have.len() as f32 + if span.start == 0 { 0.03 } else { 0.0 }
+        }
         None => loose.min(SURE - 0.05),
     }
 }
@@ -121,7 +134,12 @@ impl Node {
             Kind::Link => role == "link" || role == "clickable" && marked("link alink"),
             Kind::Field => self.is_field() || self.is_file(),
             Kind::Toggle => self.is_toggle(),
-            Kind::Select => matches!(role, "combobox" | "listbox" | "menu") || self.is(Flag::Collapsed) || self.is(Flag::Expanded) || marked("dropdown select"),
+            Kind::Select => {
+                matches!(role, "combobox" | "listbox" | "menu")
+                    || self.is(Flag::Collapsed)
+                    || self.is(Flag::Expanded)
+                    || marked("dropdown select")
+            }
             Kind::Slider => matches!(role, "slider" | "spinbutton"),
             Kind::Tab => role == "tab" || self.is_pressable() && marked("tab item"),
             Kind::Option => role.starts_with("menuitem") || matches!(role, "option" | "treeitem" | "radio"),
@@ -130,10 +148,27 @@ impl Node {
             Kind::Record => self.is_record(),
             Kind::Collection => matches!(role, "table" | "grid" | "list" | "treegrid" | "feed" | "tree" | "listbox"),
             Kind::Dialog => self.is_dialog(),
-            Kind::Message => matches!(role, "status" | "alert") || !self.is_control() && marked("message messages alert flash toast notice notification snackbar success"),
-            Kind::Error => role == "alert" && !marked("success info positive") || !self.is_control() && self.marks.split(' ').any(|mark| mark.starts_with("error") || matches!(mark, "danger" | "invalid" | "warning" | "negative")),
-            Kind::Top => role == "banner" || !self.is_control() && marked("navbar topbar masthead appbar") || role == "navigation" && !marked("sidebar side"),
-            Kind::Navigation => matches!(role, "navigation" | "menu" | "menubar" | "banner") || !self.is_control() && marked("nav navbar menu breadcrumb breadcrumbs"),
+            Kind::Message => {
+                matches!(role, "status" | "alert")
+                    || !self.is_control()
+                        && marked("message messages alert flash toast notice notification snackbar success")
+            }
+            Kind::Error => {
+                role == "alert" && !marked("success info positive")
+                    || !self.is_control()
+                        && self.marks.split(' ').any(|mark| {
+                            mark.starts_with("error") || matches!(mark, "danger" | "invalid" | "warning" | "negative")
+                        })
+            }
+            Kind::Top => {
+                role == "banner"
+                    || !self.is_control() && marked("navbar topbar masthead appbar")
+                    || role == "navigation" && !marked("sidebar side")
+            }
+            Kind::Navigation => {
+                matches!(role, "navigation" | "menu" | "menubar" | "banner")
+                    || !self.is_control() && marked("nav navbar menu breadcrumb breadcrumbs")
+            }
             Kind::Side => role == "complementary" || !self.is_control() && marked("sidebar side aside drawer sidenav"),
             Kind::Footer => role == "contentinfo" || marked("footer"),
             Kind::Area => !self.is_control() && !self.is_text(),
@@ -148,7 +183,13 @@ impl View<'_> {
         // Text stands for its control, unless it is only one of the things that the control shows.
         let loose_text = || {
             let outer = self.page.enclosing(at, |node| node.is_control() || node.role == "label");
-            node.is_text() && outer.is_none_or(|outer| self.node(outer).role == "label" || !self.node(outer).is_toggle() && self.page.lines(outer).len() > 1 && !matches!(self.node(outer).role.as_str(), "link" | "button" | "option"))
+            node.is_text()
+                && outer.is_none_or(|outer| {
+                    self.node(outer).role == "label"
+                        || !self.node(outer).is_toggle()
+                            && self.page.lines(outer).len() > 1
+                            && !matches!(self.node(outer).role.as_str(), "link" | "button" | "option")
+                })
         };
         let opens = node.is_a(Kind::Select) && node.is_pressable();
         let value = match want {
@@ -157,8 +198,16 @@ impl View<'_> {
             Want::Press | Want::Thing if node.is_toggle() => -0.2,
             Want::Press | Want::Thing if node.is_field() => -0.5,
             Want::Thing if node.is(Flag::Draggable) && !node.is_text() => 0.0,
-            Want::Thing if !node.name.is_empty() && !node.is_text() && !matches!(node.role.as_str(), "heading" | "label") => -0.2,
-            Want::Press | Want::Thing if node.role == "img" && self.page.enclosing(at, Node::is_pressable).is_none() => -0.6,
+            Want::Thing
+                if !node.name.is_empty() && !node.is_text() && !matches!(node.role.as_str(), "heading" | "label") =>
+            {
+                -0.2
+            }
+            Want::Press | Want::Thing
+                if node.role == "img" && self.page.enclosing(at, Node::is_pressable).is_none() =>
+            {
+                -0.6
+            }
             Want::Press | Want::Thing | Want::Choice if loose_text() => -0.7,
             Want::Field if node.is_editable() => 0.0,
             Want::Field if node.is_field() => -0.1,
@@ -185,17 +234,30 @@ impl View<'_> {
         let names = self.names(at);
         let by_words = || {
             let around = if wanted.words.len() > 1 { self.surroundings(at) } else { Vec::new() };
-            let whole = names.iter().map(|name| name.trust * label_fit(&phrase.whole, &name.text, &name.terms)).fold(0.0, f32::max);
-            let fits = names.iter().map(|name| name.trust * fit(&wanted.words, &name.terms, &around).max(fit(&wanted.with_noun, &name.terms, &[]) - 0.05));
+            let whole = names
+                .iter()
+                .map(|name| name.trust * label_fit(&phrase.whole, &name.text, &name.terms))
+                .fold(0.0, f32::max);
+            let fits = names.iter().map(|name| {
+                name.trust
+                    * fit(&wanted.words, &name.terms, &around).max(fit(&wanted.with_noun, &name.terms, &[]) - 0.05)
+            });
             fits.fold(if whole >= 0.9 { whole } else { 0.0 }, f32::max)
         };
         if let Some(label) = phrase.quoted.first() {
-            let by_label = names.iter().map(|name| name.trust * label_fit(label, &name.text, &name.terms)).fold(0.0, f32::max);
+            let by_label =
+                names.iter().map(|name| name.trust * label_fit(label, &name.text, &name.terms)).fold(0.0, f32::max);
             // A symbol is often only a picture of what the words say.
-            return if label.contains(char::is_alphanumeric) || wanted.words.is_empty() { by_label } else { by_label.max(by_words()) };
+            return if label.contains(char::is_alphanumeric) || wanted.words.is_empty() {
+                by_label
+            } else {
+                by_label.max(by_words())
+            };
         }
-        let unnamed = wanted.words.iter().all(|term| list("filler").is(term) || list("kind.field").is(term)) && !phrase.words.iter().any(|word| word.is_capitalised());
-        let of_kind = phrase.kinds.iter().any(|&kind| node.is_a(kind)) || phrase.kinds.is_empty() && (node.is_field() || node.is_file() || node.is_toggle());
+        let unnamed = wanted.words.iter().all(|term| list("filler").is(term) || list("kind.field").is(term))
+            && !phrase.words.iter().any(|word| word.is_capitalised());
+        let of_kind = phrase.kinds.iter().any(|&kind| node.is_a(kind))
+            || phrase.kinds.is_empty() && (node.is_field() || node.is_file() || node.is_toggle());
         by_words().max(if unnamed && of_kind { SURE + 0.1 } else { 0.0 })
     }
 
@@ -206,16 +268,25 @@ impl View<'_> {
         if name == 0.0 && node.is_text() {
             return None;
         }
-        let controls: Vec<Kind> = phrase.kinds.iter().copied().filter(|kind| kind.is_control() || *kind == Kind::Image).collect();
-        let kind = if controls.is_empty() { 0.0 } else if controls.iter().any(|&kind| node.is_a(kind)) { 1.0 } else { -0.5 };
+        let controls: Vec<Kind> =
+            phrase.kinds.iter().copied().filter(|kind| kind.is_control() || *kind == Kind::Image).collect();
+        let kind = if controls.is_empty() {
+            0.0
+        } else if controls.iter().any(|&kind| node.is_a(kind)) {
+            1.0
+        } else {
+            -0.5
+        };
         let mut features = Features { name, role, kind, ..Features::default() };
         if name < 0.3 {
             return Some(features);
         }
         if !phrase.quoted.is_empty() && !wanted.words.is_empty() {
-            let record = page.enclosing(at, Node::is_record).map(|record| terms(&text::shorten(&page.text(record), 300)));
+            let record =
+                page.enclosing(at, Node::is_record).map(|record| terms(&text::shorten(&page.text(record), 300)));
             let around = [self.surroundings(at), record.unwrap_or_default()].concat();
-            features.around = wanted.words.iter().map(|term| best_kin(term, &around)).sum::<f32>() / wanted.words.len() as f32;
+            features.around =
+                wanted.words.iter().map(|term| best_kin(term, &around)).sum::<f32>() / wanted.words.len() as f32;
         }
         let last = self.recall(self.context.last);
         let same_form = last.and_then(|last| self.form_of(last)).is_some_and(|form| page.contains(form, at));
@@ -229,7 +300,13 @@ impl View<'_> {
         };
         features.fresh = f32::from(self.stayed() && self.is_fresh(at));
         let in_dialog = page.enclosing(at, Node::is_dialog).is_some();
-        features.front = if in_dialog { 1.0 } else if self.is_chrome(at) || self.is_message(at) { 0.0 } else { 0.4 };
+        features.front = if in_dialog {
+            1.0
+        } else if self.is_chrome(at) || self.is_message(at) {
+            0.0
+        } else {
+            0.4
+        };
         Some(features)
     }
 
@@ -238,7 +315,9 @@ impl View<'_> {
         let mut all: Vec<Scored> = Vec::new();
         for (index, description) in descriptions.iter().enumerate() {
             for reading in description.readings() {
-                all.extend(self.rank_reading(&reading, want).into_iter().map(|scored| Scored { reading: index, ..scored }));
+                all.extend(
+                    self.rank_reading(&reading, want).into_iter().map(|scored| Scored { reading: index, ..scored }),
+                );
             }
         }
         all.sort_by(|a, b| b.is_sure().cmp(&a.is_sure()).then(b.score().total_cmp(&a.score())));
@@ -250,19 +329,39 @@ impl View<'_> {
     fn rank_reading(&self, reading: &Reading, want: Want) -> Vec<Scored> {
         let head = &reading.head;
         let wanted = Wanted::new(head);
-        let scored = (1..self.page.nodes.len()).filter_map(|at| Some(Scored { at, features: self.features(head, &wanted, at, want)?, ..Scored::default() }));
+        let scored = (1..self.page.nodes.len()).filter_map(|at| {
+            Some(Scored { at, features: self.features(head, &wanted, at, want)?, ..Scored::default() })
+        });
         let mut scored: Vec<Scored> = scored.collect();
         // `the "Tea" checkbox`, where only the row says "Tea".
-        let by_row = !scored.iter().any(Scored::is_sure) && head.is_particular() && head.position.is_none() && (want == Want::Toggle || head.kinds.iter().any(|kind| kind.is_control()));
+        let by_row = !scored.iter().any(Scored::is_sure)
+            && head.is_particular()
+            && head.position.is_none()
+            && (want == Want::Toggle || head.kinds.iter().any(|kind| kind.is_control()));
         let mut places = reading.places.clone();
         if by_row {
-            let fits = |node: &Node| if want == Want::Toggle { node.is_toggle() } else { head.kinds.iter().any(|&kind| kind.is_control() && node.is_a(kind) && (node.name.is_empty() || node.is_toggle())) };
+            let fits = |node: &Node| {
+                if want == Want::Toggle {
+                    node.is_toggle()
+                } else {
+                    head.kinds
+                        .iter()
+                        .any(|&kind| kind.is_control() && node.is_a(kind) && (node.name.is_empty() || node.is_toggle()))
+                }
+            };
             scored.iter_mut().filter(|one| fits(self.node(one.at))).for_each(|one| one.features.name = SURE + 0.05);
-            places.insert(0, (crate::phrase::Relation::Near, Phrase { kinds: Vec::new(), noun: Vec::new(), ..head.clone() }));
+            places.insert(
+                0,
+                (crate::phrase::Relation::Near, Phrase { kinds: Vec::new(), noun: Vec::new(), ..head.clone() }),
+            );
         }
         for (relation, place) in places.iter().rev() {
             let best = scored.iter().filter(|one| one.is_sure()).map(|one| one.features.name).fold(0.0, f32::max);
-            let contenders: Vec<usize> = scored.iter().filter(|one| one.is_sure() && one.features.name >= best - 0.3).map(|one| one.at).collect();
+            let contenders: Vec<usize> = scored
+                .iter()
+                .filter(|one| one.is_sure() && one.features.name >= best - 0.3)
+                .map(|one| one.at)
+                .collect();
             let placed = self.place(*relation, place, &contenders);
             for one in scored.iter_mut().filter(|one| one.features.place > -1.0) {
                 match placed.iter().find(|placed| placed.at == one.at) {
@@ -270,7 +369,12 @@ impl View<'_> {
                         one.features.place = 1.0;
                         one.scope = scope.clone().map(|scope| scope.inside(one.scope.as_ref())).or(one.scope.take());
                     }
-                    None if place.is_particular() || place.is(Kind::Record) && !place.is_bare() || !placed.is_empty() => one.features.place = -1.0,
+                    None if place.is_particular()
+                        || place.is(Kind::Record) && !place.is_bare()
+                        || !placed.is_empty() =>
+                    {
+                        one.features.place = -1.0
+                    }
                     None => one.features.place = -0.6,
                 }
             }
@@ -288,7 +392,10 @@ impl View<'_> {
             Position::Last => items.last().copied(),
         };
         let finder = crate::page::Finder::usable(self.page, self.memory);
-        let best = scored.iter().filter(|one| one.is_sure() && !self.node(one.at).is_text()).max_by(|a, b| a.score().total_cmp(&b.score()));
+        let best = scored
+            .iter()
+            .filter(|one| one.is_sure() && !self.node(one.at).is_text())
+            .max_by(|a, b| a.score().total_cmp(&b.score()));
         let alike = best.filter(|_| !head.is_bare() || !head.is(Kind::Record)).and_then(|best| {
             let node = self.node(best.at);
             let mut part = crate::page::Part { position: Some(position), ..crate::page::Part::of(&node.role) };
@@ -298,12 +405,16 @@ impl View<'_> {
         });
         // "the second result" is a record, and its first link is the way into it.
         let in_record = || {
-            let collection = self.collection(0, &terms(&spell(&[head.words.clone(), head.noun.clone()].concat()))).filter(|_| head.quoted.is_empty())?;
+            let collection = self
+                .collection(0, &terms(&spell(&[head.words.clone(), head.noun.clone()].concat())))
+                .filter(|_| head.quoted.is_empty())?;
             let record = pick(&collection.items)?;
             let mut scope = self.target_of_all(&collection.items)?;
             scope.part.position = Some(position);
-            let at = self.page.all(record, |node| node.role == "link").chain(self.page.all(record, Node::is_text)).next()?;
-            let first = crate::page::Part { position: Some(Position::Nth(1)), ..crate::page::Part::of(&self.node(at).role) };
+            let at =
+                self.page.all(record, |node| node.role == "link").chain(self.page.all(record, Node::is_text)).next()?;
+            let first =
+                crate::page::Part { position: Some(Position::Nth(1)), ..crate::page::Part::of(&self.node(at).role) };
             let features = Features { name: SURE + 0.1, ..Features::default() };
             Some(Scored { at, features, target: Some(Target::from(first).inside(Some(&scope))), ..Scored::default() })
         };
@@ -327,7 +438,10 @@ impl Wanted {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{agent::Context, page::{Memory, sketch::sketch}};
+    use crate::{
+        agent::Context,
+        page::{Memory, sketch::sketch},
+    };
 
     fn pick(source: &str, words: &str, want: Want) -> Option<String> {
         let (page, memory) = (sketch(source), Memory::default());
@@ -349,7 +463,10 @@ mod tests {
 
     #[test]
     fn a_row_is_found_by_all_that_the_step_says_of_it() {
-        assert_eq!(pick(ROWS, r#"Edit in the row for the black "Tea""#, Want::Press).unwrap(), r#"button "Edit" in row "Tea" "Black""#);
+        assert_eq!(
+            pick(ROWS, r#"Edit in the row for the black "Tea""#, Want::Press).unwrap(),
+            r#"button "Edit" in row "Tea" "Black""#
+        );
         assert_eq!(pick(ROWS, r#"the box next to "Green""#, Want::Toggle).unwrap(), r#"checkbox in row "Green""#);
         assert_eq!(pick(ROWS, "the second Edit button", Want::Press).unwrap(), r#"button "Edit" number 2"#);
     }

@@ -19,7 +19,9 @@ pub(crate) fn template(written: &str, memory: &Memory) -> Template {
     let first = Template::literal(parts.next().unwrap_or_default());
     let rest = parts.flat_map(|part| {
         let braced = part.strip_prefix('{').and_then(|inner| inner.split_once('}'));
-        let (name, after) = braced.unwrap_or_else(|| part.split_at(part.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(part.len())));
+        let (name, after) = braced.unwrap_or_else(|| {
+            part.split_at(part.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(part.len()))
+        });
         if memory.variables.contains_key(name) {
             [Template::slot(&format!("${name}")), Template::literal(after)]
         } else {
@@ -32,7 +34,10 @@ pub(crate) fn template(written: &str, memory: &Memory) -> Template {
 /// `{name}`, if these words are the name of a remembered value.
 pub(crate) fn remembered(words: &str, memory: &Memory) -> Option<Template> {
     let words = text::fold(words);
-    let bare = ["the ", "that ", "my ", "her ", "his ", "their "].iter().find_map(|article| words.strip_prefix(article)).unwrap_or(&words);
+    let bare = ["the ", "that ", "my ", "her ", "his ", "their "]
+        .iter()
+        .find_map(|article| words.strip_prefix(article))
+        .unwrap_or(&words);
     let noted = ["noted ", "remembered ", "saved ", "stored ", "same "].iter().find_map(|word| bare.strip_prefix(word));
     let names = [Some(bare), noted, bare.strip_suffix(" i noted"), bare.strip_suffix(" noted earlier")];
     names.into_iter().flatten().find(|name| memory.remembered.contains_key(*name)).map(Template::slot)
@@ -82,7 +87,9 @@ impl Given {
                 let plain = template.plain();
                 let numeric = matches!(field.role.as_str(), "spinbutton" | "slider");
                 match text::amount(&plain).filter(|_| plain == template.source()) {
-                    Some(_) if numeric => Template::literal(&plain.replace(|c: char| text::is_currency(c) || matches!(c, ',' | '%' | ' '), "")),
+                    Some(_) if numeric => Template::literal(
+                        &plain.replace(|c: char| text::is_currency(c) || matches!(c, ',' | '%' | ' '), ""),
+                    ),
                     _ => template.clone(),
                 }
             }
@@ -93,7 +100,9 @@ impl Given {
     pub fn without_unit(self) -> Self {
         match &self {
             Self::Text(template) if text::amount(template.source()).is_some_and(|(unit, _)| !unit.is_empty()) => {
-                Self::Text(Template::literal(&template.source().replace(|c: char| text::is_currency(c) || matches!(c, ',' | '%'), "")))
+                Self::Text(Template::literal(
+                    &template.source().replace(|c: char| text::is_currency(c) || matches!(c, ',' | '%'), ""),
+                ))
             }
             _ => self,
         }
@@ -103,7 +112,8 @@ impl Given {
 /// The format that a field's placeholder or label spells out, as `dd/mm/yyyy` does.
 fn date_format(field: &Node) -> Option<String> {
     let words = std::iter::once(&field.name).chain(&field.aliases).flat_map(|text| text.split([' ', '(', ')']));
-    let spelt = words.map(str::to_lowercase).find(|word| word.contains("yy") && word.contains("mm") && word.contains("dd"))?;
+    let spelt =
+        words.map(str::to_lowercase).find(|word| word.contains("yy") && word.contains("mm") && word.contains("dd"))?;
     Some(spelt.replace("yyyy", "%Y").replace("yy", "%y").replace("mmm", "%b").replace("mm", "%m").replace("dd", "%d"))
 }
 

@@ -82,16 +82,28 @@ impl<'a> View<'a> {
             } else if node.is_control() {
                 names.push((self.page.text(at).replace('\n', " "), if node.is_field() { 0.85 } else { 0.97 }));
                 names.extend(self.page.lines(at).into_iter().take(3).map(|line| (line.1, 0.85)));
-                names.extend(node.options.first().filter(|first| first.value.is_empty()).map(|first| (first.label.clone(), 0.85)));
+                names.extend(
+                    node.options
+                        .first()
+                        .filter(|first| first.value.is_empty())
+                        .map(|first| (first.label.clone(), 0.85)),
+                );
                 // The words of a class name say little, and only where nothing else does.
-                let wordless = node.is_field() || node.is_toggle() || node.named_by != NamedBy::Author || !node.name.contains(char::is_alphabetic);
+                let wordless = node.is_field()
+                    || node.is_toggle()
+                    || node.named_by != NamedBy::Author
+                    || !node.name.contains(char::is_alphabetic);
                 names.push((node.marks.clone(), if wordless || self.page.text(at).is_empty() { 0.85 } else { 0.6 }));
             }
             names.extend(node.aliases.iter().map(|alias| (alias.clone(), 0.93)));
             names.extend(node.aliases.iter().filter(|alias| !alias.contains(' ')).map(|alias| (unjoin(alias), 0.9)));
             names.retain(|name| !name.0.trim().is_empty());
             names.dedup_by(|later, first| later.0 == first.0);
-            let name = |(name, trust): (String, f32)| Name { terms: terms(&text::shorten(&name, 200)), text: text::squeeze(text::bare(&name)), trust };
+            let name = |(name, trust): (String, f32)| Name {
+                terms: terms(&text::shorten(&name, 200)),
+                text: text::squeeze(text::bare(&name)),
+                trust,
+            };
             names.into_iter().map(name).collect()
         })
     }
@@ -99,7 +111,13 @@ impl<'a> View<'a> {
     /// The heading or caption that a container starts with.
     pub fn heading(&self, at: usize) -> Option<usize> {
         let first = self.page.all(at, |node| node.role == "heading" || node.is_text()).find(|&inner| inner != at)?;
-        let captions = |inner: &usize| self.node(*inner).role == "heading" || self.page.enclosing(*inner, |node| node.marks.contains("header") || node.marks.contains("title")).is_some_and(|outer| outer > at);
+        let captions = |inner: &usize| {
+            self.node(*inner).role == "heading"
+                || self
+                    .page
+                    .enclosing(*inner, |node| node.marks.contains("header") || node.marks.contains("title"))
+                    .is_some_and(|outer| outer > at)
+        };
         Some(first).filter(captions)
     }
 
@@ -121,9 +139,13 @@ impl<'a> View<'a> {
     /// What the page as a whole is about: its title, address, main headings and breadcrumbs.
     pub fn topic(&self) -> String {
         let page = self.page;
-        let path = url::Url::parse(&page.url).map(|url| url[url::Position::BeforePath..].replace(['/', '?', '=', '&', '#', '.'], " "));
-        let headings = page.all(0, |node| node.role == "heading" && matches!(node.kind.as_str(), "h1" | "h2" | "")).filter(|&at| !self.is_chrome(at));
-        let crumbs = page.all(0, |node| node.marks.contains("breadcrumb") || node.name.to_lowercase().contains("breadcrumb"));
+        let path = url::Url::parse(&page.url)
+            .map(|url| url[url::Position::BeforePath..].replace(['/', '?', '=', '&', '#', '.'], " "));
+        let headings = page
+            .all(0, |node| node.role == "heading" && matches!(node.kind.as_str(), "h1" | "h2" | ""))
+            .filter(|&at| !self.is_chrome(at));
+        let crumbs =
+            page.all(0, |node| node.marks.contains("breadcrumb") || node.name.to_lowercase().contains("breadcrumb"));
         let parts = headings.take(2).chain(crumbs.take(1)).map(|at| page.text(at));
         [page.title.clone(), path.unwrap_or_default()].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
     }
@@ -131,8 +153,21 @@ impl<'a> View<'a> {
     /// Whether a node belongs to the frame around every page, or to a menu, and not to the content.
     pub fn is_chrome(&self, at: usize) -> bool {
         let chrome = |node: &Node| {
-            matches!(node.role.as_str(), "navigation" | "banner" | "contentinfo" | "complementary" | "menu" | "menubar" | "tablist" | "toolbar" | "listbox")
-                || node.role == "list" && ["nav", "navbar", "menu", "pagination", "breadcrumb", "breadcrumbs", "tabs", "filters", "tools"].iter().any(|mark| node.is_marked(mark))
+            matches!(
+                node.role.as_str(),
+                "navigation"
+                    | "banner"
+                    | "contentinfo"
+                    | "complementary"
+                    | "menu"
+                    | "menubar"
+                    | "tablist"
+                    | "toolbar"
+                    | "listbox"
+            ) || node.role == "list"
+                && ["nav", "navbar", "menu", "pagination", "breadcrumb", "breadcrumbs", "tabs", "filters", "tools"]
+                    .iter()
+                    .any(|mark| node.is_marked(mark))
         };
         chrome(self.node(at)) || self.page.enclosing(at, chrome).is_some()
     }
@@ -140,7 +175,14 @@ impl<'a> View<'a> {
     /// Whether it has appeared, or changed its name, since before the last action.
     pub fn is_fresh(&self, at: usize) -> bool {
         let Some(before) = &self.context.before else { return false };
-        let seen = self.seen.get_or_init(|| before.nodes.iter().filter(|node| !node.is(Flag::Hidden)).map(|node| (node.handle(), node.name.as_str())).collect());
+        let seen = self.seen.get_or_init(|| {
+            before
+                .nodes
+                .iter()
+                .filter(|node| !node.is(Flag::Hidden))
+                .map(|node| (node.handle(), node.name.as_str()))
+                .collect()
+        });
         !seen.contains(&(self.node(at).handle(), self.node(at).name.as_str()))
     }
 
@@ -154,7 +196,8 @@ impl<'a> View<'a> {
         let (handle, before) = (handle?, self.context.before.as_ref());
         let at = self.page.index_of(handle)?;
         let then = before.and_then(|before| Some((before, before.index_of(handle)?)));
-        then.is_none_or(|(before, then)| before.url == self.page.url && before.nodes[then].role == self.node(at).role).then_some(at)
+        then.is_none_or(|(before, then)| before.url == self.page.url && before.nodes[then].role == self.node(at).role)
+            .then_some(at)
     }
 
     /// The form or dialog that a node is in.
@@ -166,8 +209,10 @@ impl<'a> View<'a> {
 /// `billingAddress` as two words.
 fn unjoin(name: &str) -> String {
     let mut last = ' ';
-    name.chars().flat_map(|c| {
-        let parts = std::mem::replace(&mut last, c).is_lowercase() && c.is_uppercase();
-        parts.then_some(' ').into_iter().chain([c])
-    }).collect()
+    name.chars()
+        .flat_map(|c| {
+            let parts = std::mem::replace(&mut last, c).is_lowercase() && c.is_uppercase();
+            parts.then_some(' ').into_iter().chain([c])
+        })
+        .collect()
 }

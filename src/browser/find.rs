@@ -18,11 +18,6 @@ const INSTALL: &str = if cfg!(target_os = "macos") {
     "sudo apt-get install chromium chromium-headless-shell"
 };
 
-/// The browser that a run with the default settings would start.
-pub(crate) fn find() -> Result<PathBuf, Fault> {
-    Settings::default().program()
-}
-
 impl Settings {
     /// The browser that these settings start.
     pub fn program(&self) -> Result<PathBuf, Fault> {

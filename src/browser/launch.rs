@@ -109,6 +109,8 @@ pub(super) async fn launch(
             .arg(format!("--user-data-dir={}", scratch.path().join("profile").display()))
             .arg("--no-startup-window")
             .args(arguments(settings))
+            // Its own temporary files then go when the profile does.
+            .env("TMPDIR", scratch.path())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(scratch.path().join("log"))?);

@@ -35,7 +35,6 @@ use std::{
 };
 
 use async_trait::async_trait;
-pub(crate) use find::find;
 use serde_json::json;
 pub(crate) use settings::Settings;
 use tokio::{sync::oneshot, task::JoinHandle};

@@ -10,9 +10,7 @@ use super::{
 use crate::{
     agent::{Asker, Keyboard},
     event::{Event, Mode},
-    runner::{
-        Exit, Options, Run,
-    },
+    runner::{Exit, Options, Run},
 };
 
 #[derive(clap::Args)]

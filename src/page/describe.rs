@@ -196,20 +196,20 @@ impl Snapshot {
 }
 
 impl Node {
-/// Its aliases and class words, but for generated ones and those that tell its state.
-pub fn durable_marks(&self) -> impl Iterator<Item = String> {
-    let generated = |mark: &str| {
-        mark.contains([':', '«']) || mark.matches(|c: char| c.is_ascii_digit()).count() > 2 || mark.starts_with('_')
-    };
-    let passing = |mark: &str| {
-        matches!(mark, "active" | "selected" | "focus" | "focused" | "hover" | "open" | "visible" | "ui" | "show")
-    };
-    let aliases = self
-        .aliases
-        .iter()
-        .filter(move |alias| !generated(alias) && (self.named_by != NamedBy::Author || **alias != self.name));
-    aliases.cloned().chain(self.marks.split_whitespace().filter(move |mark| !passing(mark)).map(String::from))
-}
+    /// Its aliases and class words, but for generated ones and those that tell its state.
+    pub fn durable_marks(&self) -> impl Iterator<Item = String> {
+        let generated = |mark: &str| {
+            mark.contains([':', '«']) || mark.matches(|c: char| c.is_ascii_digit()).count() > 2 || mark.starts_with('_')
+        };
+        let passing = |mark: &str| {
+            matches!(mark, "active" | "selected" | "focus" | "focused" | "hover" | "open" | "visible" | "ui" | "show")
+        };
+        let aliases = self
+            .aliases
+            .iter()
+            .filter(move |alias| !generated(alias) && (self.named_by != NamedBy::Author || **alias != self.name));
+        aliases.cloned().chain(self.marks.split_whitespace().filter(move |mark| !passing(mark)).map(String::from))
+    }
 }
 
 #[cfg(test)]

@@ -120,7 +120,8 @@ impl Take<'_> {
         let (mut detours, mut last) = (0, None);
         loop {
             let page = if looks { self.observe(&look).await? } else { Snapshot::default() };
-            let is_own = |at| act.target().is_some_and(|target| Finder::usable(&page, &self.memory).one(target) == Ok(at));
+            let is_own =
+                |at| act.target().is_some_and(|target| Finder::usable(&page, &self.memory).one(target) == Ok(at));
             let aim = match self.interruption(&page, is_own).or_else(|| self.wiped(&page, act)) {
                 Some(input) if detours < 5 => Aim::First(input),
                 _ => self.aim(act, &page)?,
@@ -332,7 +333,9 @@ impl Take<'_> {
 
     /// Clicks an interruption away, unless `said` names its control. True if there was one.
     pub async fn dismiss_interruption(&mut self, page: &Snapshot, said: &str) -> Result<bool, Failure> {
-        let Some(click) = self.interruption(page, |at| text::mentions(said, &page.nodes[at].name)) else { return Ok(false) };
+        let Some(click) = self.interruption(page, |at| text::mentions(said, &page.nodes[at].name)) else {
+            return Ok(false);
+        };
         match self.input(&click).await {
             Ok(()) | Err(Fault::NotReady(_)) => Ok(true),
             Err(fault) => Err(fault.into()),

@@ -9,8 +9,8 @@ use crate::{
     app::UserStep,
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
     page::Patience,
-    recording::{RecordedStep, Recording},
     phrase::{self, Clause},
+    recording::{RecordedStep, Recording},
     suite::{Scenario, Step, StepKind},
 };
 
@@ -47,9 +47,15 @@ impl Director for AsRecorded {
         };
         // A claim may be brought about under Given, and nowhere else.
         let sets_up = !recorded.actions.is_empty() && step.kind != StepKind::Context;
-        if sets_up && matches!(phrase::parse_whole(&step.text, step.kind), Clause::Claim(_)) && !recorded.checks.is_empty() {
+        if sets_up
+            && matches!(phrase::parse_whole(&step.text, step.kind), Clause::Claim(_))
+            && !recorded.checks.is_empty()
+        {
             let next = Some(format!("retake record --force {}", take.scenario.location()));
-            return Err(Failure { next, ..Failure::new(FailureKind::Check, "the recording acts in a step that only makes a claim") });
+            return Err(Failure {
+                next,
+                ..Failure::new(FailureKind::Check, "the recording acts in a step that only makes a claim")
+            });
         }
         for action in &recorded.actions {
             take.perform(action).await?;
@@ -135,9 +141,7 @@ impl Take<'_> {
             }
             None => {}
         }
-        match cast::cue(&studio.config, &step.text)
-            .filter(|cue| !cue.only_signs_in || step.kind != StepKind::Outcome)
-        {
+        match cast::cue(&studio.config, &step.text).filter(|cue| !cue.only_signs_in || step.kind != StepKind::Outcome) {
             Some(cue) => {
                 let narrator = std::mem::replace(&mut self.narrator, usize::MAX);
                 let signs_in = self.enter(&cue).await?;
@@ -200,11 +204,7 @@ impl Parts<'_> {
             let keyword = ["Given ", "When ", "Then ", "And ", "But ", "* "]
                 .into_iter()
                 .find_map(|keyword| text.strip_prefix(keyword));
-            let kind = if text.starts_with("Then ") {
-                StepKind::Outcome
-            } else {
-                StepKind::Unknown
-            };
+            let kind = if text.starts_with("Then ") { StepKind::Outcome } else { StepKind::Unknown };
             let part = Step {
                 keyword: "*".into(),
                 kind,

@@ -13,14 +13,11 @@ use std::{
 use futures::{FutureExt, future::join_all};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    EXPECT_FAILURE, Run, SKIP, Sink, attempts, milliseconds,
-    tagged,
-};
+use super::{EXPECT_FAILURE, Run, SKIP, Sink, attempts, milliseconds, tagged};
 use crate::{
     agent::Mind,
-    heal, record,
     event::{Event, Failure, FailureKind, Mode, Outcome, Progress, Status, StepOutcome},
+    heal, record,
     replay::{self, Studio, Tell},
     suite::Scenario,
 };

@@ -84,9 +84,12 @@ async fn moves_files_with(settings: Settings) {
 fn a_running_browser_is_used_by_its_debugging_port() {
     RUNTIME.block_on(async {
         let profile = tempfile::tempdir().unwrap();
-        let mut command = tokio::process::Command::new(crate::browser::find().unwrap());
+        let mut command = tokio::process::Command::new(Settings::default().program().unwrap());
         command.args(launch::arguments(&Settings::default())).args(["--no-sandbox", "--remote-debugging-port=0"]);
-        command.arg(format!("--user-data-dir={}", profile.path().display())).arg("about:blank");
+        command
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            .arg("about:blank")
+            .env("TMPDIR", profile.path());
         let (process, address) = listening(&mut command, r"ws://127.0.0.1:(\d+)").await;
         moves_files_with(settings(json!({ "cdp_url": address }))).await;
         process.stop().await;
@@ -99,6 +102,8 @@ fn a_running_browser_is_used_by_its_debugging_port() {
 fn a_browser_is_borrowed_from_a_webdriver_server() {
     RUNTIME.block_on(async {
         let mut command = tokio::process::Command::new("chromedriver");
+        let temp = tempfile::tempdir().unwrap();
+        command.env("TMPDIR", temp.path());
         let (process, address) = listening(command.arg("--port=0"), r"successfully on port (\d+)").await;
         moves_files_with(settings(json!({ "webdriver_url": address, "args": ["--no-sandbox"] }))).await;
         process.stop().await;

@@ -40,7 +40,7 @@ impl Pages {
             let _ = tell.send(name.clone());
             match name.as_str() {
                 "hang" => std::future::pending().await,
-                "pair" => drop(pair.wait().await),
+                "pair" => _ = pair.wait().await,
                 _ => {}
             }
             let shut = name == "shut" || (name == "flaky" && !warm.swap(true, Ordering::SeqCst));

@@ -7,7 +7,7 @@ use clap::ValueHint;
 use super::Result;
 use crate::{
     config::{Config, Overrides},
-    report::{self, CucumberJson, Github, Json, Junit, Reports, Stream, Terminal, json::Shard},
+    report::{self, CucumberJson, Github, HtmlReport, Json, Junit, Reports, Stream, Terminal, json::Shard},
     runner::last_failed,
     suite::{self, Scenario, Selection},
 };
@@ -121,6 +121,9 @@ pub(super) struct Output {
     /// Write the results as Cucumber JSON
     #[arg(long, value_name = "FILE")]
     cucumber_json: Option<PathBuf>,
+    /// Write an HTML report in this folder
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    report: Option<PathBuf>,
     /// Show each step, with its actions and checks
     #[arg(long, short)]
     verbose: bool,
@@ -137,5 +140,6 @@ impl Output {
             .with(self.json.clone().map(|path| Json { path, shard }))
             .with(self.junit.clone().map(Junit))
             .with(self.cucumber_json.clone().map(CucumberJson))
+            .with(self.report.clone().map(HtmlReport::new))
     }
 }

@@ -3,6 +3,7 @@
 mod cucumber_json;
 pub(crate) mod failure;
 mod github;
+pub(crate) mod html;
 pub(crate) mod json;
 mod junit;
 mod output;
@@ -17,6 +18,7 @@ use std::{
 
 pub(crate) use cucumber_json::CucumberJson;
 pub(crate) use github::Github;
+pub(crate) use html::HtmlReport;
 pub(crate) use json::Json;
 pub(crate) use junit::Junit;
 pub(crate) use output::{Stream, complain, count, is_stdout, printable, save, save_json, say, seconds};

@@ -12,7 +12,7 @@ pub(crate) struct Segment {
 pub(crate) type Words = Vec<Segment>;
 
 /// The lines of each side, cut where they start and stop agreeing with the other.
-pub(super) fn compare(before: &[String], after: &[String]) -> (Vec<Words>, Vec<Words>) {
+pub(crate) fn compare(before: &[String], after: &[String]) -> (Vec<Words>, Vec<Words>) {
     let (old, new) = (tokens(before), tokens(after));
     let (mut before, mut after) = (vec![Words::new()], vec![Words::new()]);
     for op in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {

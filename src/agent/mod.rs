@@ -269,26 +269,37 @@ impl<'a> Agent<'a> {
 }
 
 impl View<'_> {
-    /// A node's section and neighbours, by which healing can know it under another name.
-    pub fn whereabouts(&self, at: usize) -> Option<String> {
+    /// The named controls that share a node's record, form or smallest box, in document order.
+    pub fn peers(&self, at: usize) -> Vec<usize> {
         let page = self.page;
-        let area = self.record_around(at).or(self.form_of(at)).or(self.node(at).parent)?;
-        let label = |other: usize| {
-            let name = self.wording().loose(&text::shorten(text::bare(&self.node(other).name), 40));
-            crate::page::Part::named(&self.node(other).role, name).to_string()
-        };
-        // Records come and go, so only what shares this one counts as a neighbour.
+        // Records come and go, so only what shares this one counts. The items of a menu stay.
+        let steady = self.is_chrome(at);
         let peer = |other: &usize| {
             !self.node(*other).name.is_empty()
                 && !page.contains(at, *other)
                 && !page.contains(*other, at)
-                && !page.separated(at, *other)
+                && (steady || !page.separated(at, *other))
         };
-        let peers: Vec<usize> = page.all(area, Node::is_control).filter(peer).collect();
+        let within = |area: usize| page.all(area, Node::is_control).filter(peer).collect::<Vec<_>>();
+        match self.record_around(at).filter(|_| !steady).or(self.form_of(at)) {
+            Some(area) => within(area),
+            None => page.ancestors(at).take(3).map(within).find(|peers| !peers.is_empty()).unwrap_or_default(),
+        }
+    }
+
+    /// A neighbour as a recording mentions it.
+    pub fn brief(&self, at: usize) -> crate::page::Part {
+        let name = self.wording().loose(&text::shorten(text::bare(&self.node(at).name), 40));
+        crate::page::Part::named(&self.node(at).role, name)
+    }
+
+    /// A node's neighbours, by which healing can know it under another name.
+    pub fn whereabouts(&self, at: usize) -> Option<String> {
+        let peers = self.peers(at);
         let sides =
             [("after", peers.iter().rfind(|&&other| other < at)), ("before", peers.iter().find(|&&other| other > at))];
         let parts: Vec<String> =
-            sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", label(*other?)))).collect();
+            sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", self.brief(*other?)))).collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

@@ -1,12 +1,143 @@
-//! Redoes the broken steps of a recording, and writes a proposal.
+//! Repairs the broken steps of a recording, and writes a proposal. It never writes a recording.
 
+mod account;
+mod claim;
+mod confirm;
+mod control;
+mod healer;
+mod likeness;
+mod lost;
+mod reason;
+mod redo;
+
+use std::time::Instant;
+
+use self::{healer::Healer, reason::Reason};
 use crate::{
     agent::Mind,
-    event::Outcome,
-    replay::{self, Studio, Tell},
+    event::{Failure, FailureKind, Outcome, Purpose, Status},
+    recording::Recording,
+    replay::{self, Played, Studio, Take, Tell, state},
     suite::Scenario,
 };
 
-pub(crate) async fn scenario(studio: &Studio, _mind: &Mind, scenario: &Scenario, tell: Tell) -> Outcome {
-    replay::scenario(studio, scenario, tell).await
+pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, tell: Tell) -> Outcome {
+    let start = Instant::now();
+    let old = match replay::current(studio, scenario) {
+        Ok(recording) => recording,
+        Err(failure) => return Outcome::failed(failure),
+    };
+    let unchanged = replay::verify(studio, scenario, &old, tell.clone(), Purpose::Replaying).await;
+    let mut outcome = match unchanged.outcome.failure.clone() {
+        None => unchanged.outcome,
+        Some(failure) => match obstacle(studio, scenario, &old, &unchanged, &failure) {
+            Some(failure) => Outcome { failure: Some(failure), ..unchanged.outcome },
+            None => heal(studio, mind, scenario, &old, &unchanged, tell).await,
+        },
+    };
+    if outcome.status == Status::Passed {
+        studio.store.withdraw(scenario);
+    }
+    if let Some(failure) = &mut outcome.failure {
+        reason::advise(failure, scenario);
+    }
+    outcome.duration_ms = start.elapsed().as_millis() as u64;
+    outcome
+}
+
+/// Whether a scenario that has written to the app may be run again.
+fn may_repeat(studio: &Studio) -> bool {
+    studio.app.can_reset() || studio.options.allow_repeat
+}
+
+/// Why the failure of the unchanged replay is not one to start healing for.
+fn obstacle(studio: &Studio, scenario: &Scenario, old: &Recording, run: &Played, failure: &Failure) -> Option<Failure> {
+    use FailureKind::{Ambiguous, Check, Effect, Missing};
+    if !matches!(failure.kind, Missing | Ambiguous | Check | Effect) {
+        return Some(failure.clone());
+    }
+    let Some(step) = failure.step else { return Some(Reason::Bug.given(failure.clone())) };
+    let mut checks = old.steps[step].with_parts().into_iter().flat_map(|part| &part.checks);
+    let failed = checks.nth(run.outcome.steps[step].checks.len()).filter(|_| failure.kind == Check);
+    if failed.is_some_and(|check| check.expect.is_absence()) {
+        return Some(Reason::Absence.given(failure.clone()));
+    }
+    (run.wrote && !may_repeat(studio)).then(|| Failure {
+        next: Some(format!("add a `reset` to retake.yaml, or run\nretake heal --allow-repeat {}", scenario.location())),
+        ..Reason::Repeat.given(failure.clone())
+    })
+}
+
+async fn heal(
+    studio: &Studio,
+    mind: &Mind,
+    scenario: &Scenario,
+    old: &Recording,
+    unchanged: &Played,
+    tell: Tell,
+) -> Outcome {
+    let mut healer = Healer::new(mind, old, unchanged.outcome.failure.as_ref().and_then(|failure| failure.step));
+    let recorded: Vec<_> = old.steps.iter().map(Some).collect();
+    let take = Take::new(studio, scenario, tell.clone(), Purpose::Healing);
+    let mut pass = replay::play(take, &recorded, &mut healer).await;
+    let mut outcome = std::mem::take(&mut pass.outcome);
+    healer.agent.account(&mut outcome);
+    if outcome.failure.is_some() {
+        return outcome;
+    }
+    if healer.repairs.is_empty() {
+        // It may have passed only by the extra waiting, so the plain replay decides.
+        if pass.wrote && !may_repeat(studio) {
+            return unchanged.outcome.clone();
+        }
+        let mut again = replay::verify(studio, scenario, old, tell, Purpose::Replaying).await.outcome;
+        again.flaky = again.status == Status::Passed;
+        again.notes.extend(again.flaky.then(|| "it failed once and then passed unchanged: it is flaky".into()));
+        return again;
+    }
+    let proposed = async {
+        let (mut new, effects) = prove(studio, scenario, old, pass, &healer, tell).await?;
+        let changes = account::changes(old, &mut new, &effects, &healer.repairs)?;
+        let changes = changes.into_iter().map(|change| account::redacted(change, &studio.config.secrets)).collect();
+        let path = studio.store.propose(scenario, old, &new, changes)?;
+        Ok((studio.store.examine(&path)?.0.changes, path))
+    };
+    match proposed.await {
+        Ok((changes, path)) => {
+            Outcome { status: Status::Proposed, changes, wrote: Some(path), changed_page: healer.picture, ..outcome }
+        }
+        Err(failure) => Outcome { status: Status::Failed, failure: Some(failure), ..outcome },
+    }
+}
+
+/// The healed recording once it has replayed with no model, and the writes that each action caused in every run.
+async fn prove(
+    studio: &Studio,
+    scenario: &Scenario,
+    old: &Recording,
+    mut pass: Played,
+    healer: &Healer<'_>,
+    tell: Tell,
+) -> Result<(Recording, Vec<Vec<String>>), Failure> {
+    let compared = old.state.as_ref().zip(pass.state.as_ref());
+    let differences = compared.map(|(then, now)| state::differences(then, now, &studio.config)).unwrap_or_default();
+    if !differences.is_empty() {
+        let message = "the steps could be repaired, but the app's state then ends differently";
+        let found = differences.iter().take(12).map(|line| studio.config.secrets.redact(line)).collect();
+        return Err(Reason::Bug.given(Failure { found, ..Failure::new(FailureKind::Effect, message) }));
+    }
+    let mut new = Recording { steps: pass.steps, ..old.clone() };
+    account::hand_back(&mut new, &healer.repairs);
+    if pass.wrote && !may_repeat(studio) {
+        new.unverified = true;
+        return Ok((new, pass.effects));
+    }
+    let second = replay::verify(studio, scenario, &new, tell, Purpose::Verifying).await;
+    if let Some(failure) = second.outcome.failure {
+        return Err(Reason::Unsteady.given(failure));
+    }
+    for (sent, again) in pass.effects.iter_mut().zip(&second.effects) {
+        sent.retain(|write| again.contains(write));
+    }
+    Ok((new, pass.effects))
 }

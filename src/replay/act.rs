@@ -273,7 +273,7 @@ impl Take<'_> {
         }
     }
 
-    fn missing(&mut self, target: &Target, page: &Snapshot, miss: Miss) -> Failure {
+    pub fn missing(&mut self, target: &Target, page: &Snapshot, miss: Miss) -> Failure {
         let finder = Finder::usable(page, &self.memory);
         let (kind, message, near) = match miss {
             Miss::Unknown(why) => (FailureKind::Recording, why, Vec::new()),

@@ -1,0 +1,384 @@
+//! Repairs one action: the same control under another name or role, or behind a menu.
+
+use std::time::Instant;
+
+use super::{
+    healer::{Healer, wrote_nothing},
+    likeness::{AKIN, Candidate, SAME, Veto, winner},
+    lost::{Area, Lost},
+    reason::{Reason, is_fatal},
+};
+use crate::{
+    agent::{Asked, Reply},
+    event::{Failure, FailureKind},
+    guard::{Guard, Risk},
+    page::{Act, Action, Finder, Flag, Look, Miss, Node, Snapshot, Target, quote, text},
+    phrase::{best_kin, terms, tokenize},
+    recording::Change,
+    replay::Take,
+    suite::Step,
+};
+
+/// How many menus are opened in search of one control.
+const MOST_MENUS: usize = 3;
+/// How many names a model is asked about.
+const MOST_NAMES: usize = 60;
+
+pub(super) enum Stuck {
+    /// There is to be no proposal.
+    Refused(Failure),
+    /// Nothing stands for the control, but the step may be possible in another way.
+    Unfound(Failure),
+}
+
+impl From<Failure> for Stuck {
+    fn from(failure: Failure) -> Self {
+        Self::Refused(failure)
+    }
+}
+
+/// One page's candidates for a lost control, best first.
+struct Search {
+    page: Snapshot,
+    area: Option<Area>,
+    ranked: Vec<Candidate>,
+    since: Instant,
+}
+
+impl Healer<'_> {
+    pub async fn action(&mut self, take: &mut Take<'_>, step: &Step, action: &Action) -> Result<(), Stuck> {
+        let deadline = Instant::now() + self.patience(take);
+        loop {
+            let look = Look { selector: action.act.target().and_then(Target::selector), ..Look::default() };
+            let page = self.agent.look(take, look).await?;
+            let Some(target) = action.act.target() else { return self.carry_out(take, &page, action).await };
+            let miss = match Finder::usable(&page, &take.memory).one(target) {
+                Ok(_) | Err(Miss::Unknown(_)) => return self.carry_out(take, &page, action).await,
+                Err(miss) => miss,
+            };
+            let lost = Lost::new(action, target);
+            // Only a control of the very same name is worth more than waiting for the recorded one.
+            let glance = self.search(take, &lost, page, false).await?;
+            let plain = glance.ranked.iter().any(|one| one.is_eligible() && one.likeness.name >= SAME);
+            if plain && miss == Miss::None || !take.wait(deadline).await {
+                let failure = take.missing(target, &glance.page, miss.clone());
+                return match miss {
+                    _ if target.selector().is_some() => Err(Reason::Selector.given(failure).into()),
+                    Miss::Several(matches) => self.single_out(take, step, &lost, glance, &matches, failure).await,
+                    _ if target.part.position.is_some() => Err(Stuck::Unfound(failure)),
+                    _ => self.relocate(take, step, &lost, glance, failure).await,
+                };
+            }
+        }
+    }
+
+    /// Sends an action whose control is there, and answers a new confirmation that holds its write back.
+    async fn carry_out(&mut self, take: &mut Take<'_>, page: &Snapshot, action: &Action) -> Result<(), Stuck> {
+        let from = take.journal.len();
+        let Err(failure) = self.send(take, page, action).await else { return Ok(()) };
+        if wrote_nothing(take, from, &failure).await && self.confirm(take).await? {
+            return Ok(());
+        }
+        let may_differ = !matches!(action.act, Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. });
+        Err(match failure.kind {
+            FailureKind::Missing if may_differ => Stuck::Unfound(failure),
+            FailureKind::Ambiguous => Reason::Ambiguous.given(failure).into(),
+            FailureKind::Blocked => failure.into(),
+            _ => Reason::Bug.given(failure).into(),
+        })
+    }
+
+    async fn search(&self, take: &Take<'_>, lost: &Lost<'_>, page: Snapshot, model: bool) -> Result<Search, Failure> {
+        let since = Instant::now();
+        let view = self.agent.view(&page, take);
+        let Some(area) = lost.area(&view) else { return Ok(Search { page, area: None, ranked: Vec::new(), since }) };
+        let mut ranked = lost.candidates(&view, &area, &self.actions().collect::<Vec<_>>());
+        let best_first = |a: &Candidate, b: &Candidate| b.likeness.score().total_cmp(&a.likeness.score());
+        ranked.sort_by(best_first);
+        ranked.truncate(MOST_NAMES);
+        if model && !lost.name.is_empty() && !ranked.is_empty() {
+            let names: Vec<String> = ranked.iter().map(|one| text::shorten(&page.nodes[one.at].name, 80)).collect();
+            let similarities = self.agent.similarities(&lost.name, &names).await?.unwrap_or_default();
+            ranked.iter_mut().zip(similarities).for_each(|(one, like)| one.likeness.meaning = like.max(0.0));
+            ranked.sort_by(best_first);
+        }
+        for one in &mut ranked {
+            one.doubtful = lost.doubts(&view, &area, one);
+            one.veto = one.veto.take().or_else(|| self.riskier(take, lost, &page, one).map(Veto::Guard));
+        }
+        Ok(Search { page, area: Some(area), ranked, since })
+    }
+
+    /// Why using this candidate would risk more than the step asks for, if it would.
+    fn riskier(&self, take: &Take<'_>, lost: &Lost<'_>, page: &Snapshot, one: &Candidate) -> Option<String> {
+        let guard = Guard(&take.studio.config.guard);
+        let (was, is) = (lost.risk(guard), guard.label(page, one.at));
+        let vouched = is < Risk::Never && one.likeness.name >= 1.0;
+        let unasked = is == Risk::HardToUndo && was < is && one.likeness.name < 0.6 && one.likeness.said < 0.5;
+        let objection = self.agent.objection(take, page, one.at).filter(|_| !(vouched && is == Risk::Destructive));
+        objection.or_else(|| unasked.then(|| "it is harder to undo than what the step asks for".into()))
+    }
+
+    /// The recorded target matches several. That heals only where the newcomers are clearly something else.
+    async fn single_out(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        lost: &Lost<'_>,
+        mut search: Search,
+        matches: &[usize],
+        failure: Failure,
+    ) -> Result<(), Stuck> {
+        search.ranked.retain(|one| matches.contains(&one.at));
+        let view = self.agent.view(&search.page, take);
+        let apart = |best: &&Candidate| {
+            let elsewhere = |at: usize| view.is_chrome(at) && !view.is_chrome(best.at);
+            let others = || matches.iter().filter(|&&at| at != best.at);
+            let named_apart = lost.name.is_empty() && others().all(|&at| view.node(at).name != view.node(best.at).name);
+            best.likeness.beside >= 1.0 && (named_apart || others().all(|&at| elsewhere(at)))
+        };
+        match winner(&view, &search.ranked).ok().filter(apart).map(|best| best.at) {
+            Some(at) => self.replace(take, step, lost, &search, at, "rules").await,
+            // A target with no name says little, and the step's own words may say more.
+            None if lost.name.is_empty() || !lost.node().is_control() => Err(Stuck::Unfound(failure)),
+            None => self.consult(take, step, lost, &search, Reason::Ambiguous.given(failure).into()).await,
+        }
+    }
+
+    async fn relocate(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        lost: &Lost<'_>,
+        glance: Search,
+        failure: Failure,
+    ) -> Result<(), Stuck> {
+        let best = |healer: &Self, take: &Take<'_>, search: &Search| {
+            winner(&healer.agent.view(&search.page, take), &search.ranked).cloned()
+        };
+        if let Some(best) = best(self, take, &glance).ok().filter(|best| best.likeness.name >= SAME) {
+            return self.replace(take, step, lost, &glance, best.at, "rules").await;
+        }
+        if self.reveal(take, step, lost).await? {
+            return Ok(());
+        }
+        let page = self.agent.look(take, Look::default()).await?;
+        let search = self.search(take, lost, page, true).await?;
+        let page = &search.page;
+        let stuck = match best(self, take, &search) {
+            Ok(best) => {
+                let tier = if best.likeness.sense() > best.likeness.name { "embedded" } else { "rules" };
+                return self.replace(take, step, lost, &search, best.at, tier).await;
+            }
+            Err(tied) if !tied.is_empty() => {
+                let found = tied.iter().take(8).map(|&at| page.label(at)).collect();
+                let failure = Failure { found, kind: FailureKind::Ambiguous, ..failure };
+                Reason::Ambiguous.because(failure, format!("{} controls could stand for it", tied.len())).into()
+            }
+            Err(_) if self.confirm(take).await? => return Box::pin(self.action(take, step, lost.action)).await,
+            Err(_) => {
+                let stands_in = |one: &&Candidate| match one.veto {
+                    Some(Veto::Opposite) => one.likeness.place() > 0.0,
+                    Some(Veto::Guard(_) | Veto::OtherNumber) => one.is_plausible(),
+                    _ => false,
+                };
+                match search.ranked.iter().find(stands_in).and_then(|one| Some((one.at, one.veto.as_ref()?))) {
+                    Some((at, veto)) => {
+                        Reason::Gone.because(failure, format!("{} will not do: {veto}", page.label(at))).into()
+                    }
+                    None => Stuck::Unfound(failure),
+                }
+            }
+        };
+        self.consult(take, step, lost, &search, stuck).await
+    }
+
+    /// Puts the candidates that nothing rules out to a service or to the person, or else stays `stuck`.
+    async fn consult(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        lost: &Lost<'_>,
+        search: &Search,
+        stuck: Stuck,
+    ) -> Result<(), Stuck> {
+        let open = || search.ranked.iter().filter(|one| one.veto.is_none());
+        if matches!(stuck, Stuck::Unfound(_)) {
+            let options: Vec<usize> = open().filter(|one| !one.doubtful).take(12).map(|one| one.at).collect();
+            let words = format!("the control that was {}", lost.target);
+            if let Some((n, tier)) = self.agent.by_service(take, &search.page, &words, &options).await? {
+                return self.replace(take, step, lost, search, options[n], &tier).await;
+            }
+        }
+        let options: Vec<(usize, f32)> = open().map(|one| (one.at, one.likeness.score())).collect();
+        let question = format!("Which control was {}?", lost.target);
+        if !options.is_empty()
+            && let Reply::Option(n) = self.agent.ask(take, &search.page, &question, &options).await?
+            && let Some(option) = options.get(n)
+        {
+            return self.replace(take, step, lost, search, option.0, "person").await;
+        }
+        self.report(take, lost, search, None, "rules");
+        Err(stuck)
+    }
+
+    fn report(&mut self, take: &mut Take<'_>, lost: &Lost<'_>, search: &Search, chosen: Option<usize>, tier: &str) {
+        let scored: Vec<(usize, f32)> = search.ranked.iter().map(|one| (one.at, one.likeness.score())).collect();
+        let asked = Asked { question: &format!("what was {}", lost.target), tier, since: search.since };
+        self.agent.report(take, &search.page, asked, &scored, chosen);
+    }
+
+    /// Opens the menus and disclosures that could hold the control. True if it was found in one, and used.
+    async fn reveal(&mut self, take: &mut Take<'_>, step: &Step, lost: &Lost<'_>) -> Result<bool, Stuck> {
+        let page = self.agent.look(take, Look { hidden: true, ..Look::default() }).await?;
+        for opening in self.openings(take, lost, &page) {
+            let (from, before) = (take.journal.len(), self.agent.context.clone());
+            match self.send(take, &page, &opening).await {
+                Err(failure) if is_fatal(&failure) => return Err(failure.into()),
+                Err(_) => {}
+                Ok(()) => {
+                    let opened = self.agent.look(take, Look::default()).await?;
+                    let mut search = self.search(take, lost, opened, true).await?;
+                    let view = self.agent.view(&search.page, take);
+                    // A menu may be drawn outside the row that it belongs to.
+                    if !search.ranked.iter().any(|one| view.is_fresh(one.at)) && !lost.target.scopes.is_empty() {
+                        let anywhere = lost.target.part.clone().into();
+                        search = self.search(take, &Lost::new(lost.action, &anywhere), search.page, true).await?;
+                    }
+                    let view = self.agent.view(&search.page, take);
+                    search.ranked.retain(|one| view.is_fresh(one.at));
+                    search.ranked.iter_mut().for_each(|one| one.doubtful = one.likeness.sense() < AKIN);
+                    if let Ok(best) = winner(&view, &search.ranked).map(|best| best.at) {
+                        let why = format!("{} is now shown only after: {}", search.page.label(best), opening.act);
+                        self.repaired(Change { why: vec![why], ..Change::default() }, false);
+                        return self.replace(take, step, lost, &search, best, "rules").await.map(|()| true);
+                    }
+                }
+            }
+            self.agent.context = before;
+            if !self.undo(take, from).await? {
+                return Err(Reason::Repeat.given(take.missing(lost.target, &page, Miss::None)).into());
+            }
+        }
+        Ok(false)
+    }
+
+    /// The harmless actions that might bring the control into view, the likeliest first.
+    fn openings(&self, take: &Take<'_>, lost: &Lost<'_>, page: &Snapshot) -> Vec<Action> {
+        let (view, guard) = (self.agent.view(page, take), Guard(&take.studio.config.guard));
+        let Some(area) = lost.area(&view) else { return Vec::new() };
+        let inside = || area.holders.iter().flat_map(|&holder| page.within(holder));
+        let hidden: Vec<usize> = inside()
+            .filter(|&at| page.nodes[at].is(Flag::Hidden) && lost.admits(&page.nodes[at]))
+            .filter(|&at| lost.name_fit(&view, at) >= SAME)
+            .collect();
+        let menu = terms("more menu");
+        let opens = |&at: &usize| {
+            let node = &page.nodes[at];
+            let says_so = || terms(&node.name).iter().any(|term| best_kin(term, &menu) > 0.7);
+            let tab = node.role == "tab" && !node.is(Flag::Selected) && !hidden.is_empty();
+            node.is_pressable()
+                && node.is_reachable()
+                && !node.is(Flag::Expanded)
+                && (node.is(Flag::Collapsed) || tab || says_so() && page.destination(at).is_none())
+                && guard.label(page, at) == Risk::Safe
+        };
+        let leads = page.closest(&inside().filter(opens).collect::<Vec<_>>(), hidden.first().copied().unwrap_or(0));
+        let promise = |at: usize| {
+            let holds = hidden.iter().map(|&inner| page.nodes[page.common(at, inner)].depth).max();
+            f32::from(holds.unwrap_or(0)) + f32::from(holds.is_some() && leads == Some(at)) + lost.beside(&view, at)
+        };
+        let mut openers: Vec<(usize, f32)> = inside().filter(opens).map(|at| (at, promise(at))).collect();
+        openers.retain(|opener| opener.1 > 0.0 || lost.has_record() || !view.is_chrome(opener.0));
+        openers.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let clicks = openers.into_iter().filter_map(|(at, _)| {
+            let act = Act::Click { head: view.target(at, area.scope.as_ref())? };
+            Some(Action { act, sends: None, seen: view.whereabouts(at).map(|seen| take.redact(&seen)) })
+        });
+        let row = area.scope.clone().filter(|_| lost.has_record() && !hidden.is_empty());
+        clicks.take(MOST_MENUS).chain(row.map(|head| Act::Hover { head }.into())).collect()
+    }
+
+    /// Does the action to the node `at` instead, and says why.
+    async fn replace(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        lost: &Lost<'_>,
+        search: &Search,
+        at: usize,
+        tier: &str,
+    ) -> Result<(), Stuck> {
+        let page = &search.page;
+        self.report(take, lost, search, Some(at), tier);
+        let scope = search.area.as_ref().and_then(|area| area.scope.as_ref());
+        let kept = Some(lost.target.clone()).filter(|old| Finder::usable(page, &take.memory).one(old) == Ok(at));
+        let target = self.agent.target(take, page, at, scope, kept).map_err(|twins| Reason::Ambiguous.given(twins))?;
+        let seen = self.agent.view(page, take).whereabouts(at).map(|seen| take.redact(&seen));
+        let action = Action { act: lost.action.act.on(target), sends: lost.action.sends.clone(), seen };
+        let (change, other_control) = explain(step, lost, search, at, tier);
+        self.repaired(change, other_control);
+        self.photograph(take, page, &[at]).await;
+        let stir = |activity: crate::page::Activity| (activity.requests.len(), activity.downloads.len());
+        let quiet = stir(take.driver().activity().await);
+        self.carry_out(take, page, &action).await?;
+        if other_control && matches!(action.act, Act::Click { .. }) && page.nodes[at].is_pressable() {
+            let after = self.agent.look(take, Look::default()).await?;
+            let same = after.url == page.url && after.flashes.is_empty() && after.outline() == page.outline();
+            if same && stir(take.driver().activity().await) == quiet {
+                let message = format!("{} stands where {} was, but does nothing", page.label(at), lost.target);
+                return Err(Reason::Bug.given(Failure::new(FailureKind::Effect, message)).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The reasons for taking the node `at` for the lost control, and whether it goes by another name.
+fn explain(step: &Step, lost: &Lost<'_>, search: &Search, at: usize, tier: &str) -> (Change, bool) {
+    let (page, node): (_, &Node) = (&search.page, &search.page.nodes[at]);
+    let likeness = search.ranked.iter().find(|one| one.at == at).map(|one| one.likeness).unwrap_or_default();
+    let (old, new) = (&lost.name, text::squeeze(text::bare(&node.name)));
+    let renamed = likeness.name < 1.0 && !old.is_empty() && !new.is_empty();
+    let by_name = match likeness.name {
+        1.0.. if likeness.role < 1.0 => Some(format!("it has the same name, and is now a {}", node.role)),
+        1.0.. => Some("it has the same role and name".into()),
+        SAME.. => Some("its id, class, placeholder or text still says what the old one was called".into()),
+        AKIN.. => Some(format!("{} shares words or synonyms with the old name", quote(&new))),
+        _ => (likeness.sense() >= AKIN).then(|| format!("the names mean much the same ({:.2})", likeness.meaning)),
+    };
+    let seen = lost.action.seen.as_deref().unwrap_or_default();
+    let why = [
+        (tier == "person").then(|| "a person picked it".into()),
+        (!matches!(tier, "person" | "rules" | "embedded")).then(|| format!("the decider {tier} picked it")),
+        by_name,
+        (likeness.said >= 0.5 && renamed).then(|| "the step's own words fit it".into()),
+        (likeness.beside >= 1.0).then(|| format!("it stands where the old one did: {seen}")),
+        (likeness.beside > 0.0 && likeness.beside < 1.0).then(|| format!("it is near where the old one was: {seen}")),
+        (likeness.alone > 0.0).then(|| format!("it is the only {} in that place", node.role)),
+        renamed.then(|| "the recording knew no control of that name".into()),
+    ];
+    let runner_up = |one: &Candidate| {
+        let ruled_out = one.veto.as_ref().map(|veto| format!("; {veto}")).unwrap_or_default();
+        format!("{} ({:.2} against {:.2}{ruled_out})", page.label(one.at), one.likeness.score(), likeness.score())
+    };
+    let unlike = renamed && likeness.sense() < AKIN && tier != "person";
+    let change = Change {
+        why: why.into_iter().flatten().collect(),
+        runners_up: search.ranked.iter().filter(|one| one.at != at).take(3).map(runner_up).collect(),
+        cautions: unlike.then(|| "the names have little in common, so its place decided".into()).into_iter().collect(),
+        suggested_step: requoted(step, old, &new).filter(|_| renamed),
+        renamed: renamed.then(|| (old.clone(), new)),
+        ..Change::default()
+    };
+    (change, likeness.name < SAME)
+}
+
+/// The step with `new` where it quotes `old`, if it does.
+pub(super) fn requoted(step: &Step, old: &str, new: &str) -> Option<String> {
+    let tokens = tokenize(&step.text);
+    let quoted = tokens.iter().find(|token| token.is_quoted() && text::fold(&token.text) == text::fold(old))?;
+    let opens = |&(at, _): &(usize, &str)| step.text[..at].ends_with(['"', '\'', '“', '‘', '«', '`']);
+    let (at, _) = step.text.match_indices(&quoted.text).find(opens)?;
+    Some(format!("{} {}{new}{}", step.keyword, &step.text[..at], &step.text[at + quoted.text.len()..]))
+}

@@ -1,0 +1,129 @@
+//! Follows a recording, and where it breaks repairs as little as it can.
+
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+
+use super::{control::Stuck, may_repeat};
+use crate::{
+    agent::{Agent, Mind},
+    event::{Failure, FailureKind},
+    page::{Action, Finder, Snapshot},
+    recording::{Change, RecordedStep, Recording},
+    replay::{AsRecorded, Director, Entry, Take},
+    suite::Step,
+};
+
+/// One thing that was done otherwise than recorded.
+#[derive(Default)]
+pub(super) struct Repair {
+    /// Which of the steps and parts that retake itself carries out it was made in, from 0.
+    pub turn: usize,
+    pub change: Change,
+    /// Another control is used, so that its name does not vouch for what it does.
+    pub other_control: bool,
+    /// It answers a new confirmation.
+    pub confirms: bool,
+    /// It is the turn's first action, but finishes the turn before.
+    pub belated: bool,
+}
+
+pub(super) struct Healer<'a> {
+    pub agent: Agent<'a>,
+    /// The recorded steps and parts that retake itself carries out, in order.
+    pub turns: Vec<&'a RecordedStep>,
+    pub turn: usize,
+    pub repairs: Vec<Repair>,
+    /// The page on which the last repair was made.
+    pub picture: Option<Arc<[u8]>>,
+    /// The length of the journal when this turn began.
+    pub from: usize,
+    /// The step at which the unchanged replay failed.
+    broken: Option<usize>,
+}
+
+#[async_trait(?Send)]
+impl Director for Healer<'_> {
+    async fn direct(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+    ) -> Result<(), Failure> {
+        // What was skipped, such as a sign-in whose session is reused, takes no turn.
+        let place = |recorded: &RecordedStep| self.turns.iter().position(|turn| std::ptr::eq(*turn, recorded));
+        let Some((turn, recorded)) = recorded.and_then(|recorded| Some((place(recorded)?, recorded))) else {
+            return AsRecorded.direct(take, step, None).await;
+        };
+        (self.turn, self.from) = (turn, take.journal.len());
+        take.patience = take.studio.config.timeouts.step;
+        self.agent.begin(step);
+        let context = self.agent.context.clone();
+        for action in &recorded.actions {
+            match self.action(take, step, action).await {
+                Ok(()) => {}
+                Err(Stuck::Refused(failure)) => return Err(failure),
+                Err(Stuck::Unfound(failure)) => {
+                    self.agent.context = context;
+                    return self.redo(take, step, recorded, action, failure).await;
+                }
+            }
+        }
+        self.checks(take, step, recorded).await?;
+        self.agent.end(step);
+        Ok(())
+    }
+}
+
+impl<'a> Healer<'a> {
+    pub fn new(mind: &'a Mind, old: &'a Recording, broken: Option<usize>) -> Self {
+        let turns = old.steps.iter().flat_map(RecordedStep::with_parts).filter(|part| part.is_own()).collect();
+        Self { agent: Agent::new(mind), turns, turn: 0, repairs: Vec::new(), picture: None, from: 0, broken }
+    }
+
+    /// How long to wait for what the recording names. The unchanged replay has already waited at its broken step.
+    pub fn patience(&self, take: &Take<'_>) -> Duration {
+        take.studio.config.timeouts.step / if self.broken == Some(take.step) { 5 } else { 1 }
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = &'a Action> {
+        self.turns.iter().flat_map(|turn| &turn.actions)
+    }
+
+    pub fn repaired(&mut self, change: Change, other_control: bool) {
+        self.repairs.push(Repair { turn: self.turn, change, other_control, ..Repair::default() });
+    }
+
+    /// Keeps a picture of the page, with these nodes outlined.
+    pub async fn photograph(&mut self, take: &mut Take<'_>, page: &Snapshot, nodes: &[usize]) {
+        take.blamed = nodes.iter().map(|&at| page.nodes[at].handle()).collect();
+        self.picture = take.screenshot().await;
+    }
+
+    /// Carries an action out on this page, and lets the agent keep up.
+    pub async fn send(&mut self, take: &mut Take<'_>, page: &Snapshot, action: &Action) -> Result<(), Failure> {
+        match action.act.target().and_then(|target| Finder::usable(page, &take.memory).one(target).ok()) {
+            Some(at) => self.agent.noted(page, at, &action.act),
+            None => self.agent.context.before = Some(page.clone()),
+        }
+        take.perform(action).await
+    }
+
+    /// Takes back what was done since the journal was `length` long. False if that would repeat a write.
+    pub async fn undo(&mut self, take: &mut Take<'_>, length: usize) -> Result<bool, Failure> {
+        if take.journal.len() == length {
+            return Ok(true);
+        }
+        let by_user = take.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
+        if !may_repeat(take.studio) && (by_user || !take.writes_since(0).await.is_empty()) {
+            return Ok(false);
+        }
+        take.patience = take.studio.config.timeouts.step;
+        take.rewind(length).await.map(|()| true)
+    }
+}
+
+/// Whether an action was sent, and then no write at all was tried.
+pub(super) async fn wrote_nothing(take: &Take<'_>, from: usize, failure: &Failure) -> bool {
+    failure.kind == FailureKind::Effect && take.writes_since(from).await.is_empty()
+}

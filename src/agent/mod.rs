@@ -269,19 +269,33 @@ impl<'a> Agent<'a> {
 }
 
 impl View<'_> {
+    /// The row or card that a node is in. The items of a menu, and the look-alike boxes of a form's fields, are not data.
+    pub fn datum(&self, at: usize) -> Option<usize> {
+        let page = self.page;
+        let lays_out = |record: usize| {
+            self.node(record).role == "item"
+                && self.form_of(record).is_some()
+                && page.all(record, Node::is_field).count() == 1
+        };
+        std::iter::once(at)
+            .chain(page.ancestors(at))
+            .find(|&outer| self.node(outer).is_record() && !lays_out(outer))
+            .filter(|_| !self.is_chrome(at))
+    }
+
     /// The named controls that share a node's record, form or smallest box, in document order.
     pub fn peers(&self, at: usize) -> Vec<usize> {
         let page = self.page;
-        // Records come and go, so only what shares this one counts. The items of a menu stay.
-        let steady = self.is_chrome(at);
+        // Records come and go, so only what shares this one counts.
+        let record = self.datum(at);
         let peer = |other: &usize| {
             !self.node(*other).name.is_empty()
                 && !page.contains(at, *other)
                 && !page.contains(*other, at)
-                && (steady || !page.separated(at, *other))
+                && (record.is_none() || !page.separated(at, *other))
         };
         let within = |area: usize| page.all(area, Node::is_control).filter(peer).collect::<Vec<_>>();
-        match self.record_around(at).filter(|_| !steady).or(self.form_of(at)) {
+        match record.or(self.form_of(at)) {
             Some(area) => within(area),
             None => page.ancestors(at).take(3).map(within).find(|peers| !peers.is_empty()).unwrap_or_default(),
         }

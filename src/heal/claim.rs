@@ -1,9 +1,9 @@
 //! Repairs the checks of one claim. It never drops or widens one, nor changes what the claim states.
 
 use super::{
-    control::requoted,
+    explain::requoted,
     healer::Healer,
-    likeness::numbers,
+    likeness::{AKIN, kinship, numbers},
     reason::{Reason, is_fatal},
     redo::done,
 };
@@ -109,6 +109,9 @@ impl Healer<'_> {
             }
             _ => None,
         };
+        let shown = shown.filter(|(old, new): &(String, String)| {
+            kinship(old, new) >= AKIN || !numbers(old).is_empty() && numbers(old) == numbers(new)
+        });
         let edit = renamed.chain(&shown).find_map(|(old, new)| requoted(step, old, new));
         let record = format!("retake record {}", take.scenario.location());
         let next = (reason == Reason::Stated).then(|| match edit {
@@ -158,7 +161,7 @@ fn literals(expect: &Expect) -> Vec<String> {
 }
 
 /// Why a failed check is not to be repaired: it found what it is about, and that is not as claimed.
-fn verdict(expect: &Expect, page: &Snapshot, memory: &Memory, said: &str) -> Option<Reason> {
+pub(super) fn verdict(expect: &Expect, page: &Snapshot, memory: &Memory, said: &str) -> Option<Reason> {
     let finder = Finder::visible(page, memory);
     let found = |target: &Target| finder.all(target).unwrap_or_default();
     let stated = literals(expect).iter().any(|it| is_quoted(said, it) || !numbers(it).is_empty() || it.contains('{'));
@@ -200,7 +203,7 @@ fn verdict(expect: &Expect, page: &Snapshot, memory: &Memory, said: &str) -> Opt
 }
 
 /// Whether `new` asks at least as much as `old` did, and keeps all that the step states.
-fn succeeds(old: &Expect, new: &Expect, said: &str) -> bool {
+pub(super) fn succeeds(old: &Expect, new: &Expect, said: &str) -> bool {
     use Expect::{Count, Labelled, NoText, Rows, Shows, State, Text, Value};
     let as_strict = match (old, new) {
         (Rows { only, ordered, .. }, Rows { only: now_only, ordered: now_ordered, .. }) => {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The question that the last action brought up, and the one control that says yes to it.
-fn waiting(view: &View, deed: &str) -> Option<(String, usize)> {
+pub(super) fn waiting(view: &View, deed: &str) -> Option<(String, usize)> {
     let page = view.page;
     let is_new = |at: usize| !view.stayed() || view.is_fresh(at);
     let dialog = page.all(0, |node| node.is_dialog() || node.is(Flag::Modal)).filter(|&at| is_new(at)).last();

@@ -3,24 +3,21 @@
 use std::time::Instant;
 
 use super::{
+    explain::explain,
     healer::{Healer, wrote_nothing},
-    likeness::{AKIN, Candidate, SAME, Veto, winner},
+    likeness::{Candidate, SAME, Veto, winner},
     lost::{Area, Lost},
-    reason::{Reason, is_fatal},
+    reason::Reason,
 };
 use crate::{
     agent::{Asked, Reply},
     event::{Failure, FailureKind},
     guard::{Guard, Risk},
-    page::{Act, Action, Finder, Flag, Look, Miss, Node, Snapshot, Target, quote, text},
-    phrase::{best_kin, terms, tokenize},
-    recording::Change,
+    page::{Act, Action, Finder, Look, Miss, Snapshot, Target, text},
     replay::Take,
     suite::Step,
 };
 
-/// How many menus are opened in search of one control.
-const MOST_MENUS: usize = 3;
 /// How many names a model is asked about.
 const MOST_NAMES: usize = 60;
 
@@ -38,10 +35,10 @@ impl From<Failure> for Stuck {
 }
 
 /// One page's candidates for a lost control, best first.
-struct Search {
-    page: Snapshot,
+pub(super) struct Search {
+    pub page: Snapshot,
     area: Option<Area>,
-    ranked: Vec<Candidate>,
+    pub ranked: Vec<Candidate>,
     since: Instant,
 }
 
@@ -88,7 +85,13 @@ impl Healer<'_> {
         })
     }
 
-    async fn search(&self, take: &Take<'_>, lost: &Lost<'_>, page: Snapshot, model: bool) -> Result<Search, Failure> {
+    pub async fn search(
+        &self,
+        take: &Take<'_>,
+        lost: &Lost<'_>,
+        page: Snapshot,
+        model: bool,
+    ) -> Result<Search, Failure> {
         let since = Instant::now();
         let view = self.agent.view(&page, take);
         let Some(area) = lost.area(&view) else { return Ok(Search { page, area: None, ranked: Vec::new(), since }) };
@@ -228,79 +231,8 @@ impl Healer<'_> {
         self.agent.report(take, &search.page, asked, &scored, chosen);
     }
 
-    /// Opens the menus and disclosures that could hold the control. True if it was found in one, and used.
-    async fn reveal(&mut self, take: &mut Take<'_>, step: &Step, lost: &Lost<'_>) -> Result<bool, Stuck> {
-        let page = self.agent.look(take, Look { hidden: true, ..Look::default() }).await?;
-        for opening in self.openings(take, lost, &page) {
-            let (from, before) = (take.journal.len(), self.agent.context.clone());
-            match self.send(take, &page, &opening).await {
-                Err(failure) if is_fatal(&failure) => return Err(failure.into()),
-                Err(_) => {}
-                Ok(()) => {
-                    let opened = self.agent.look(take, Look::default()).await?;
-                    let mut search = self.search(take, lost, opened, true).await?;
-                    let view = self.agent.view(&search.page, take);
-                    // A menu may be drawn outside the row that it belongs to.
-                    if !search.ranked.iter().any(|one| view.is_fresh(one.at)) && !lost.target.scopes.is_empty() {
-                        let anywhere = lost.target.part.clone().into();
-                        search = self.search(take, &Lost::new(lost.action, &anywhere), search.page, true).await?;
-                    }
-                    let view = self.agent.view(&search.page, take);
-                    search.ranked.retain(|one| view.is_fresh(one.at));
-                    search.ranked.iter_mut().for_each(|one| one.doubtful = one.likeness.sense() < AKIN);
-                    if let Ok(best) = winner(&view, &search.ranked).map(|best| best.at) {
-                        let why = format!("{} is now shown only after: {}", search.page.label(best), opening.act);
-                        self.repaired(Change { why: vec![why], ..Change::default() }, false);
-                        return self.replace(take, step, lost, &search, best, "rules").await.map(|()| true);
-                    }
-                }
-            }
-            self.agent.context = before;
-            if !self.undo(take, from).await? {
-                return Err(Reason::Repeat.given(take.missing(lost.target, &page, Miss::None)).into());
-            }
-        }
-        Ok(false)
-    }
-
-    /// The harmless actions that might bring the control into view, the likeliest first.
-    fn openings(&self, take: &Take<'_>, lost: &Lost<'_>, page: &Snapshot) -> Vec<Action> {
-        let (view, guard) = (self.agent.view(page, take), Guard(&take.studio.config.guard));
-        let Some(area) = lost.area(&view) else { return Vec::new() };
-        let inside = || area.holders.iter().flat_map(|&holder| page.within(holder));
-        let hidden: Vec<usize> = inside()
-            .filter(|&at| page.nodes[at].is(Flag::Hidden) && lost.admits(&page.nodes[at]))
-            .filter(|&at| lost.name_fit(&view, at) >= SAME)
-            .collect();
-        let menu = terms("more menu");
-        let opens = |&at: &usize| {
-            let node = &page.nodes[at];
-            let says_so = || terms(&node.name).iter().any(|term| best_kin(term, &menu) > 0.7);
-            let tab = node.role == "tab" && !node.is(Flag::Selected) && !hidden.is_empty();
-            node.is_pressable()
-                && node.is_reachable()
-                && !node.is(Flag::Expanded)
-                && (node.is(Flag::Collapsed) || tab || says_so() && page.destination(at).is_none())
-                && guard.label(page, at) == Risk::Safe
-        };
-        let leads = page.closest(&inside().filter(opens).collect::<Vec<_>>(), hidden.first().copied().unwrap_or(0));
-        let promise = |at: usize| {
-            let holds = hidden.iter().map(|&inner| page.nodes[page.common(at, inner)].depth).max();
-            f32::from(holds.unwrap_or(0)) + f32::from(holds.is_some() && leads == Some(at)) + lost.beside(&view, at)
-        };
-        let mut openers: Vec<(usize, f32)> = inside().filter(opens).map(|at| (at, promise(at))).collect();
-        openers.retain(|opener| opener.1 > 0.0 || lost.has_record() || !view.is_chrome(opener.0));
-        openers.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let clicks = openers.into_iter().filter_map(|(at, _)| {
-            let act = Act::Click { head: view.target(at, area.scope.as_ref())? };
-            Some(Action { act, sends: None, seen: view.whereabouts(at).map(|seen| take.redact(&seen)) })
-        });
-        let row = area.scope.clone().filter(|_| lost.has_record() && !hidden.is_empty());
-        clicks.take(MOST_MENUS).chain(row.map(|head| Act::Hover { head }.into())).collect()
-    }
-
     /// Does the action to the node `at` instead, and says why.
-    async fn replace(
+    pub async fn replace(
         &mut self,
         take: &mut Take<'_>,
         step: &Step,
@@ -332,53 +264,4 @@ impl Healer<'_> {
         }
         Ok(())
     }
-}
-
-/// The reasons for taking the node `at` for the lost control, and whether it goes by another name.
-fn explain(step: &Step, lost: &Lost<'_>, search: &Search, at: usize, tier: &str) -> (Change, bool) {
-    let (page, node): (_, &Node) = (&search.page, &search.page.nodes[at]);
-    let likeness = search.ranked.iter().find(|one| one.at == at).map(|one| one.likeness).unwrap_or_default();
-    let (old, new) = (&lost.name, text::squeeze(text::bare(&node.name)));
-    let renamed = likeness.name < 1.0 && !old.is_empty() && !new.is_empty();
-    let by_name = match likeness.name {
-        1.0.. if likeness.role < 1.0 => Some(format!("it has the same name, and is now a {}", node.role)),
-        1.0.. => Some("it has the same role and name".into()),
-        SAME.. => Some("its id, class, placeholder or text still says what the old one was called".into()),
-        AKIN.. => Some(format!("{} shares words or synonyms with the old name", quote(&new))),
-        _ => (likeness.sense() >= AKIN).then(|| format!("the names mean much the same ({:.2})", likeness.meaning)),
-    };
-    let seen = lost.action.seen.as_deref().unwrap_or_default();
-    let why = [
-        (tier == "person").then(|| "a person picked it".into()),
-        (!matches!(tier, "person" | "rules" | "embedded")).then(|| format!("the decider {tier} picked it")),
-        by_name,
-        (likeness.said >= 0.5 && renamed).then(|| "the step's own words fit it".into()),
-        (likeness.beside >= 1.0).then(|| format!("it stands where the old one did: {seen}")),
-        (likeness.beside > 0.0 && likeness.beside < 1.0).then(|| format!("it is near where the old one was: {seen}")),
-        (likeness.alone > 0.0).then(|| format!("it is the only {} in that place", node.role)),
-        renamed.then(|| "the recording knew no control of that name".into()),
-    ];
-    let runner_up = |one: &Candidate| {
-        let ruled_out = one.veto.as_ref().map(|veto| format!("; {veto}")).unwrap_or_default();
-        format!("{} ({:.2} against {:.2}{ruled_out})", page.label(one.at), one.likeness.score(), likeness.score())
-    };
-    let unlike = renamed && likeness.sense() < AKIN && tier != "person";
-    let change = Change {
-        why: why.into_iter().flatten().collect(),
-        runners_up: search.ranked.iter().filter(|one| one.at != at).take(3).map(runner_up).collect(),
-        cautions: unlike.then(|| "the names have little in common, so its place decided".into()).into_iter().collect(),
-        suggested_step: requoted(step, old, &new).filter(|_| renamed),
-        renamed: renamed.then(|| (old.clone(), new)),
-        ..Change::default()
-    };
-    (change, likeness.name < SAME)
-}
-
-/// The step with `new` where it quotes `old`, if it does.
-pub(super) fn requoted(step: &Step, old: &str, new: &str) -> Option<String> {
-    let tokens = tokenize(&step.text);
-    let quoted = tokens.iter().find(|token| token.is_quoted() && text::fold(&token.text) == text::fold(old))?;
-    let opens = |&(at, _): &(usize, &str)| step.text[..at].ends_with(['"', '\'', '“', '‘', '«', '`']);
-    let (at, _) = step.text.match_indices(&quoted.text).find(opens)?;
-    Some(format!("{} {}{new}{}", step.keyword, &step.text[..at], &step.text[at + quoted.text.len()..]))
 }

@@ -3,7 +3,7 @@
 use super::lost::{Area, Lost, name_of, sides};
 use crate::{
     agent::View,
-    page::{Action, Finder, Flag, Node, Part, text},
+    page::{Action, Finder, Flag, Part, text},
     phrase::{best_kin, list, opposed, terms},
 };
 
@@ -30,6 +30,8 @@ pub(super) struct Likeness {
     /// Nothing else in the recorded row or section has its role.
     pub alone: f32,
     pub role: f32,
+    /// The recorded write will show whether it is the right one.
+    pub provable: f32,
 }
 
 impl Likeness {
@@ -45,7 +47,8 @@ impl Likeness {
     pub fn score(&self) -> f32 {
         // Part of a name is as often a sibling's ("Save", "Save as draft"), so it needs the place too.
         let sense = if self.name < SYNONYMOUS { 0.45 } else { 0.6 } * self.sense();
-        sense + 0.06 * self.said + 0.36 * self.place() + 0.08 * self.role
+        let worth_trying = self.provable * f32::from(self.sense() >= AKIN && self.place() > 0.0);
+        sense + 0.06 * self.said + 0.36 * self.place() + 0.08 * self.role + 0.12 * worth_trying
     }
 }
 
@@ -114,10 +117,8 @@ pub(super) fn contrary(a: &str, b: &str) -> bool {
         terms(words).first().is_some_and(|first| *first == terms("cancel")[0])
             || text::fold(words).split(' ').any(text::is_negator)
     };
-    !a.is_empty()
-        && (opposed(&terms(a), &terms(b))
-            || denies(a) != denies(b) && kinship(a, b) < SYNONYMOUS
-            || denies(a) != denies(b) && terms(a).len() != terms(b).len())
+    let synonymous = || terms(a).len() == terms(b).len() && kinship(a, b) >= SYNONYMOUS;
+    !a.is_empty() && (opposed(&terms(a), &terms(b)) || denies(a) != denies(b) && !synonymous())
 }
 
 fn same_name(a: &Part, b: &Part) -> bool {
@@ -203,7 +204,12 @@ impl Lost<'_> {
                 meaning: 0.0,
                 said: share(&terms(&node.name), &said),
                 beside: self.beside(view, at),
-                alone: f32::from(particular && of_role == 1 && node.role == was.role),
+                alone: match () {
+                    () if particular && (pool.len() == 1 || of_role == 1 && node.role == was.role) => 1.0,
+                    () if self.action.seen.is_none() && view.peers(at).is_empty() => 0.5,
+                    () => 0.0,
+                },
+                provable: f32::from(self.action.sends.is_some()),
                 role: f32::from(node.role == was.role),
             };
             let (old, new) = (numbers(&self.name), numbers(&node.name));
@@ -224,7 +230,7 @@ impl Lost<'_> {
     /// Whether a candidate lacks a kind of evidence that no score makes up for.
     pub fn doubts(&self, view: &View, area: &Area, candidate: &Candidate) -> bool {
         let (node, likeness) = (view.node(candidate.at), &candidate.likeness);
-        let is_data = view.page.enclosing(candidate.at, Node::is_record).is_some() && !view.is_chrome(candidate.at);
+        let is_data = view.datum(candidate.at).is_some();
         // The name of a row is its data, and a row of another name is another row.
         let other_record = is_data && !self.has_record() && !self.name.is_empty() && likeness.name < SYNONYMOUS;
         let only_text = !self.node().is_control() && likeness.name < SAME;
@@ -233,10 +239,13 @@ impl Lost<'_> {
             && !self.name.is_empty()
             && likeness.sense() < AKIN
             && likeness.said < 0.5
-            && likeness.alone == 0.0;
+            && likeness.alone < 1.0;
         let twin = area.adrift && self.sides.iter().any(Option::is_some) && likeness.beside == 0.0;
         let only_opens = node.is(Flag::Collapsed) && self.action.sends.is_some();
-        other_record || only_text || other_field || twin || only_opens
+        let sibling = likeness.name < SAME
+            && text::mentions(&node.name, &self.name)
+            && likeness.place() < if self.action.seen.is_some() { 0.75 } else { 0.5 };
+        sibling || other_record || only_text || other_field || twin || only_opens
     }
 }
 

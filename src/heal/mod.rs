@@ -4,11 +4,15 @@ mod account;
 mod claim;
 mod confirm;
 mod control;
+mod explain;
 mod healer;
 mod likeness;
 mod lost;
 mod reason;
 mod redo;
+mod reveal;
+#[cfg(test)]
+mod tests;
 
 use std::time::Instant;
 
@@ -82,7 +86,14 @@ async fn heal(
     let mut pass = replay::play(take, &recorded, &mut healer).await;
     let mut outcome = std::mem::take(&mut pass.outcome);
     healer.agent.account(&mut outcome);
-    if outcome.failure.is_some() {
+    if let Some(failure) = &mut outcome.failure {
+        // The unchanged replay did the waiting.
+        let first = unchanged.outcome.failure.as_ref();
+        if let Some(first) =
+            first.filter(|first| first.step == failure.step && failure.message.contains(&first.message))
+        {
+            failure.looked_for.clone_from(&first.looked_for);
+        }
         return outcome;
     }
     if healer.repairs.is_empty() {

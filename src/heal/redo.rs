@@ -97,7 +97,13 @@ fn values(action: &Action) -> Vec<String> {
 }
 
 /// How `new` falls short of doing what the recorded step did, if it does.
-fn departure(old: &RecordedStep, broken: &Action, new: &[Action], known: &[&Action], said: &str) -> Option<String> {
+pub(super) fn departure(
+    old: &RecordedStep,
+    broken: &Action,
+    new: &[Action],
+    known: &[&Action],
+    said: &str,
+) -> Option<String> {
     if new.is_empty() {
         return Some("does nothing".into());
     }

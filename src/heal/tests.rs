@@ -1,0 +1,125 @@
+//! The rules of healing, on sketched pages.
+
+use super::{
+    claim::{succeeds, verdict},
+    confirm::waiting,
+    likeness::winner,
+    lost::Lost,
+    reason::Reason,
+    redo::departure,
+};
+use crate::{
+    agent::{Context, View},
+    page::{Action, Check, Memory, sketch::sketch},
+    recording::RecordedStep,
+    yaml,
+};
+
+fn actions(source: &str) -> Vec<Action> {
+    yaml::from_str(source).unwrap()
+}
+
+/// What is taken for the control of an action, with no model.
+fn heir(action: &str, page: &str) -> Option<String> {
+    let action: Action = yaml::from_str(action).unwrap();
+    let (page, context, memory) = (sketch(page), Context::default(), Memory::default());
+    let (view, lost) = (View::new(&page, &context, &memory), Lost::new(&action, action.act.target().unwrap()));
+    let area = lost.area(&view)?;
+    let mut ranked = lost.candidates(&view, &area, &[&action]);
+    ranked.iter_mut().for_each(|one| one.doubtful = lost.doubts(&view, &area, one));
+    ranked.sort_by(|a, b| b.likeness.score().total_cmp(&a.likeness.score()));
+    Some(view.target(winner(&view, &ranked).ok()?.at, area.scope.as_ref())?.to_string())
+}
+
+fn form(buttons: &[&str]) -> String {
+    buttons.iter().fold("form\n  textbox \"Note\"".into(), |page, name| format!("{page}\n  button \"{name}\""))
+}
+
+#[test]
+fn only_a_new_control_in_its_place_stands_for_a_lost_one() {
+    let save = "click: button \"Save\"\nseen: after textbox \"Note\", before button \"Save and close\"";
+    assert_eq!(heir(save, &form(&["Store it", "Save and close"])).unwrap(), r#"button "Store it""#);
+    assert_eq!(heir(save, &form(&["Save and close", "Save as copy"])), None);
+    assert_eq!(heir(save, &form(&["Discard", "Save and close"])), None);
+    assert_eq!(heir(save, &form(&["Don't save", "Save and close"])), None);
+    assert_eq!(heir(save, &form(&["Store", "Store", "Save and close"])), None);
+}
+
+#[test]
+fn a_name_with_another_number_is_another_control() {
+    let pay = "click: button \"Pay £20\"\nseen: after textbox \"Note\"";
+    assert_eq!(heir(pay, &form(&["Pay £20 now"])).unwrap(), r#"button "Pay £{#} now""#);
+    assert_eq!(heir(pay, &form(&["Pay £30"])), None);
+}
+
+#[test]
+fn a_row_may_change_its_role_but_never_lends_its_control() {
+    let remove = r#"click: button "Remove" in row "Tea""#;
+    let list = |tea: &str| format!("list\n  listitem: Tea{tea}\n  listitem: Milk\n    button \"Remove\"");
+    assert_eq!(heir(remove, &list("\n    link \"Delete\"")).unwrap(), r#"link "Delete" in listitem "Tea""#);
+    assert_eq!(heir(remove, &list("")), None);
+    assert_eq!(heir(remove, "list\n  listitem: Milk\n    button \"Remove\""), None);
+}
+
+#[test]
+fn another_record_is_not_a_renamed_one() {
+    let open = "click: link \"Green tea\"\nseen: before button \"Edit\"";
+    assert_eq!(heir(open, "list\n  listitem\n    link \"Black tea\"\n    button \"Edit\""), None);
+}
+
+#[test]
+fn a_field_of_another_meaning_does_not_take_the_value() {
+    let fill = "fill: textbox \"Town\"\nwith: Leeds\nseen: after textbox \"Note\"";
+    assert_eq!(
+        heir(fill, "form\n  textbox \"Note\"\n  textbox \"Town or city\"").unwrap(),
+        r#"textbox "Town or city""#
+    );
+    assert_eq!(heir(fill, "form\n  textbox \"Note\"\n  textbox \"Nickname\""), None);
+}
+
+#[test]
+fn a_confirmation_needs_a_question_and_a_choice() {
+    let answer = |page: &str| {
+        let (page, context, memory) = (sketch(page), Context::default(), Memory::default());
+        waiting(&View::new(&page, &context, &memory), "Send").map(|(_, at)| page.label(at))
+    };
+    assert_eq!(answer("dialog: Send it?\n  button \"Don't send\"\n  button \"Send\"").unwrap(), r#"button "Send""#);
+    assert_eq!(answer("dialog: It could not be sent\n  button \"OK\""), None);
+    assert_eq!(answer("paragraph: Sent\nbutton \"Continue\"\nbutton \"Print\""), None);
+}
+
+#[test]
+fn a_redone_step_keeps_every_value_and_borrows_no_neighbour() {
+    let old = "- fill: textbox \"Town\"\n  with: Leeds\n  seen: before textbox \"Note\"\n- click: button \"Save\"";
+    let old = RecordedStep { actions: actions(old), ..RecordedStep::default() };
+    let departs = |new: &str| departure(&old, &old.actions[0], &actions(new), &[], "I move to Leeds").is_some();
+    assert!(!departs("- select: combobox \"City\"\n  options: [Leeds]\n- click: button \"Save\""));
+    assert!(departs("- click: button \"Save\""));
+    assert!(departs("- fill: textbox \"Note\"\n  with: Leeds\n- click: button \"Save\""));
+}
+
+fn check(source: &str) -> Check {
+    yaml::from_str(source).unwrap()
+}
+
+#[test]
+fn a_check_is_never_widened_and_keeps_what_the_step_states() {
+    let old = check("{text: Sent 2 parcels, in: status}").expect;
+    let follows = |new: &str, said: &str| succeeds(&old, &check(new).expect, said);
+    assert!(follows("{text: 2 parcels posted, in: alert}", "both go out"));
+    assert!(!follows("{text: 2 parcels posted}", "both go out"));
+    assert!(!follows("{text: 3 parcels posted, in: status}", "both go out"));
+    assert!(!follows("{text: 2 parcels posted, in: status}", "I see \"Sent 2 parcels\""));
+    let rows = |only: bool| check(&format!("{{rows: [[Tea]], of: listitem, only: {only}}}")).expect;
+    assert!(succeeds(&rows(false), &rows(true), "") && !succeeds(&rows(true), &rows(false), ""));
+}
+
+#[test]
+fn a_check_that_finds_its_subject_changed_is_not_repaired() {
+    let page = sketch("status: Sent 3 parcels\ncheckbox \"Insured\"");
+    let reason = |source: &str| verdict(&check(source).expect, &page, &Memory::default(), "");
+    assert_eq!(reason("{text: Sent 2 parcels}"), Some(Reason::Stated));
+    assert_eq!(reason("{state: checkbox \"Insured\", is: checked}"), Some(Reason::Bug));
+    assert_eq!(reason("{no_text: Sent}"), Some(Reason::Absence));
+    assert_eq!(reason("{text: Posted 3 parcels}"), None);
+}

@@ -30,6 +30,7 @@ mod report;
 mod review;
 mod runner;
 mod suite;
+mod ui;
 mod yaml;
 
 pub use harness::{Page, PageError, Tests};

@@ -34,7 +34,7 @@ impl Device {
 
 impl Settings {
     /// Width, height and scale.
-    pub(super) fn screen(&self) -> (u16, u16, f64) {
+    pub(crate) fn screen(&self) -> (u16, u16, f64) {
         let (width, height, scale) = self.device.unwrap_or(Device::Laptop).screen();
         let (width, height) = self.viewport.map_or((width, height), |size| (size.width, size.height));
         (width, height, self.scale.unwrap_or(scale))

@@ -36,7 +36,7 @@ use std::{
 
 use async_trait::async_trait;
 use serde_json::json;
-pub(crate) use settings::Settings;
+pub(crate) use settings::{Settings, Viewport};
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use self::{

@@ -34,7 +34,7 @@ impl Project {
         Ok(Config::load_offline(std::env::current_dir()?, &self.overrides())?)
     }
 
-    fn overrides(&self) -> Overrides {
+    pub fn overrides(&self) -> Overrides {
         Overrides { profile: self.profile.clone(), base_url: self.base_url.clone() }
     }
 }

@@ -8,6 +8,7 @@ mod list;
 mod merge;
 mod review;
 mod run;
+mod ui;
 
 use std::process::ExitCode;
 
@@ -44,6 +45,8 @@ enum Command {
     Replay(run::Args),
     /// Propose fixes for recordings that no longer replay
     Heal(run::HealArgs),
+    /// Serve a dashboard to run, watch, heal and review scenarios
+    Ui(ui::Args),
     /// Show each proposed change, and accept, reject or skip it
     Review(review::Args),
     /// Put proposals in their recordings' place
@@ -73,6 +76,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Record(args) => run::record(args, &project),
         Command::Replay(args) => run::run(args.plan(Mode::Replay), &project),
         Command::Heal(args) => run::heal(args, &project),
+        Command::Ui(args) => interruptible(async |cancel| ui::run(&args, &project, &cancel).await),
         Command::Review(args) => review::review(&args, &project),
         Command::Approve(which) => review::approve(&which, &project),
         Command::Reject(which) => review::reject(&which, &project),

@@ -14,7 +14,7 @@ use std::fmt;
 
 pub(crate) use keywords::is_step_keyword;
 pub(crate) use scenario::{Scenario, Step, StepKind};
-pub(crate) use select::{Selection, load};
+pub(crate) use select::{Selection, load, read};
 pub(crate) use tags::Tags;
 pub(crate) use write::write;
 

@@ -45,15 +45,7 @@ pub(crate) fn load(config: &Config, selection: &Selection) -> Result<Vec<Scenari
         return Err(Error::Shard(shard, shards));
     }
 
-    let (mut scenarios, mut problems) = (Vec::new(), Vec::new());
-    for (file, wanted) in find(config, &selection.paths, &mut problems)? {
-        let unreadable =
-            |error| vec![Problem { file: file.clone(), line: None, cause: format!("cannot read it: {error}") }];
-        match files::read_text(&wanted.path, LARGEST_FILE).map_err(unreadable).and_then(|text| compile(&file, &text)) {
-            Ok(placed) => scenarios.extend(wanted.pick(&file, placed)?),
-            Err(found) => problems.extend(found),
-        }
-    }
+    let (mut scenarios, problems) = read(config, &selection.paths)?;
     if !problems.is_empty() {
         return Err(Error::Broken(problems));
     }
@@ -62,6 +54,20 @@ pub(crate) fn load(config: &Config, selection: &Selection) -> Result<Vec<Scenari
     });
     // Dealt like cards, so that the slow scenarios of one file spread over all shards.
     Ok(scenarios.into_iter().skip(shard - 1).step_by(shards).collect())
+}
+
+/// The scenarios of the files that are sound, and the faults of the others.
+pub(crate) fn read(config: &Config, paths: &[String]) -> Result<(Vec<Scenario>, Vec<Problem>), Error> {
+    let (mut scenarios, mut problems) = (Vec::new(), Vec::new());
+    for (file, wanted) in find(config, paths, &mut problems)? {
+        let unreadable =
+            |error| vec![Problem { file: file.clone(), line: None, cause: format!("cannot read it: {error}") }];
+        match files::read_text(&wanted.path, LARGEST_FILE).map_err(unreadable).and_then(|text| compile(&file, &text)) {
+            Ok(placed) => scenarios.extend(wanted.pick(&file, placed)?),
+            Err(found) => problems.extend(found),
+        }
+    }
+    Ok((scenarios, problems))
 }
 
 impl Wanted {

@@ -4,7 +4,7 @@
 import { facts, h } from './dom.js';
 
 /**
- * @param {Scenario} scenario
+ * @param {Pick<Scenario, 'feature' | 'line' | 'steps'>} scenario
  * @param {Failure} failure
  * @param {Child} [actions]
  */
@@ -69,7 +69,7 @@ export function diff(change) {
   ];
 }
 
-/** @param {Scenario} scenario */
+/** @param {Pick<Scenario, 'tags'> & { flaky?: boolean, expected_failure?: boolean }} scenario */
 export function badges({ tags, flaky, expected_failure }) {
   return [
     flaky && h('span.badge.proposed', {}, 'flaky'),
@@ -85,7 +85,7 @@ export function noted(notes) {
 
 /**
  * Whether every word of the query is in the scenario.
- * @param {Scenario} scenario
+ * @param {Partial<Scenario> & Pick<Scenario, 'tags' | 'steps'>} scenario
  * @param {string} query
  */
 export function matches({ feature, feature_name, name, tags, steps, failure }, query) {

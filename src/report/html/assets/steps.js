@@ -109,7 +109,7 @@ export function timeBar(parts, total, more) {
   );
 }
 
-/** @param {Scenario} scenario */
+/** @param {Pick<Scenario, 'times' | 'duration_ms' | 'model_calls'>} scenario */
 export function times({ times: { observe, decide, browser, app }, duration_ms, model_calls }) {
   return timeBar({ observe, decide, browser, app }, duration_ms, h('span', {}, count(model_calls, 'model call')));
 }

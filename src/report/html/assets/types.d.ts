@@ -11,12 +11,23 @@ export interface Candidate {
   rect: { x: number; y: number; width: number; height: number } | null;
 }
 
+/** One question put to one decider. */
+export interface Exchange {
+  question: string;
+  subject: string;
+  options: string[];
+  answer: { distribution: number[]; sure: boolean } | null;
+  error: string | null;
+  tier: string;
+  ms: number;
+}
+
 export interface Decision {
   question: string;
   candidates: Candidate[];
   chosen: number | null;
   tier: string;
-  exchanges: any[];
+  exchanges: Exchange[];
   observe_ms: number;
   decide_ms: number;
   total_ms: number;

@@ -1,0 +1,55 @@
+// Waiting proposals, to approve or reject.
+
+/** @import { Group } from './state' */
+import { count, facts, h } from '../../report/html/assets/dom.js';
+import { diff } from '../../report/html/assets/outcome.js';
+import { $, board, local, region, send, update } from './store.js';
+
+/**
+ * @param {Group} group
+ * @param {string[]} paths the proposals of the group that its buttons decide
+ */
+export function proposalCard({ changes, problem, paths: all }, paths) {
+  const distinct = (/** @type {(string | null)[]} */ texts) => [...new Set(texts)].filter(Boolean).join('\n');
+  const placed = changes.map((change) => ({
+    ...change,
+    places: change.places.filter((it) => paths.includes(it.path)),
+  }));
+  const decide = (/** @type {string} */ deed) => () => send({ do: deed, paths });
+  const title = paths.length > 1 ? `One fix for ${paths.length} scenarios` : 'A fix is waiting for approval';
+  const others = all.length - paths.length;
+  return h(
+    `section.banner.${problem ? 'failed' : 'proposed'}`,
+    { 'aria-label': 'Proposal' },
+    h('h3', {}, problem ? 'This proposal cannot be approved' : title),
+    problem && h('p', {}, problem),
+    placed.map(({ places, ...change }) =>
+      diff({
+        ...change,
+        step: distinct(places.map((place) => place.step)),
+        suggested_step: distinct(places.map((place) => place.suggested_step)),
+      }),
+    ),
+    local.tab === 'proposals' &&
+      facts([['for', distinct(placed.flatMap(({ places }) => places.map((it) => `${it.scenario} (${it.feature})`)))]]),
+    h(
+      'div.actions',
+      {},
+      !problem && h('button.primary', { onclick: decide('approve') }, 'Approve'),
+      h('button', { onclick: decide('reject') }, 'Reject'),
+      others > 0 &&
+        h('button.quiet', { onclick: () => update({ tab: 'proposals' }) }, `Same fix in ${count(others, 'other')}`),
+    ),
+  );
+}
+
+export function drawReview() {
+  const groups = board.proposals ?? [];
+  const about = groups.length
+    ? 'A recording changes only when you approve. Its scenario is then replayed.'
+    : 'None is waiting. Heal a failed scenario, and its fix appears here.';
+  region($('proposals'), [board.proposals, local.tab], () => [
+    h('div', {}, h('h1', {}, 'Proposals'), h('p.muted', {}, about)),
+    groups.map((group) => proposalCard(group, group.paths)),
+  ]);
+}

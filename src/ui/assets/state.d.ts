@@ -1,0 +1,76 @@
+// The fields of the board, which `src/ui` sets. One that is not set is absent or null.
+
+import type { Candidate, Change, Scenario } from '../../report/html/assets/types';
+
+export type Mode = 'replay' | 'record' | 'heal';
+export type Screen = [width: number, height: number, scale: number];
+
+/** A scenario as it is on disk. */
+export interface Listed {
+  key: string;
+  info: Pick<Scenario, 'feature' | 'feature_name' | 'name' | 'line' | 'tags' | 'steps'>;
+  proposal: string | null;
+  failed_last: boolean;
+  standing: 'damaged' | 'missing' | 'stale' | 'carried' | null;
+  finding: string | null;
+}
+
+export type Result = Omit<Scenario, 'status'> & {
+  status: Scenario['status'] | 'running';
+  purpose?: string;
+  mode?: Mode;
+};
+
+export interface Place {
+  path: string;
+  feature: string;
+  scenario: string;
+  step: string;
+  suggested_step: string | null;
+}
+
+/** Proposals that make the same changes. */
+export interface Group {
+  paths: string[];
+  changes: (Change & { places: Place[] })[];
+  problem: string | null;
+}
+
+export interface Settings {
+  viewport: { width: number; height: number } | null;
+  scale: number | null;
+  ask: boolean;
+  trace: boolean;
+  rerun_on_save: boolean;
+}
+
+export interface Board {
+  project?: { name: string; base_url: string; screen: Screen };
+  problems?: string[];
+  app_down?: string;
+  suite?: Listed[];
+  proposals?: Group[];
+  settings?: Settings;
+  job?: { kind: 'scenarios'; mode: Mode; keys: string[] };
+  /** That of the latest job. */
+  screen?: Screen;
+  progress?: { key: string; done: number; total: number };
+  waiting?: string;
+  notes?: string[];
+  question?: { id: number; step: string; question: string; options: Candidate[] };
+  ended?: { summary: string; error?: string };
+  [result: `result:${string}`]: Result | undefined;
+}
+
+/** What belongs to one page alone. */
+export interface Local {
+  tab: string;
+  selected: string;
+  /** Whether the selection moves with the run. */
+  following: boolean;
+  query: string;
+  /** The address of the live page's latest frame. */
+  frame: string;
+  refusal: string;
+  offline: boolean;
+}

@@ -1,0 +1,79 @@
+// The top of the page: views, commands for the whole suite, settings, and what is wrong with the project.
+
+import { h, mark } from '../../report/html/assets/dom.js';
+import { $, board, isBusy, local, needsRecording, region, run, send, statusOf, update } from './store.js';
+import { listed } from './suite.js';
+
+const DOING = { replay: 'Replaying', record: 'Recording', heal: 'Healing' };
+
+const tabs = [...$('tabs').querySelectorAll('button')];
+const form = /** @type {HTMLFormElement} */ ($('settings'));
+const failed = () => listed().filter((scenario) => statusOf(scenario)[0] === 'failed' && !needsRecording(scenario));
+
+for (const tab of tabs) tab.onclick = () => update({ tab: tab.value });
+$('stop').onclick = () => send({ do: 'stop' });
+$('replay-all').onclick = () => run('replay', listed());
+$('record-all').onclick = () => run('record', listed());
+$('heal-all').onclick = () => run('heal', failed());
+
+form.onchange = (/** @type {Event} */ { target }) => {
+  if (!form.reportValidity()) return;
+  const { name, checked, valueAsNumber } = /** @type {HTMLInputElement} */ (target);
+  const viewport = { width: form.width.valueAsNumber, height: form.height.valueAsNumber };
+  const change = name in viewport ? { viewport } : { [name]: name === 'scale' ? valueAsNumber : checked };
+  send({ do: 'configure', settings: { ...board.settings, ...change } });
+};
+form.addEventListener('beforetoggle', () => {
+  const { settings, project } = board;
+  if (!settings || !project) return;
+  const [width, height, scale] = project.screen;
+  form.width.value = settings.viewport?.width ?? width;
+  form.height.value = settings.viewport?.height ?? height;
+  form.scale.value = settings.scale ?? scale;
+  for (const name of /** @type {const} */ (['rerun_on_save', 'ask', 'trace'])) form[name].checked = settings[name];
+});
+
+function status() {
+  const { job, progress, question, waiting, ended } = board;
+  if (!job) return ended?.summary ?? '';
+  if (question) return 'Waiting for your answer';
+  return waiting ?? DOING[job.mode] + (progress ? ` ${progress.done + 1} of ${progress.total}` : '');
+}
+
+function notices() {
+  const notice = (/** @type {string} */ tone, /** @type {string} */ title, /** @type {string | undefined} */ text) =>
+    text && h(`div.banner.${tone}`, {}, h('h3', {}, title), h('p', {}, text));
+  return [
+    local.offline && notice('failed', 'Not connected', 'Start `retake ui` again, and this page will carry on.'),
+    notice('failed', 'Cannot read the project', board.problems?.join('\n')),
+    notice('proposed', 'The app is down', board.app_down),
+    board.ended?.error !== board.app_down && notice('failed', 'The run could not go on', board.ended?.error),
+    notice('failed', 'That was refused', local.refusal),
+    notice('skipped', 'Note', board.notes?.join('\n')),
+  ];
+}
+
+export function drawToolbar() {
+  const { job, project, problems, app_down, ended, notes, proposals = [] } = board;
+  document.title = project ? `${project.name} · retake` : 'retake';
+  for (const tab of tabs) {
+    tab.ariaCurrent = tab.value === local.tab ? 'page' : null;
+    $(tab.value).hidden = tab.value !== local.tab;
+  }
+  const waiting = proposals.flatMap((group) => group.paths).length;
+  $('waiting-count').hidden = waiting === 0;
+  region($('waiting-count'), [waiting], () => String(waiting));
+  region($('status'), [status()], () => [job && mark('running'), status()]);
+  region($('notices'), [local.offline, local.refusal, problems, app_down, ended, notes], notices);
+
+  $('stop').hidden = !job;
+  $('heal-all').hidden = Boolean(job) || failed().length === 0;
+  for (const mode of /** @type {const} */ (['replay', 'record'])) {
+    const [button, label] = [
+      $(`${mode}-all`),
+      `${mode === 'replay' ? 'Replay' : 'Record'} ${local.query ? 'listed' : 'all'}`,
+    ];
+    region(button, [label], () => label);
+    button.toggleAttribute('disabled', isBusy() || listed().length === 0);
+  }
+}

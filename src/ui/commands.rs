@@ -1,0 +1,127 @@
+//! What a page may ask for.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Desk, jobs::Job, locked};
+use crate::{
+    agent::Reply,
+    browser::Viewport,
+    config::{self, Config},
+    event::Mode,
+    recording::Store,
+    review,
+};
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Command {
+    Run {
+        mode: Mode,
+        keys: Vec<String>,
+    },
+    Stop,
+    Approve {
+        paths: Vec<PathBuf>,
+    },
+    Reject {
+        paths: Vec<PathBuf>,
+    },
+    /// `option` is none when no option is right.
+    Answer {
+        question: u64,
+        option: Option<usize>,
+    },
+    Configure {
+        settings: Settings,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Refusal {
+    #[error("another run is under way; stop it first")]
+    Busy,
+    #[error("that question is no longer open, or has no such option")]
+    NoQuestion,
+    #[error("{} is not a waiting proposal", .0.display())]
+    NotWaiting(PathBuf),
+    #[error("a viewport is from 200 to 4000 pixels each way, and the pixel density is from 0.5 to 4")]
+    Screen,
+    #[error(transparent)]
+    Config(#[from] config::Error),
+    #[error("{}", .0.join("\n"))]
+    Review(Vec<String>),
+}
+
+/// They last until the dashboard ends. An absent screen setting is that of `retake.yaml`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Settings {
+    pub viewport: Option<Viewport>,
+    pub scale: Option<f64>,
+    pub ask: bool,
+    pub trace: bool,
+    pub rerun_on_save: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { viewport: None, scale: None, ask: true, trace: false, rerun_on_save: false }
+    }
+}
+
+impl Settings {
+    pub fn apply(&self, config: &mut Config) {
+        config.browser.viewport = self.viewport.or(config.browser.viewport);
+        config.browser.scale = self.scale.or(config.browser.scale);
+    }
+
+    fn is_sound(&self) -> bool {
+        let mut sides = self.viewport.iter().flat_map(|size| [size.width, size.height]);
+        sides.all(|side| (200..=4000).contains(&side)) && self.scale.is_none_or(|scale| (0.5..=4.0).contains(&scale))
+    }
+}
+
+impl Desk {
+    pub(super) fn obey(&self, command: Command) -> Result<(), Refusal> {
+        match command {
+            Command::Run { mode, keys } => self.jobs.start(Job::Scenarios { mode, keys })?,
+            Command::Stop => self.jobs.stop(),
+            Command::Approve { paths } => self.settle(&paths, true)?,
+            Command::Reject { paths } => self.settle(&paths, false)?,
+            Command::Answer { question, option } => {
+                self.questions.answer(question, option.map_or(Reply::Pass, Reply::Option))?;
+            }
+            Command::Configure { settings } if settings.is_sound() => {
+                *locked(&self.settings) = settings;
+                self.board.set("settings", settings);
+            }
+            Command::Configure { .. } => return Err(Refusal::Screen),
+        }
+        Ok(())
+    }
+
+    /// What was approved is replayed at once, so that green is seen rather than assumed.
+    fn settle(&self, paths: &[PathBuf], approve: bool) -> Result<(), Refusal> {
+        let store = Store::new(&self.config()?);
+        let waiting = store.proposals();
+        if let Some(other) = paths.iter().find(|path| !waiting.contains(path)) {
+            return Err(Refusal::NotWaiting(other.clone()));
+        }
+        let owners: Vec<_> = paths.iter().map(|path| locked(&self.suite).owner_of(path)).collect();
+        let results = if approve { review::approve(&store, paths) } else { review::reject(&store, paths) };
+        let (mut keys, mut errors) = (Vec::new(), Vec::new());
+        for (owner, result) in owners.into_iter().zip(results) {
+            match result {
+                Ok(_) => keys.extend(owner),
+                Err(error) => errors.push(format!("{error}; {}", error.next())),
+            }
+        }
+        self.refresh();
+        if approve && !keys.is_empty() {
+            self.jobs.add(Job::Scenarios { mode: Mode::Replay, keys });
+        }
+        if errors.is_empty() { Ok(()) } else { Err(Refusal::Review(errors)) }
+    }
+}

@@ -1,0 +1,70 @@
+//! The dashboard. Its pages draw the [`Board`], and post commands that change it.
+
+mod ask;
+mod board;
+mod commands;
+mod fence;
+mod jobs;
+mod project;
+mod scenarios;
+mod server;
+
+use std::{
+    io,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::{self, Config, Overrides};
+use board::Board;
+
+/// What the server, the watcher and the jobs share.
+struct Desk {
+    root: PathBuf,
+    overrides: Overrides,
+    board: Board,
+    jobs: jobs::Queue,
+    questions: ask::Questions,
+    settings: Mutex<commands::Settings>,
+    suite: Mutex<project::Suite>,
+}
+
+impl Desk {
+    /// Read each time, so that an edit needs no restart.
+    fn config(&self) -> Result<Config, config::Error> {
+        Config::load(&self.root, &self.overrides)
+    }
+}
+
+/// Serves until cancelled. Jobs are not `Send` and run on the caller's thread; the server has others.
+pub(crate) async fn serve(
+    listener: TcpListener,
+    root: PathBuf,
+    overrides: Overrides,
+    cancel: &CancellationToken,
+) -> io::Result<()> {
+    let desk = Arc::new(Desk {
+        root,
+        overrides,
+        board: Board::new(),
+        jobs: jobs::Queue::new(cancel.clone()),
+        questions: ask::Questions::default(),
+        settings: Mutex::default(),
+        suite: Mutex::default(),
+    });
+    desk.board.set("settings", &*locked(&desk.settings));
+    desk.refresh();
+    let router = server::router(desk.clone(), listener.local_addr()?.port());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    tokio::spawn(project::watch_files(desk.clone()));
+    tokio::spawn(project::watch_app(desk.clone()));
+    jobs::work(&desk).await;
+    Ok(())
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

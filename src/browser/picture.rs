@@ -92,7 +92,7 @@ impl Context {
     }
 
     pub fn start_screencast(&self, session: &str) {
-        let format = json!({ "format": "jpeg", "quality": 70, "maxWidth": 1280, "maxHeight": 1280 });
+        let format = json!({ "format": "jpeg", "quality": 70, "maxWidth": 2560, "maxHeight": 2560 });
         self.connection.send(session, "Page.startScreencast", format);
     }
 

@@ -11,6 +11,7 @@ use std::{
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 use tokio::time::sleep;
+use url::Position;
 use walkdir::WalkDir;
 
 use super::{Desk, jobs::Job, locked};
@@ -93,8 +94,8 @@ impl Desk {
         self.board.set("proposals", review::groups(&store));
         self.board.set("suite", listed.collect::<Value>());
         let name = self.root.file_name().unwrap_or_default().to_string_lossy();
-        let base_url = config.secrets.redact(config.base_url.as_str());
-        self.board.set("project", json!({ "name": name, "base_url": base_url, "screen": config.browser.screen() }));
+        let host = config.secrets.redact(&config.base_url[Position::BeforeHost..Position::AfterPort]);
+        self.board.set("project", json!({ "name": name, "host": host, "screen": config.browser.screen() }));
 
         let folders = &config.folders;
         let outputs = vec![self.root.join(&folders.recordings), self.root.join(&folders.proposals)];

@@ -2,6 +2,8 @@
 
 mod cargo_test;
 mod commands;
+mod dashboard;
+mod html_report;
 mod reports;
 mod reviewing;
 mod running;

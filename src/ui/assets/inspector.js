@@ -40,7 +40,7 @@ export function inspect(decision) {
       ranking(decision, Infinity),
       h('p.muted', {}, 'A bar is a share of the agent’s preference, not a chance of being right.'),
       h('h2', {}, 'Questions'),
-      exchanges.length > 0 ? exchanges.map(asked) : h('p.muted', {}, 'No model was asked.'),
+      exchanges.length > 0 ? exchanges.map(asked) : h('p.muted', {}, 'The ranking settled it, with no question.'),
     ),
   );
   dialog.showModal();

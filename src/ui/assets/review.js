@@ -21,7 +21,19 @@ export function proposalCard({ changes, problem, paths: all }, paths) {
   return h(
     `section.banner.${problem ? 'failed' : 'proposed'}`,
     { 'aria-label': 'Proposal' },
-    h('h3', {}, problem ? 'This proposal cannot be approved' : title),
+    h(
+      'header',
+      {},
+      h('h3', {}, problem ? 'This proposal cannot be approved' : title),
+      h(
+        'div.actions',
+        {},
+        !problem && h('button.primary', { onclick: decide('approve') }, 'Approve'),
+        h('button', { onclick: decide('reject') }, 'Reject'),
+        others > 0 &&
+          h('button.quiet', { onclick: () => update({ tab: 'proposals' }) }, `Same fix in ${count(others, 'other')}`),
+      ),
+    ),
     problem && h('p', {}, problem),
     placed.map(({ places, ...change }) =>
       diff({
@@ -32,14 +44,6 @@ export function proposalCard({ changes, problem, paths: all }, paths) {
     ),
     local.tab === 'proposals' &&
       facts([['for', distinct(placed.flatMap(({ places }) => places.map((it) => `${it.scenario} (${it.feature})`)))]]),
-    h(
-      'div.actions',
-      {},
-      !problem && h('button.primary', { onclick: decide('approve') }, 'Approve'),
-      h('button', { onclick: decide('reject') }, 'Reject'),
-      others > 0 &&
-        h('button.quiet', { onclick: () => update({ tab: 'proposals' }) }, `Same fix in ${count(others, 'other')}`),
-    ),
   );
 }
 

@@ -2,8 +2,8 @@
 
 /** @import { Listed, Mode, Result } from './state' */
 import { h, mark } from '../../report/html/assets/dom.js';
-import { badges, failureCard, noted } from '../../report/html/assets/outcome.js';
-import { timeline } from '../../report/html/assets/steps.js';
+import { badges, evidence, failureCard, noted } from '../../report/html/assets/outcome.js';
+import { timeline, times } from '../../report/html/assets/steps.js';
 import { inspect } from './inspector.js';
 import { proposalCard } from './review.js';
 import { $, board, isBusy, local, needsRecording, region, resultOf, run, selected, statusOf } from './store.js';
@@ -52,7 +52,7 @@ function heading(scenario) {
  * @param {Result | undefined} result
  */
 function verdict(scenario, result) {
-  if (result?.status === 'running') return null;
+  if (result?.status === 'running' || local.tab !== 'scenarios') return null;
   const offer = (/** @type {Mode} */ mode, /** @type {string} */ label) =>
     h('div.actions', {}, h('button.primary', { disabled: isBusy(), onclick: () => run(mode, [scenario]) }, label));
   const banner = (/** @type {string} */ text, /** @type {HTMLElement} */ next) =>
@@ -70,7 +70,7 @@ function verdict(scenario, result) {
     return !result && scenario.failed_last && banner('It failed when it last ran.', offer('replay', 'See why'));
   };
   const saved = result?.status === 'passed' && result.wrote ? [`Recorded in ${result.wrote}`] : [];
-  return [card(), noted([...saved, ...(result?.notes ?? [])])];
+  return [card(), noted([...saved, ...(result?.notes ?? [])]), result && evidence(result.failure)];
 }
 
 /**
@@ -79,7 +79,12 @@ function verdict(scenario, result) {
  */
 function steps({ info }, result) {
   const idle = { status: /** @type {const} */ ('idle'), actions: [], checks: [], decisions: [], duration_ms: 0 };
-  return timeline(result?.steps ?? info.steps.map((step) => ({ ...step, ...idle })), result?.pictures ?? {}, inspect);
+  if (!result)
+    return timeline(
+      info.steps.map((step) => ({ ...step, ...idle })),
+      {},
+    );
+  return [timeline(result.steps, result.pictures, inspect), result.duration_ms > 0 && times(result)];
 }
 
 function welcome() {

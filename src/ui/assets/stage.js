@@ -3,8 +3,6 @@
 /** @import { Candidate } from '../../report/html/assets/types' */
 /** @import { Result } from './state' */
 import { h } from '../../report/html/assets/dom.js';
-import { evidence } from '../../report/html/assets/outcome.js';
-import { times } from '../../report/html/assets/steps.js';
 import { $, board, local, region, resultOf, selected, send } from './store.js';
 
 /** How many of a question's options show before the list is unfolded. */
@@ -87,7 +85,7 @@ export function drawStage() {
   const [address, tone, label] = view(result);
   const [width, height, scale] = screen();
   const isLive = tone === 'running';
-  const url = (!isLive && result?.failure?.evidence?.url) || board.project?.base_url;
+  const url = (!isLive && result?.failure?.evidence?.url) || board.project?.host;
   image.hidden = !address;
   if (address && image.getAttribute('src') !== address) image.src = address;
   $('screen').style.setProperty('--ratio', String(width / height));
@@ -100,6 +98,4 @@ export function drawStage() {
   ]);
   region($('spots'), [board.question], spots);
   region($('question'), [board.question], question);
-  const ended = !isLive && result?.status !== 'running' && result;
-  region($('evidence'), [ended], () => ended && [times(ended), evidence(ended.failure)]);
 }

@@ -45,7 +45,7 @@ export interface Settings {
 }
 
 export interface Board {
-  project?: { name: string; base_url: string; screen: Screen };
+  project?: { name: string; host: string; screen: Screen };
   problems?: string[];
   app_down?: string;
   suite?: Listed[];

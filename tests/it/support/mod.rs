@@ -1,5 +1,6 @@
 //! A project in a temporary folder, and the `retake` binary run in it.
 
+mod dashboard;
 mod pages;
 mod server;
 
@@ -9,6 +10,7 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
+pub use dashboard::Dashboard;
 pub use pages::{Pages, Visit};
 use regex::Regex;
 use retake_sites::Sites;

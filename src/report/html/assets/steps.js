@@ -65,7 +65,7 @@ export function ranking({ candidates, chosen }, most) {
     (at < most || at === chosen) &&
     share(label, preference, at === chosen, [
       blocked && h('span.verdict.failed', {}, `guard: ${blocked}`),
-      at === chosen && !blocked && h('span.verdict.passed', {}, 'chosen · allowed by the guard'),
+      at === chosen && !blocked && h('span.verdict.passed', {}, 'chosen, and allowed by the guard'),
     ]);
   return h('ol.ranking', {}, candidates.map(row));
 }

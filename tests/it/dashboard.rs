@@ -126,7 +126,7 @@ fn a_person_picks_the_control_when_the_agent_is_unsure() {
     let sites = Sites::start();
     sites.set_edition("atm", "vague-labels");
     let project = atm(&sites);
-    project.write("features/cash.feature", &WITHDRAWAL.replace("Amount", "Value"));
+    project.write("features/cash.feature", &WITHDRAWAL.replace("Amount", "Value").replace("\"Withdraw\"", "\"Lever\""));
     let mut dashboard = Dashboard::start(&project);
     dashboard.run("record");
     let question =

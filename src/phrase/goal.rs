@@ -1,6 +1,6 @@
 //! Steps that say what to bring about, and leave the way to the agent.
 
-use super::{Token, list, spell, terms, trim};
+use super::{Token, list, spell, terms, tokenize, trim};
 
 /// The schema that carries a goal out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,12 +141,18 @@ impl Goal {
             ("deed.sign-out", Deed::SignOut),
             ("deed.sign-in", Deed::SignIn),
         ];
+        // "bulk-archives" archives.
+        let plain = tokens.first().and_then(|verb| ["bulk-", "batch-", "mass-"].iter().find_map(|how| verb.low.strip_prefix(how)));
+        if let Some(verb) = plain {
+            return Self::parse(&[&tokenize(verb), &tokens[1..]].concat(), tentative);
+        }
         // Of equally long verbs, the later list wins.
         let found = DEEDS
             .into_iter()
             .filter_map(|(name, deed)| Some((deed, list(name).starts(tokens)?)))
             .max_by_key(|found| found.1);
-        let (mut deed, length) = found.unwrap_or((Deed::Other, tokens.len().min(1)));
+        let other = list("deed.other").starts(tokens).unwrap_or(tokens.len().min(1));
+        let (mut deed, length) = found.filter(|found| found.1 >= other).unwrap_or((Deed::Other, other));
         let rest = &tokens[length..];
         let marks = tokens.first().is_some_and(|verb| verb.stem == "mark");
         if marks && list("state.done").find(rest).is_some() {
@@ -181,7 +187,6 @@ impl Goal {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::phrase::tokenize;
 
     #[test]
     fn values_come_with_the_words_that_say_what_they_are() {

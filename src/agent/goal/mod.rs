@@ -1,9 +1,28 @@
 //! Finds a way to bring a goal about.
+//!
+//! A goal becomes errands, each a bag of needs. A scene scores what a page offers for one: forms that
+//! take its values, controls that do its deed, and controls that lead on. The search tries the best.
+
+mod carry;
+mod errand;
+mod forms;
+mod moves;
+mod need;
+mod scene;
+mod search;
+mod slots;
+mod states;
+mod stop;
+mod survey;
+
+use errand::{Errand, Sequel};
+use search::Search;
 
 use super::Agent;
 use crate::{
     event::{Failure, FailureKind},
-    phrase::{Clause, Goal},
+    page::{Flag, Look, Snapshot},
+    phrase::{Clause, Deed, Goal, list, terms},
     replay::Take,
     suite::Step,
 };
@@ -12,11 +31,60 @@ impl Agent<'_> {
     /// `rest` is the step's later clauses. A refusal leaves the journal as it found it.
     pub(super) async fn pursue(
         &mut self,
-        _take: &mut Take<'_>,
-        _step: &Step,
+        take: &mut Take<'_>,
+        step: &Step,
         goal: &Goal,
-        _rest: &[Clause],
+        rest: &[Clause],
     ) -> Result<(), Failure> {
-        Err(Failure::new(FailureKind::Refused, format!("found no way to {}", goal.verb)))
+        let page = self.look(take, Look::default()).await?;
+        let sequel = Sequel::new(rest, take.scenario.steps.get(take.step + 1..).unwrap_or_default());
+        let goal = Goal { deed: deed_on(&page, goal), ..goal.clone() };
+        let readings = Errand::readings(&goal, step, &self.context, &self.view(&page, take), &sequel);
+        let mut refusal = None;
+        for errands in readings {
+            match self.run_errands(take, &errands).await {
+                Err(failure) if failure.kind == FailureKind::Refused => refusal.get_or_insert(failure),
+                other => return other,
+            };
+        }
+        refusal.map_or(Ok(()), Err)
     }
+
+    /// All of them, or none.
+    async fn run_errands(&mut self, take: &mut Take<'_>, errands: &[Errand]) -> Result<(), Failure> {
+        if let Some(words) = errands.iter().find_map(Errand::only_describes) {
+            let message = format!("\"{words}\" describes a value but does not give one, and retake never makes one up");
+            let next = Some("put the value in the step, in quotes".into());
+            return Err(Failure { next, ..Failure::new(FailureKind::Ambiguous, message) });
+        }
+        let (from, context) = (take.journal.len(), self.context.clone());
+        for (n, errand) in errands.iter().enumerate() {
+            let mut search = Search::new(errand);
+            let Err(stop) = self.search(take, &mut search).await? else { continue };
+            let mut failure = self.explain(take, &search, &stop);
+            // Where the app said no, the page is left showing why.
+            let undone = match failure.kind {
+                FailureKind::Effect => return Err(failure),
+                _ if n == 0 => self.go_to(take, &mut search.tree, 0).await?,
+                _ if take.studio.app.can_reset() => take.rewind(from).await.map(|()| true)?,
+                _ => false,
+            };
+            if !undone {
+                failure.kind = FailureKind::Blocked;
+            }
+            self.context = context;
+            return Err(failure);
+        }
+        Ok(())
+    }
+}
+
+/// To "reopen" is to open again, unless something here is ticked off or can be reopened.
+fn deed_on(page: &Snapshot, goal: &Goal) -> Deed {
+    let verb = terms(&goal.verb);
+    let is_closed = |node: &crate::page::Node| {
+        node.is(Flag::Checked) && node.role == "checkbox" || node.is_pressable() && terms(&node.name).starts_with(&verb)
+    };
+    let may_open = goal.deed == Deed::Mark(false) && list("deed.open").is(&goal.verb) && goal.says("that it the this");
+    if may_open && page.all(0, is_closed).next().is_none() { Deed::Open } else { goal.deed }
 }

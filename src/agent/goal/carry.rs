@@ -1,0 +1,255 @@
+//! Carries one move out, and judges what came of it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{
+    errand::Errand,
+    forms::{Binding, Finish, Plan, Value},
+    moves::{Move, Way},
+};
+use crate::{
+    agent::{Agent, Given, Pick},
+    event::{Failure, FailureKind},
+    page::{Act, Finder, Flag, Look, Node, Snapshot, Target, Template, text},
+    phrase::{Deed, Kind, best_kin, list, terms},
+    replay::Take,
+};
+
+/// What a move came to.
+#[derive(Debug, PartialEq)]
+pub(super) enum Effect {
+    Done,
+    /// It followed a link that goes by the verb: done, unless the page there offers the deed again.
+    Followed,
+    Moved,
+    Nothing,
+    /// It wrote, and was not meant to.
+    Stray,
+    /// The app said no, in these words.
+    Rejected(String),
+}
+
+/// The same for two looks at a page that offers the same things.
+pub(super) fn fingerprint(page: &Snapshot) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    page.url.hash(&mut hasher);
+    for node in page.all(0, |node| node.is_control() && node.is_reachable()).map(|at| &page.nodes[at]) {
+        (&node.role, node.name.replace(|c: char| c.is_ascii_digit(), ""), &node.value, node.is(Flag::Checked)).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+fn empty_fields(page: &Snapshot, scope: usize) -> Vec<usize> {
+    page.all(scope, |node| node.is_editable() && node.is_reachable() && node.value.as_deref().is_none_or(str::is_empty)).collect()
+}
+
+impl Agent<'_> {
+    /// `page` is the one on which the move was planned.
+    pub(super) async fn carry(&mut self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, chosen: &Move) -> Result<Effect, Failure> {
+        let (from, downloads) = (take.journal.len(), take.driver().activity().await.downloads.len());
+        let before = match &chosen.way {
+            Way::Form(plan) => self.fill_in(take, errand, page, plan).await?,
+            way => {
+                let pick = self.again(take, page, chosen.at, self.named_target(take, errand, page, chosen.at)?).await?;
+                let head = pick.target.clone();
+                let act = match way {
+                    Way::DoubleClick => Act::DoubleClick { head },
+                    Way::Hover => Act::Hover { head },
+                    Way::Tick(true) => Act::Check { head },
+                    Way::Tick(false) => Act::Uncheck { head },
+                    Way::Click | Way::Form(_) => Act::Click { head },
+                };
+                self.act(take, &pick, act).await?;
+                pick.page
+            }
+        };
+        let finish = if let Way::Form(plan) = &chosen.way { Some(plan.finish) } else { None };
+        if finish == Some(Finish::Later) {
+            return Ok(Effect::Done);
+        }
+        let mut after = self.look(take, Look::default()).await?;
+        let mut answered = false;
+        if let Some(yes) = self.question(take, errand, &before, &after, from).await.filter(|_| chosen.ends) {
+            let pressed_next = errand.sequel.presses.iter().any(|term| {
+                let scope = after.enclosing(yes, Node::is_dialog).or(after.nodes[yes].parent).unwrap_or(0);
+                after.all(scope, Node::is_pressable).any(|at| terms(&after.nodes[at].name).contains(term))
+            });
+            if errand.tentative || errand.sequel.answers || pressed_next {
+                return Ok(Effect::Done);
+            }
+            self.confirm(take, errand, &after, yes).await?;
+            (after, answered) = (self.look(take, Look::default()).await?, true);
+        }
+        let writes = take.writes_since(from).await;
+        let wrote = writes.iter().any(|write| write.1);
+        let changed = fingerprint(&before) != fingerprint(&after) || before.text(0) != after.text(0) || !after.flashes.is_empty();
+        let (node, left) = (&page.nodes[chosen.at], before.url != after.url);
+        if !chosen.ends && finish.is_none_or(|_| chosen.uses.is_empty()) {
+            // Some apps fetch their pages by POST.
+            let browses = left && matches!(node.role.as_str(), "link" | "tab") || finish.is_some();
+            return Ok(match () {
+                () if wrote && !browses => Effect::Stray,
+                () if changed && after.status.is_none_or(|status| status < 400) => Effect::Moved,
+                () => Effect::Nothing,
+            });
+        }
+        if let Some(complaint) = self.complaint(take, &before, &after).or_else(|| {
+            let failed = writes.iter().find(|write| !write.1).filter(|_| !wrote)?;
+            Some(format!("it answered {}", failed.0.status.map_or("nothing".into(), |status| status.to_string())))
+        }) {
+            return Ok(Effect::Rejected(complaint));
+        }
+        let activity = take.driver().activity().await;
+        let signalled = activity.downloads.len() > downloads || activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
+        let form = self.view(&before, take).form_of(before.index_of(node.handle()).unwrap_or(0));
+        let lacking = form.and_then(|form| empty_fields(&before, form).into_iter().find(|&at| before.nodes[at].is(Flag::Required)));
+        let opened_a_form = after.all(0, |node| node.is_editable() && node.is_reachable()).any(|at| left || before.index_of(after.nodes[at].handle()).is_none());
+        Ok(match errand.deed {
+            _ if !chosen.ends => if changed { Effect::Moved } else { Effect::Nothing },
+            _ if wrote || answered || signalled || finish == Some(Finish::Nothing) => Effect::Done,
+            _ if let Some(at) = lacking.filter(|_| !changed) => Effect::Rejected(format!("{} is required, and the step gives no value for it", before.label(at))),
+            _ if !changed => Effect::Nothing,
+            _ if finish.is_some() || errand.tentative => Effect::Done,
+            Deed::Create if opened_a_form && errand.sequel.claims => Effect::Moved,
+            Deed::Delete if left || opened_a_form => Effect::Moved,
+            _ if left && page.destination(chosen.at).is_some() => Effect::Followed,
+            _ => Effect::Done,
+        })
+    }
+
+    /// A target that keeps the name of the record, where the step gives one.
+    fn named_target(&self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, at: usize) -> Result<Target, Failure> {
+        let view = self.view(page, take);
+        let keys: Vec<String> = errand.needs.iter().map(|need| need.shown(view.memory)).chain(errand.referents.iter().cloned()).collect();
+        let names_itself = keys.iter().any(|key| text::mentions(&page.nodes[at].name, key));
+        let record = page.enclosing(at, Node::is_record).filter(|&record| !names_itself && !view.is_chrome(record) && page.within(record).len() < 80);
+        let scope = record.and_then(|record| view.record_named(record, &keys));
+        self.target(take, page, at, scope.as_ref(), None)
+    }
+
+    /// A node of an earlier look, on the page as it is now.
+    async fn again(&mut self, take: &mut Take<'_>, then: &Snapshot, at: usize, target: Target) -> Result<Pick, Failure> {
+        let page = self.look(take, Look::default()).await?;
+        if let Ok(at) = Finder::usable(&page, &take.memory).one(&target) {
+            return Ok(Pick { page, at, target, reading: 0 });
+        }
+        // Typing may have changed its name.
+        let node = &then.nodes[at];
+        let same = page.index_of(node.handle()).filter(|&at| page.url == then.url && page.nodes[at].role == node.role);
+        let at = same.ok_or_else(|| Failure::new(FailureKind::Missing, format!("{target} went away")))?;
+        let target = self.target(take, &page, at, None, None)?;
+        Ok(Pick { page, at, target, reading: 0 })
+    }
+
+    /// Returns the page as it was just before the form was handed in.
+    async fn fill_in(&mut self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, plan: &Plan) -> Result<Snapshot, Failure> {
+        for binding in &plan.bindings {
+            let pick = self.again(take, page, binding.at, self.named_target(take, errand, page, binding.at)?).await?;
+            self.bind(take, errand, pick, binding, plan.finish == Finish::Enter).await?;
+        }
+        let at = match plan.finish {
+            Finish::Press(at) => at,
+            Finish::Enter => plan.bindings.last().map_or(0, |last| last.at),
+            Finish::Nothing | Finish::Later => return Ok(page.clone()),
+        };
+        let pick = self.again(take, page, at, self.named_target(take, errand, page, at)?).await?;
+        let target = pick.target.clone();
+        let act = if plan.finish == Finish::Enter { Act::Press { head: "Enter".into(), on: Some(target) } } else { Act::Click { head: target } };
+        self.act(take, &pick, act).await.map(|()| pick.page)
+    }
+
+    async fn bind(&mut self, take: &mut Take<'_>, errand: &Errand, pick: Pick, binding: &Binding, only_types: bool) -> Result<(), Failure> {
+        let (node, head) = (pick.node().clone(), pick.target.clone());
+        match &binding.value {
+            Value::Tick(on) => self.act(take, &pick, if *on { Act::Check { head } } else { Act::Uncheck { head } }).await,
+            Value::Text(file) if node.is_file() => self.act(take, &pick, Act::Upload { head, files: vec![file.clone()] }).await,
+            Value::Text(value) => {
+                let given = binding.need.map_or_else(|| Given::new(value, true, &take.memory), |need| errand.needs[need].given(value, &take.memory));
+                let suggests = node.role == "combobox" || node.marks.contains("autocomplete");
+                self.set(take, pick, &[given], suggests && !only_types && errand.deed != Deed::Search).await
+            }
+            Value::Options(labels) => {
+                let given: Vec<Given> = labels.iter().map(|label| Given::Text(Template::literal(label))).collect();
+                let mover = mover(&pick.page, pick.at).map(|at| self.target(take, &pick.page, at, None, None).map(|target| (at, target))).transpose()?;
+                let page = pick.page.clone();
+                self.set(take, pick, &given, true).await?;
+                if let Some((at, target)) = mover {
+                    let pick = self.again(take, &page, at, target).await?;
+                    return self.act(take, &pick, Act::Click { head: pick.target.clone() }).await;
+                }
+                // A list that takes several choices stays open, and may save only as it closes.
+                let now = self.look(take, Look::default()).await?;
+                let open = now.url == page.url && now.index_of(node.handle()).is_some_and(|at| now.nodes[at].is(Flag::Expanded));
+                if open { self.act_blindly(take, Act::ClickOutside { head: true }).await } else { Ok(()) }
+            }
+        }
+    }
+
+    /// The control that says yes, if the move has brought up a question about itself.
+    async fn question(&mut self, take: &Take<'_>, errand: &Errand, before: &Snapshot, after: &Snapshot, from: usize) -> Option<usize> {
+        self.context.last_deed = Some(errand.said.clone());
+        let yes = self.answer_in(take, after, true)?;
+        let name = terms(&after.nodes[yes].name);
+        let is_old = before.url == after.url && before.all(0, Node::is_reachable).any(|at| before.label(at) == after.label(yes) && before.nodes[at].handle() == after.nodes[yes].handle());
+        let dialog = after.enclosing(yes, Node::is_dialog);
+        let lines = after.lines(dialog.unwrap_or(0));
+        let confirm = terms("confirm");
+        let asks = |line: &str| line.contains('?') || text::mentions(line, "are you sure") || terms(line).first() == confirm.first();
+        let is_about_it = |line: &str| {
+            let own = terms(line);
+            errand.verb_fit(&own) > 0.0 || text::mentions(line, "are you sure") || errand.noun.as_ref().is_some_and(|noun| own.contains(noun))
+        };
+        let agrees = name.first().is_some_and(|first| best_kin(first, &confirm) > 0.7) || errand.verb_fit(&name) > 0.0;
+        let wrote = take.writes_since(from).await.iter().any(|write| write.1);
+        let goes_on = errand.verb_fit(&terms("next")) > 0.0;
+        let waits = match dialog {
+            Some(dialog) if !wrote => {
+                let typed = empty_fields(after, dialog).len();
+                (agrees || lines.iter().any(|line| asks(&line.1))) && (typed == 0 || typed == 1 && errand.deed == Deed::Delete)
+            }
+            _ => agrees && !goes_on && lines.iter().any(|line| asks(&line.1) && is_about_it(&line.1)),
+        };
+        (waits && !is_old).then_some(yes)
+    }
+
+    async fn confirm(&mut self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, yes: usize) -> Result<(), Failure> {
+        let form = self.view(page, take).form_of(yes);
+        let target = self.target(take, page, yes, None, None)?;
+        // A question may ask for the name of what is to go.
+        let asked = form.map(|form| (empty_fields(page, form), page.text(page.enclosing(yes, Node::is_dialog).unwrap_or(form))));
+        if let Some((&[at], question)) = asked.as_ref().map(|asked| (asked.0.as_slice(), &asked.1))
+            && page.nodes[at].kind != "password"
+            && let Some(need) = errand.needs.iter().find(|need| text::mentions(question, &need.shown(&take.memory)))
+        {
+            let target = self.target(take, page, at, None, None)?;
+            let given = need.given(&need.text, &take.memory);
+            self.set(take, Pick { page: page.clone(), at, target, reading: 0 }, &[given], false).await?;
+        }
+        let pick = self.again(take, page, yes, target).await?;
+        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+    }
+
+    /// An error that the page did not show before.
+    fn complaint(&self, take: &Take<'_>, before: &Snapshot, after: &Snapshot) -> Option<String> {
+        let (view, old) = (self.view(after, take), before.text(0));
+        let is_error = |&at: &usize| {
+            let node = &after.nodes[at];
+            let marked = node.marks.contains("error") || node.is_marked("invalid") || node.is_marked("negative");
+            after.within(at).len() < 20 && after.all(at, Node::is_field).next().is_none() && (marked || view.is_message(at) && list("trouble").is_in(&after.text(at)))
+        };
+        let errors = after.all(0, |node| node.is_a(Kind::Error) || node.is_a(Kind::Message)).filter(is_error);
+        let fresh: Vec<String> = errors.map(|at| text::squeeze(&after.text(at))).filter(|said| !said.is_empty() && !old.contains(said.as_str())).collect();
+        fresh.first().map(|said| format!("it says \"{}\"", text::shorten(said, 120)))
+    }
+}
+
+/// The control that moves what is picked in one list over to the list of chosen things beside it.
+fn mover(page: &Snapshot, list: usize) -> Option<usize> {
+    let is_list = |node: &Node| node.is_select() && node.is(Flag::Multiple);
+    let other = page.all(page.ancestors(list).nth(1)?, is_list).find(|&other| other > list && is_list(&page.nodes[list]))?;
+    let moves = terms("add choose select > →");
+    (list..other).find(|&at| {
+        let name = terms(&page.nodes[at].name);
+        page.nodes[at].is_pressable() && !name.contains(&"all".into()) && name.first().is_some_and(|first| best_kin(first, &moves) > 0.7)
+    })
+}

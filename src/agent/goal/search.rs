@@ -1,0 +1,216 @@
+//! A bounded best-first search over an app's pages, which keeps only the path that worked.
+
+use std::{collections::HashMap, time::Instant};
+
+use super::{
+    carry::{Effect, fingerprint},
+    errand::Errand,
+    forms::Shortfall,
+    moves::{Move, Way},
+    scene::Lore,
+    states::{State, Tree},
+    stop::Stop,
+};
+use crate::{
+    agent::Agent,
+    event::{Failure, FailureKind},
+    page::Look,
+    phrase::Deed,
+    replay::Take,
+    suite::StepKind,
+};
+
+/// How many moves in a row may bring the errand no further.
+const PATIENCE: usize = 14;
+/// What one more action on the path costs.
+const STRIDE: f32 = 0.07;
+
+/// A move that has not been tried yet.
+struct Lead {
+    state: usize,
+    index: usize,
+    priority: f32,
+}
+
+pub(super) struct Search<'e> {
+    pub errand: &'e Errand,
+    pub tree: Tree,
+    pub lore: Lore,
+    /// The state in which a form came nearest to taking the values.
+    pub shortfall: Option<(usize, Shortfall)>,
+    /// Why the best move that was tried came to nothing.
+    pub setback: Option<Failure>,
+    frontier: Vec<Lead>,
+    /// The addresses that have been opened.
+    visited: Vec<String>,
+    seen: HashMap<u64, usize>,
+    tried: usize,
+    /// How many moves that were meant to end the errand have been tried.
+    attempts: usize,
+    /// The most progress so far, and the number of the move that made it.
+    best: (f32, usize),
+    began: Instant,
+    /// A person has picked a control, and is asked again wherever the way on is not plain.
+    pub guided: bool,
+}
+
+impl<'e> Search<'e> {
+    pub fn new(errand: &'e Errand) -> Self {
+        Self {
+            errand,
+            tree: Tree::default(),
+            lore: Lore::default(),
+            shortfall: None,
+            setback: None,
+            frontier: Vec::new(),
+            visited: Vec::new(),
+            seen: HashMap::new(),
+            tried: 0,
+            attempts: 0,
+            best: (0.0, 0),
+            began: Instant::now(),
+            guided: false,
+        }
+    }
+
+    /// Takes in a state, and queues its moves.
+    fn admit(&mut self, state: State) {
+        let id = self.tree.states.len();
+        let stays = matches!(self.errand.deed, Deed::Fill | Deed::Save);
+        let value = state.progress - STRIDE * state.depth as f32;
+        if state.progress > self.best.0 {
+            self.best = (state.progress, self.tried);
+        }
+        self.visited.push(state.page.url.clone());
+        for (index, one) in state.moves.iter().enumerate().filter(|pair| pair.1.is_worthwhile()) {
+            let href = state.page.destination(one.at).filter(|_| !one.ends);
+            let wanders = !one.ends && (stays && (one.score < 0.45 || href.is_some() && self.errand.deed == Deed::Fill) || self.guided && one.score < 0.6);
+            if wanders || href.is_some_and(|href| self.visited.iter().any(|known| known == href)) {
+                continue;
+            }
+            let priority = value + one.score + if one.ends { 0.1 } else { 0.0 };
+            // A page that can be reached from an earlier one is reached from there.
+            let earlier = self.frontier.iter_mut().find(|lead| {
+                let from = &self.tree.states.get(lead.state).unwrap_or(&state);
+                let known = &from.moves[lead.index];
+                href.is_some() && from.page.destination(known.at) == href && from.depth <= state.depth && !known.ends
+                    && from.trail.bound == state.trail.bound && (lead.state == id || from.trail.opened == state.trail.opened)
+            });
+            match earlier {
+                Some(lead) => lead.priority = lead.priority.max(priority),
+                None => self.frontier.push(Lead { state: id, index, priority }),
+            }
+        }
+        self.tree.push(state);
+    }
+
+    fn next(&mut self, take: &Take<'_>) -> Result<(usize, Move), Stop> {
+        let config = &take.studio.config;
+        if self.tried >= config.agent.max_actions {
+            return Err(Stop::Actions(config.agent.max_actions));
+        } else if self.began.elapsed() > config.timeouts.goal && !self.guided {
+            return Err(Stop::Time(config.timeouts.goal));
+        }
+        let here = self.tree.here;
+        let rank = |lead: &Lead| lead.priority + if lead.state == here { 0.03 } else { 0.0 };
+        let best = (0..self.frontier.len()).rev().max_by(|&a, &b| rank(&self.frontier[a]).total_cmp(&rank(&self.frontier[b])));
+        let lead = self.frontier.remove(best.filter(|_| self.tried - self.best.1 < PATIENCE).ok_or(Stop::NoWay)?);
+        let state = &self.tree.states[lead.state];
+        let chosen = state.moves[lead.index].clone();
+        match state.rivals(&chosen) {
+            rivals if rivals.len() > 1 => Err(Stop::Twins(lead.state, rivals)),
+            _ => Ok((lead.state, chosen)),
+        }
+    }
+}
+
+impl Agent<'_> {
+    /// Brings one errand about. On a stop, the browser may be anywhere.
+    pub(super) async fn search(&mut self, take: &mut Take<'_>, search: &mut Search<'_>) -> Result<Result<(), Stop>, Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let root = self.survey(take, search, page, None).await?;
+        if root.arrived {
+            return Ok(Ok(()));
+        }
+        search.admit(root);
+        loop {
+            let (from, chosen) = match search.next(take) {
+                Ok(next) => next,
+                Err(stop) => match self.ask_the_way(take, search, &stop).await? {
+                    Some(picked) => {
+                        (search.guided, search.best.1) = (true, search.tried);
+                        search.frontier.clear();
+                        picked
+                    }
+                    None => return Ok(Err(stop)),
+                },
+            };
+            if !self.go_to(take, &mut search.tree, from).await? {
+                return Ok(Err(Stop::NoWayBack));
+            }
+            if let Some(end) = self.try_move(take, search, from, chosen).await? {
+                return Ok(end);
+            }
+        }
+    }
+
+    /// `None` if the search is to go on.
+    async fn try_move(&mut self, take: &mut Take<'_>, search: &mut Search<'_>, from: usize, chosen: Move) -> Result<Option<Result<(), Stop>>, Failure> {
+        let (errand, state) = (search.errand, &search.tree.states[from]);
+        if chosen.ends && matches!(chosen.way, Way::Form(_)) && state.has_captcha() {
+            return Ok(Some(Err(Stop::Captcha)));
+        }
+        self.announce(take, errand, state, Some(&chosen));
+        search.tried += 1;
+        search.attempts += usize::from(chosen.ends);
+        let label = state.page.label(chosen.at);
+        let effect = match self.carry(take, errand, &state.page, &chosen).await {
+            Err(failure) if matches!(failure.kind, FailureKind::Missing | FailureKind::Refused | FailureKind::Ambiguous) => {
+                if chosen.ends {
+                    search.setback.get_or_insert(failure);
+                    // Another form is no better a place for the values because the right one failed.
+                    return Ok((chosen.score >= 0.7).then_some(Err(Stop::NoWay)));
+                }
+                return Ok(None);
+            }
+            other => other?,
+        };
+        let tests_refusal = errand.tentative
+            || errand.sequel.claims && take.scenario.steps.get(take.step).is_some_and(|step| step.kind != StepKind::Context) && (!errand.needs.is_empty() || errand.deed == Deed::Save);
+        Ok(match effect {
+            Effect::Done => Some(Ok(())),
+            Effect::Rejected(why) if tests_refusal && search.attempts == 1 && chosen.ends => {
+                take.note(format!("the app did not accept \"{}\": {why}", errand.said));
+                Some(Ok(()))
+            }
+            Effect::Rejected(why) => Some(Err(Stop::Rejected(label, why))),
+            Effect::Stray if !take.studio.app.can_reset() => Some(Err(Stop::Wrote(label))),
+            Effect::Nothing if chosen.ends && chosen.score >= 0.7 && errand.sequel.claims => {
+                take.note(format!("{label} changed nothing on the page"));
+                Some(Ok(()))
+            }
+            Effect::Nothing if chosen.ends => {
+                search.setback.get_or_insert(Failure::new(FailureKind::Refused, format!("{label} did nothing")));
+                (chosen.score >= 0.7).then_some(Err(Stop::NoWay))
+            }
+            Effect::Stray | Effect::Nothing => None,
+            Effect::Moved | Effect::Followed => {
+                let page = self.look(take, Look::default()).await?;
+                let times = search.seen.entry(fingerprint(&page)).or_default();
+                *times += 1;
+                match *times {
+                    3.. if search.frontier.iter().all(|lead| lead.priority < 0.4) => return Ok(Some(Err(Stop::Circles))),
+                    2.. if effect == Effect::Moved && chosen.uses.is_empty() => return Ok(None),
+                    _ => {}
+                }
+                let next = self.survey(take, search, page, Some((from, &chosen))).await?;
+                let offers_it_again = next.moves.iter().any(|one| one.ends && one.score >= 0.7 && next.page.nodes[one.at].role == "button");
+                if next.arrived || effect == Effect::Followed && !offers_it_again {
+                    return Ok(Some(Ok(())));
+                }
+                search.admit(next);
+                None
+            }
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! The pages that a search has reached, and how to get back to one.
+
+use std::time::Duration;
+
+use super::{
+    carry::fingerprint,
+    moves::{Move, Way},
+    scene::Trail,
+};
+use crate::{
+    agent::{Agent, Context, rank::TIE},
+    event::Failure,
+    page::{Act, Action, Look, Snapshot, Template},
+    phrase::list,
+    replay::{Entry, Take},
+};
+
+pub(super) struct State {
+    pub parent: Option<usize>,
+    pub depth: usize,
+    /// What leads here from the parent.
+    pub actions: Vec<Action>,
+    /// The length of the journal here.
+    pub length: usize,
+    pub tabs: usize,
+    pub page: Snapshot,
+    pub context: Context,
+    pub trail: Trail,
+    pub progress: f32,
+    /// The errand asks for no more than being here.
+    pub arrived: bool,
+    /// No need is open.
+    pub settled: bool,
+    /// Those that the guard allows, best first.
+    pub moves: Vec<Move>,
+    /// Those that it does not.
+    pub barred: Vec<Move>,
+    /// Who ranked the moves, and how long that took.
+    pub tier: String,
+    pub thought: Duration,
+}
+
+impl State {
+    /// The controls that have as good a claim as this move's, itself included, where choosing matters.
+    pub fn rivals(&self, chosen: &Move) -> Vec<usize> {
+        let (page, own) = (&self.page, &self.page.nodes[chosen.at]);
+        let is_rival = |other: &&Move| {
+            let node = &page.nodes[other.at];
+            let same = page.same_link(chosen.at, other.at) || page.contains(chosen.at, other.at) || page.contains(other.at, chosen.at);
+            let twin_record = !chosen.uses.is_empty() && other.uses == chosen.uses && node.name == own.name && page.separated(chosen.at, other.at) && chosen.score > 0.3;
+            let tied = (other.score - chosen.score).abs() < TIE && other.ends == chosen.ends && std::mem::discriminant(&other.way) == std::mem::discriminant(&chosen.way);
+            !same && tied && (chosen.ends || twin_record && !matches!(chosen.way, Way::Form(_)))
+        };
+        std::iter::once(chosen.at).chain(self.moves.iter().filter(is_rival).map(|other| other.at)).collect()
+    }
+
+    pub fn has_captcha(&self) -> bool {
+        let page = &self.page;
+        let mut asking = page.all(0, |node| node.is_field() || node.is_toggle() || matches!(node.role.as_str(), "frame" | "img"));
+        asking.any(|at| list("captcha").is_in(&format!("{} {}", page.nodes[at].name, page.nodes[at].marks)))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    pub states: Vec<State>,
+    /// The last state on the journal's path.
+    pub here: usize,
+}
+
+impl Tree {
+    pub fn push(&mut self, state: State) {
+        self.here = self.states.len();
+        self.states.push(state);
+    }
+
+    /// A state and those before it, back to the first.
+    fn lineage(&self, state: usize) -> Vec<usize> {
+        std::iter::successors(Some(state), |&at| self.states[at].parent).collect()
+    }
+}
+
+/// The actions in the journal from `from` on.
+pub(super) fn actions_since(take: &Take<'_>, from: usize) -> Vec<Action> {
+    let action = |entry: &Entry| if let Entry::Acted { action, .. } = entry { Some(action.clone()) } else { None };
+    take.journal[from..].iter().filter_map(action).collect()
+}
+
+impl Agent<'_> {
+    /// Puts the browser and the journal as they were in a state. False if that cannot be done safely.
+    pub(super) async fn go_to(&mut self, take: &mut Take<'_>, tree: &mut Tree, state: usize) -> Result<bool, Failure> {
+        let (path, behind) = (tree.lineage(state), tree.lineage(tree.here));
+        let mut fork = path.iter().position(|at| behind.contains(at)).unwrap_or(path.len() - 1);
+        if path[fork] != tree.here || take.journal.len() > tree.states[tree.here].length {
+            // Only a state with an address of its own can be opened again.
+            let url = |n: usize| &tree.states[path[n]].page.url;
+            fork = (fork..path.len() - 1).find(|&n| url(n) != url(n + 1)).unwrap_or(path.len() - 1);
+            if !self.go_back(take, &tree.states[path[fork]]).await? {
+                return Ok(false);
+            }
+        }
+        for &at in path[..fork].iter().rev() {
+            for action in &tree.states[at].actions {
+                take.perform(action).await?;
+            }
+        }
+        self.context = tree.states[state].context.clone();
+        tree.here = state;
+        Ok(true)
+    }
+
+    async fn go_back(&mut self, take: &mut Take<'_>, state: &State) -> Result<bool, Failure> {
+        let wrote = |writes: Vec<(_, bool)>| writes.iter().any(|write| write.1);
+        let (can_reset, dirty) = (take.studio.app.can_reset(), wrote(take.writes_since(state.length).await));
+        if !dirty && take.driver().activity().await.tabs == state.tabs {
+            let mut page = self.look(take, Look::default()).await?;
+            if fingerprint(&page) != fingerprint(&state.page) && !state.trail.from_a_draft {
+                take.perform(&Act::Open { head: Template::literal(&state.page.url) }.into()).await?;
+                page = self.look(take, Look::default()).await?;
+            }
+            if fingerprint(&page) == fingerprint(&state.page) {
+                take.forget(state.length);
+                return Ok(true);
+            }
+        }
+        // With no reset, doing the scenario again would make its writes twice.
+        if !can_reset && wrote(take.writes_since(0).await) {
+            return Ok(false);
+        }
+        take.rewind(state.length).await.map(|()| true)
+    }
+}

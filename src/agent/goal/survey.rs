@@ -1,0 +1,164 @@
+//! Ranks the moves that a page offers: by rules, then by meaning, then by asking.
+
+use std::time::Instant;
+
+use super::{
+    errand::Errand,
+    forms::Shortfall,
+    moves::{Move, Way},
+    scene::{Lore, Scene, Trail},
+    search::Search,
+    states::{State, actions_since},
+    stop::Stop,
+};
+use crate::{
+    agent::{Agent, Asked, Reply},
+    event::Failure,
+    guard::{Guard, Risk},
+    page::{Act, Look, Snapshot},
+    phrase::{Deed, terms},
+    replay::Take,
+};
+
+/// The least score at which rules alone settle on a move.
+const PLAIN: f32 = 0.62;
+/// The most texts that are compared by meaning with one phrase.
+const MOST_COMPARED: usize = 60;
+const SHORTLIST: usize = 12;
+
+/// What the rules make of a page.
+struct Appraisal {
+    moves: Vec<Move>,
+    shortfall: Option<Shortfall>,
+    progress: f32,
+    arrived: bool,
+    /// No need is open.
+    settled: bool,
+}
+
+impl Agent<'_> {
+    /// The state that the browser is in, which `came` led to.
+    pub(super) async fn survey(&mut self, take: &mut Take<'_>, search: &mut Search<'_>, page: Snapshot, came: Option<(usize, &Move)>) -> Result<State, Failure> {
+        let whole = take.observe(&Look { hidden: true, ..Look::default() }).await?;
+        let (errand, since) = (search.errand, Instant::now());
+        let parent = came.map(|came| &search.tree.states[came.0]);
+        let trail = match parent.zip(came) {
+            Some((parent, (_, chosen))) => extended(&parent.trail, &parent.page, chosen),
+            None => Trail { from_a_draft: is_drafting(take), ..Trail::default() },
+        };
+        let mut tier = String::from("rules");
+        let mut found = self.appraise(take, errand, &search.lore, &trail, [&page, &whole]);
+        let is_plain = |found: &Appraisal| found.arrived || found.moves.first().is_some_and(|best| best.score >= PLAIN);
+        let wanted = search.lore.wanted.take();
+        if !is_plain(&found) && !wanted.is_empty() {
+            for (phrase, texts) in wanted {
+                let texts: Vec<String> = texts.into_iter().take(MOST_COMPARED).collect();
+                let Some(likeness) = self.similarities(&phrase, &texts).await? else { break };
+                search.lore.likeness.extend(texts.into_iter().map(|text| (phrase.clone(), text)).zip(likeness));
+                tier = "embedded".into();
+            }
+            found = self.appraise(take, errand, &search.lore, &trail, [&page, &whole]);
+            search.lore.wanted.take();
+        }
+        let plain = is_plain(&found);
+        let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none());
+        if !plain {
+            // A model's liking is never a warrant for a loss.
+            let guard = Guard(&take.studio.config.guard);
+            let offered = |&n: &usize| self.deciders.has_services() && (guard.label(&page, moves[n].at) < Risk::Destructive || moves[n].is_worthwhile());
+            let offered: Vec<usize> = (0..moves.len()).filter(offered).take(SHORTLIST).collect();
+            let options: Vec<usize> = offered.iter().map(|&n| moves[n].at).collect();
+            if let Some((n, by)) = self.by_service(take, &page, &errand.said, &options).await? {
+                let picked = favoured(&page, errand, moves.remove(offered[n]), found.settled);
+                moves.insert(0, picked);
+                tier = by;
+            }
+        }
+        let id = search.tree.states.len();
+        if let Some(shortfall) = found.shortfall.filter(|new| search.shortfall.as_ref().is_none_or(|old| old.1.score < new.score)) {
+            search.shortfall = Some((id, shortfall));
+        }
+        Ok(State {
+            parent: came.map(|came| came.0),
+            depth: parent.map_or(0, |parent| parent.depth + 1),
+            actions: parent.map(|parent| actions_since(take, parent.length)).unwrap_or_default(),
+            length: take.journal.len(),
+            tabs: take.driver().activity().await.tabs,
+            page,
+            context: self.context.clone(),
+            trail,
+            progress: found.progress,
+            arrived: found.arrived,
+            settled: found.settled,
+            moves,
+            barred,
+            tier,
+            thought: since.elapsed(),
+        })
+    }
+
+    fn appraise(&self, take: &Take<'_>, errand: &Errand, lore: &Lore, trail: &Trail, [page, whole]: [&Snapshot; 2]) -> Appraisal {
+        let scene = Scene::new(self.view(page, take), self.view(whole, take), errand, trail, lore);
+        let guard = Guard(&take.studio.config.guard);
+        let fills = !matches!(errand.deed, Deed::Open | Deed::Delete | Deed::Mark(_) | Deed::SignOut);
+        let (mut moves, shortfall) = if fills { scene.forms(guard) } else { Default::default() };
+        let mut presses = scene.presses(guard, take.studio.app.can_reset());
+        // A button is not pressed without the values that go with it.
+        presses.retain(|press| !moves.iter().any(|form| form.at == press.at && form.is_worthwhile()));
+        moves.extend(presses);
+        moves.sort_by(|a, b| b.is_worthwhile().cmp(&a.is_worthwhile()).then(b.score.total_cmp(&a.score)));
+        // Under a crumb "Orders" one is not yet on the page that the link "Orders" leads to.
+        let is_the_place = |one: &Move| page.destination(one.at).is_some_and(|href| href != page.url) && !errand.words.is_empty() && terms(&page.nodes[one.at].name) == errand.words;
+        let exact = moves.iter_mut().find(|one| errand.deed == Deed::Open && errand.needs.is_empty() && trail.said != errand.words && is_the_place(one));
+        let short_of_it = exact.map(|one| one.score = one.score.max(0.8)).is_some();
+        let arrived = !short_of_it && scene.has_arrived(!trail.said.is_empty());
+        let settled = scene.open().next().is_none();
+        Appraisal { moves, shortfall, progress: scene.progress(), arrived, settled }
+    }
+
+    /// Reports a decision, with the preference over all controls, allowed or not.
+    pub(super) fn announce(&mut self, take: &mut Take<'_>, errand: &Errand, state: &State, chosen: Option<&Move>) {
+        let mut scored: Vec<(usize, f32)> = state.moves.iter().chain(&state.barred).map(|one| (one.at, one.score)).collect();
+        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let since = Instant::now().checked_sub(state.thought).unwrap_or_else(Instant::now);
+        let asked = Asked { question: &errand.said, tier: &state.tier, since };
+        self.report(take, &state.page, asked, &scored, chosen.map(|one| one.at));
+    }
+
+    /// The move that a person picks where the search has stopped.
+    pub(super) async fn ask_the_way(&mut self, take: &mut Take<'_>, search: &mut Search<'_>, stop: &Stop) -> Result<Option<(usize, Move)>, Failure> {
+        let id = search.nearest(stop);
+        if self.mind.asker.is_none() || self.asked || !self.go_to(take, &mut search.tree, id).await? {
+            return Ok(None);
+        }
+        let state = &mut search.tree.states[id];
+        let allowed = |one: &&Move| self.objection(take, &state.page, one.at).is_none();
+        let moves: Vec<Move> = state.moves.iter().filter(allowed).cloned().collect();
+        let options: Vec<(usize, f32)> = moves.iter().map(|one| (one.at, one.score)).collect();
+        let question = format!("Which control comes next, on {}?", take.address(&state.page));
+        let Reply::Option(n) = self.ask(take, &state.page, &question, &options).await? else { return Ok(None) };
+        state.tier = "person".into();
+        Ok(moves.get(n).map(|picked| (id, favoured(&state.page, search.errand, picked.clone(), state.settled))))
+    }
+}
+
+/// A move that a service or a person has picked. A button ends the errand if nothing is left to use.
+fn favoured(page: &Snapshot, errand: &Errand, picked: Move, settled: bool) -> Move {
+    let node = &page.nodes[picked.at];
+    let does_it = settled && errand.deed != Deed::Open && node.role == "button" && !super::scene::unfolds(node);
+    Move { ends: picked.ends || does_it, score: picked.score.max(PLAIN) + 0.05, ..picked }
+}
+
+fn extended(trail: &Trail, page: &Snapshot, chosen: &Move) -> Trail {
+    let mut trail = trail.clone();
+    let used = if matches!(chosen.way, Way::Form(_)) { &mut trail.bound } else { &mut trail.opened };
+    // Hovering only shows a record's controls, each of which must still be in that record.
+    used.extend(chosen.uses.iter().filter(|_| !matches!(chosen.way, Way::Hover)));
+    trail.said.extend(terms(&page.nodes[chosen.at].name));
+    trail
+}
+
+/// Whether the last thing done was to put a value into a form.
+fn is_drafting(take: &Take<'_>) -> bool {
+    actions_since(take, 0).last().is_some_and(|last| matches!(last.act, Act::Fill { .. } | Act::Select { .. }))
+}

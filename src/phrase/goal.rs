@@ -142,7 +142,9 @@ impl Goal {
             ("deed.sign-in", Deed::SignIn),
         ];
         // "bulk-archives" archives.
-        let plain = tokens.first().and_then(|verb| ["bulk-", "batch-", "mass-"].iter().find_map(|how| verb.low.strip_prefix(how)));
+        let plain = tokens
+            .first()
+            .and_then(|verb| ["bulk-", "batch-", "mass-"].iter().find_map(|how| verb.low.strip_prefix(how)));
         if let Some(verb) = plain {
             return Self::parse(&[&tokenize(verb), &tokens[1..]].concat(), tentative);
         }

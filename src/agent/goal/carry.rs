@@ -34,23 +34,32 @@ pub(super) fn fingerprint(page: &Snapshot) -> u64 {
     let mut hasher = DefaultHasher::new();
     page.url.hash(&mut hasher);
     for node in page.all(0, |node| node.is_control() && node.is_reachable()).map(|at| &page.nodes[at]) {
-        (&node.role, node.name.replace(|c: char| c.is_ascii_digit(), ""), &node.value, node.is(Flag::Checked)).hash(&mut hasher);
+        (&node.role, node.name.replace(|c: char| c.is_ascii_digit(), ""), &node.value, node.is(Flag::Checked))
+            .hash(&mut hasher);
     }
     hasher.finish()
 }
 
 fn empty_fields(page: &Snapshot, scope: usize) -> Vec<usize> {
-    page.all(scope, |node| node.is_editable() && node.is_reachable() && node.value.as_deref().is_none_or(str::is_empty)).collect()
+    page.all(scope, |node| node.is_editable() && node.is_reachable() && node.value.as_deref().is_none_or(str::is_empty))
+        .collect()
 }
 
 impl Agent<'_> {
     /// `page` is the one on which the move was planned.
-    pub(super) async fn carry(&mut self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, chosen: &Move) -> Result<Effect, Failure> {
+    pub(super) async fn carry(
+        &mut self,
+        take: &mut Take<'_>,
+        errand: &Errand,
+        page: &Snapshot,
+        chosen: &Move,
+    ) -> Result<Effect, Failure> {
         let (from, downloads) = (take.journal.len(), take.driver().activity().await.downloads.len());
         let before = match &chosen.way {
             Way::Form(plan) => self.fill_in(take, errand, page, plan).await?,
             way => {
-                let pick = self.again(take, page, chosen.at, self.named_target(take, errand, page, chosen.at)?).await?;
+                let target = self.named_target(take, errand, page, chosen.at)?;
+                let pick = self.again(take, page, chosen.at, target).await?;
                 let head = pick.target.clone();
                 let act = match way {
                     Way::DoubleClick => Act::DoubleClick { head },
@@ -82,7 +91,8 @@ impl Agent<'_> {
         }
         let writes = take.writes_since(from).await;
         let wrote = writes.iter().any(|write| write.1);
-        let changed = fingerprint(&before) != fingerprint(&after) || before.text(0) != after.text(0) || !after.flashes.is_empty();
+        let changed =
+            fingerprint(&before) != fingerprint(&after) || before.text(0) != after.text(0) || !after.flashes.is_empty();
         let (node, left) = (&page.nodes[chosen.at], before.url != after.url);
         if !chosen.ends && finish.is_none_or(|_| chosen.uses.is_empty()) {
             // Some apps fetch their pages by POST.
@@ -100,14 +110,26 @@ impl Agent<'_> {
             return Ok(Effect::Rejected(complaint));
         }
         let activity = take.driver().activity().await;
-        let signalled = activity.downloads.len() > downloads || activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
+        let signalled =
+            activity.downloads.len() > downloads || activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
         let form = self.view(&before, take).form_of(before.index_of(node.handle()).unwrap_or(0));
-        let lacking = form.and_then(|form| empty_fields(&before, form).into_iter().find(|&at| before.nodes[at].is(Flag::Required)));
-        let opened_a_form = after.all(0, |node| node.is_editable() && node.is_reachable()).any(|at| left || before.index_of(after.nodes[at].handle()).is_none());
+        let lacking = form
+            .and_then(|form| empty_fields(&before, form).into_iter().find(|&at| before.nodes[at].is(Flag::Required)));
+        let opened_a_form = after
+            .all(0, |node| node.is_editable() && node.is_reachable())
+            .any(|at| left || before.index_of(after.nodes[at].handle()).is_none());
         Ok(match errand.deed {
-            _ if !chosen.ends => if changed { Effect::Moved } else { Effect::Nothing },
+            _ if !chosen.ends => {
+                if changed {
+                    Effect::Moved
+                } else {
+                    Effect::Nothing
+                }
+            }
             _ if wrote || answered || signalled || finish == Some(Finish::Nothing) => Effect::Done,
-            _ if let Some(at) = lacking.filter(|_| !changed) => Effect::Rejected(format!("{} is required, and the step gives no value for it", before.label(at))),
+            _ if let Some(at) = lacking.filter(|_| !changed) => {
+                Effect::Rejected(format!("{} is required, and the step gives no value for it", before.label(at)))
+            }
             _ if !changed => Effect::Nothing,
             _ if finish.is_some() || errand.tentative => Effect::Done,
             Deed::Create if opened_a_form && errand.sequel.claims => Effect::Moved,
@@ -118,17 +140,32 @@ impl Agent<'_> {
     }
 
     /// A target that keeps the name of the record, where the step gives one.
-    fn named_target(&self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, at: usize) -> Result<Target, Failure> {
+    fn named_target(
+        &self,
+        take: &mut Take<'_>,
+        errand: &Errand,
+        page: &Snapshot,
+        at: usize,
+    ) -> Result<Target, Failure> {
         let view = self.view(page, take);
-        let keys: Vec<String> = errand.needs.iter().map(|need| need.shown(view.memory)).chain(errand.referents.iter().cloned()).collect();
+        let keys: Vec<String> =
+            errand.needs.iter().map(|need| need.shown(view.memory)).chain(errand.referents.iter().cloned()).collect();
         let names_itself = keys.iter().any(|key| text::mentions(&page.nodes[at].name, key));
-        let record = page.enclosing(at, Node::is_record).filter(|&record| !names_itself && !view.is_chrome(record) && page.within(record).len() < 80);
+        let record = page
+            .enclosing(at, Node::is_record)
+            .filter(|&record| !names_itself && !view.is_chrome(record) && page.within(record).len() < 80);
         let scope = record.and_then(|record| view.record_named(record, &keys));
         self.target(take, page, at, scope.as_ref(), None)
     }
 
     /// A node of an earlier look, on the page as it is now.
-    async fn again(&mut self, take: &mut Take<'_>, then: &Snapshot, at: usize, target: Target) -> Result<Pick, Failure> {
+    async fn again(
+        &mut self,
+        take: &mut Take<'_>,
+        then: &Snapshot,
+        at: usize,
+        target: Target,
+    ) -> Result<Pick, Failure> {
         let page = self.look(take, Look::default()).await?;
         if let Ok(at) = Finder::usable(&page, &take.memory).one(&target) {
             return Ok(Pick { page, at, target, reading: 0 });
@@ -142,9 +179,16 @@ impl Agent<'_> {
     }
 
     /// Returns the page as it was just before the form was handed in.
-    async fn fill_in(&mut self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, plan: &Plan) -> Result<Snapshot, Failure> {
+    async fn fill_in(
+        &mut self,
+        take: &mut Take<'_>,
+        errand: &Errand,
+        page: &Snapshot,
+        plan: &Plan,
+    ) -> Result<Snapshot, Failure> {
         for binding in &plan.bindings {
-            let pick = self.again(take, page, binding.at, self.named_target(take, errand, page, binding.at)?).await?;
+            let target = self.named_target(take, errand, page, binding.at)?;
+            let pick = self.again(take, page, binding.at, target).await?;
             self.bind(take, errand, pick, binding, plan.finish == Finish::Enter).await?;
         }
         let at = match plan.finish {
@@ -152,25 +196,46 @@ impl Agent<'_> {
             Finish::Enter => plan.bindings.last().map_or(0, |last| last.at),
             Finish::Nothing | Finish::Later => return Ok(page.clone()),
         };
-        let pick = self.again(take, page, at, self.named_target(take, errand, page, at)?).await?;
+        let target = self.named_target(take, errand, page, at)?;
+        let pick = self.again(take, page, at, target).await?;
         let target = pick.target.clone();
-        let act = if plan.finish == Finish::Enter { Act::Press { head: "Enter".into(), on: Some(target) } } else { Act::Click { head: target } };
+        let act = if plan.finish == Finish::Enter {
+            Act::Press { head: "Enter".into(), on: Some(target) }
+        } else {
+            Act::Click { head: target }
+        };
         self.act(take, &pick, act).await.map(|()| pick.page)
     }
 
-    async fn bind(&mut self, take: &mut Take<'_>, errand: &Errand, pick: Pick, binding: &Binding, only_types: bool) -> Result<(), Failure> {
+    async fn bind(
+        &mut self,
+        take: &mut Take<'_>,
+        errand: &Errand,
+        pick: Pick,
+        binding: &Binding,
+        only_types: bool,
+    ) -> Result<(), Failure> {
         let (node, head) = (pick.node().clone(), pick.target.clone());
         match &binding.value {
-            Value::Tick(on) => self.act(take, &pick, if *on { Act::Check { head } } else { Act::Uncheck { head } }).await,
-            Value::Text(file) if node.is_file() => self.act(take, &pick, Act::Upload { head, files: vec![file.clone()] }).await,
+            Value::Tick(on) => {
+                self.act(take, &pick, if *on { Act::Check { head } } else { Act::Uncheck { head } }).await
+            }
+            Value::Text(file) if node.is_file() => {
+                self.act(take, &pick, Act::Upload { head, files: vec![file.clone()] }).await
+            }
             Value::Text(value) => {
-                let given = binding.need.map_or_else(|| Given::new(value, true, &take.memory), |need| errand.needs[need].given(value, &take.memory));
+                let given = binding.need.map_or_else(
+                    || Given::new(value, true, &take.memory),
+                    |need| errand.needs[need].given(value, &take.memory),
+                );
                 let suggests = node.role == "combobox" || node.marks.contains("autocomplete");
                 self.set(take, pick, &[given], suggests && !only_types && errand.deed != Deed::Search).await
             }
             Value::Options(labels) => {
                 let given: Vec<Given> = labels.iter().map(|label| Given::Text(Template::literal(label))).collect();
-                let mover = mover(&pick.page, pick.at).map(|at| self.target(take, &pick.page, at, None, None).map(|target| (at, target))).transpose()?;
+                let mover = mover(&pick.page, pick.at)
+                    .map(|at| self.target(take, &pick.page, at, None, None).map(|target| (at, target)))
+                    .transpose()?;
                 let page = pick.page.clone();
                 self.set(take, pick, &given, true).await?;
                 if let Some((at, target)) = mover {
@@ -179,25 +244,40 @@ impl Agent<'_> {
                 }
                 // A list that takes several choices stays open, and may save only as it closes.
                 let now = self.look(take, Look::default()).await?;
-                let open = now.url == page.url && now.index_of(node.handle()).is_some_and(|at| now.nodes[at].is(Flag::Expanded));
+                let open = now.url == page.url
+                    && now.index_of(node.handle()).is_some_and(|at| now.nodes[at].is(Flag::Expanded));
                 if open { self.act_blindly(take, Act::ClickOutside { head: true }).await } else { Ok(()) }
             }
         }
     }
 
     /// The control that says yes, if the move has brought up a question about itself.
-    async fn question(&mut self, take: &Take<'_>, errand: &Errand, before: &Snapshot, after: &Snapshot, from: usize) -> Option<usize> {
+    async fn question(
+        &mut self,
+        take: &Take<'_>,
+        errand: &Errand,
+        before: &Snapshot,
+        after: &Snapshot,
+        from: usize,
+    ) -> Option<usize> {
         self.context.last_deed = Some(errand.said.clone());
         let yes = self.answer_in(take, after, true)?;
         let name = terms(&after.nodes[yes].name);
-        let is_old = before.url == after.url && before.all(0, Node::is_reachable).any(|at| before.label(at) == after.label(yes) && before.nodes[at].handle() == after.nodes[yes].handle());
+        let is_old = before.url == after.url
+            && before.all(0, Node::is_reachable).any(|at| {
+                before.label(at) == after.label(yes) && before.nodes[at].handle() == after.nodes[yes].handle()
+            });
         let dialog = after.enclosing(yes, Node::is_dialog);
         let lines = after.lines(dialog.unwrap_or(0));
         let confirm = terms("confirm");
-        let asks = |line: &str| line.contains('?') || text::mentions(line, "are you sure") || terms(line).first() == confirm.first();
+        let asks = |line: &str| {
+            line.contains('?') || text::mentions(line, "are you sure") || terms(line).first() == confirm.first()
+        };
         let is_about_it = |line: &str| {
             let own = terms(line);
-            errand.verb_fit(&own) > 0.0 || text::mentions(line, "are you sure") || errand.noun.as_ref().is_some_and(|noun| own.contains(noun))
+            errand.verb_fit(&own) > 0.0
+                || text::mentions(line, "are you sure")
+                || errand.noun.as_ref().is_some_and(|noun| own.contains(noun))
         };
         let agrees = name.first().is_some_and(|first| best_kin(first, &confirm) > 0.7) || errand.verb_fit(&name) > 0.0;
         let wrote = take.writes_since(from).await.iter().any(|write| write.1);
@@ -205,18 +285,26 @@ impl Agent<'_> {
         let waits = match dialog {
             Some(dialog) if !wrote => {
                 let typed = empty_fields(after, dialog).len();
-                (agrees || lines.iter().any(|line| asks(&line.1))) && (typed == 0 || typed == 1 && errand.deed == Deed::Delete)
+                (agrees || lines.iter().any(|line| asks(&line.1)))
+                    && (typed == 0 || typed == 1 && errand.deed == Deed::Delete)
             }
             _ => agrees && !goes_on && lines.iter().any(|line| asks(&line.1) && is_about_it(&line.1)),
         };
         (waits && !is_old).then_some(yes)
     }
 
-    async fn confirm(&mut self, take: &mut Take<'_>, errand: &Errand, page: &Snapshot, yes: usize) -> Result<(), Failure> {
+    async fn confirm(
+        &mut self,
+        take: &mut Take<'_>,
+        errand: &Errand,
+        page: &Snapshot,
+        yes: usize,
+    ) -> Result<(), Failure> {
         let form = self.view(page, take).form_of(yes);
         let target = self.target(take, page, yes, None, None)?;
         // A question may ask for the name of what is to go.
-        let asked = form.map(|form| (empty_fields(page, form), page.text(page.enclosing(yes, Node::is_dialog).unwrap_or(form))));
+        let asked = form
+            .map(|form| (empty_fields(page, form), page.text(page.enclosing(yes, Node::is_dialog).unwrap_or(form))));
         if let Some((&[at], question)) = asked.as_ref().map(|asked| (asked.0.as_slice(), &asked.1))
             && page.nodes[at].kind != "password"
             && let Some(need) = errand.needs.iter().find(|need| text::mentions(question, &need.shown(&take.memory)))
@@ -235,10 +323,15 @@ impl Agent<'_> {
         let is_error = |&at: &usize| {
             let node = &after.nodes[at];
             let marked = node.marks.contains("error") || node.is_marked("invalid") || node.is_marked("negative");
-            after.within(at).len() < 20 && after.all(at, Node::is_field).next().is_none() && (marked || view.is_message(at) && list("trouble").is_in(&after.text(at)))
+            after.within(at).len() < 20
+                && after.all(at, Node::is_field).next().is_none()
+                && (marked || view.is_message(at) && list("trouble").is_in(&after.text(at)))
         };
         let errors = after.all(0, |node| node.is_a(Kind::Error) || node.is_a(Kind::Message)).filter(is_error);
-        let fresh: Vec<String> = errors.map(|at| text::squeeze(&after.text(at))).filter(|said| !said.is_empty() && !old.contains(said.as_str())).collect();
+        let fresh: Vec<String> = errors
+            .map(|at| text::squeeze(&after.text(at)))
+            .filter(|said| !said.is_empty() && !old.contains(said.as_str()))
+            .collect();
         fresh.first().map(|said| format!("it says \"{}\"", text::shorten(said, 120)))
     }
 }
@@ -246,10 +339,13 @@ impl Agent<'_> {
 /// The control that moves what is picked in one list over to the list of chosen things beside it.
 fn mover(page: &Snapshot, list: usize) -> Option<usize> {
     let is_list = |node: &Node| node.is_select() && node.is(Flag::Multiple);
-    let other = page.all(page.ancestors(list).nth(1)?, is_list).find(|&other| other > list && is_list(&page.nodes[list]))?;
+    let other =
+        page.all(page.ancestors(list).nth(1)?, is_list).find(|&other| other > list && is_list(&page.nodes[list]))?;
     let moves = terms("add choose select > →");
     (list..other).find(|&at| {
         let name = terms(&page.nodes[at].name);
-        page.nodes[at].is_pressable() && !name.contains(&"all".into()) && name.first().is_some_and(|first| best_kin(first, &moves) > 0.7)
+        page.nodes[at].is_pressable()
+            && !name.contains(&"all".into())
+            && name.first().is_some_and(|first| best_kin(first, &moves) > 0.7)
     })
 }

@@ -66,12 +66,17 @@ impl Sequel {
                 _ => Vec::new(),
             };
             if n == 0 {
-                let answers = ["verb.accept", "verb.dismiss"].iter().any(|verbs| list(verbs).starts(&goal.tokens).is_some());
-                sequel.answers = matches!(command, Some(Command::Answer { .. })) || answers && !goal.says("close closes");
+                let answers =
+                    ["verb.accept", "verb.dismiss"].iter().any(|verbs| list(verbs).starts(&goal.tokens).is_some());
+                sequel.answers =
+                    matches!(command, Some(Command::Answer { .. })) || answers && !goal.says("close closes");
                 sequel.presses = pressed.clone();
             }
             let fills = matches!(goal.deed, Deed::Edit | Deed::Fill | Deed::Create)
-                || matches!(command, Some(Command::Fill(_) | Command::Choose(_) | Command::Toggle(..) | Command::Upload { .. }));
+                || matches!(
+                    command,
+                    Some(Command::Fill(_) | Command::Choose(_) | Command::Toggle(..) | Command::Upload { .. })
+                );
             if !pressed.is_empty() || !fills {
                 sequel.saves = pressed;
                 break;
@@ -88,18 +93,39 @@ impl Errand {
         let records = records_in_other_words(goal, view);
         if !records.is_empty() {
             (base.needs, base.words, base.noun) = (records, Vec::new(), None);
-        } else if goal.says("them both") && base.needs.iter().all(|need| !need.lead.is_empty()) && context.subjects.len() > 1 {
-            let subject = |(n, text): (usize, &String)| Need { text: text.clone(), role: Role::Record, listed: n > 0, ..Need::default() };
+        } else if goal.says("them both")
+            && base.needs.iter().all(|need| !need.lead.is_empty())
+            && context.subjects.len() > 1
+        {
+            let subject = |(n, text): (usize, &String)| Need {
+                text: text.clone(),
+                role: Role::Record,
+                listed: n > 0,
+                ..Need::default()
+            };
             base.needs.splice(..0, context.subjects.iter().enumerate().map(subject));
             base.referents.clear();
         }
         if let Some(text) = &step.doc_string {
-            let label = goal.tokens.iter().rev().skip_while(|word| !word.is_word()).take_while(|word| !word.is_grammar() && !word.is_quoted());
+            let label = goal
+                .tokens
+                .iter()
+                .rev()
+                .skip_while(|word| !word.is_word())
+                .take_while(|word| !word.is_grammar() && !word.is_quoted());
             let label = label.map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-            base.needs.push(Need { text: text.clone(), label, origin: Origin::DocString, role: Role::Value, ..Need::default() });
+            base.needs.push(Need {
+                text: text.clone(),
+                label,
+                origin: Origin::DocString,
+                role: Role::Value,
+                ..Need::default()
+            });
         }
         let objects = match base.needs.first() {
-            Some(first) if first.is_led_by(" : ,") && !matches!(base.deed, Deed::SignIn | Deed::Fill | Deed::Search) => {
+            Some(first)
+                if first.is_led_by(" : ,") && !matches!(base.deed, Deed::SignIn | Deed::Fill | Deed::Search) =>
+            {
                 1 + base.needs[1..].iter().take_while(|need| need.listed).count()
             }
             _ => 0,
@@ -111,7 +137,10 @@ impl Errand {
                 let base = &base;
                 (0..objects.len().max(1)).map(move |n| {
                     let object = objects.get(n).map(|need| Need { listed: false, ..need.clone() });
-                    Self { needs: object.into_iter().chain(shared.to_vec()).chain(cells.clone()).collect(), ..base.clone() }
+                    Self {
+                        needs: object.into_iter().chain(shared.to_vec()).chain(cells.clone()).collect(),
+                        ..base.clone()
+                    }
                 })
             };
             let mut errands: Vec<Self> = reading.into_iter().flat_map(each).collect();
@@ -123,7 +152,11 @@ impl Errand {
 
     /// The cells of a goal that fills nothing in say which record is meant.
     fn keyed(&self, cell: Need) -> Need {
-        if matches!(self.deed, Deed::Delete | Deed::Mark(_) | Deed::Open) { Need { role: Role::Record, ..cell } } else { cell }
+        if matches!(self.deed, Deed::Delete | Deed::Mark(_) | Deed::Open) {
+            Need { role: Role::Record, ..cell }
+        } else {
+            cell
+        }
     }
 
     fn new(goal: &Goal, context: &Context, sequel: &Sequel) -> Self {
@@ -146,10 +179,18 @@ impl Errand {
             Deed::Save => "save",
             Deed::Open | Deed::Fill | Deed::Other => "",
         };
-        let denied = goal.tokens.windows(2).filter(|pair| pair[0].is("no not without")).map(|pair| pair[1].stem.clone());
-        let is_noun = |word: &Token| plain.contains(word) && !word.is("new whole") && !needs.iter().any(|need| text::mentions(&need.text, &word.text));
+        let denied =
+            goal.tokens.windows(2).filter(|pair| pair[0].is("no not without")).map(|pair| pair[1].stem.clone());
+        let is_noun = |word: &Token| {
+            plain.contains(word)
+                && !word.is("new whole")
+                && !needs.iter().any(|need| text::mentions(&need.text, &word.text))
+        };
         let first_run = goal.tokens.iter().skip_while(|word| !is_noun(word)).take_while(|word| is_noun(word));
-        let begun = goal.tokens.first().is_some_and(|verb| verb.low.ends_with("ing") || verb.is("start starts started begin begins began begun"));
+        let begun = goal
+            .tokens
+            .first()
+            .is_some_and(|verb| verb.low.ends_with("ing") || verb.is("start starts started begin begins began begun"));
         let gist = format!("{} {}", goal.verb, spell(&plain));
         Self {
             deed: goal.deed,
@@ -163,7 +204,8 @@ impl Errand {
             needs,
             referents: referents(goal, context),
             tentative: goal.tentative,
-            unfinished: goal.deed == Deed::Fill || goal.tentative && begun && matches!(goal.deed, Deed::Create | Deed::Edit),
+            unfinished: goal.deed == Deed::Fill
+                || goal.tentative && begun && matches!(goal.deed, Deed::Create | Deed::Edit),
             sequel: sequel.clone(),
         }
     }
@@ -179,7 +221,8 @@ impl Errand {
 
     /// The words that describe a value where one should be given, as "valid credentials" does.
     pub fn only_describes(&self) -> Option<&str> {
-        let describes = |need: &&Need| need.origin == Origin::Bare && list("describing").find(&tokenize(&need.text)).is_some();
+        let describes =
+            |need: &&Need| need.origin == Origin::Bare && list("describing").find(&tokenize(&need.text)).is_some();
         self.needs.iter().find(describes).map(|need| need.text.as_str())
     }
 }
@@ -189,7 +232,9 @@ fn referents(goal: &Goal, context: &Context) -> Vec<String> {
         let next = goal.tokens.get(at + 1);
         goal.tokens[at].is("it him them")
             || goal.tokens[at].is("her") && next.is_none_or(Token::is_grammar)
-            || goal.tokens[at].is("that this the") && at <= 2 && goal.mentions.iter().all(|mention| !mention.lead.is_empty())
+            || goal.tokens[at].is("that this the")
+                && at <= 2
+                && goal.mentions.iter().all(|mention| !mention.lead.is_empty())
     };
     if !(1..goal.tokens.len()).any(object) {
         return Vec::new();

@@ -68,7 +68,10 @@ impl Scene<'_> {
     pub fn forms(&self, guard: Guard) -> (Vec<Move>, Option<Shortfall>) {
         let slots = self.slots();
         let mut groups: IndexMap<Option<usize>, Vec<&Slot>> = IndexMap::new();
-        slots.iter().filter(|slot| self.may_fill(slot)).for_each(|slot| groups.entry(slot.form).or_default().push(slot));
+        slots
+            .iter()
+            .filter(|slot| self.may_fill(slot))
+            .for_each(|slot| groups.entry(slot.form).or_default().push(slot));
         let (mut moves, mut nearest) = (Vec::new(), None::<Shortfall>);
         for slots in groups.values() {
             let (matches, tie) = self.assign(slots);
@@ -91,27 +94,47 @@ impl Scene<'_> {
     /// Fields in other records than the one meant are left alone.
     fn may_fill(&self, slot: &Slot) -> bool {
         let (page, deed) = (self.view.page, self.errand.deed);
-        let Some(row) = self.row_of(slot.at).or_else(|| page.enclosing(slot.at, |node| node.role == "row").filter(|&row| page.columns(row).len() > 1)) else { return true };
-        let blank = page.all(row, |node| node.is_editable()).all(|at| page.nodes[at].value.as_deref().is_none_or(|value| !value.contains(char::is_alphabetic)));
+        let Some(row) = self
+            .row_of(slot.at)
+            .or_else(|| page.enclosing(slot.at, |node| node.role == "row").filter(|&row| page.columns(row).len() > 1))
+        else {
+            return true;
+        };
+        let blank = page
+            .all(row, |node| node.is_editable())
+            .all(|at| page.nodes[at].value.as_deref().is_none_or(|value| !value.contains(char::is_alphabetic)));
         let is_choice = self.view.node(slot.at).is_toggle() && page.lines(row).len() == 1;
-        let is_new = blank && page.all(row, Node::is_editable).next().is_some() && matches!(deed, Deed::Create | Deed::Fill);
+        let is_new =
+            blank && page.all(row, Node::is_editable).next().is_some() && matches!(deed, Deed::Create | Deed::Fill);
         is_choice || is_new || self.in_record(row).1 > 0.0 || self.view.stayed() && self.view.is_fresh(slot.at)
     }
 
     /// Gives out the slots, surest match first. Also returns a need that fits several equally.
     fn assign<'s>(&self, slots: &[&'s Slot]) -> (Vec<Match<'s>>, Option<(usize, Vec<usize>)>) {
         let (page, needs) = (self.view.page, &self.errand.needs);
-        let is_empty = |slot: &&&Slot| page.nodes[slot.at].is_editable() && page.nodes[slot.at].value.as_deref().is_none_or(str::is_empty);
+        let is_empty = |slot: &&&Slot| {
+            page.nodes[slot.at].is_editable() && page.nodes[slot.at].value.as_deref().is_none_or(str::is_empty)
+        };
         let first = slots.iter().find(is_empty).map(|slot| slot.at);
         let mut all: Vec<Match> = Vec::new();
-        for need in (0..needs.len()).filter(|need| needs[*need].role != Role::Record && !self.trail.bound.contains(need)) {
+        for need in
+            (0..needs.len()).filter(|need| needs[*need].role != Role::Record && !self.trail.bound.contains(need))
+        {
             for &slot in slots {
                 let Some((score, entry)) = self.suit(need, slot, first == Some(slot.at)) else { continue };
                 let names_the_row = self.row_of(slot.at).is_some_and(|row| self.in_record(row).0.contains(&need));
-                let is_place = self.located[need] && !(matches!(entry, Entry::Option(_)) && needs[need].is_led_by("to as under"));
-                let finds = self.errand.deed != Deed::Search && self.is_search(slot.at) && matches!(entry, Entry::Text(_));
-                if score >= if is_place { 0.9 } else { FITS } && !names_the_row && !(finds && self.only_searches(slot)) {
-                    all.push(Match { slot, need: Some(need), entry, score: score - if slot.repeats() { 0.1 } else { 0.0 } });
+                let is_place =
+                    self.located[need] && !(matches!(entry, Entry::Option(_)) && needs[need].is_led_by("to as under"));
+                let finds =
+                    self.errand.deed != Deed::Search && self.is_search(slot.at) && matches!(entry, Entry::Text(_));
+                if score >= if is_place { 0.9 } else { FITS } && !names_the_row && !(finds && self.only_searches(slot))
+                {
+                    all.push(Match {
+                        slot,
+                        need: Some(need),
+                        entry,
+                        score: score - if slot.repeats() { 0.1 } else { 0.0 },
+                    });
                 }
             }
         }
@@ -119,12 +142,20 @@ impl Scene<'_> {
         loop {
             // Values go with those already placed, into the same row or section.
             let score = |one: &Match| {
-                let shares = |other: &Match| page.ancestors(one.slot.at).take(3).any(|outer| page.nodes[outer].role == "row" && page.contains(outer, other.slot.at));
+                let shares = |other: &Match| {
+                    page.ancestors(one.slot.at)
+                        .take(3)
+                        .any(|outer| page.nodes[outer].role == "row" && page.contains(outer, other.slot.at))
+                };
                 one.score + if chosen.iter().any(shares) { 0.1 } else { 0.0 } - 0.001 * one.need.unwrap_or(0) as f32
             };
             all.sort_by(|a, b| score(b).total_cmp(&score(a)));
             let Some(best) = all.first() else { break };
-            let rivals = all.iter().filter(|other| other.need == best.need && score(best) - score(other) < TIE && !page.contains(best.slot.at, other.slot.at));
+            let rivals = all.iter().filter(|other| {
+                other.need == best.need
+                    && score(best) - score(other) < TIE
+                    && !page.contains(best.slot.at, other.slot.at)
+            });
             let rivals: Vec<usize> = rivals.map(|other| other.slot.at).collect();
             let best = all.remove(0);
             all.retain(|other| other.need != best.need);
@@ -133,16 +164,31 @@ impl Scene<'_> {
                 continue;
             }
             let node = &page.nodes[best.slot.at];
-            let takes_several = matches!(best.entry, Entry::Option(_)) && (node.is(Flag::Multiple) || !node.is_select() && node.role != "radio");
+            let takes_several = matches!(best.entry, Entry::Option(_))
+                && (node.is(Flag::Multiple) || !node.is_select() && node.role != "radio");
             let partner = best.need.and_then(|need| self.partner(need, best.slot));
-            all.retain(|other| other.need != partner && (other.slot.at != best.slot.at || takes_several && other.need.is_some_and(|need| needs[need].listed || best.need.is_some_and(|own| needs[own].listed))));
+            all.retain(|other| {
+                other.need != partner
+                    && (other.slot.at != best.slot.at
+                        || takes_several
+                            && other.need.is_some_and(|need| {
+                                needs[need].listed || best.need.is_some_and(|own| needs[own].listed)
+                            }))
+            });
             chosen.push(best);
         }
         for &slot in slots {
             let before = chosen.iter().filter(|one| one.slot.at < slot.at).max_by_key(|one| one.slot.at);
-            let again = before.filter(|one| slot.repeats() && page.nodes[slot.at].is_editable() && page.nodes[one.slot.at].kind == page.nodes[slot.at].kind && (page.nodes[slot.at].kind == "password" || slot.kin(&terms(&one.slot.label)) > 0.9));
+            let again = before.filter(|one| {
+                slot.repeats()
+                    && page.nodes[slot.at].is_editable()
+                    && page.nodes[one.slot.at].kind == page.nodes[slot.at].kind
+                    && (page.nodes[slot.at].kind == "password" || slot.kin(&terms(&one.slot.label)) > 0.9)
+            });
             let extra = again.map(|one| (one.need, one.entry.clone())).or_else(|| Some((None, self.said_of(slot)?)));
-            let taken = |entry: &Entry| chosen.iter().any(|one| one.slot.at == slot.at || matches!((entry, &one.entry), (Entry::Option(a), Entry::Option(b)) if slot.options[*a].0 == one.slot.options[*b].0));
+            let taken = |entry: &Entry| {
+                chosen.iter().any(|one| one.slot.at == slot.at || matches!((entry, &one.entry), (Entry::Option(a), Entry::Option(b)) if slot.options[*a].0 == one.slot.options[*b].0))
+            };
             if let Some((need, entry)) = extra.filter(|extra| !taken(&extra.1)) {
                 chosen.push(Match { slot, need, entry, score: 0.6 });
             }
@@ -162,7 +208,8 @@ impl Scene<'_> {
     fn is_meant<'s>(&self, slots: impl Iterator<Item = &'s Slot>, button: Option<usize>) -> bool {
         let Some(noun) = &self.errand.noun else { return false };
         let around = slots.flat_map(|slot| slot.names.concat().into_iter().chain(self.view.surroundings(slot.at)));
-        let around: Vec<String> = around.chain(button.map(|at| terms(&self.view.node(at).name)).unwrap_or_default()).collect();
+        let around: Vec<String> =
+            around.chain(button.map(|at| terms(&self.view.node(at).name)).unwrap_or_default()).collect();
         self.covers(noun) || best_kin(noun, &around) > 0.7
     }
 
@@ -176,11 +223,24 @@ impl Scene<'_> {
         let finishes = self.finishes(matches, guard);
         let mut words: Vec<String> = matches.iter().flat_map(|one| one.slot.names.concat()).collect();
         words.extend(finishes.first().into_iter().flat_map(|finish| self.finish_terms(finish.0)));
-        words.extend(matches.iter().filter_map(|one| if let Entry::Option(n) = one.entry { Some(terms(&one.slot.options[n].0)) } else { None }).flatten());
-        let is_wording = |need: usize| errand.needs[need].origin == Origin::Bare && terms(&errand.needs[need].text).iter().all(|term| best_kin(term, &words) > 0.7);
-        let left = self.open().find(|need| !used.contains(need) && !is_wording(*need) && !errand.needs[*need].text.is_empty());
+        words.extend(
+            matches
+                .iter()
+                .filter_map(
+                    |one| if let Entry::Option(n) = one.entry { Some(terms(&one.slot.options[n].0)) } else { None },
+                )
+                .flatten(),
+        );
+        let is_wording = |need: usize| {
+            errand.needs[need].origin == Origin::Bare
+                && terms(&errand.needs[need].text).iter().all(|term| best_kin(term, &words) > 0.7)
+        };
+        let left =
+            self.open().find(|need| !used.contains(need) && !is_wording(*need) && !errand.needs[*need].text.is_empty());
         let next = terms("next");
-        let goes_on = finishes.first().is_some_and(|finish| self.finish_terms(finish.0).first().is_some_and(|first| best_kin(first, &next) > 0.7));
+        let goes_on = finishes.first().is_some_and(|finish| {
+            self.finish_terms(finish.0).first().is_some_and(|first| best_kin(first, &next) > 0.7)
+        });
         match left {
             Some(need) if matches.is_empty() || !goes_on => return Err(need),
             _ if matches.is_empty() => return Ok(Vec::new()),
@@ -204,7 +264,10 @@ impl Scene<'_> {
         let fit = matches.iter().map(|one| one.score.min(1.0)).sum::<f32>() / matches.len() as f32;
         let lacking = slots.iter().filter(|slot| {
             let node = &page.nodes[slot.at];
-            node.is(Flag::Required) && node.is_editable() && node.value.as_deref().is_none_or(str::is_empty) && matches.iter().all(|one| one.slot.at != slot.at)
+            node.is(Flag::Required)
+                && node.is_editable()
+                && node.value.as_deref().is_none_or(str::is_empty)
+                && matches.iter().all(|one| one.slot.at != slot.at)
         });
         let lacks = lacking.count() > 0;
         let signs_in = slots.iter().any(|slot| page.nodes[slot.at].kind == "password");
@@ -213,7 +276,8 @@ impl Scene<'_> {
             let meant = self.is_meant(matches.iter().map(|one| one.slot), button);
             let saved_later = errand.sequel.saves.iter().any(|term| best_kin(term, &self.finish_terms(finish)) > 0.7);
             let aside = errand.deed == Deed::Create && !self.trail.said.is_empty() && self.trail.from_a_draft;
-            let finish = if left.is_none() && (errand.unfinished || saved_later && !aside) { Finish::Later } else { finish };
+            let finish =
+                if left.is_none() && (errand.unfinished || saved_later && !aside) { Finish::Later } else { finish };
             let features = [
                 (meant, 0.15),
                 (!meant && errand.noun.is_some() && fit < 0.7, if errand.deed == Deed::Create { -0.2 } else { -0.1 }),
@@ -224,7 +288,11 @@ impl Scene<'_> {
             let extras: f32 = features.iter().filter(|feature| feature.0).map(|feature| feature.1).sum();
             let score = 0.2 + 0.55 * fit + 0.35 * handing + extras - 0.35 * self.strays(&words);
             let way = Way::Form(Plan { bindings: bindings.clone(), finish });
-            Move { ends: left.is_none(), uses: bound.iter().copied().collect(), ..Move::new(button.unwrap_or(bindings[0].at), way, score) }
+            Move {
+                ends: left.is_none(),
+                uses: bound.iter().copied().collect(),
+                ..Move::new(button.unwrap_or(bindings[0].at), way, score)
+            }
         };
         let best = finishes.first().map_or(0.0, |finish| finish.1);
         let mut moves: Vec<Move> = finishes.iter().filter(|finish| best - finish.1 < TIE).map(planned).collect();
@@ -252,10 +320,17 @@ impl Scene<'_> {
         let row = self.row_of(field);
         let around = page.common(first.slot.at, field);
         let near = page.ancestors(around).nth(if typed { 3 } else { 1 }).unwrap_or(0);
-        let is_button = |node: &Node| node.is_pressable() && node.is_reachable() && !unfolds(node) && !matches!(node.role.as_str(), "option" | "tab");
+        let is_button = |node: &Node| {
+            node.is_pressable()
+                && node.is_reachable()
+                && !unfolds(node)
+                && !matches!(node.role.as_str(), "option" | "tab")
+        };
         let belongs = |&at: &usize| {
             let own = self.row_of(at);
-            (form.is_some() || self.view.form_of(at).is_none() || own.is_some()) && (own.is_none() || own == row) && !matches.iter().any(|one| page.contains(one.slot.at, at))
+            (form.is_some() || self.view.form_of(at).is_none() || own.is_some())
+                && (own.is_none() || own == row)
+                && !matches.iter().any(|one| page.contains(one.slot.at, at))
         };
         let buttons: Vec<usize> = page.all(form.unwrap_or(near), is_button).filter(belongs).collect();
         let submits = buttons.iter().filter(|&&at| page.nodes[at].is(Flag::Submit)).count();
@@ -266,25 +341,56 @@ impl Scene<'_> {
             let verb = errand.verb_fit(&name);
             let leads_away = page.destination(at).is_some() || node.role == "link" && submits > 0;
             let declines = opposed(&terms("save"), &name) && verb == 0.0;
-            if leads_away || declines || opposed(&errand.verbs, &name) || guard.label(page, at) >= Risk::Destructive && (verb == 0.0 || explained < 0.9) {
+            if leads_away
+                || declines
+                || opposed(&errand.verbs, &name)
+                || guard.label(page, at) >= Risk::Destructive && (verb == 0.0 || explained < 0.9)
+            {
                 return 0.0;
             }
             let only = node.is(Flag::Submit) && submits == 1;
-            let by_meaning = if verb == 0.0 && !commits && node.is(Flag::Submit) { self.like(&errand.gist, &node.name) } else { 0.0 };
+            let by_meaning = if verb == 0.0 && !commits && node.is(Flag::Submit) {
+                self.like(&errand.gist, &node.name)
+            } else {
+                0.0
+            };
             // A button that only says "OK" does whatever the form is for, which must then be the deed.
             let fits_the_form = errand.deed != Deed::Other
-                || errand.verb_fit(&[self.view.surroundings(at), self.topic.clone(), self.trail.said.clone()].concat()) > 0.0
+                || errand.verb_fit(&[self.view.surroundings(at), self.topic.clone(), self.trail.said.clone()].concat())
+                    > 0.0
                 || matches.iter().all(|one| one.score >= 0.55);
-            let plain = if commits { 0.7 } else if only { 0.45 } else { 0.0 } * if fits_the_form { 1.0 } else { 0.6 };
-            let base = (verb * (0.4 + 0.6 * explained)).max(plain).max(if by_meaning > 0.35 { by_meaning } else { 0.0 });
-            let features = [(node.is(Flag::Submit), 0.15), (submits > 0 && !node.is(Flag::Submit), -0.2), (at > field, 0.05), (row.is_some() && self.row_of(at) == row, 0.1)];
+            let plain = if commits {
+                0.7
+            } else if only {
+                0.45
+            } else {
+                0.0
+            } * if fits_the_form { 1.0 } else { 0.6 };
+            let base =
+                (verb * (0.4 + 0.6 * explained)).max(plain).max(if by_meaning > 0.35 { by_meaning } else { 0.0 });
+            let features = [
+                (node.is(Flag::Submit), 0.15),
+                (submits > 0 && !node.is(Flag::Submit), -0.2),
+                (at > field, 0.05),
+                (row.is_some() && self.row_of(at) == row, 0.1),
+            ];
             let extras: f32 = features.iter().filter(|feature| feature.0).map(|feature| feature.1).sum();
-            let longer = if commits && name.len() > 2 && explained < 0.9 { 0.2 } else { 0.03 * (name.len() as f32 - 1.0) * (1.0 - explained) };
-            let apart = if form.is_none() { 0.04 * page.ancestors(field).take_while(|&outer| !page.contains(outer, at)).count() as f32 } else { 0.0 };
+            let longer = if commits && name.len() > 2 && explained < 0.9 {
+                0.2
+            } else {
+                0.03 * (name.len() as f32 - 1.0) * (1.0 - explained)
+            };
+            let apart = if form.is_none() {
+                0.04 * page.ancestors(field).take_while(|&outer| !page.contains(outer, at)).count() as f32
+            } else {
+                0.0
+            };
             if base > 0.0 { base + extras - longer - apart } else { 0.0 }
         };
-        let mut found: Vec<(Finish, f32)> = buttons.iter().map(|&at| (Finish::Press(at), score(at))).filter(|pair| pair.1 > 0.3).collect();
-        let single_line = page.nodes[field].is_editable() && !matches!(page.nodes[field].kind.as_str(), "textarea" | "editor");
+        let mut found: Vec<(Finish, f32)> =
+            buttons.iter().map(|&at| (Finish::Press(at), score(at))).filter(|pair| pair.1 > 0.3).collect();
+        let single_line =
+            page.nodes[field].is_editable() && !matches!(page.nodes[field].kind.as_str(), "textarea" | "editor");
         if found.is_empty() && submits == 0 && single_line && errand.deed != Deed::Other {
             found.push((Finish::Enter, 0.6));
         } else if found.is_empty() && submits == 0 && (!typed || errand.deed == Deed::Edit) {

@@ -100,7 +100,11 @@ impl Need {
         let numbers_a_record = is_figure && !phrase.is_empty() && text.chars().all(|c| c.is_ascii_digit());
         let mut need = Self { text, label, origin, ..Self::default() };
         (need.lead, need.listed, need.position) = (mention.lead.clone(), mention.listed, mention.span.start);
-        let introducer = before.iter().rev().skip_while(|word| word.is("of to as is = :")).find(|word| word.is_grammar() && !list("article").has(word));
+        let introducer = before
+            .iter()
+            .rev()
+            .skip_while(|word| word.is("of to as is = :"))
+            .find(|word| word.is_grammar() && !list("article").has(word));
         let after_a_label = before.iter().rev().find(|word| !word.is("of to as is = :")).is_some_and(is_plain);
         need.labelled = after_a_label && !need.label.is_empty() && introducer.is_some_and(|word| word.is("with and ,"));
         let is_value = match goal.deed {
@@ -131,11 +135,14 @@ impl Need {
             let listed = lead.is("and ,") && needs.iter().any(|need| need.origin == Origin::Bare);
             let brought_in = at == verb || listed || lead.is("to as for from by with named called titled under of");
             // Words next to a mention say what that is.
-            let is_label = taken(end) || tokens.get(end).is_some_and(|next| next.is("of to : =")) && taken(end + 1) && at > verb
+            let is_label = taken(end)
+                || tokens.get(end).is_some_and(|next| next.is("of to : =")) && taken(end + 1) && at > verb
                 || lead.is("as") && taken(at.saturating_sub(2));
-            let unvalued = |word: &Token| list("unvalued").has(word) || word.count().is_some() || word.ordinal().is_some();
+            let unvalued =
+                |word: &Token| list("unvalued").has(word) || word.count().is_some() || word.ordinal().is_some();
             let is_state = lead.is("as") && tokens[0].stem == "mark";
-            if run.is_empty() || !brought_in || is_label || is_state || unvalued(&run[0]) || run[0].low.ends_with("ing") {
+            if run.is_empty() || !brought_in || is_label || is_state || unvalued(&run[0]) || run[0].low.ends_with("ing")
+            {
                 continue;
             }
             let role = match goal.deed {
@@ -145,12 +152,25 @@ impl Need {
                 _ => Role::Either,
             };
             let label = match tokens.get(end..).unwrap_or_default() {
-                [link, rest @ ..] if link.is("as") => spell(rest.iter().find(|word| is_plain(word)).map_or(&[], std::slice::from_ref)),
-                _ if lead.is("to named called titled") && at > verb + 1 && is_plain(&tokens[at - 2]) => tokens[at - 2].text.clone(),
+                [link, rest @ ..] if link.is("as") => {
+                    spell(rest.iter().find(|word| is_plain(word)).map_or(&[], std::slice::from_ref))
+                }
+                _ if lead.is("to named called titled") && at > verb + 1 && is_plain(&tokens[at - 2]) => {
+                    tokens[at - 2].text.clone()
+                }
                 _ => String::new(),
             };
             let lead = if at == verb { String::new() } else { lead.low.clone() };
-            needs.push(Self { text: spell(run), label, lead, origin: Origin::Bare, role, listed, position: at, labelled: false });
+            needs.push(Self {
+                text: spell(run),
+                label,
+                lead,
+                origin: Origin::Bare,
+                role,
+                listed,
+                position: at,
+                labelled: false,
+            });
         }
         needs.sort_by_key(|need| need.position);
         needs
@@ -168,10 +188,13 @@ pub(super) fn readings(table: &[Vec<String>]) -> Vec<Vec<Vec<Need>>> {
     let rows: Vec<&Vec<String>> = table.iter().filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).collect();
     let Some((header, body)) = rows.split_first() else { return vec![vec![Vec::new()]] };
     let across = || -> Vec<Vec<Need>> {
-        let cells = |row: &&Vec<String>| header.iter().zip(*row).map(|(label, value)| Need::cell(label, value)).collect();
+        let cells =
+            |row: &&Vec<String>| header.iter().zip(*row).map(|(label, value)| Need::cell(label, value)).collect();
         body.iter().map(cells).collect()
     };
-    let down = |rows: &[&Vec<String>]| vec![rows.iter().filter(|row| row.len() > 1).map(|row| Need::cell(&row[0], &row[1])).collect()];
+    let down = |rows: &[&Vec<String>]| {
+        vec![rows.iter().filter(|row| row.len() > 1).map(|row| Need::cell(&row[0], &row[1])).collect()]
+    };
     let likeness = |cell: &str| match () {
         () if cell.contains(|c: char| c.is_ascii_digit() || c == '@') => -1.0,
         () if list("field").is_in(cell) && cell.split(' ').count() <= 3 => 1.0,
@@ -190,7 +213,9 @@ pub(super) fn readings(table: &[Vec<String>]) -> Vec<Vec<Vec<Need>>> {
                 _ => vec![down(&rows), across()],
             }
         }
-        _ if body.is_empty() => vec![header.iter().map(|cell| vec![Need { text: cell.clone(), ..Need::default() }]).collect()],
+        _ if body.is_empty() => {
+            vec![header.iter().map(|cell| vec![Need { text: cell.clone(), ..Need::default() }]).collect()]
+        }
         _ => vec![across()],
     }
 }

@@ -70,17 +70,25 @@ impl<'a> Scene<'a> {
         let shown = text::fold(&values.chain([page.text(0), heading.clone()]).collect::<Vec<_>>().join("\n"));
         let texts: Vec<String> = errand.needs.iter().map(|need| need.shown(view.memory)).collect();
         let (topic, concealed) = (terms(&heading), concealed(&view, &whole));
-        let mut scene = Self { view, whole, errand, trail, lore, texts, topic, located: Vec::new(), concealed, heading, shown };
+        let mut scene =
+            Self { view, whole, errand, trail, lore, texts, topic, located: Vec::new(), concealed, heading, shown };
         scene.located = (0..errand.needs.len()).map(|need| scene.is_about(need)).collect();
         let links = page.all(0, |node| node.role == "link" && node.name.len() < 40);
-        let names: Vec<&String> = links.flat_map(|at| scene.view.names(at).first()).filter(|name| name.terms.len() <= 2).flat_map(|name| &name.terms).collect();
-        lore.known.borrow_mut().extend(errand.words.iter().filter(|word| names.contains(word) && !list("opener").is(word)).cloned());
+        let names: Vec<&String> = links
+            .flat_map(|at| scene.view.names(at).first())
+            .filter(|name| name.terms.len() <= 2)
+            .flat_map(|name| &name.terms)
+            .collect();
+        lore.known
+            .borrow_mut()
+            .extend(errand.words.iter().filter(|word| names.contains(word) && !list("opener").is(word)).cloned());
         scene
     }
 
     fn is_about(&self, need: usize) -> bool {
         let (own, wanted) = (&self.errand.needs[need], &self.texts[need]);
-        let said = || terms(wanted).iter().all(|term| best_kin(term, &self.topic).max(best_kin(term, &self.trail.said)) > 0.7);
+        let said =
+            || terms(wanted).iter().all(|term| best_kin(term, &self.topic).max(best_kin(term, &self.trail.said)) > 0.7);
         own.role != Role::Value
             && (self.names(need, &self.heading) > 0.0
                 || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0
@@ -126,7 +134,8 @@ impl<'a> Scene<'a> {
 
     /// How many words that the app knows would be ignored by acting here.
     pub fn strays(&self, used: &[String]) -> f32 {
-        let ignored = |word: &&String| !self.shows(word) && best_kin(word, used) < 0.7 && !self.trail.said.contains(word);
+        let ignored =
+            |word: &&String| !self.shows(word) && best_kin(word, used) < 0.7 && !self.trail.said.contains(word);
         self.lore.known.borrow().iter().filter(ignored).count() as f32
     }
 
@@ -156,14 +165,20 @@ impl<'a> Scene<'a> {
             let alike = |other: usize| {
                 page.all(other, |inner| inner.role == node.role).any(|inner| {
                     let inner = self.view.node(inner);
-                    inner.name == node.name || own.role != "item" && !node.is_field() || !node.marks.is_empty() && inner.marks == node.marks && !node.is_field()
+                    inner.name == node.name
+                        || own.role != "item" && !node.is_field()
+                        || !node.marks.is_empty() && inner.marks == node.marks && !node.is_field()
                 })
             };
-            let mut siblings = page.children(own.parent.unwrap_or(0)).filter(|&other| other != record && self.view.node(other).role == own.role);
+            let mut siblings = page
+                .children(own.parent.unwrap_or(0))
+                .filter(|&other| other != record && self.view.node(other).role == own.role);
             let alone = own.role != "item" && !node.is_field();
             own.is_record() && !self.view.is_chrome(record) && (alone || siblings.any(alike))
         };
-        let says_more = |&record: &usize| page.all(record, |node| node.is_text() || node.is_field()).any(|inner| !page.contains(at, inner));
+        let says_more = |&record: &usize| {
+            page.all(record, |node| node.is_text() || node.is_field()).any(|inner| !page.contains(at, inner))
+        };
         std::iter::once(at).chain(page.ancestors(at)).filter(says_more).find(is_row)
     }
 
@@ -171,15 +186,26 @@ impl<'a> Scene<'a> {
     pub fn in_record(&self, record: usize) -> (Vec<usize>, f32) {
         let page = self.view.page;
         let shown = page.pieces(record).into_iter().chain([page.text(record)]).collect::<Vec<_>>().join("\n");
-        let fits = (0..self.texts.len()).filter(|&need| self.errand.needs[need].role != Role::Value).map(|need| (need, self.names(need, &shown)));
+        let fits = (0..self.texts.len())
+            .filter(|&need| self.errand.needs[need].role != Role::Value)
+            .map(|need| (need, self.names(need, &shown)));
         let named: Vec<(usize, f32)> = fits.filter(|pair| pair.1 > 0.0).collect();
         let meant = self.errand.referents.iter().position(|referent| text::mentions(&shown, referent));
         let recalled = !self.errand.referents.is_empty() && self.view.recall(self.view.context.record) == Some(record);
         let best = named.iter().map(|pair| pair.1).fold(0.0, f32::max);
-        let base = best.max(meant.map_or(0.0, |rank| 0.9 - 0.03 * rank as f32)).max(if recalled && named.is_empty() { 0.95 } else { 0.0 });
+        let base = best.max(meant.map_or(0.0, |rank| 0.9 - 0.03 * rank as f32)).max(if recalled && named.is_empty() {
+            0.95
+        } else {
+            0.0
+        });
         // "the green Tea"
         let folded = text::fold(&shown);
-        let words = self.errand.words.iter().filter(|word| word.len() > 2 && folded.contains(word.trim_end_matches('i'))).count();
+        let words = self
+            .errand
+            .words
+            .iter()
+            .filter(|word| word.len() > 2 && folded.contains(word.trim_end_matches('i')))
+            .count();
         let more = 0.05 * (named.len().saturating_sub(1) + words) as f32;
         (named.into_iter().map(|pair| pair.0).collect(), if base > 0.0 { base + more } else { 0.0 })
     }
@@ -187,7 +213,9 @@ impl<'a> Scene<'a> {
     /// Whether the errand asks for no more than being here.
     pub fn has_arrived(&self, moved: bool) -> bool {
         let (errand, page) = (self.errand, self.view.page);
-        let referred = errand.referents.is_empty() || self.is_about_referent() || moved && !self.trail.said.is_empty() && errand.words.iter().all(|word| self.covers(word));
+        let referred = errand.referents.is_empty()
+            || self.is_about_referent()
+            || moved && !self.trail.said.is_empty() && errand.words.iter().all(|word| self.covers(word));
         if self.open().next().is_some() || self.strays(&[]) > 0.0 {
             return false;
         }
@@ -200,8 +228,12 @@ impl<'a> Scene<'a> {
             Deed::Open if self.is_about_referent() => moved,
             Deed::Open => referred && !errand.words.is_empty() && errand.words.iter().all(|word| self.covers(word)),
             Deed::Edit => {
-                let holds = |at: usize| (0..self.texts.len()).any(|need| self.names(need, page.nodes[at].value.as_deref().unwrap_or("")) == 1.0);
-                let only_names = errand.needs.iter().all(|need| need.lead.is_empty()) && list("opener").is(&errand.verbs.concat());
+                let holds = |at: usize| {
+                    (0..self.texts.len())
+                        .any(|need| self.names(need, page.nodes[at].value.as_deref().unwrap_or("")) == 1.0)
+                };
+                let only_names =
+                    errand.needs.iter().all(|need| need.lead.is_empty()) && list("opener").is(&errand.verbs.concat());
                 only_names && page.all(0, Node::is_editable).any(holds)
             }
             _ => false,
@@ -211,7 +243,11 @@ impl<'a> Scene<'a> {
     /// Whether a field is for finding things, and not for keeping them.
     pub fn is_search(&self, at: usize) -> bool {
         let (node, search) = (self.view.node(at), terms("search"));
-        let named = self.view.names(at).iter().any(|name| name.terms.first().is_some_and(|first| best_kin(first, &search) > 0.7));
+        let named = self
+            .view
+            .names(at)
+            .iter()
+            .any(|name| name.terms.first().is_some_and(|first| best_kin(first, &search) > 0.7));
         let in_search = self.view.page.enclosing(at, |node| node.role == "search").is_some();
         node.is_editable() && (node.role == "searchbox" || named) || in_search
     }
@@ -219,11 +255,17 @@ impl<'a> Scene<'a> {
     /// The link to the page after this one, in a list that has several.
     pub fn next_page(&self) -> Option<usize> {
         let page = self.view.page;
-        let pager = page.all(0, |node| format!("{} {}", node.marks, node.name.to_lowercase()).contains("pagina") || node.is_marked("pager")).next()?;
+        let pager = page
+            .all(0, |node| {
+                format!("{} {}", node.marks, node.name.to_lowercase()).contains("pagina") || node.is_marked("pager")
+            })
+            .next()?;
         let usable = |at: &usize| !page.nodes[*at].is(Flag::Disabled) && !page.nodes[*at].is_marked("disabled");
         let links: Vec<usize> = page.all(pager, Node::is_pressable).filter(usable).collect();
         let next = terms("next");
-        let named = links.iter().find(|&&at| self.view.names(at).iter().any(|name| name.terms.first().is_some_and(|first| best_kin(first, &next) > 0.7)));
+        let named = links.iter().find(|&&at| {
+            self.view.names(at).iter().any(|name| name.terms.first().is_some_and(|first| best_kin(first, &next) > 0.7))
+        });
         let number = |at: usize| page.nodes[at].name.trim().parse::<usize>().ok();
         let is_current = |&at: &usize| {
             let link = page.enclosing(at, Node::is_pressable).map(|link| &page.nodes[link]);
@@ -236,7 +278,10 @@ impl<'a> Scene<'a> {
 
 /// Whether a click on it shows more, and does nothing else.
 pub(super) fn unfolds(node: &Node) -> bool {
-    let marked = node.is_a(Kind::Select) && !node.is_editable() && !node.is_select() && node.href.as_deref().is_none_or(|href| href.ends_with('#'));
+    let marked = node.is_a(Kind::Select)
+        && !node.is_editable()
+        && !node.is_select()
+        && node.href.as_deref().is_none_or(|href| href.ends_with('#'));
     node.is(Flag::Collapsed) || marked && (node.is_control() || node.is_marked("dropdown")) && !node.is(Flag::Expanded)
 }
 
@@ -245,16 +290,45 @@ fn concealed(view: &View, whole: &View) -> Vec<Concealed> {
     let visible: HashMap<_, _> = page.all(0, Node::is_reachable).map(|at| (page.nodes[at].handle(), at)).collect();
     let shown = |at: usize| visible.get(&all.nodes[at].handle()).copied();
     let opener = |top: usize| {
-        let around = all.ancestors(top).take(3).filter_map(shown).find(|&at| unfolds(&page.nodes[at]) || page.nodes[at].role == "combobox");
-        let sibling = || all.children(all.nodes[top].parent?).take_while(|&at| at < top).filter(|&at| !all.nodes[at].is(Flag::Hidden)).last();
-        let opens = |node: &Node| unfolds(node) || node.is_pressable() && node.role != "link" && !node.is(Flag::Submit) && list("hub").is_in(&node.name);
-        let before = || all.within(sibling()?).rev().filter_map(shown).find(|&at| page.nodes[at].is_control() || unfolds(&page.nodes[at])).filter(|&at| opens(&page.nodes[at]));
-        let record = || all.ancestors(top).take(3).find(|&at| all.nodes[at].is_record()).and_then(shown).filter(|_| all.within(top).len() < 12);
+        let around = all
+            .ancestors(top)
+            .take(3)
+            .filter_map(shown)
+            .find(|&at| unfolds(&page.nodes[at]) || page.nodes[at].role == "combobox");
+        let sibling = || {
+            all.children(all.nodes[top].parent?)
+                .take_while(|&at| at < top)
+                .filter(|&at| !all.nodes[at].is(Flag::Hidden))
+                .last()
+        };
+        let opens = |node: &Node| {
+            unfolds(node)
+                || node.is_pressable() && node.role != "link" && !node.is(Flag::Submit) && list("hub").is_in(&node.name)
+        };
+        let before = || {
+            all.within(sibling()?)
+                .rev()
+                .filter_map(shown)
+                .find(|&at| page.nodes[at].is_control() || unfolds(&page.nodes[at]))
+                .filter(|&at| opens(&page.nodes[at]))
+        };
+        let record = || {
+            all.ancestors(top)
+                .take(3)
+                .find(|&at| all.nodes[at].is_record())
+                .and_then(shown)
+                .filter(|_| all.within(top).len() < 12)
+        };
         around.or_else(before).or_else(record)
     };
-    let is_top = |&at: &usize| all.nodes[at].is(Flag::Hidden) && all.nodes[at].parent.is_some_and(|parent| !all.nodes[parent].is(Flag::Hidden));
-    let tops = (0..all.nodes.len()).filter(is_top).filter(|&top| !all.nodes[top].is_dialog() && !all.nodes[top].is_text());
+    let is_top = |&at: &usize| {
+        all.nodes[at].is(Flag::Hidden) && all.nodes[at].parent.is_some_and(|parent| !all.nodes[parent].is(Flag::Hidden))
+    };
+    let tops =
+        (0..all.nodes.len()).filter(is_top).filter(|&top| !all.nodes[top].is_dialog() && !all.nodes[top].is_text());
     tops.filter_map(|top| Some((top, opener(top)?)))
-        .flat_map(|(top, opener)| all.within(top).filter(|&at| all.nodes[at].is_control()).take(60).map(move |at| Concealed { opener, at }))
+        .flat_map(|(top, opener)| {
+            all.within(top).filter(|&at| all.nodes[at].is_control()).take(60).map(move |at| Concealed { opener, at })
+        })
         .collect()
 }

@@ -84,7 +84,9 @@ impl<'e> Search<'e> {
         self.visited.push(state.page.url.clone());
         for (index, one) in state.moves.iter().enumerate().filter(|pair| pair.1.is_worthwhile()) {
             let href = state.page.destination(one.at).filter(|_| !one.ends);
-            let wanders = !one.ends && (stays && (one.score < 0.45 || href.is_some() && self.errand.deed == Deed::Fill) || self.guided && one.score < 0.6);
+            let wanders = !one.ends
+                && (stays && (one.score < 0.45 || href.is_some() && self.errand.deed == Deed::Fill)
+                    || self.guided && one.score < 0.6);
             if wanders || href.is_some_and(|href| self.visited.iter().any(|known| known == href)) {
                 continue;
             }
@@ -93,8 +95,12 @@ impl<'e> Search<'e> {
             let earlier = self.frontier.iter_mut().find(|lead| {
                 let from = &self.tree.states.get(lead.state).unwrap_or(&state);
                 let known = &from.moves[lead.index];
-                href.is_some() && from.page.destination(known.at) == href && from.depth <= state.depth && !known.ends
-                    && from.trail.bound == state.trail.bound && (lead.state == id || from.trail.opened == state.trail.opened)
+                href.is_some()
+                    && from.page.destination(known.at) == href
+                    && from.depth <= state.depth
+                    && !known.ends
+                    && from.trail.bound == state.trail.bound
+                    && (lead.state == id || from.trail.opened == state.trail.opened)
             });
             match earlier {
                 Some(lead) => lead.priority = lead.priority.max(priority),
@@ -113,7 +119,8 @@ impl<'e> Search<'e> {
         }
         let here = self.tree.here;
         let rank = |lead: &Lead| lead.priority + if lead.state == here { 0.03 } else { 0.0 };
-        let best = (0..self.frontier.len()).rev().max_by(|&a, &b| rank(&self.frontier[a]).total_cmp(&rank(&self.frontier[b])));
+        let best =
+            (0..self.frontier.len()).rev().max_by(|&a, &b| rank(&self.frontier[a]).total_cmp(&rank(&self.frontier[b])));
         let lead = self.frontier.remove(best.filter(|_| self.tried - self.best.1 < PATIENCE).ok_or(Stop::NoWay)?);
         let state = &self.tree.states[lead.state];
         let chosen = state.moves[lead.index].clone();
@@ -126,7 +133,11 @@ impl<'e> Search<'e> {
 
 impl Agent<'_> {
     /// Brings one errand about. On a stop, the browser may be anywhere.
-    pub(super) async fn search(&mut self, take: &mut Take<'_>, search: &mut Search<'_>) -> Result<Result<(), Stop>, Failure> {
+    pub(super) async fn search(
+        &mut self,
+        take: &mut Take<'_>,
+        search: &mut Search<'_>,
+    ) -> Result<Result<(), Stop>, Failure> {
         let page = self.look(take, Look::default()).await?;
         let root = self.survey(take, search, page, None).await?;
         if root.arrived {
@@ -155,7 +166,13 @@ impl Agent<'_> {
     }
 
     /// `None` if the search is to go on.
-    async fn try_move(&mut self, take: &mut Take<'_>, search: &mut Search<'_>, from: usize, chosen: Move) -> Result<Option<Result<(), Stop>>, Failure> {
+    async fn try_move(
+        &mut self,
+        take: &mut Take<'_>,
+        search: &mut Search<'_>,
+        from: usize,
+        chosen: Move,
+    ) -> Result<Option<Result<(), Stop>>, Failure> {
         let (errand, state) = (search.errand, &search.tree.states[from]);
         if chosen.ends && matches!(chosen.way, Way::Form(_)) && state.has_captcha() {
             return Ok(Some(Err(Stop::Captcha)));
@@ -165,7 +182,9 @@ impl Agent<'_> {
         search.attempts += usize::from(chosen.ends);
         let label = state.page.label(chosen.at);
         let effect = match self.carry(take, errand, &state.page, &chosen).await {
-            Err(failure) if matches!(failure.kind, FailureKind::Missing | FailureKind::Refused | FailureKind::Ambiguous) => {
+            Err(failure)
+                if matches!(failure.kind, FailureKind::Missing | FailureKind::Refused | FailureKind::Ambiguous) =>
+            {
                 if chosen.ends {
                     search.setback.get_or_insert(failure);
                     // Another form is no better a place for the values because the right one failed.
@@ -176,7 +195,9 @@ impl Agent<'_> {
             other => other?,
         };
         let tests_refusal = errand.tentative
-            || errand.sequel.claims && take.scenario.steps.get(take.step).is_some_and(|step| step.kind != StepKind::Context) && (!errand.needs.is_empty() || errand.deed == Deed::Save);
+            || errand.sequel.claims
+                && take.scenario.steps.get(take.step).is_some_and(|step| step.kind != StepKind::Context)
+                && (!errand.needs.is_empty() || errand.deed == Deed::Save);
         Ok(match effect {
             Effect::Done => Some(Ok(())),
             Effect::Rejected(why) if tests_refusal && search.attempts == 1 && chosen.ends => {
@@ -199,12 +220,17 @@ impl Agent<'_> {
                 let times = search.seen.entry(fingerprint(&page)).or_default();
                 *times += 1;
                 match *times {
-                    3.. if search.frontier.iter().all(|lead| lead.priority < 0.4) => return Ok(Some(Err(Stop::Circles))),
+                    3.. if search.frontier.iter().all(|lead| lead.priority < 0.4) => {
+                        return Ok(Some(Err(Stop::Circles)));
+                    }
                     2.. if effect == Effect::Moved && chosen.uses.is_empty() => return Ok(None),
                     _ => {}
                 }
                 let next = self.survey(take, search, page, Some((from, &chosen))).await?;
-                let offers_it_again = next.moves.iter().any(|one| one.ends && one.score >= 0.7 && next.page.nodes[one.at].role == "button");
+                let offers_it_again = next
+                    .moves
+                    .iter()
+                    .any(|one| one.ends && one.score >= 0.7 && next.page.nodes[one.at].role == "button");
                 if next.arrived || effect == Effect::Followed && !offers_it_again {
                     return Ok(Some(Ok(())));
                 }

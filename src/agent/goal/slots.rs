@@ -48,8 +48,10 @@ impl Slot {
 
     /// How well a label fits the best of its names.
     pub fn fit(&self, label: &str) -> f32 {
-        let wanted: Vec<String> = terms(label).into_iter().filter(|term| !list("function").is(term) || term == "by").collect();
-        let fits = self.names.iter().enumerate().map(|(n, name)| fit(&wanted, name, &[]) - if n > 0 { 0.04 } else { 0.0 });
+        let wanted: Vec<String> =
+            terms(label).into_iter().filter(|term| !list("function").is(term) || term == "by").collect();
+        let fits =
+            self.names.iter().enumerate().map(|(n, name)| fit(&wanted, name, &[]) - if n > 0 { 0.04 } else { 0.0 });
         let contradicts = self.names.first().is_some_and(|name| opposed(&wanted, name));
         if contradicts { 0.0 } else { fits.fold(0.0, f32::max) }
     }
@@ -65,30 +67,54 @@ impl Scene<'_> {
         let (view, page) = (&self.view, self.view.page);
         let offers = |at: usize| {
             let hidden = self.concealed.iter().filter(move |one| one.opener == at).map(|one| (&self.whole, one.at));
-            let listed = page.all(at, |node| node.is_a(Kind::Option)).filter(move |&inner| inner != at).map(|inner| (view, inner));
+            let listed = page
+                .all(at, |node| node.is_a(Kind::Option))
+                .filter(move |&inner| inner != at)
+                .map(|inner| (view, inner));
             let choices = hidden.chain(listed).filter(|(view, at)| !view.node(*at).is_field());
-            choices.map(|(view, at)| (view.page.lines(at).first().map_or_else(|| view.node(at).name.clone(), |line| line.1.clone()), None)).collect::<Vec<_>>()
+            choices
+                .map(|(view, at)| {
+                    (
+                        view.page.lines(at).first().map_or_else(|| view.node(at).name.clone(), |line| line.1.clone()),
+                        None,
+                    )
+                })
+                .collect::<Vec<_>>()
         };
         let mut slots: Vec<Slot> = Vec::new();
         for at in page.all(0, |node| node.is_reachable() && !node.is(Flag::Disabled)) {
             let node = view.node(at);
             let options = match () {
-                () if node.is_select() => node.options.iter().filter(|option| !option.disabled).map(|option| (option.label.clone(), None)).collect(),
+                () if node.is_select() => node
+                    .options
+                    .iter()
+                    .filter(|option| !option.disabled)
+                    .map(|option| (option.label.clone(), None))
+                    .collect(),
                 () if node.role == "radio" => vec![(node.name.clone(), Some(at))],
-                () if unfolds(node) && !view.is_chrome(at) || matches!(node.role.as_str(), "combobox" | "listbox") => offers(at),
+                () if unfolds(node) && !view.is_chrome(at) || matches!(node.role.as_str(), "combobox" | "listbox") => {
+                    offers(at)
+                }
                 () => Vec::new(),
             };
             if options.is_empty() && !node.is_field() && !node.is_toggle() && !node.is_file() {
                 continue;
             }
-            let group = |at: usize| (view.node(at).constraints.get("name"), page.enclosing(at, |node| node.role == "radiogroup"));
-            if let Some(last) = slots.last_mut().filter(|last| node.role == "radio" && view.node(last.at).role == "radio" && group(last.at) == group(at)) {
+            let group = |at: usize| {
+                (view.node(at).constraints.get("name"), page.enclosing(at, |node| node.role == "radiogroup"))
+            };
+            if let Some(last) = slots.last_mut().filter(|last| {
+                node.role == "radio" && view.node(last.at).role == "radio" && group(last.at) == group(at)
+            }) {
                 last.options.extend(options);
                 continue;
             }
             let mut labels: Vec<String> = Vec::new();
             if node.role == "radio" {
-                labels.extend(page.enclosing(at, |node| matches!(node.role.as_str(), "radiogroup" | "group")).map(|group| view.node(group).name.clone()));
+                labels.extend(
+                    page.enclosing(at, |node| matches!(node.role.as_str(), "radiogroup" | "group"))
+                        .map(|group| view.node(group).name.clone()),
+                );
                 labels.extend(node.constraints.get("name").cloned());
             } else {
                 labels.extend(view.names(at).iter().map(|name| name.text.clone()));
@@ -99,7 +125,13 @@ impl Scene<'_> {
             labels.splice(..0, column.map(|column| column.0));
             labels.retain(|label| !label.trim().is_empty());
             let names = labels.iter().map(|label| terms(label)).collect();
-            slots.push(Slot { at, form: view.form_of(at), label: labels.first().cloned().unwrap_or_default(), names, options });
+            slots.push(Slot {
+                at,
+                form: view.form_of(at),
+                label: labels.first().cloned().unwrap_or_default(),
+                names,
+                options,
+            });
         }
         slots
     }
@@ -110,10 +142,16 @@ impl Scene<'_> {
         let (value, own_label) = without_label(need, slot);
         let label = self.label_fit(index, slot).max(if own_label { 0.85 } else { 0.0 });
         if node.is_toggle() && node.role != "radio" {
-            let named = self.view.names(slot.at).iter().map(|name| option_fit(&self.texts[index], &name.text)).fold(0.0, f32::max);
+            let named = self
+                .view
+                .names(slot.at)
+                .iter()
+                .map(|name| option_fit(&self.texts[index], &name.text))
+                .fold(0.0, f32::max);
             return match truth(&need.text) {
                 Some(on) if label >= 0.5 => Some((label, Entry::Tick(on))),
-                _ => (named >= 0.9 && self.row_of(slot.at).is_none_or(|row| self.view.page.lines(row).len() == 1)).then_some((0.6, Entry::Tick(true))),
+                _ => (named >= 0.9 && self.row_of(slot.at).is_none_or(|row| self.view.page.lines(row).len() == 1))
+                    .then_some((0.6, Entry::Tick(true))),
             };
         }
         let shown = if own_label { &value } else { &self.texts[index] };
@@ -125,10 +163,15 @@ impl Scene<'_> {
         let takes_text = node.is_editable() && !node.is(Flag::Readonly) || node.role == "slider" || node.is_file();
         if !takes_text {
             // Its options may only be fetched once it is opened.
-            return (node.role == "combobox" && !node.is_select() && label >= 0.5).then_some((0.9 * label, Entry::Text(value)));
+            return (node.role == "combobox" && !node.is_select() && label >= 0.5)
+                .then_some((0.9 * label, Entry::Text(value)));
         }
         let shape = self.shape_fit(need, &value, slot, node, label)?;
-        let guess = if need.labelled || need.is_amount() || node.is_file() { 0.0 } else { self.prior(index, slot, node, first) };
+        let guess = if need.labelled || need.is_amount() || node.is_file() {
+            0.0
+        } else {
+            self.prior(index, slot, node, first)
+        };
         let held = node.value.as_deref().unwrap_or_default();
         let overwrites = self.errand.deed == Deed::Create && held.contains(char::is_alphabetic) && label < SURE;
         let score = label.max(shape).max(guess) + 0.15 * (label.min(shape) + guess.min(label.max(shape)));
@@ -139,10 +182,16 @@ impl Scene<'_> {
         let need = &self.errand.needs[index];
         let by_word = |word: &str| slot.fit(word) * if need.labelled { 0.6 } else { 0.85 };
         let words = need.label.split(' ').filter(|word| word.len() > 2).map(by_word);
-        let by_lead = need.is_led_by("from to") && slot.names.first().is_some_and(|name| name.first() == Some(&need.lead));
+        let by_lead =
+            need.is_led_by("from to") && slot.names.first().is_some_and(|name| name.first() == Some(&need.lead));
         let by_partner = self.partner(index, slot).map_or(0.0, |_| 0.95);
-        let by_verb = if self.errand.deed == Deed::Edit && need.label.is_empty() { 0.8 * slot.fit(&self.errand.verbs.concat()) } else { 0.0 };
-        let lexical = words.chain([slot.fit(&need.label), by_partner, by_verb, 0.8 * f32::from(by_lead)]).fold(0.0, f32::max);
+        let by_verb = if self.errand.deed == Deed::Edit && need.label.is_empty() {
+            0.8 * slot.fit(&self.errand.verbs.concat())
+        } else {
+            0.0
+        };
+        let lexical =
+            words.chain([slot.fit(&need.label), by_partner, by_verb, 0.8 * f32::from(by_lead)]).fold(0.0, f32::max);
         if lexical >= 0.45 || !need.labelled || opposed(&terms(&need.label), &terms(&slot.label)) {
             return if need.labelled && lexical < 0.45 { 0.0 } else { lexical };
         }
@@ -152,8 +201,11 @@ impl Scene<'_> {
     /// The need next to this one that names this slot, or that it holds: `"Town" with "Ely"`, `"Ely" to "Hull"`.
     pub fn partner(&self, index: usize, slot: &Slot) -> Option<usize> {
         let needs = &self.errand.needs;
-        let before = index.checked_sub(1).filter(|_| needs[index].is_led_by("with to as = :") && needs[index].origin != Origin::Cell);
-        let after = Some(index + 1).filter(|&next| needs.get(next).is_some_and(|next| next.is_led_by("in into as for")));
+        let before = index
+            .checked_sub(1)
+            .filter(|_| needs[index].is_led_by("with to as = :") && needs[index].origin != Origin::Cell);
+        let after =
+            Some(index + 1).filter(|&next| needs.get(next).is_some_and(|next| next.is_led_by("in into as for")));
         let held = self.view.node(slot.at).value.as_deref().unwrap_or_default();
         let replaced = before.filter(|&other| self.names(other, held) == 1.0 && self.errand.deed != Deed::Create);
         replaced.or(before.into_iter().chain(after).find(|&other| slot.fit(&needs[other].text) >= 0.75))
@@ -162,7 +214,8 @@ impl Scene<'_> {
     /// What the look of a value says for a slot. `None` if it cannot go there.
     fn shape_fit(&self, need: &Need, value: &str, slot: &Slot, node: &Node, label: f32) -> Option<f32> {
         let amount = text::amount(value);
-        let is_day = Day::parse(value).is_some() || value.split(['/', '-']).filter(|part| part.parse::<u16>().is_ok()).count() == 3;
+        let is_day = Day::parse(value).is_some()
+            || value.split(['/', '-']).filter(|part| part.parse::<u16>().is_ok()).count() == 3;
         let is_email = value.contains('@') && !value.starts_with('@') && !value.contains(' ');
         let numeric = matches!(node.role.as_str(), "spinbutton" | "slider");
         let secret = list("field").is_in(&need.label) && best_kin(&terms("password")[0], &terms(&need.label)) > 0.7;
@@ -170,7 +223,9 @@ impl Scene<'_> {
         let long = matches!(node.kind.as_str(), "textarea" | "editor");
         let when = |holds: bool, score: f32| Some(if holds { score } else { 0.0 });
         match node.kind.as_str() {
-            "password" if signs_in && self.errand.needs.last() == Some(need) && self.errand.needs.len() > 1 => Some(0.6),
+            "password" if signs_in && self.errand.needs.last() == Some(need) && self.errand.needs.len() > 1 => {
+                Some(0.6)
+            }
             "password" => (label >= 0.45).then_some(0.0),
             _ if secret && label < 0.45 => None,
             "file" => value.contains('.').then_some(0.0),
@@ -188,8 +243,15 @@ impl Scene<'_> {
             _ if let Some((unit, number)) = amount => {
                 let money = unit.chars().any(text::is_currency) || number.fract() != 0.0;
                 let (own, other) = if money { ("amount price", "") } else { ("quantity amount", "price") };
-                let alone = self.view.page.all(slot.form.unwrap_or(0), Node::is_editable).count() == 1 && node.is(Flag::Required);
-                Some(if slot.is(own) { 0.6 } else if numeric && !slot.is("quantity") || slot.is(other) || alone { 0.4 } else { 0.0 })
+                let alone = self.view.page.all(slot.form.unwrap_or(0), Node::is_editable).count() == 1
+                    && node.is(Flag::Required);
+                Some(if slot.is(own) {
+                    0.6
+                } else if numeric && !slot.is("quantity") || slot.is(other) || alone {
+                    0.4
+                } else {
+                    0.0
+                })
             }
             _ => Some(0.0),
         }
@@ -202,13 +264,16 @@ impl Scene<'_> {
         if self.is_search(slot.at) && searches {
             return 0.8;
         }
-        let is_object = self.open().find(|&other| !errand.needs[other].labelled && !errand.needs[other].is_amount()) == Some(index)
+        let is_object = self.open().find(|&other| !errand.needs[other].labelled && !errand.needs[other].is_amount())
+            == Some(index)
             && (!need.is_led_by("in on from for of by at") || searches || need.role == Role::Value);
         let is_name = slot.is("name title");
         let by_verb = errand.deed != Deed::Create && slot.kin(&errand.verbs) > 0.7;
         let by_noun = slot.kin(errand.noun.as_slice()) > 0.7;
         let empty = node.value.as_deref().is_none_or(str::is_empty);
-        let renames = errand.deed == Deed::Edit && is_name && errand.verbs.iter().any(|verb| ["renam", "retitl"].contains(&verb.as_str()));
+        let renames = errand.deed == Deed::Edit
+            && is_name
+            && errand.verbs.iter().any(|verb| ["renam", "retitl"].contains(&verb.as_str()));
         let long = matches!(node.kind.as_str(), "textarea" | "editor");
         let features = [
             (is_object && (empty || renames) && (errand.deed != Deed::Edit || renames), 0.33),
@@ -236,11 +301,21 @@ impl Scene<'_> {
         let denied = |label: &str| terms(label).first().is_some_and(|first| errand.denied.contains(first));
         if node.is_toggle() && node.role != "radio" {
             // "Make it private" is ticked by "private".
-            let telling = |word: &&str| !self.topic.contains(&terms(word).concat()) && terms(word).first() != errand.noun.as_ref() && !list("opener").is(word) && !list("filler").is(word) && !tokenize(word).iter().all(|token| token.is_grammar());
+            let telling = |word: &&str| {
+                !self.topic.contains(&terms(word).concat())
+                    && terms(word).first() != errand.noun.as_ref()
+                    && !list("opener").is(word)
+                    && !list("filler").is(word)
+                    && !tokenize(word).iter().all(|token| token.is_grammar())
+            };
             let label = node.name.split(' ').filter(telling).collect::<Vec<_>>().join(" ");
             return (said(&label) || said(&node.name)).then(|| Entry::Tick(!denied(&label)));
         }
-        let offered = slot.options.iter().enumerate().filter(|option| said(&option.1.0) && !denied(&option.1.0) && !list("opener").is_in(&option.1.0));
+        let offered = slot
+            .options
+            .iter()
+            .enumerate()
+            .filter(|option| said(&option.1.0) && !denied(&option.1.0) && !list("opener").is_in(&option.1.0));
         offered.max_by_key(|option| option.1.0.len()).map(|option| Entry::Option(option.0))
     }
 }
@@ -251,7 +326,9 @@ fn without_label(need: &Need, slot: &Slot) -> (String, bool) {
     let is_label = |word: &[_]| slot.fit(&spell(word)) >= 0.7;
     match words.len() {
         count @ 2.. if need.origin == Origin::Bare && is_label(&words[..1]) => (spell(&words[1..count]), true),
-        count @ 2.. if need.origin == Origin::Bare && is_label(&words[count - 1..]) => (spell(&words[..count - 1]), true),
+        count @ 2.. if need.origin == Origin::Bare && is_label(&words[count - 1..]) => {
+            (spell(&words[..count - 1]), true)
+        }
         _ => (need.text.clone(), false),
     }
 }
@@ -261,12 +338,18 @@ fn best_option(slot: &Slot, value: &str) -> Option<(usize, f32)> {
     let (folded, own) = (text::fold(value), terms(value));
     let fit = |label: &str| {
         // Comparing terms is slow, and a list can be long.
-        let near = slot.options.len() < 30 || own.iter().any(|term| text::fold(label).contains(term.as_str())) || text::fold(label) == folded;
+        let near = slot.options.len() < 30
+            || own.iter().any(|term| text::fold(label).contains(term.as_str()))
+            || text::fold(label) == folded;
         let theirs = if near { terms(label) } else { return 0.0 };
-        let leads = !theirs.is_empty() && own.starts_with(&theirs) && value.starts_with(char::is_lowercase) && !opposed(&own, &theirs);
+        let leads = !theirs.is_empty()
+            && own.starts_with(&theirs)
+            && value.starts_with(char::is_lowercase)
+            && !opposed(&own, &theirs);
         option_fit(value, label).max(if leads { SURE + 0.1 } else { 0.0 })
     };
-    let mut scored: Vec<(usize, f32)> = slot.options.iter().map(|option| fit(&option.0)).enumerate().filter(|pair| pair.1 >= SURE).collect();
+    let mut scored: Vec<(usize, f32)> =
+        slot.options.iter().map(|option| fit(&option.0)).enumerate().filter(|pair| pair.1 >= SURE).collect();
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let &(best, score) = scored.first()?;
     scored.get(1).is_none_or(|next| score - next.1 > 0.04 || score >= 0.98).then_some((best, score))

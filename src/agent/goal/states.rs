@@ -46,9 +46,17 @@ impl State {
         let (page, own) = (&self.page, &self.page.nodes[chosen.at]);
         let is_rival = |other: &&Move| {
             let node = &page.nodes[other.at];
-            let same = page.same_link(chosen.at, other.at) || page.contains(chosen.at, other.at) || page.contains(other.at, chosen.at);
-            let twin_record = !chosen.uses.is_empty() && other.uses == chosen.uses && node.name == own.name && page.separated(chosen.at, other.at) && chosen.score > 0.3;
-            let tied = (other.score - chosen.score).abs() < TIE && other.ends == chosen.ends && std::mem::discriminant(&other.way) == std::mem::discriminant(&chosen.way);
+            let same = page.same_link(chosen.at, other.at)
+                || page.contains(chosen.at, other.at)
+                || page.contains(other.at, chosen.at);
+            let twin_record = !chosen.uses.is_empty()
+                && other.uses == chosen.uses
+                && node.name == own.name
+                && page.separated(chosen.at, other.at)
+                && chosen.score > 0.3;
+            let tied = (other.score - chosen.score).abs() < TIE
+                && other.ends == chosen.ends
+                && std::mem::discriminant(&other.way) == std::mem::discriminant(&chosen.way);
             !same && tied && (chosen.ends || twin_record && !matches!(chosen.way, Way::Form(_)))
         };
         std::iter::once(chosen.at).chain(self.moves.iter().filter(is_rival).map(|other| other.at)).collect()
@@ -56,7 +64,8 @@ impl State {
 
     pub fn has_captcha(&self) -> bool {
         let page = &self.page;
-        let mut asking = page.all(0, |node| node.is_field() || node.is_toggle() || matches!(node.role.as_str(), "frame" | "img"));
+        let mut asking =
+            page.all(0, |node| node.is_field() || node.is_toggle() || matches!(node.role.as_str(), "frame" | "img"));
         asking.any(|at| list("captcha").is_in(&format!("{} {}", page.nodes[at].name, page.nodes[at].marks)))
     }
 }

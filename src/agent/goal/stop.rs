@@ -58,29 +58,46 @@ impl Agent<'_> {
                 return Failure::new(FailureKind::Effect, format!("the app did not accept {control}: {why}"));
             }
             Stop::Captcha => return Failure::new(FailureKind::Blocked, format!("\"{said}\" stopped at a captcha")),
-            Stop::Wrote(control) => (FailureKind::Blocked, format!("{control} wrote to the app, and there is no `reset` to undo that")),
-            Stop::NoWayBack => (FailureKind::Blocked, "the way tried led nowhere, and there is no `reset` to go back by".into()),
+            Stop::Wrote(control) => {
+                (FailureKind::Blocked, format!("{control} wrote to the app, and there is no `reset` to undo that"))
+            }
+            Stop::NoWayBack => {
+                (FailureKind::Blocked, "the way tried led nowhere, and there is no `reset` to go back by".into())
+            }
             Stop::Circles => (FailureKind::Refused, "the same page came up three times".into()),
-            Stop::Actions(most) => (FailureKind::Refused, format!("the budget of {most} actions ran out (agent.max_actions)")),
-            Stop::Time(most) => (FailureKind::Refused, format!("the budget of {} s ran out (timeouts.goal)", most.as_secs_f32())),
-            Stop::NoWay => (FailureKind::Refused, format!("nothing on {} clearly leads there", take.address(&state.page))),
+            Stop::Actions(most) => {
+                (FailureKind::Refused, format!("the budget of {most} actions ran out (agent.max_actions)"))
+            }
+            Stop::Time(most) => {
+                (FailureKind::Refused, format!("the budget of {} s ran out (timeouts.goal)", most.as_secs_f32()))
+            }
+            Stop::NoWay => {
+                (FailureKind::Refused, format!("nothing on {} clearly leads there", take.address(&state.page)))
+            }
         };
         if kind == FailureKind::Refused {
             if let Some(setback) = &search.setback {
                 return Failure { kind, ..setback.clone() };
             }
-            let barred = states.iter().find_map(|state| Some((state, state.barred.iter().find(|one| one.ends && one.score >= 0.7 || one.score >= 0.8)?.at)));
+            let barred = states.iter().find_map(|state| {
+                Some((state, state.barred.iter().find(|one| one.ends && one.score >= 0.7 || one.score >= 0.8)?.at))
+            });
             if let Some((state, at)) = barred {
                 let why = self.objection(take, &state.page, at).unwrap_or_default();
                 let message = format!("{} was not used: {why}", state.page.label(at));
                 return self.refuse(take, &state.page, FailureKind::Blocked, message, &[at]);
             }
-            if let Some((state, shortfall)) = search.shortfall.as_ref().and_then(|(id, shortfall)| Some((states.get(*id)?, shortfall))) {
+            if let Some((state, shortfall)) =
+                search.shortfall.as_ref().and_then(|(id, shortfall)| Some((states.get(*id)?, shortfall)))
+            {
                 let need = &errand.needs[shortfall.need];
                 let value = format!("{} \"{}\"", need.label, crate::page::text::shorten(&need.text, 60));
                 let (value, place) = (value.trim(), take.address(&state.page));
                 let (kind, message) = match shortfall.fields.len() {
-                    count if shortfall.tied => (FailureKind::Ambiguous, format!("{count} fields on {place} could take {value}, so none was used")),
+                    count if shortfall.tied => (
+                        FailureKind::Ambiguous,
+                        format!("{count} fields on {place} could take {value}, so none was used"),
+                    ),
                     _ => (kind, format!("no field on {place} clearly takes {value}")),
                 };
                 return self.refuse(take, &state.page, kind, message, &shortfall.fields);

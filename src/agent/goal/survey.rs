@@ -38,7 +38,13 @@ struct Appraisal {
 
 impl Agent<'_> {
     /// The state that the browser is in, which `came` led to.
-    pub(super) async fn survey(&mut self, take: &mut Take<'_>, search: &mut Search<'_>, page: Snapshot, came: Option<(usize, &Move)>) -> Result<State, Failure> {
+    pub(super) async fn survey(
+        &mut self,
+        take: &mut Take<'_>,
+        search: &mut Search<'_>,
+        page: Snapshot,
+        came: Option<(usize, &Move)>,
+    ) -> Result<State, Failure> {
         let whole = take.observe(&Look { hidden: true, ..Look::default() }).await?;
         let (errand, since) = (search.errand, Instant::now());
         let parent = came.map(|came| &search.tree.states[came.0]);
@@ -61,11 +67,16 @@ impl Agent<'_> {
             search.lore.wanted.take();
         }
         let plain = is_plain(&found);
-        let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none());
+        let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| {
+            one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none()
+        });
         if !plain {
             // A model's liking is never a warrant for a loss.
             let guard = Guard(&take.studio.config.guard);
-            let offered = |&n: &usize| self.deciders.has_services() && (guard.label(&page, moves[n].at) < Risk::Destructive || moves[n].is_worthwhile());
+            let offered = |&n: &usize| {
+                self.deciders.has_services()
+                    && (guard.label(&page, moves[n].at) < Risk::Destructive || moves[n].is_worthwhile())
+            };
             let offered: Vec<usize> = (0..moves.len()).filter(offered).take(SHORTLIST).collect();
             let options: Vec<usize> = offered.iter().map(|&n| moves[n].at).collect();
             if let Some((n, by)) = self.by_service(take, &page, &errand.said, &options).await? {
@@ -75,7 +86,9 @@ impl Agent<'_> {
             }
         }
         let id = search.tree.states.len();
-        if let Some(shortfall) = found.shortfall.filter(|new| search.shortfall.as_ref().is_none_or(|old| old.1.score < new.score)) {
+        if let Some(shortfall) =
+            found.shortfall.filter(|new| search.shortfall.as_ref().is_none_or(|old| old.1.score < new.score))
+        {
             search.shortfall = Some((id, shortfall));
         }
         Ok(State {
@@ -97,7 +110,14 @@ impl Agent<'_> {
         })
     }
 
-    fn appraise(&self, take: &Take<'_>, errand: &Errand, lore: &Lore, trail: &Trail, [page, whole]: [&Snapshot; 2]) -> Appraisal {
+    fn appraise(
+        &self,
+        take: &Take<'_>,
+        errand: &Errand,
+        lore: &Lore,
+        trail: &Trail,
+        [page, whole]: [&Snapshot; 2],
+    ) -> Appraisal {
         let scene = Scene::new(self.view(page, take), self.view(whole, take), errand, trail, lore);
         let guard = Guard(&take.studio.config.guard);
         let fills = !matches!(errand.deed, Deed::Open | Deed::Delete | Deed::Mark(_) | Deed::SignOut);
@@ -108,8 +128,14 @@ impl Agent<'_> {
         moves.extend(presses);
         moves.sort_by(|a, b| b.is_worthwhile().cmp(&a.is_worthwhile()).then(b.score.total_cmp(&a.score)));
         // Under a crumb "Orders" one is not yet on the page that the link "Orders" leads to.
-        let is_the_place = |one: &Move| page.destination(one.at).is_some_and(|href| href != page.url) && !errand.words.is_empty() && terms(&page.nodes[one.at].name) == errand.words;
-        let exact = moves.iter_mut().find(|one| errand.deed == Deed::Open && errand.needs.is_empty() && trail.said != errand.words && is_the_place(one));
+        let is_the_place = |one: &Move| {
+            page.destination(one.at).is_some_and(|href| href != page.url)
+                && !errand.words.is_empty()
+                && terms(&page.nodes[one.at].name) == errand.words
+        };
+        let exact = moves.iter_mut().find(|one| {
+            errand.deed == Deed::Open && errand.needs.is_empty() && trail.said != errand.words && is_the_place(one)
+        });
         let short_of_it = exact.map(|one| one.score = one.score.max(0.8)).is_some();
         let arrived = !short_of_it && scene.has_arrived(!trail.said.is_empty());
         let settled = scene.open().next().is_none();
@@ -118,7 +144,8 @@ impl Agent<'_> {
 
     /// Reports a decision, with the preference over all controls, allowed or not.
     pub(super) fn announce(&mut self, take: &mut Take<'_>, errand: &Errand, state: &State, chosen: Option<&Move>) {
-        let mut scored: Vec<(usize, f32)> = state.moves.iter().chain(&state.barred).map(|one| (one.at, one.score)).collect();
+        let mut scored: Vec<(usize, f32)> =
+            state.moves.iter().chain(&state.barred).map(|one| (one.at, one.score)).collect();
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         let since = Instant::now().checked_sub(state.thought).unwrap_or_else(Instant::now);
         let asked = Asked { question: &errand.said, tier: &state.tier, since };
@@ -126,7 +153,12 @@ impl Agent<'_> {
     }
 
     /// The move that a person picks where the search has stopped.
-    pub(super) async fn ask_the_way(&mut self, take: &mut Take<'_>, search: &mut Search<'_>, stop: &Stop) -> Result<Option<(usize, Move)>, Failure> {
+    pub(super) async fn ask_the_way(
+        &mut self,
+        take: &mut Take<'_>,
+        search: &mut Search<'_>,
+        stop: &Stop,
+    ) -> Result<Option<(usize, Move)>, Failure> {
         let id = search.nearest(stop);
         if self.mind.asker.is_none() || self.asked || !self.go_to(take, &mut search.tree, id).await? {
             return Ok(None);

@@ -80,7 +80,7 @@ pub(crate) fn preferences(scores: &[f32]) -> Vec<f32> {
 }
 
 /// A quoted CSS selector, as some suites write them.
-fn selector(descriptions: &[Description]) -> Option<(usize, String)> {
+pub(super) fn selector(descriptions: &[Description]) -> Option<(usize, String)> {
     let looks_like = |text: &str| {
         let starts =
             text.starts_with(['#', '.']) && text[1..].starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');

@@ -3,7 +3,7 @@
 mod ask;
 mod choose;
 mod claim;
-mod collection;
+pub(crate) mod collection;
 mod fields;
 mod gesture;
 mod goal;

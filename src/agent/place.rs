@@ -28,7 +28,7 @@ impl View<'_> {
         };
         if let Some(position) = phrase.position {
             return self
-                .nth_record(phrase, position)
+                .nth_record(&terms(&spell(&[phrase.words.clone(), phrase.noun.clone()].concat())), position)
                 .into_iter()
                 .flat_map(|(record, scope)| inside(record, Some(scope)))
                 .collect();
@@ -109,8 +109,8 @@ impl View<'_> {
     }
 
     /// "the second row": that record, and a target for it.
-    pub fn nth_record(&self, phrase: &Phrase, position: Position) -> Option<(usize, Target)> {
-        let collection = self.collection(0, &terms(&spell(&[phrase.words.clone(), phrase.noun.clone()].concat())))?;
+    pub fn nth_record(&self, noun: &[String], position: Position) -> Option<(usize, Target)> {
+        let collection = self.collection(0, noun)?;
         let mut target = self.target_of_all(&collection.items)?;
         target.part.position = Some(position);
         let record = match position {

@@ -153,13 +153,7 @@ impl Node {
                     || !self.is_control()
                         && marked("message messages alert flash toast notice notification snackbar success")
             }
-            Kind::Error => {
-                role == "alert" && !marked("success info positive")
-                    || !self.is_control()
-                        && self.marks.split(' ').any(|mark| {
-                            mark.starts_with("error") || matches!(mark, "danger" | "invalid" | "warning" | "negative")
-                        })
-            }
+            Kind::Error => self.is_error() || !self.is_control() && marked("warning"),
             Kind::Top => {
                 role == "banner"
                     || !self.is_control() && marked("navbar topbar masthead appbar")

@@ -104,13 +104,14 @@ impl Node {
 }
 
 impl Snapshot {
-    /// Besides nodes' own roles there are `css`, `record` (any row, item or card), `control` and `any`.
+    /// Besides nodes' own roles there are `css`, `record` (any row, item or card), `control`, `error` and `any`.
     pub fn has_role(&self, at: usize, role: &str) -> bool {
         let node = &self.nodes[at];
         match role {
             "css" => node.is(Flag::Picked),
             "any" => !node.is_text(),
             "control" => node.is_control(),
+            "error" => node.is_error() && !self.text(at).is_empty(),
             "record" => node.is_record() && !self.is_header_row(at),
             "row" => node.role == role && !self.is_header_row(at),
             _ => node.role == role,

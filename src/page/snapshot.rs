@@ -178,6 +178,14 @@ impl Node {
         matches!(self.role.as_str(), "dialog" | "alertdialog")
     }
 
+    /// Says that something went wrong, by its role or its classes.
+    pub fn is_error(&self) -> bool {
+        let mut marks = self.marks.split(' ');
+        let cheerful = marks.clone().any(|mark| matches!(mark, "success" | "info" | "positive"));
+        let troubled = marks.any(|mark| mark.starts_with("error") || matches!(mark, "danger" | "invalid" | "negative"));
+        (self.role == "alert" && !cheerful) || (troubled && !self.is_control())
+    }
+
     /// Visible, and not behind a modal dialog.
     pub fn is_reachable(&self) -> bool {
         !self.is(Flag::Hidden) && !self.is(Flag::Inert)

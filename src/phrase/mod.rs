@@ -1,5 +1,6 @@
 //! Reads a sentence as actions, goals and claims. Pure: its vocabulary is in the `.txt` files here.
 
+mod claim;
 mod command;
 mod day;
 mod description;
@@ -8,6 +9,7 @@ mod sentence;
 mod token;
 mod vocabulary;
 
+pub(crate) use claim::Claim;
 pub(crate) use command::{Command, Gesture, Value};
 pub(crate) use day::{Day, month};
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};

@@ -67,7 +67,7 @@ fn next_clause(tokens: &[Token]) -> Option<(usize, usize)> {
 }
 
 /// How many tokens the person who acts takes up.
-fn actor(tokens: &[Token], kind: StepKind) -> Option<usize> {
+pub(super) fn actor(tokens: &[Token], kind: StepKind) -> Option<usize> {
     let first = tokens.first()?;
     if list("personal").has(first) {
         return Some(1);

@@ -1,18 +1,239 @@
 //! Compiles a claim into typed checks.
+//!
+//! Each compiler takes the claims of one form. It chooses what to look at without regard to whether
+//! the claim then holds, so that a false claim cannot go looking for a reading that makes it true.
 
-use super::Agent;
-use crate::{event::Failure, page::Expect, phrase::Token, replay::Take, suite::Step};
+mod absence;
+mod control;
+mod count;
+mod evidence;
+mod judge;
+mod response;
+mod scope;
+mod table;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::time::Instant;
+
+use super::{Agent, Context, View};
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Check, Expect, Look, Snapshot, Template},
+    phrase::{Claim, Deed, Description, Goal, Token, list, respell, tokenize},
+    replay::Take,
+    suite::{Step, StepKind},
+};
+
+/// What a compiler makes of a claim.
+#[derive(Debug)]
+enum Draft {
+    Checks(Vec<Expect>),
+    /// Code could not account for every word. Each excerpt bears the claim out if a judge says so.
+    Doubtful(Vec<Excerpt>),
+    /// The page does not say what the claim says.
+    Untrue(String),
+    /// It is not clear what to check.
+    Unclear(String),
+}
+
+#[derive(Debug)]
+struct Excerpt {
+    text: String,
+    checks: Vec<Expect>,
+}
+
+impl From<Expect> for Draft {
+    fn from(expect: Expect) -> Self {
+        Self::Checks(vec![expect])
+    }
+}
+
+/// One claim, and the page that it is about.
+struct Case<'a, 'p> {
+    view: &'a View<'p>,
+    page: &'a Snapshot,
+    claim: &'a Claim,
+    step: &'a Step,
+    /// What was shown for a moment since the last action.
+    passing: &'a [String],
+    /// The path that the configuration has for a page, by its description.
+    address: &'a dyn Fn(&Description) -> Option<Template>,
+}
+
+impl Case<'_, '_> {
+    fn compile(&self) -> Draft {
+        let compilers: [fn(&Self) -> Option<Draft>; 10] = [
+            Self::response,
+            Self::table,
+            Self::whereabouts,
+            Self::order,
+            Self::state,
+            Self::field,
+            Self::only,
+            Self::control,
+            Self::count,
+            Self::labelled,
+        ];
+        let general = || if self.claim.negated { self.absence() } else { self.evidence() };
+        match compilers.into_iter().find_map(|compiler| compiler(self)).unwrap_or_else(general) {
+            Draft::Checks(checks) if checks.is_empty() => Draft::Unclear("it names nothing to look for".into()),
+            draft => draft,
+        }
+    }
+
+    /// Text from the step, with secrets and remembered values by name.
+    fn exact(&self, text: &str) -> Template {
+        self.view.wording().exact(text)
+    }
+}
 
 impl Agent<'_> {
-    pub(super) async fn claim(&mut self, take: &mut Take<'_>, _step: &Step, tokens: &[Token]) -> Result<(), Failure> {
-        let (true, [.., last]) = (
-            tokens.len() <= 4
-                && tokens.iter().any(|token| token.is("see"))
-                && !tokens.iter().any(|token| token.is("not")),
-            tokens,
-        ) else {
-            return Err(Failure::new(crate::event::FailureKind::Refused, "could not tell what the step claims"));
-        };
-        take.expect(&Expect::Text { head: super::values::template(&last.text, &take.memory), scope: None }.into()).await
+    pub(super) async fn claim(&mut self, take: &mut Take<'_>, step: &Step, tokens: &[Token]) -> Result<(), Failure> {
+        let tokens = self.context.complete(tokens);
+        if step.kind == StepKind::Context
+            && let Some(goal) = goal_for(&Claim::parse(&tokens), step)
+        {
+            if self.claims(take, step, &tokens, false).await.is_ok() {
+                return Ok(());
+            }
+            self.warrant.said = respell(&goal.tokens);
+            let place = Description::new(&goal.tokens[1..]);
+            match self.address_of(take, &place).filter(|_| goal.deed == Deed::Open) {
+                Some(head) => self.act_blindly(take, crate::page::Act::Open { head }).await?,
+                None => self.pursue(take, step, &goal, &[]).await.map_err(|failure| Failure {
+                    message: format!("this is not so, and could not be brought about: {}", failure.message),
+                    ..failure
+                })?,
+            }
+        }
+        self.claims(take, step, &tokens, true).await
+    }
+
+    /// Notes the checks only once all of them hold.
+    async fn claims(&mut self, take: &mut Take<'_>, step: &Step, tokens: &[Token], wait: bool) -> Result<(), Failure> {
+        let deadline = Instant::now() + if wait { take.patience } else { std::time::Duration::ZERO };
+        let mut checks = Vec::new();
+        for part in Claim::split(tokens) {
+            checks.extend(self.one_claim(take, step, &part, deadline, wait).await?);
+        }
+        checks.into_iter().for_each(|check| take.checked(check));
+        Ok(())
+    }
+
+    async fn one_claim(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        tokens: &[Token],
+        deadline: Instant,
+        ask: bool,
+    ) -> Result<Vec<Check>, Failure> {
+        let selector = super::choose::selector(&[Description::new(tokens)]).map(|found| found.1);
+        loop {
+            let page = self.look(take, Look { selector: selector.clone(), ..Look::default() }).await?;
+            let since = Instant::now();
+            let activity = take.driver().activity().await;
+            let alerts = activity.alerts.iter().filter(|alert| alert.0 >= activity.inputs).map(|alert| alert.1.clone());
+            let passing: Vec<String> = page.flashes.iter().cloned().chain(alerts).collect();
+            let known = values::resolve(tokens, &page, &take.memory, &self.context);
+            let claim = Claim::parse(&known.tokens);
+            let view = View::new(&page, &known.context, &known.memory);
+            let lines = view.likely_lines(&claim);
+            let address = |place: &Description| self.address_of(take, place);
+            let draft =
+                Case { view: &view, page: &page, claim: &claim, step, passing: &passing, address: &address }.compile();
+            take.times.decide += since.elapsed().as_secs_f64() * 1000.0;
+            let (kind, why) = match draft {
+                Draft::Checks(checks) => match first_unmet(take, &checks, &page).await? {
+                    None => return Ok(checks.into_iter().map(Check::from).collect()),
+                    Some(_) if take.wait(deadline).await => continue,
+                    Some(failure) => return Err(failure),
+                },
+                Draft::Doubtful(excerpts) => match self.judge(take, &page, &claim, excerpts).await? {
+                    Ok(checks) => return Ok(checks),
+                    Err(why) => (FailureKind::Refused, why),
+                },
+                Draft::Untrue(why) => (FailureKind::Check, why),
+                Draft::Unclear(why) => (FailureKind::Refused, format!("could not tell what to check: {why}")),
+            };
+            if take.wait(deadline).await {
+                continue;
+            }
+            if kind == FailureKind::Refused
+                && ask
+                && !claim.negated
+                && let Some(check) = self.evidence_by_person(take, &page, &claim, &lines).await?
+            {
+                return Ok(vec![check]);
+            }
+            take.blamed = lines.iter().take(4).map(|line| page.nodes[line.0].handle()).collect();
+            let found: Vec<String> = lines
+                .iter()
+                .take(4)
+                .map(|line| format!("\"{}\"", crate::page::text::shorten(&page.line_from(line.0), 140)))
+                .collect();
+            let next = found.first().filter(|_| kind == FailureKind::Refused).map(|line| {
+                format!("quote the page's own words, as in: I see {line}\nor choose the evidence yourself with\nretake record --ask {}", take.scenario.location())
+            });
+            return Err(Failure {
+                found,
+                next,
+                looked_for: Some(format!("{}, on {}", respell(tokens), take.address(&page))),
+                ..Failure::new(kind, why)
+            });
+        }
+    }
+}
+
+async fn first_unmet(take: &mut Take<'_>, checks: &[Expect], page: &Snapshot) -> Result<Option<Failure>, Failure> {
+    for check in checks {
+        if let Err(unmet) = take.verify(check, page).await? {
+            return Ok(Some(take.unmet(check, page, unmet)));
+        }
+    }
+    Ok(None)
+}
+
+impl Context {
+    /// `"B" is not`, after `"A" is listed`, as `"B" is not listed`.
+    fn complete(&self, tokens: &[Token]) -> Vec<Token> {
+        let tokens = crate::phrase::trim(tokens, |token| token.is("."));
+        let elliptic = tokens.last().is_some_and(|last| last.is("not too")) && tokens.len() > 2;
+        let earlier = self.last_claim.as_deref().filter(|_| elliptic).map(|text| Claim::parse(&tokenize(text)));
+        match earlier.filter(|earlier| earlier.subject.iter().any(Token::is_quoted)) {
+            Some(earlier) => [tokens, &earlier.rest].concat(),
+            None => tokens.to_vec(),
+        }
+    }
+}
+
+/// What would make a claim under Given true.
+fn goal_for(claim: &Claim, step: &Step) -> Option<Goal> {
+    let goal = |verb: &str, words: &[Token]| Goal::parse(&[tokenize(verb).as_slice(), words].concat(), false);
+    let names_things = !claim.mentions().is_empty() || step.table.is_some();
+    let holds = claim
+        .verb
+        .as_ref()
+        .is_some_and(|verb| ["have", "hold", "contain", "includ", "exist", "list"].contains(&verb.stem.as_str()))
+        || claim.says("there exists exist");
+    if list("deed.sign-in").find(&claim.rest).is_some() && claim.negated {
+        Some(goal("sign out", &[]))
+    } else if claim.negated {
+        None
+    } else if claim.personal
+        && claim.rest.first().is_some_and(|first| first.is("on at in"))
+        && claim.verb.as_ref().is_some_and(|verb| verb.is("am is are"))
+    {
+        Some(goal("open", &claim.rest[1..]))
+    } else if ["state.done", "state.checked"].iter().any(|name| list(name).find(&claim.rest).is_some())
+        && !claim.subject.is_empty()
+    {
+        Some(goal("complete", &claim.subject))
+    } else if holds && names_things && (step.table.is_some() || claim.mentions().iter().any(|mention| mention.quoted)) {
+        Some(goal("add", if claim.rest.is_empty() { &claim.subject } else { &claim.rest }))
+    } else {
+        None
     }
 }

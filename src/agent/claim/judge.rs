@@ -1,0 +1,116 @@
+//! Where a claim is in other words than the page's, a model or a person ties it to an excerpt.
+
+use super::{Agent, Excerpt, View, control::is_filler, first_unmet};
+use crate::{
+    agent::Reply,
+    decide::{self, Form, Inquiry, Question, Topic},
+    event::{Candidate, Decision, Failure},
+    page::{Check, Expect, Node, Snapshot, text},
+    phrase::{Claim, best_kin, spell, terms},
+    replay::Take,
+};
+
+impl View<'_> {
+    /// The first runs of the lines that might bear on a claim, the likeliest first, with their scores.
+    pub(super) fn likely_lines(&self, claim: &Claim) -> Vec<(usize, f32)> {
+        let words: Vec<_> = claim.body().into_iter().filter(|token| !is_filler(token)).collect();
+        let wanted = terms(&spell(&words));
+        let score = |(at, line): (usize, String)| {
+            let own = terms(&text::shorten(&line, 300));
+            let shared = wanted.iter().map(|term| best_kin(term, &own)).sum::<f32>() / wanted.len().max(1) as f32;
+            let telling = |node: &Node| node.is_dialog() || node.kind == "h1";
+            let tells =
+                self.is_message(at) || self.page.enclosing(at, telling).is_some() || self.stayed() && self.is_fresh(at);
+            (at, shared + if tells { 0.4 } else { 0.0 } - if self.is_chrome(at) { 0.6 } else { 0.0 })
+        };
+        let mut lines: Vec<(usize, f32)> = self.page.lines(0).into_iter().map(score).collect();
+        lines.sort_by(|a, b| b.1.total_cmp(&a.1));
+        lines
+    }
+}
+
+impl Agent<'_> {
+    /// The checks of the first excerpt that a decider is sure bears the claim out, or why there is none.
+    pub(super) async fn judge(
+        &mut self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        claim: &Claim,
+        excerpts: Vec<Excerpt>,
+    ) -> Result<Result<Vec<Check>, String>, Failure> {
+        let said = if claim.reported { spell(&claim.rest) } else { spell(&claim.tokens) };
+        let (start, loading) = (std::time::Instant::now(), self.deciders.meter().load_time);
+        let mut decision = Decision { question: said.clone(), ..Decision::default() };
+        let mut chosen = None;
+        for excerpt in excerpts {
+            let question = Question {
+                topic: Topic::Verdict,
+                instructions: "Does this text from the page show that the claim is true?".into(),
+                subject: said.clone(),
+                form: Form::YesNo,
+            };
+            let answer = match self
+                .deciders
+                .ask(&Inquiry { step: said.clone(), page: excerpt.text.clone(), questions: vec![question] })
+                .await
+            {
+                Err(decide::Error::Unavailable) => {
+                    return Ok(Err("the page says this in other words, and there is no model to judge them".into()));
+                }
+                answers => answers?.remove(0),
+            };
+            decision.candidates.push(Candidate {
+                label: excerpt.text.clone(),
+                preference: answer.yes(),
+                ..Candidate::default()
+            });
+            decision.tier = answer.tier.clone();
+            if answer.sure && answer.yes() > 0.5 && first_unmet(take, &excerpt.checks, page).await?.is_none() {
+                take.note(format!(
+                    "{} judged that \"{}\" bears out \"{said}\", by a margin of {:.2}",
+                    answer.tier,
+                    text::shorten(&excerpt.text, 100),
+                    answer.margin()
+                ));
+                decision.chosen = Some(decision.candidates.len() - 1);
+                chosen = Some(excerpt.checks.into_iter().map(|expect| Check { expect, judged: true }).collect());
+                break;
+            }
+        }
+        self.loading = self.deciders.meter().load_time;
+        decision.decide_ms = start.elapsed().saturating_sub(self.loading - loading).as_secs_f64() * 1000.0;
+        decision.total_ms = start.elapsed().as_secs_f64() * 1000.0;
+        decision.exchanges =
+            self.deciders.take_log().iter().filter_map(|exchange| serde_json::to_value(exchange).ok()).collect();
+        if !decision.exchanges.is_empty() {
+            take.decided(decision);
+        }
+        Ok(chosen.ok_or_else(|| {
+            "the page does not say this in the step's words, and the judge is not sure that it means it".into()
+        }))
+    }
+
+    /// The line that the person picks. What the claim quotes, and its numbers, must be in it.
+    pub(super) async fn evidence_by_person(
+        &mut self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        claim: &Claim,
+        lines: &[(usize, f32)],
+    ) -> Result<Option<Check>, Failure> {
+        let stated: Vec<_> = claim.tokens.iter().filter(|token| token.is_quoted() || token.is_literal()).collect();
+        let lines: Vec<(usize, f32)> = lines
+            .iter()
+            .copied()
+            .filter(|line| stated.iter().all(|token| text::mentions(&page.line_from(line.0), &token.text)))
+            .collect();
+        if lines.is_empty() {
+            return Ok(None);
+        }
+        let Reply::Option(n) = self.ask(take, page, "Which text shows that this is true?", &lines).await? else {
+            return Ok(None);
+        };
+        let head = lines.get(n).map(|line| self.view(page, take).wording().loose(&page.line_from(line.0)));
+        Ok(head.map(|head| Check { expect: Expect::Text { head, scope: None }, judged: true }))
+    }
+}

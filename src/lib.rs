@@ -7,7 +7,8 @@
 //! retake::test()
 //! ```
 //!
-//! [`Tests`] has more settings, and mixes in steps written in Rust.
+//! [`Tests`] has more settings, and mixes in steps written in Rust. [`Investigation`] looks into a
+//! scenario that fails.
 
 mod agent;
 mod app;
@@ -21,6 +22,7 @@ mod guard;
 mod harness;
 mod heal;
 mod http;
+mod investigate;
 mod page;
 mod phrase;
 mod record;
@@ -34,6 +36,7 @@ mod ui;
 mod yaml;
 
 pub use harness::{Page, PageError, Tests};
+pub use investigate::{Investigation, InvestigationError};
 
 /// Runs each scenario of the project in the current folder as a test, and ends the process.
 ///

@@ -4,6 +4,7 @@ mod args;
 mod describe;
 mod doctor;
 mod init;
+mod investigate;
 mod list;
 mod merge;
 mod review;
@@ -57,6 +58,8 @@ enum Command {
     Check,
     /// Remove the recordings that no scenario uses
     Prune(review::PruneArgs),
+    /// Narrow a failing scenario down to the steps it needs and the request field that differs
+    Investigate(investigate::Args),
     /// List scenarios, with no app or browser
     List(list::Args),
     /// Join the --json results of several shards into one set of reports
@@ -82,6 +85,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Reject(which) => review::reject(&which, &project),
         Command::Check => review::check(&project),
         Command::Prune(args) => review::prune(&args, &project),
+        Command::Investigate(args) => investigate::run(&args, &project),
         Command::List(args) => list::run(&args, &project),
         Command::Merge(args) => merge::run(&args),
         Command::Doctor => interruptible(async |cancel| doctor::run(&project, &cancel).await),

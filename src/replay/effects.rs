@@ -74,7 +74,7 @@ fn writes<'a>(
 }
 
 /// Whether it is something that a person does to change the app, and not on the way to that.
-fn can_write(act: &Act) -> bool {
+pub(crate) fn can_write(act: &Act) -> bool {
     !matches!(
         act,
         Act::Fill { .. }
@@ -89,10 +89,15 @@ fn can_write(act: &Act) -> bool {
 }
 
 impl Take<'_> {
+    /// What has happened in each actor's browser.
+    pub async fn activities(&self) -> Vec<Activity> {
+        futures::future::join_all(self.actors.iter().map(|actor| actor.driver.activity())).await
+    }
+
     /// For each action so far, the successful writes that it caused.
     pub async fn effects(&self) -> Vec<Vec<String>> {
         let config = &self.studio.config;
-        let activities = futures::future::join_all(self.actors.iter().map(|actor| actor.driver.activity())).await;
+        let activities = self.activities().await;
         let caused = self.journal.iter().filter_map(|entry| {
             let Entry::Acted { action, actor, inputs } = entry else { return None };
             let writes = writes(&activities[*actor], inputs, config).filter(|request| succeeded(request));

@@ -13,7 +13,7 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use async_trait::async_trait;
 
-pub(crate) use effects::{is_write, signature};
+pub(crate) use effects::{can_write, is_write, signature};
 pub(crate) use hands::Hands;
 pub(crate) use play::{AsRecorded, Director, Played, play, verify};
 pub(crate) use take::{Entry, Setup, Take};

@@ -4,6 +4,7 @@ mod cargo_test;
 mod commands;
 mod dashboard;
 mod html_report;
+mod investigating;
 mod reports;
 mod reviewing;
 mod running;

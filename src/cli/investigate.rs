@@ -83,7 +83,7 @@ fn show(out: Stream, update: &Update) {
     let style = out.style();
     match update {
         Update::TrialStarted { number, title, purpose } => {
-            out.line(format_args!("\ntrial {number}: {}\n  {}", printable(title), style.dim().apply_to(purpose)));
+            out.line(format_args!("\n{number}. {}\n  {}", printable(title), style.dim().apply_to(purpose)));
         }
         Update::TrialFinished { trial } => {
             let style = match trial.outcome {

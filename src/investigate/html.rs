@@ -66,7 +66,7 @@ fn comparison(findings: &Findings) -> Option<Html> {
     let side = |trial: &Trial| {
         let sent = trial.submission().map(|sent| json(&sent.data)).unwrap_or_default();
         let heading = el("h2", Html::from(format!("Trial {} ", trial.number)) + outcome(trial));
-        el("section.card", heading + sent + story(trial) + el("p.muted", &trial.title))
+        el("section.card", heading + sent + story(trial) + el("p.muted", format!("This is {}.", trial.title)))
     };
     let row = |row: &Difference| {
         let [failing, passing] = row.values();

@@ -155,12 +155,7 @@ impl<'a> Lab<'a> {
             return Ok(known.clone());
         }
         let left_out: Steps = (0..steps.last().copied().unwrap_or(0)).filter(|at| !steps.contains(at)).collect();
-        let title = match self.question.runs.get(steps).and_then(|runs| runs.first()) {
-            Some(earlier) => format!("trial {} again", earlier.number),
-            None if left_out.is_empty() => "every step up to the claim".into(),
-            None => format!("without {}", self.name(&left_out)),
-        };
-        let heading = self.announce(title, purpose.into())?;
+        let heading = self.announce(self.title(steps), purpose.into())?;
         let question = &self.question;
         // The claim's own time was all spent failing.
         let took = |index: usize| {
@@ -178,6 +173,18 @@ impl<'a> Lab<'a> {
         let trial = self.file(trial, heading).await?;
         self.question.runs.entry(steps.clone()).or_default().push(trial.clone());
         Ok(trial)
+    }
+
+    /// Names a trial by how it differs from the closest that failed.
+    fn title(&self, steps: &Steps) -> String {
+        let firsts = self.question.runs.iter().filter_map(|(set, runs)| Some((set, runs.first()?)));
+        let wider =
+            firsts.filter(|(set, trial)| *set == steps || set.is_superset(steps) && trial.outcome == Ending::Failed);
+        match wider.min_by_key(|(set, trial)| (set.len(), trial.number)) {
+            Some((set, trial)) if set == steps => format!("trial {} again", trial.number),
+            Some((set, trial)) => format!("trial {} without {}", trial.number, self.name(set.difference(steps))),
+            None => "every step up to the claim".into(),
+        }
     }
 
     /// Takes instructions, and then says what the next trial is for.

@@ -28,6 +28,7 @@ pub(super) struct Errand {
     pub needs: Vec<Need>,
     /// What "it" or "her" may stand for, the likeliest first.
     pub referents: Vec<String>,
+    pub has_pronoun: bool,
     /// It stops where the app asks again, or says no.
     pub tentative: bool,
     /// Its form is filled in and left open.
@@ -162,7 +163,7 @@ impl Errand {
     fn new(goal: &Goal, context: &Context, sequel: &Sequel) -> Self {
         let plain: Vec<Token> = goal.words.iter().filter(|word| is_plain(word) || word.is("whole")).cloned().collect();
         let terms_of = |words: &[Token]| if words.is_empty() { Vec::new() } else { terms(&spell(words)) };
-        let needs = Need::all(goal);
+        let mut needs = Need::all(goal);
         // "mark it as paid" pays.
         let state = goal.tokens.iter().rposition(|word| word.is("as")).filter(|_| goal.tokens[0].stem == "mark");
         let mut verbs = terms(&goal.verb);
@@ -187,6 +188,10 @@ impl Errand {
                 && !needs.iter().any(|need| text::mentions(&need.text, &word.text))
         };
         let first_run = goal.tokens.iter().skip_while(|word| !is_noun(word)).take_while(|word| is_noun(word));
+        let noun = first_run.last().and_then(|word| terms(&word.text).pop());
+        // In "a copy of X", the noun is not what X is.
+        let is_owner = |need: &&mut Need| need.is_led_by("of") && need.role == Role::Either && terms(&need.label).last() == noun.as_ref();
+        needs.iter_mut().filter(is_owner).for_each(|need| need.label.clear());
         let begun = goal
             .tokens
             .first()
@@ -200,9 +205,10 @@ impl Errand {
             verbs,
             usual: terms(usual),
             denied: denied.collect(),
-            noun: first_run.last().and_then(|word| terms(&word.text).pop()),
+            noun,
             needs,
             referents: referents(goal, context),
+ has_pronoun: goal.says("it him"),
             tentative: goal.tentative,
             unfinished: goal.deed == Deed::Fill
                 || goal.tentative && begun && matches!(goal.deed, Deed::Create | Deed::Edit),

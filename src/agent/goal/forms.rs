@@ -338,7 +338,8 @@ impl Scene<'_> {
             let node = &page.nodes[at];
             let (name, explained) = self.best_name(&self.view, at);
             let commits = name.first().is_some_and(|first| list("commit").is(first));
-            let verb = errand.verb_fit(&name);
+            // "Save and add another" saves.
+            let verb = errand.verb_fit(&name[..name.len().min(if commits { 1 } else { 2 })]);
             let leads_away = page.destination(at).is_some() || node.role == "link" && submits > 0;
             let declines = opposed(&terms("save"), &name) && verb == 0.0;
             if leads_away

@@ -133,6 +133,12 @@ impl Scene<'_> {
             let explained = kept.iter().map(known).sum::<f32>() / kept.len().max(1) as f32;
             (kept, explained)
         };
+        // The title of an icon often says in full what its name only begins.
+        let own = &view.node(at).name;
+        let title = view.node(at).aliases.iter().find(|alias| !own.is_empty() && alias.starts_with(&format!("{own} ")));
+        if let Some(title) = title.filter(|_| view.page.text(at).is_empty()) {
+            return read(&terms(title));
+        }
         let names = view.names(at).iter().filter(|name| name.trust >= 0.85).take(4);
         let worded = view.node(at).name.contains(char::is_alphabetic) && !view.page.text(at).is_empty();
         let scored = names
@@ -271,9 +277,10 @@ impl Scene<'_> {
             .filter(|pair| pair.1 > 0.0)
             .collect();
         let only_shows = matches!(node.role.as_str(), "link" | "tab" | "treeitem") || unfolds(node) || is_hub;
-        let harmless = control.risk == Risk::Safe
-            || verb > 0.0 && href.is_some() && control.risk == Risk::HardToUndo
-            || !by_name.is_empty() && href.is_some();
+        // "Transfers" is a list, whatever "Transfer" would do.
+        let is_list = node.name.trim_end_matches(|c: char| !c.is_alphabetic()).ends_with('s') && name.len() <= 2;
+        let asked_for = verb > 0.0 || explained > 0.0 || is_list;
+        let harmless = control.risk == Risk::Safe || href.is_some() && (asked_for && control.risk == Risk::HardToUndo || !by_name.is_empty());
         let may_try = only_shows
             || !node.is(Flag::Submit)
                 && (is_opener && record == 0.0
@@ -301,21 +308,22 @@ impl Scene<'_> {
         let wanted: Vec<String> =
             errand.words.iter().filter(|word| !self.covers(word) && !list("opener").is(word)).cloned().collect();
         let gain = wanted.iter().map(|word| best_kin(word, &name)).filter(|&kin| kin > 0.7).fold(0.0, f32::max);
-        let seeking = self.open().any(|need| {
+        let sought = self.open().find(|&need| {
             errand.needs[need].role == Role::Record
                 || errand.needs[need].role == Role::Either
                     && (errand.deed != Deed::Create || errand.needs[need].is_led_by("of on in for"))
         });
-        let strays = self.lore.known.borrow().iter().any(|word| {
+        let seeking = sought.is_some();
+ let strays = self.lore.known.borrow().iter().any(|word| {
             !self.shows(word) || Some(word) != errand.noun.as_ref() && !self.covers(word) && best_kin(word, &name) < 0.7
         });
         let noun_in = |among: &[String]| errand.noun.as_ref().is_some_and(|noun| best_kin(noun, among) > 0.7);
+        let around = self.view.record_around(control.anchor).filter(|&record| self.view.node(record).role == "row" || Some(record) == row);
+        let is_captioned = around.is_some_and(|record| page.all(record, Node::is_text).next().is_some_and(|first| first < control.anchor));
         let of_noun = noun_in(&name)
             || noun_in(&tail)
             || record > 0.0
-            || explained >= 0.85
-                && row.is_none()
-                && (noun_in(&self.topic) || errand.noun.is_none() || self.located.contains(&true));
+            || explained >= 0.85 && !is_captioned && (noun_in(&self.topic) || errand.noun.is_none() || self.located.contains(&true));
         let is_first_link = row.is_some_and(|row| {
             page.all(row, |node| node.is_pressable() && node.role != "button" && !node.name.is_empty()).next()
                 == Some(control.anchor)
@@ -331,10 +339,12 @@ impl Scene<'_> {
         let in_frame = self.view.is_chrome(control.anchor);
         let is_section = (href.is_some() || node.role == "tab" || unfolds(node))
             && name.len() <= 2
-            && (row.is_none() || below)
+            && (row.is_none_or(|row| is_first_link && page.all(row, Node::is_text).all(|run| page.enclosing(run, Node::is_pressable).is_some())) || below) && (!is_opener || unfolds(node))
             && node.name.contains(char::is_alphabetic);
         let labels: Vec<String> = self.open().flat_map(|need| terms(&errand.needs[need].label)).collect();
         let settled = self.progress() > 0.0 && !seeking;
+        let meaning = || self.like(&errand.gist, &node.name).max(sought.map_or(0.0, |need| self.like(&errand.needs[need].text, &node.name))).max(0.0);
+        let section = [(below || node.role == "tab", 0.07), (in_frame, 0.03), (is_list && seeking, 0.1), (is_list, 0.03)];
         let scents = [
             by_name
                 .iter()
@@ -352,23 +362,21 @@ impl Scene<'_> {
             gain * (0.3 + 0.4 * explained),
             verb * (0.15 + 0.3 * explained + if of_noun || errand.deed == Deed::SignIn { 0.4 } else { 0.0 })
                 - if seeking && record == 0.0 || strays { 0.25 } else { 0.0 },
-            if wanted.iter().any(|word| tail.contains(word)) { 0.28 } else { 0.0 },
+            if wanted.iter().any(|word| tail.contains(word)) && (!is_opener || verb > 0.0) { 0.28 } else { 0.0 },
             if labels.iter().any(|label| best_kin(label, &name) > 0.9) { 0.25 + 0.1 * explained } else { 0.0 },
             if pager == Some(control.anchor) && seeking { 0.35 } else { 0.0 },
             if is_hub { 0.2 + 0.08 * f32::from(below && settled) + 0.25 * record } else { 0.0 },
             if is_section {
-                0.08 + 0.07 * f32::from(below || node.role == "tab")
-                    + 0.05 * f32::from(in_frame)
-                    + 0.35 * self.like(&errand.gist, &node.name).max(0.0)
+                0.07 + section.iter().filter(|feature| feature.0).map(|feature| feature.1).sum::<f32>() + 0.35 * meaning()
             } else {
                 0.0
             },
             if href.is_some() && path.len() <= 1 { 0.15 } else { 0.0 },
         ];
         let best = scents.into_iter().fold(0.0, f32::max);
-        let leaves_a_draft = self.trail.from_a_draft && href.is_some() && best < 0.6;
-        let uses = by_name.iter().map(|pair| pair.0).chain(in_row).collect();
-        let score = best + 0.05 * (scents.iter().sum::<f32>() - best) - if leaves_a_draft { 0.5 } else { 0.0 };
+        let leaves_a_draft = self.trail.from_a_draft && href.is_some() && self.view.form_of(control.anchor).is_none();
+        let uses = self.open().filter(|need| in_row.contains(need) || by_name.iter().any(|pair| pair.0 == *need)).collect();
+        let score = best + 0.05 * (scents.iter().sum::<f32>() - best) - if leaves_a_draft { 0.3 } else { 0.0 };
         Some(Move { uses, ..Move::new(control.at, Way::Click, score) })
     }
 
@@ -402,14 +410,17 @@ impl Scene<'_> {
             };
             return loose.map(|at| Move { uses: vec![need], ..Move::new(at, way.clone(), 0.33) }).collect();
         }
-        let is_right_list = errand.noun.as_ref().is_none_or(|noun| self.covers(noun));
+        let is_long = self.next_page().is_some() || self.view.collections(0).iter().any(|list| list.items.len() >= 15 && !self.view.is_chrome(list.container));
+        let is_right_list = errand.noun.as_ref().map_or(is_long, |noun| self.covers(noun));
+        // Enter in the filter of a larger form would hand that form in.
+        let stands_alone = |at: usize| self.view.form_of(at).is_none_or(|form| page.all(form, Node::is_editable).count() == 1);
         let boxes = page.all(0, |node| {
             node.is_editable() && node.is_reachable() && node.value.as_deref().is_none_or(str::is_empty)
         });
         let search = |at: usize| {
             let bindings = vec![Binding { at, need: Some(need), value: Value::Text(errand.needs[need].text.clone()) }];
-            Move::new(at, Way::Form(Plan { bindings, finish: Finish::Enter }), if is_right_list { 0.4 } else { 0.2 })
+            Move::new(at, Way::Form(Plan { bindings, finish: Finish::Enter }), if is_right_list { 0.4 } else { 0.15 })
         };
-        boxes.filter(|&at| self.is_search(at) && errand.deed != Deed::Search).map(search).collect()
+        boxes.filter(|&at| self.is_search(at) && stands_alone(at) && errand.deed != Deed::Search).map(search).collect()
     }
 }

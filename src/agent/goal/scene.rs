@@ -24,6 +24,8 @@ pub(super) struct Trail {
     pub bound: BTreeSet<usize>,
     /// The errand began on a form that an earlier step had typed into.
     pub from_a_draft: bool,
+    /// The needs that were typed into a search box, which the results then repeat.
+    pub sought: BTreeSet<usize>,
     /// The terms of the controls that were used.
     pub said: Vec<String>,
 }
@@ -65,7 +67,9 @@ pub(super) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(view: View<'a>, whole: View<'a>, errand: &'a Errand, trail: &'a Trail, lore: &'a Lore) -> Self {
         let page = view.page;
-        let heading = view.topic();
+        // The query of an address only echoes what was searched for.
+        let query = url::Url::parse(&page.url).ok().and_then(|url| url.query().map(|query| query.replace(['/', '?', '=', '&', '#', '.'], " ")));
+        let heading = view.topic().replacen(&query.unwrap_or_default(), "", 1);
         let values = page.all(0, Node::is_field).filter_map(|at| page.nodes[at].value.clone());
         let shown = text::fold(&values.chain([page.text(0), heading.clone()]).collect::<Vec<_>>().join("\n"));
         let texts: Vec<String> = errand.needs.iter().map(|need| need.shown(view.memory)).collect();
@@ -90,7 +94,7 @@ impl<'a> Scene<'a> {
         let said =
             || terms(wanted).iter().all(|term| best_kin(term, &self.topic).max(best_kin(term, &self.trail.said)) > 0.7);
         own.role != Role::Value
-            && (self.names(need, &self.heading) > 0.0
+            && (self.names(need, &self.heading) > 0.0 && !self.trail.sought.contains(&need)
                 || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0
                 || own.origin == Origin::Bare && said())
     }
@@ -136,7 +140,9 @@ impl<'a> Scene<'a> {
     pub fn strays(&self, used: &[String]) -> f32 {
         let ignored =
             |word: &&String| !self.shows(word) && best_kin(word, used) < 0.7 && !self.trail.said.contains(word);
-        self.lore.known.borrow().iter().filter(ignored).count() as f32
+        let referents = &self.errand.referents;
+        let lost = self.errand.has_pronoun && !self.trail.said.is_empty() && !referents.iter().any(|one| text::mentions(&self.shown, one));
+        self.lore.known.borrow().iter().filter(ignored).count() as f32 + 2.0 * f32::from(lost && !referents.is_empty())
     }
 
     /// How much of the errand lies behind.
@@ -234,7 +240,7 @@ impl<'a> Scene<'a> {
                 };
                 let only_names =
                     errand.needs.iter().all(|need| need.lead.is_empty()) && list("opener").is(&errand.verbs.concat());
-                only_names && page.all(0, Node::is_editable).any(holds)
+                only_names && page.all(0, Node::is_editable).filter(|&at| !self.is_search(at)).any(holds)
             }
             _ => false,
         }
@@ -317,7 +323,7 @@ fn concealed(view: &View, whole: &View) -> Vec<Concealed> {
                 .take(3)
                 .find(|&at| all.nodes[at].is_record())
                 .and_then(shown)
-                .filter(|_| all.within(top).len() < 12)
+                .filter(|&record| all.within(top).len() < 12 && page.all(record, Node::is_field).next().is_none())
         };
         around.or_else(before).or_else(record)
     };

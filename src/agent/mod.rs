@@ -297,7 +297,10 @@ impl View<'_> {
         let within = |area: usize| page.all(area, Node::is_control).filter(peer).collect::<Vec<_>>();
         match record.or(self.form_of(at)) {
             Some(area) => within(area),
-            None => page.ancestors(at).take(3).map(within).find(|peers| !peers.is_empty()).unwrap_or_default(),
+            None => {
+                let boxes = page.ancestors(at).take(3).filter(|&outer| outer != 0 || self.node(at).parent == Some(0));
+                boxes.map(within).find(|peers| !peers.is_empty()).unwrap_or_default()
+            }
         }
     }
 

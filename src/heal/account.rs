@@ -1,6 +1,11 @@
 //! Holds a healed recording's writes to the recorded ones, and gives each change its account.
 
-use super::{healer::Repair, reason::Reason};
+use super::{
+    healer::Repair,
+    likeness::{SYNONYMOUS, kinship},
+    reason::Reason,
+    redo::control,
+};
 use crate::{
     config::Secrets,
     event::{Failure, FailureKind},
@@ -58,7 +63,13 @@ pub(super) fn changes(
         };
         if then != now {
             // Another control that sends something else is another feature, unless the app's state says otherwise.
-            let vouched = old.state.is_some() || !own.iter().any(|repair| repair.other_control);
+            let was_there = |action: &Action| {
+                let name = control(action);
+                was.actions.iter().map(control).any(|old| old == name || kinship(&old, &name) >= SYNONYMOUS)
+            };
+            let vouched = old.state.is_some()
+                || !own.iter().any(|repair| repair.other_control)
+                || now.len() >= then.len() && actions.iter().filter(|action| action.sends.is_some()).all(was_there);
             if now.is_empty() || !vouched {
                 let message = format!("`{}` could be repaired, but its effect has {}", was.step, change.effects);
                 return Err(Reason::Bug.given(Failure::new(FailureKind::Effect, message)));

@@ -3,7 +3,7 @@
 use super::{
     control::Search,
     likeness::{AKIN, Candidate, SAME},
-    lost::Lost,
+    lost::{Lost, name_of},
 };
 use crate::{
     page::{quote, text},
@@ -17,7 +17,9 @@ pub(super) fn explain(step: &Step, lost: &Lost<'_>, search: &Search, at: usize, 
     let (page, node) = (&search.page, &search.page.nodes[at]);
     let likeness = search.ranked.iter().find(|one| one.at == at).map(|one| one.likeness).unwrap_or_default();
     let (old, new) = (&lost.name, text::squeeze(text::bare(&node.name)));
-    let renamed = likeness.name < 1.0 && !old.is_empty() && !new.is_empty();
+    // A control that went by the text of its row had no name of its own to change.
+    let borrowed = lost.target.scopes.iter().any(|scope| name_of(scope) == *old);
+    let renamed = likeness.name < 1.0 && !borrowed && !old.is_empty() && !new.is_empty();
     let by_name = match likeness.name {
         1.0.. if likeness.role < 1.0 => Some(format!("it has the same name, and is now a {}", node.role)),
         1.0.. => Some("it has the same role and name".into()),

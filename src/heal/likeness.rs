@@ -12,7 +12,7 @@ const ENOUGH: f32 = 0.5;
 const LEAD: f32 = 0.08;
 /// The least likeness of names that counts as the same name, and as the same name in other words.
 pub(super) const SAME: f32 = 0.9;
-const SYNONYMOUS: f32 = 0.78;
+pub(super) const SYNONYMOUS: f32 = 0.78;
 /// The least likeness of names that says anything.
 pub(super) const AKIN: f32 = 0.3;
 
@@ -242,9 +242,7 @@ impl Lost<'_> {
             && likeness.alone < 1.0;
         let twin = area.adrift && self.sides.iter().any(Option::is_some) && likeness.beside == 0.0;
         let only_opens = node.is(Flag::Collapsed) && self.action.sends.is_some();
-        let sibling = likeness.name < SAME
-            && text::mentions(&node.name, &self.name)
-            && likeness.place() < if self.action.seen.is_some() { 0.75 } else { 0.5 };
+        let sibling = likeness.name < SAME && text::mentions(&node.name, &self.name) && likeness.place() < 0.5;
         sibling || other_record || only_text || other_field || twin || only_opens
     }
 }

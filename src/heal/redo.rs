@@ -80,7 +80,7 @@ pub(super) fn done(entries: &[Entry]) -> (Vec<Action>, Vec<Check>) {
 }
 
 /// The name of the control that an action is done to.
-fn control(action: &Action) -> String {
+pub(super) fn control(action: &Action) -> String {
     action.act.target().map(|target| text::fold(&name_of(&target.part))).unwrap_or_default()
 }
 
@@ -113,7 +113,9 @@ pub(super) fn departure(
         let neighbours = old.actions.iter().flat_map(sides).flatten().map(|part| text::fold(&name_of(&part)));
         let beside = neighbours.chain(known.iter().map(|action| control(action))).any(|other| other == name);
         let sibling = text::mentions(said, &lost) && text::mentions(&name, &lost);
-        if beside || sibling || contrary(&lost, &name) && new.len() == 1 {
+        // A known control may well lie on the way, but the deed is not done with it.
+        let does_deed = !values(action).is_empty() || new.last() == Some(action);
+        if beside && does_deed || sibling || contrary(&lost, &name) && new.len() == 1 {
             return Some(format!("would {}, which is another control", action.act));
         }
     }

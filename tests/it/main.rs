@@ -5,6 +5,7 @@ mod commands;
 mod dashboard;
 mod html_report;
 mod investigating;
+mod heal;
 mod reports;
 mod reviewing;
 mod running;

@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{broadcast, watch};
 
 use super::locked;
+use crate::{event::Outcome, report::html::Pictures};
 
 /// How many changes a page may fall behind before it is sent the whole again.
 const BACKLOG: usize = 256;
@@ -51,6 +52,10 @@ impl Board {
         self.set(&format!("result:{key}"), view);
     }
 
+    pub fn is_proposed(&self, key: &str) -> bool {
+        locked(&self.fields).get(&format!("result:{key}")).is_some_and(|result| result["status"] == "proposed")
+    }
+
     pub fn forget_result(&self, key: &str) {
         self.set_result(key, Value::Null);
         locked(&self.pictures).remove(key);
@@ -60,6 +65,15 @@ impl Board {
     pub fn follow(&self) -> (String, broadcast::Receiver<String>) {
         let fields = locked(&self.fields);
         (json!(*fields).to_string(), self.changes.subscribe())
+    }
+
+    /// An empty frame blanks the live view.
+    pub fn show(&self, jpeg: Arc<[u8]>) {
+        self.frame.send_replace(Bytes::from_owner(jpeg));
+    }
+
+    pub fn keep_pictures(&self, key: &str, outcome: &Outcome) -> Pictures {
+        Pictures::of(outcome, |name, png| self.keep_picture(key, name, png.clone()))
     }
 
     /// Gives the picture's address, which differs between pictures so that a page never shows an old one.

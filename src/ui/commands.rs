@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Desk, jobs::Job, locked};
+use super::{Desk, goal::Goal, jobs::Job, locked};
 use crate::{
     agent::Reply,
     browser::Viewport,
@@ -20,6 +20,16 @@ pub(super) enum Command {
     Run {
         mode: Mode,
         keys: Vec<String>,
+    },
+    Pursue {
+        goal: Goal,
+    },
+    Investigate {
+        key: String,
+        instructions: Vec<String>,
+    },
+    Instruct {
+        text: String,
     },
     Stop,
     Approve {
@@ -44,6 +54,8 @@ pub(super) enum Refusal {
     Busy,
     #[error("that question is no longer open, or has no such option")]
     NoQuestion,
+    #[error("the investigation has just ended; send the instruction again to start it anew")]
+    NoInvestigation,
     #[error("{} is not a waiting proposal", .0.display())]
     NotWaiting(PathBuf),
     #[error("a viewport is from 200 to 4000 pixels each way, and the pixel density is from 0.5 to 4")]
@@ -87,6 +99,13 @@ impl Desk {
     pub(super) fn obey(&self, command: Command) -> Result<(), Refusal> {
         match command {
             Command::Run { mode, keys } => self.jobs.start(Job::Scenarios { mode, keys })?,
+            Command::Pursue { goal } => self.jobs.start(Job::Goal { goal })?,
+            Command::Investigate { key, instructions } => self.jobs.start(Job::Investigation { key, instructions })?,
+            Command::Instruct { text } => {
+                if !locked(&self.steering).as_ref().is_some_and(|steering| steering.instruct(&text)) {
+                    return Err(Refusal::NoInvestigation);
+                }
+            }
             Command::Stop => self.jobs.stop(),
             Command::Approve { paths } => self.settle(&paths, true)?,
             Command::Reject { paths } => self.settle(&paths, false)?,

@@ -12,13 +12,32 @@ use serde_json::json;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::{Desk, ask::Person, commands::Refusal, locked, scenarios};
+use super::{
+    Desk,
+    ask::Person,
+    commands::Refusal,
+    goal::{self, Goal},
+    investigation, locked, scenarios,
+};
 use crate::{agent::Asker, config::Config, event::Mode, replay};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum Job {
-    Scenarios { mode: Mode, keys: Vec<String> },
+    Scenarios {
+        mode: Mode,
+        keys: Vec<String>,
+    },
+    // What was typed may hold a secret, so it stays off the board.
+    Goal {
+        #[serde(skip)]
+        goal: Goal,
+    },
+    Investigation {
+        key: String,
+        #[serde(skip)]
+        instructions: Vec<String>,
+    },
 }
 
 pub(super) struct Queue {
@@ -95,7 +114,7 @@ impl Queue {
 pub(super) async fn work(desk: &Arc<Desk>) {
     let (board, queue) = (&desk.board, &desk.jobs);
     while let Some((job, cancel)) = queue.closing.run_until_cancelled(queue.next()).await {
-        board.frame.send_replace(Default::default());
+        board.show(Arc::default());
         board.clear("ended");
         board.clear("notes");
         board.set("job", &job);
@@ -118,11 +137,15 @@ async fn perform(desk: &Arc<Desk>, job: Job, cancel: CancellationToken) -> Ended
     let settings = *locked(&desk.settings);
     let mut config = desk.config()?;
     settings.apply(&mut config);
+    let config = Arc::new(config);
     desk.board.set("screen", config.browser.screen());
     let engine = replay::Options { watch: true, screenshots: true, trace: settings.trace, ..Default::default() };
     let asker = settings.ask.then(|| Rc::new(Person(desk.clone())) as Rc<dyn Asker>);
-    let setup = Setup { desk: desk.clone(), config: Arc::new(config), engine, asker, cancel };
-    match job {
+    let setup = Setup { desk: desk.clone(), config: config.clone(), engine, asker, cancel };
+    let ended = match job {
         Job::Scenarios { mode, keys } => scenarios::run(setup, mode, &keys).await,
-    }
+        Job::Goal { goal } => goal::run(setup, goal).await,
+        Job::Investigation { key, instructions } => investigation::run(setup, &key, &instructions).await,
+    };
+    ended.map_err(|error| config.secrets.redact(&error.to_string()).into())
 }

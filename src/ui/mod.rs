@@ -4,7 +4,10 @@ mod ask;
 mod board;
 mod commands;
 mod fence;
+mod goal;
+mod investigation;
 mod jobs;
+mod live;
 mod project;
 mod scenarios;
 mod server;
@@ -18,7 +21,10 @@ use std::{
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::config::{self, Config, Overrides};
+use crate::{
+    config::{self, Config, Overrides},
+    investigate,
+};
 use board::Board;
 
 /// What the server, the watcher and the jobs share.
@@ -28,6 +34,8 @@ struct Desk {
     board: Board,
     jobs: jobs::Queue,
     questions: ask::Questions,
+    /// Takes instructions for the investigation under way.
+    steering: Mutex<Option<investigate::Desk>>,
     settings: Mutex<commands::Settings>,
     suite: Mutex<project::Suite>,
 }
@@ -52,6 +60,7 @@ pub(crate) async fn serve(
         board: Board::new(),
         jobs: jobs::Queue::new(cancel.clone()),
         questions: ask::Questions::default(),
+        steering: Mutex::default(),
         settings: Mutex::default(),
         suite: Mutex::default(),
     });

@@ -75,9 +75,10 @@ impl Desk {
         let failed: HashSet<_> = failed.iter().map(key).collect();
         let scenarios: IndexMap<_, _> = all.iter().map(|it| (key(it), (it.clone(), store.waiting(it)))).collect();
 
+        // A result ends with its steps, or with its proposal.
         for (key, (old, proposal)) in &known.scenarios {
             let holds = |(new, waiting): &(Scenario, Option<PathBuf>)| {
-                same_steps(old, new) && (proposal.is_none() || waiting.is_some())
+                same_steps(old, new) && !(proposal.is_some() && waiting.is_none() && self.board.is_proposed(key))
             };
             if !scenarios.get(key).is_some_and(holds) {
                 self.board.forget_result(key);

@@ -6,22 +6,18 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use axum::body::Bytes;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     Desk,
     jobs::{Ended, Setup},
+    live::Live,
     locked,
     project::key,
 };
 use crate::{
-    event::{ActionOutcome, Event, Mode, Outcome, Progress, Purpose, Status, StepOutcome},
-    report::{
-        Entry, Reporter, Reports, Results,
-        html::{Pictures, view},
-        seconds,
-    },
+    event::{Event, Mode, Status},
+    report::{Reporter, Reports, Results, html::view, seconds},
     runner::{Options, Run},
     suite,
 };
@@ -58,25 +54,14 @@ impl Reporter for Follower {
             Event::RunStarted { .. } => {}
             &Event::ScenarioStarted { id } => {
                 let done = results.scenarios.iter().filter(|entry| entry.reached).count();
-                let live = self.live.insert(Live::new(results.scenarios[id].clone()));
+                self.live = Some(Live::begin(self.desk.clone(), &self.keys[id], results.scenarios[id].info.clone()));
                 board.clear("waiting");
-                board.frame.send_replace(Bytes::new());
-                board.forget_result(&self.keys[id]);
-                board.set_result(&self.keys[id], live.view());
                 board.set("progress", json!({ "key": self.keys[id], "done": done, "total": self.keys.len() }));
             }
-            Event::Progress { progress: Progress::Frame { jpeg }, .. } => {
-                board.frame.send_replace(Bytes::from_owner(jpeg.clone()));
-            }
-            Event::Progress { id, progress } => {
-                if let Some(live) = &mut self.live {
-                    live.note(progress);
-                    board.set_result(&self.keys[*id], live.view());
-                }
-            }
+            Event::Progress { progress, .. } => self.live.iter_mut().for_each(|live| live.note(progress)),
             Event::ScenarioFinished { id, outcome } => {
                 let key = &self.keys[*id];
-                let pictures = Pictures::of(outcome, |name, png| board.keep_picture(key, name, png.clone()));
+                let pictures = board.keep_pictures(key, outcome);
                 let mut view = view(&results.scenarios[*id], Some(&pictures));
                 view["mode"] = json!(results.mode);
                 let frame = board.frame.borrow().clone();
@@ -99,57 +84,4 @@ fn summary(results: &Results) -> String {
     };
     let tallies = [Status::Failed, Status::Proposed, Status::Passed, Status::Skipped].into_iter().filter_map(tally);
     format!("{} in {}", tallies.collect::<Vec<_>>().join(", "), seconds(results.duration_ms))
-}
-
-/// A scenario under way.
-pub(super) struct Live {
-    entry: Entry,
-    purpose: Option<Purpose>,
-    step: Option<usize>,
-}
-
-impl Live {
-    pub fn new(mut entry: Entry) -> Self {
-        let steps = vec![StepOutcome::default(); entry.info.steps.len()];
-        entry.outcome = Outcome { steps, ..Outcome::default() };
-        Self { entry, purpose: None, step: None }
-    }
-
-    pub fn note(&mut self, progress: &Progress) {
-        let steps = &mut self.entry.outcome.steps;
-        match progress {
-            &Progress::Pass { purpose } => {
-                for step in steps {
-                    // The choices stay in view while they are verified.
-                    let decisions = if purpose == Purpose::Verifying { step.decisions.clone() } else { Vec::new() };
-                    *step = StepOutcome { decisions, ..StepOutcome::default() };
-                }
-                (self.purpose, self.step) = (Some(purpose), None);
-            }
-            &Progress::StepStarted { step } => self.step = Some(step),
-            Progress::Decided { step, decision } if let Some(step) = steps.get_mut(*step) => {
-                step.decisions.push(decision.clone());
-            }
-            Progress::Acting { step, action } if let Some(step) = steps.get_mut(*step) => {
-                step.actions.push(ActionOutcome { action: action.clone(), screenshot: None });
-            }
-            Progress::StepFinished { step, outcome } if let Some(step) = steps.get_mut(*step) => {
-                *step = StepOutcome { decisions: std::mem::take(&mut step.decisions), ..outcome.clone() };
-                self.step = None;
-            }
-            _ => {}
-        }
-    }
-
-    pub fn view(&self) -> Value {
-        let mut view = view(&self.entry, None);
-        view["status"] = json!("running");
-        view["purpose"] = json!(self.purpose);
-        for (at, step) in self.entry.outcome.steps.iter().enumerate() {
-            if step.status == Status::Skipped {
-                view["steps"][at]["status"] = json!(if self.step == Some(at) { "running" } else { "idle" });
-            }
-        }
-        view
-    }
 }

@@ -36,6 +36,8 @@ const ASSETS: &[(&str, &str)] = assets![
     "stage.js",
     "review.js",
     "inspector.js",
+    "goal.js",
+    "investigation.js",
 ];
 
 type Shared = State<Arc<Desk>>;

@@ -141,3 +141,32 @@ fn a_person_picks_the_control_when_the_agent_is_unsure() {
     assert!(project.read(RECORDING).contains(r#"click: button "Go""#));
     assert!(dashboard.frames > 0);
 }
+
+#[test]
+fn a_goal_gets_a_receipt() {
+    let sites = Sites::start();
+    let project = atm(&sites);
+    let mut dashboard = Dashboard::start(&project);
+    let goal = json!({ "text": "Withdraw £30", "start": "/atm" });
+    assert_eq!(dashboard.post(&json!({ "do": "pursue", "goal": goal })), 204);
+    assert_eq!(dashboard.ended().to_owned(), "The goal passed", "{:#}", dashboard.board);
+    assert_eq!(dashboard.board["result:goal"]["receipt"]["receipt"][0]["sent"], "30");
+    assert_eq!(sites.state()["atm"]["cash_dispensed"], 30);
+}
+
+#[test]
+fn an_investigation_takes_an_instruction_while_it_runs() {
+    let pages = Pages::start();
+    let project = pages.project("reset: { post: /reset }", &[Visit("Door", "", "shut")]);
+    let mut dashboard = Dashboard::start(&project);
+    let instruct = json!({ "do": "instruct", "text": "keep step 1" });
+    assert_eq!(dashboard.post(&instruct), 409);
+    dashboard.post(&json!({ "do": "investigate", "key": dashboard.board["suite"][0]["key"], "instructions": [] }));
+    dashboard.until(|board| board["investigation"]["log"][0].is_object() || board["ended"].is_object());
+    assert_eq!(dashboard.post(&instruct), 204, "{:#}", dashboard.board);
+
+    assert_eq!(dashboard.ended(), "Verdict: unresolved");
+    let case = &dashboard.board["investigation"];
+    assert_eq!(case["log"][0]["outcome"], "failed");
+    assert_eq!(case["findings"]["instructions"][0]["instruction"], "keep step 1");
+}

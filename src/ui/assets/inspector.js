@@ -37,7 +37,7 @@ export function inspect(decision) {
       h('p', {}, question, ' ', tier(decision)),
       timeBar({ observe, decide }, total_ms),
       h('h2', {}, 'Candidates'),
-      ranking(decision, Infinity),
+      ranking(decision, true),
       h('p.muted', {}, 'A bar is a share of the agent’s preference, not a chance of being right.'),
       h('h2', {}, 'Questions'),
       exchanges.length > 0 ? exchanges.map(asked) : h('p.muted', {}, 'The ranking settled it, with no question.'),

@@ -1,5 +1,7 @@
 // The dashboard: each part draws itself from the store.
 
+import { drawGoal } from './goal.js';
+import { drawInvestigation } from './investigation.js';
 import { drawReview } from './review.js';
 import { drawScenario, runSelected } from './scenario.js';
 import { drawStage } from './stage.js';
@@ -8,13 +10,14 @@ import { drawSuite } from './suite.js';
 import { drawToolbar } from './toolbar.js';
 
 connect(() => {
-  for (const part of [drawToolbar, drawSuite, drawScenario, drawReview, drawStage]) part();
+  for (const part of [drawToolbar, drawSuite, drawScenario, drawReview, drawGoal, drawInvestigation, drawStage]) part();
 });
 
 document.addEventListener('keydown', (event) => {
   if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
-  if (isBusy()) return;
-  if (event.shiftKey || local.tab === 'proposals') $('replay-all').click();
-  else runSelected();
+  const form = $(local.tab).querySelector('form');
+  if (event.shiftKey) $('replay-all').click();
+  else if (form) form.requestSubmit();
+  else if (!isBusy()) runSelected();
 });

@@ -1,9 +1,9 @@
 // Waiting proposals, to approve or reject.
 
 /** @import { Group } from './state' */
-import { count, facts, h } from '../../report/html/assets/dom.js';
+import { count, facts, h, picture } from '../../report/html/assets/dom.js';
 import { diff } from '../../report/html/assets/outcome.js';
-import { $, board, local, region, send, update } from './store.js';
+import { $, board, local, region, resultOf, send, update } from './store.js';
 
 /**
  * @param {Group} group
@@ -47,13 +47,22 @@ export function proposalCard({ changes, problem, paths: all }, paths) {
   );
 }
 
+/**
+ * There is a picture only when this dashboard did the healing.
+ * @param {Group} group
+ */
+function newPage({ paths }) {
+  const owners = board.suite?.filter(({ proposal }) => proposal && paths.includes(proposal)) ?? [];
+  return picture(owners.map((owner) => resultOf(owner)?.pictures.changed).find(Boolean), 'The new page');
+}
+
 export function drawReview() {
   const groups = board.proposals ?? [];
   const about = groups.length
     ? 'A recording changes only when you approve. Its scenario is then replayed.'
     : 'None is waiting. Heal a failed scenario, and its fix appears here.';
-  region($('proposals'), [board.proposals, local.tab], () => [
+  region($('proposals'), [board.proposals, board.suite, local.tab], () => [
     h('div', {}, h('h1', {}, 'Proposals'), h('p.muted', {}, about)),
-    groups.map((group) => proposalCard(group, group.paths)),
+    groups.map((group) => h('div.columns', {}, proposalCard(group, group.paths), newPage(group))),
   ]);
 }

@@ -5,6 +5,7 @@ import { h, mark } from '../../report/html/assets/dom.js';
 import { badges, evidence, failureCard, noted } from '../../report/html/assets/outcome.js';
 import { timeline, times } from '../../report/html/assets/steps.js';
 import { inspect } from './inspector.js';
+import { investigate } from './investigation.js';
 import { proposalCard } from './review.js';
 import { $, board, isBusy, local, needsRecording, region, resultOf, run, selected, statusOf } from './store.js';
 
@@ -43,6 +44,16 @@ function heading(scenario) {
       button('replay', 'Replay', 'Carry out the recording, with no model'),
       button('record', 'Record', 'Let the agent record the steps that are new or edited'),
       button('heal', 'Heal', 'Let the agent propose a fix, for you to approve'),
+      statusOf(scenario)[0] === 'failed' &&
+        h(
+          'button',
+          {
+            title: 'Find the steps and the request that make it fail',
+            disabled: isBusy(),
+            onclick: () => investigate(scenario),
+          },
+          'Investigate',
+        ),
     ),
   ];
 }
@@ -84,6 +95,11 @@ function steps({ info }, result) {
       info.steps.map((step) => ({ ...step, ...idle })),
       {},
     );
+  return progress(result);
+}
+
+/** @param {Result} result */
+export function progress(result) {
   return [timeline(result.steps, result.pictures, inspect), result.duration_ms > 0 && times(result)];
 }
 

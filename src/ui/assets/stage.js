@@ -17,7 +17,7 @@ const screen = () => board.screen ?? board.project?.screen ?? [1280, 720, 1];
  */
 function view(result) {
   const running = board.progress && board[`result:${board.progress.key}`];
-  if (board.job && (local.following || board.question || running === result)) {
+  if (board.job && (local.following || board.question || result?.status === 'running')) {
     return [local.frame, 'running', running?.purpose ? `Live · ${running.purpose}` : 'Live'];
   }
   const { changed, failure, last } = result?.pictures ?? {};
@@ -71,26 +71,25 @@ function question() {
   return h(
     'section.banner.accent',
     { 'aria-label': 'Question' },
-    h('h3', {}, question),
-    h('p', {}, step),
-    h('p.muted', {}, 'Pick from the list, or click it in the live view.'),
+    h('header', {}, h('h3', {}, question), h('button', { onclick: () => answer(null) }, 'None of these')),
+    h('p', {}, step, h('br'), h('span.muted', {}, 'Pick from the list, or click it in the live view.')),
     h('div', {}, buttons),
     more.length > 0 && h('details.fold', {}, h('summary', {}, `${more.length} more`), more),
-    h('div.actions', {}, h('button', { onclick: () => answer(null) }, 'None of these')),
   );
 }
 
 export function drawStage() {
-  const result = resultOf(selected());
+  const result = local.tab === 'goal' ? board['result:goal'] : resultOf(selected());
   const [address, tone, label] = view(result);
   const [width, height, scale] = screen();
   const isLive = tone === 'running';
   const url = (!isLive && result?.failure?.evidence?.url) || board.project?.host;
+  $('stage').hidden = local.tab === 'proposals' && !board.question;
   image.hidden = !address;
   if (address && image.getAttribute('src') !== address) image.src = address;
   $('screen').style.setProperty('--ratio', String(width / height));
   $('blank').hidden = Boolean(address);
-  region($('blank'), [isLive], () => (isLive ? 'Opening the page…' : 'Run a scenario to watch it here.'));
+  region($('blank'), [isLive], () => (isLive ? 'Opening the page…' : 'The browser appears here during a run.'));
   region($('caption'), [label, url, board.screen], () => [
     h(`span.badge.${tone}`, {}, label),
     h('code', {}, url),

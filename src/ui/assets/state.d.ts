@@ -19,6 +19,7 @@ export type Result = Omit<Scenario, 'status'> & {
   status: Scenario['status'] | 'running';
   purpose?: string;
   mode?: Mode;
+  receipt?: Receipt;
 };
 
 export interface Place {
@@ -36,6 +37,43 @@ export interface Group {
   problem: string | null;
 }
 
+export interface Receipt {
+  status: 'passed' | 'failed';
+  blocked: boolean;
+  reason: string | null;
+  receipt: { field: string; requested: string; held: string | null; sent: string | null; fault: string | null }[];
+  confirmation: string | null;
+  extracted: string | null;
+}
+
+export interface Findings {
+  verdict: 'request-boundary' | 'unresolved' | 'not-reproduced';
+  summary: string;
+  causal_steps: string[];
+  request: string | null;
+  differences: {
+    field: string;
+    kind: string;
+    qualifies: boolean;
+    reason: string;
+    failing?: unknown;
+    passing?: unknown;
+  }[];
+  unknown: string[];
+  minimal_scenario: string | null;
+  files: string[];
+}
+
+export interface Investigation {
+  key: string;
+  name: string;
+  log: (
+    | { number: number; title: string; purpose: string; outcome?: string; reason?: string }
+    | { instruction: string; reply: string }
+  )[];
+  findings: Findings | null;
+}
+
 export interface Settings {
   viewport: { width: number; height: number } | null;
   scale: number | null;
@@ -51,7 +89,8 @@ export interface Board {
   suite?: Listed[];
   proposals?: Group[];
   settings?: Settings;
-  job?: { kind: 'scenarios'; mode: Mode; keys: string[] };
+  job?: { kind: 'scenarios'; mode: Mode; keys: string[] } | { kind: 'goal' | 'investigation' };
+  investigation?: Investigation;
   /** That of the latest job. */
   screen?: Screen;
   progress?: { key: string; done: number; total: number };

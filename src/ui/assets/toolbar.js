@@ -4,7 +4,14 @@ import { h, mark } from '../../report/html/assets/dom.js';
 import { $, board, isBusy, local, needsRecording, region, run, send, statusOf, update } from './store.js';
 import { listed } from './suite.js';
 
-const DOING = { replay: 'Replaying', record: 'Recording', heal: 'Healing' };
+const DOING = {
+  replay: 'Replaying',
+  record: 'Recording',
+  heal: 'Healing',
+  goal: 'Carrying out the goal',
+  investigation: 'Investigating',
+};
+const SWITCHES = /** @type {const} */ (['rerun_on_save', 'ask', 'trace']);
 
 const tabs = [...$('tabs').querySelectorAll('button')];
 const form = /** @type {HTMLFormElement} */ ($('settings'));
@@ -16,12 +23,18 @@ $('replay-all').onclick = () => run('replay', listed());
 $('record-all').onclick = () => run('record', listed());
 $('heal-all').onclick = () => run('heal', failed());
 
-form.onchange = (/** @type {Event} */ { target }) => {
+form.onchange = () => {
   if (!form.reportValidity()) return;
-  const { name, checked, valueAsNumber } = /** @type {HTMLInputElement} */ (target);
-  const viewport = { width: form.width.valueAsNumber, height: form.height.valueAsNumber };
-  const change = name in viewport ? { viewport } : { [name]: name === 'scale' ? valueAsNumber : checked };
-  send({ do: 'configure', settings: { ...board.settings, ...change } });
+  const screen = [form.width, form.height, form.scale].map((input) => input.valueAsNumber);
+  const [width, height, scale] = screen;
+  // What is left as it was goes on following retake.yaml.
+  const differs = (/** @type {number} */ at) => screen[at] !== board.project?.screen[at];
+  const settings = {
+    viewport: differs(0) || differs(1) ? { width, height } : null,
+    scale: differs(2) ? scale : null,
+    ...Object.fromEntries(SWITCHES.map((name) => [name, form[name].checked])),
+  };
+  send({ do: 'configure', settings });
 };
 form.addEventListener('beforetoggle', () => {
   const { settings, project } = board;
@@ -30,14 +43,17 @@ form.addEventListener('beforetoggle', () => {
   form.width.value = settings.viewport?.width ?? width;
   form.height.value = settings.viewport?.height ?? height;
   form.scale.value = settings.scale ?? scale;
-  for (const name of /** @type {const} */ (['rerun_on_save', 'ask', 'trace'])) form[name].checked = settings[name];
+  for (const name of SWITCHES) form[name].checked = settings[name];
 });
 
 function status() {
   const { job, progress, question, waiting, ended } = board;
   if (!job) return ended?.summary ?? '';
   if (question) return 'Waiting for your answer';
-  return waiting ?? DOING[job.mode] + (progress ? ` ${progress.done + 1} of ${progress.total}` : '');
+  return (
+    waiting ??
+    DOING['mode' in job ? job.mode : job.kind] + (progress ? ` ${progress.done + 1} of ${progress.total}` : '')
+  );
 }
 
 function notices() {
@@ -45,7 +61,7 @@ function notices() {
     text && h(`div.banner.${tone}`, {}, h('h3', {}, title), h('p', {}, text));
   return [
     local.offline && notice('failed', 'Not connected', 'Start `retake ui` again, and this page will carry on.'),
-    notice('failed', 'Cannot read the project', board.problems?.join('\n')),
+    notice('failed', 'Could not be read', board.problems?.join('\n')),
     notice('proposed', 'The app is down', board.app_down),
     board.ended?.error !== board.app_down && notice('failed', 'The run could not go on', board.ended?.error),
     notice('failed', 'That was refused', local.refusal),
@@ -58,6 +74,7 @@ export function drawToolbar() {
   document.title = project ? `${project.name} · retake` : 'retake';
   for (const tab of tabs) {
     tab.ariaCurrent = tab.value === local.tab ? 'page' : null;
+    tab.hidden = tab.value === 'investigation' && !board.investigation;
     $(tab.value).hidden = tab.value !== local.tab;
   }
   const waiting = proposals.flatMap((group) => group.paths).length;

@@ -13,7 +13,7 @@ export function failureCard({ feature, line, steps }, failure, actions) {
   return h(
     'section.banner.failed',
     { 'aria-label': 'Failure' },
-    h('h3', {}, failure.message),
+    h('header', {}, h('h3', {}, failure.message), actions),
     facts([
       ['where', `${feature}:${step?.line ?? line}`],
       ['step', step && `${step.keyword.trim()} ${step.text}`],
@@ -21,7 +21,6 @@ export function failureCard({ feature, line, steps }, failure, actions) {
       ['found', failure.found],
       ['next', failure.next],
     ]),
-    actions,
   );
 }
 

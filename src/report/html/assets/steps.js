@@ -3,8 +3,9 @@
 /** @import { Candidate, Child, Decision, Scenario, Step } from './types' */
 import { count, duration, h, mark, meter, picture, table } from './dom.js';
 
-/** How many candidates the timeline shows for each decision. */
+/** How many candidates the timeline shows for each decision, and the least preference that it shows. */
 const LEADERS = 3;
+const NOTABLE = 0.005;
 
 /**
  * @param {Step[]} steps
@@ -46,7 +47,7 @@ function choice(decision, inspect) {
       tier(decision),
       inspect && h('button.quiet', { onclick: () => inspect(decision) }, 'Inspect'),
     ),
-    ranking(decision, LEADERS),
+    ranking(decision, false),
   );
 }
 
@@ -58,11 +59,11 @@ export function tier({ chosen, tier }) {
 /**
  * The best candidates, and the chosen one wherever it ranks.
  * @param {Decision} decision
- * @param {number} most
+ * @param {boolean} all
  */
-export function ranking({ candidates, chosen }, most) {
+export function ranking({ candidates, chosen }, all) {
   const row = (/** @type {Candidate} */ { label, preference, blocked }, /** @type {number} */ at) =>
-    (at < most || at === chosen) &&
+    (all || at === chosen || (at < LEADERS && preference >= NOTABLE)) &&
     share(label, preference, at === chosen, [
       blocked && h('span.verdict.failed', {}, `guard: ${blocked}`),
       at === chosen && !blocked && h('span.verdict.passed', {}, 'chosen, and allowed by the guard'),
@@ -81,12 +82,13 @@ export function share(label, part, chosen, verdict) {
   return h(
     chosen ? 'li.chosen' : 'li',
     {},
-    h('span', {}, h('code', {}, label), ' ', verdict),
+    h('code', {}, label),
     meter([
       [chosen ? 'accent' : 'skipped', part],
       ['rest', 1 - part],
     ]),
     h('span.time', {}, `${Math.round(part * 100)}%`),
+    verdict,
   );
 }
 

@@ -1,0 +1,60 @@
+//! Carries out one goal, as `retake run` does, and puts its receipt on the board.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::Instant,
+};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    jobs::{Ended, Setup},
+    live::Live,
+    locked,
+};
+use crate::{
+    errand::{self, Done, Order},
+    report::{Entry, html::view},
+    runner,
+};
+
+/// Its result is kept as a scenario's is, under this key.
+const KEY: &str = "goal";
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Goal {
+    text: String,
+    /// A path in the app.
+    start: String,
+    extract: String,
+    save: bool,
+}
+
+pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, goal: Goal) -> Ended {
+    let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+    let order = Order {
+        goal: goal.text,
+        start: given(&goal.start).map(|path| config.url(&path)).transpose()?,
+        extract: given(&goal.extract),
+        save: goal.save.then(PathBuf::new),
+        ..Order::default()
+    };
+    let live = Mutex::new(Live::begin(desk.clone(), KEY, runner::info(&order.scenario(&config).0, &config)));
+    let tell = Arc::new(move |progress| locked(&live).note(&progress));
+    let (board, start) = (&desk.board, Instant::now());
+    let done = errand::run(&config, &order, &engine, tell, &cancel).await;
+    let Done { receipt, scenario, mut outcome, .. } = done.inspect_err(|_| board.forget_result(KEY))?;
+
+    outcome.duration_ms = u64::try_from(start.elapsed().as_millis())?;
+    let pictures = board.keep_pictures(KEY, &outcome);
+    let mut view = view(&Entry { info: runner::info(&scenario, &config), outcome, reached: true }, Some(&pictures));
+    if let Some(png) = &receipt.screenshot {
+        view["pictures"]["last"] = json!(board.keep_picture(KEY, "last", Arc::from(&png[..])));
+    }
+    view["receipt"] = json!(receipt);
+    board.set_result(KEY, view);
+    Ok(format!("The goal {}", if receipt.passed { "passed" } else { "failed" }))
+}

@@ -1,0 +1,72 @@
+//! A scenario under way, as the board shows it.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::Desk;
+use crate::{
+    event::{ActionOutcome, Outcome, Progress, Purpose, ScenarioInfo, Status, StepOutcome},
+    report::{Entry, html::view},
+};
+
+pub(super) struct Live {
+    desk: Arc<Desk>,
+    key: String,
+    entry: Entry,
+    purpose: Option<Purpose>,
+    step: Option<usize>,
+}
+
+impl Live {
+    /// Takes the place of the last result under `key`.
+    pub fn begin(desk: Arc<Desk>, key: &str, info: ScenarioInfo) -> Self {
+        desk.board.show(Arc::default());
+        desk.board.forget_result(key);
+        let outcome = Outcome { steps: vec![StepOutcome::default(); info.steps.len()], ..Outcome::default() };
+        let live =
+            Self { desk, key: key.into(), entry: Entry { info, outcome, reached: true }, purpose: None, step: None };
+        live.publish();
+        live
+    }
+
+    pub fn note(&mut self, progress: &Progress) {
+        let steps = &mut self.entry.outcome.steps;
+        match progress {
+            Progress::Frame { jpeg } => return self.desk.board.show(jpeg.clone()),
+            &Progress::Pass { purpose } => {
+                for step in steps {
+                    // The choices stay in view while they are verified.
+                    let decisions = if purpose == Purpose::Verifying { step.decisions.clone() } else { Vec::new() };
+                    *step = StepOutcome { decisions, ..StepOutcome::default() };
+                }
+                (self.purpose, self.step) = (Some(purpose), None);
+            }
+            &Progress::StepStarted { step } => self.step = Some(step),
+            Progress::Decided { step, decision } if let Some(step) = steps.get_mut(*step) => {
+                step.decisions.push(decision.clone());
+            }
+            Progress::Acting { step, action } if let Some(step) = steps.get_mut(*step) => {
+                step.actions.push(ActionOutcome { action: action.clone(), screenshot: None });
+            }
+            Progress::StepFinished { step, outcome } if let Some(step) = steps.get_mut(*step) => {
+                *step = StepOutcome { decisions: std::mem::take(&mut step.decisions), ..outcome.clone() };
+                self.step = None;
+            }
+            _ => return,
+        }
+        self.publish();
+    }
+
+    fn publish(&self) {
+        let mut view = view(&self.entry, None);
+        view["status"] = json!("running");
+        view["purpose"] = json!(self.purpose);
+        for (at, step) in self.entry.outcome.steps.iter().enumerate() {
+            if step.status == Status::Skipped {
+                view["steps"][at]["status"] = json!(if self.step == Some(at) { "running" } else { "idle" });
+            }
+        }
+        self.desk.board.set_result(&self.key, view);
+    }
+}

@@ -36,6 +36,11 @@ impl Guard<'_> {
         std::iter::once(at).chain(page.ancestors(at)).any(|node| is_listed(&self.0.never, page, node))
     }
 
+    /// Whether the user has labelled this control.
+    pub fn lists(self, page: &Snapshot, at: usize) -> bool {
+        self.forbids(page, at) || [&self.0.destructive, &self.0.safe].iter().any(|entries| is_listed(entries, page, at))
+    }
+
     pub fn label(self, page: &Snapshot, at: usize) -> Risk {
         if self.forbids(page, at) {
             return Risk::Never;

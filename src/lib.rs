@@ -8,7 +8,7 @@
 //! ```
 //!
 //! [`Tests`] has more settings, and mixes in steps written in Rust. [`Investigation`] looks into a
-//! scenario that fails.
+//! scenario that fails, and [`Errand`] carries out one goal with no scenario.
 
 mod agent;
 mod app;
@@ -16,15 +16,20 @@ mod browser;
 mod cli;
 mod config;
 mod decide;
+mod errand;
 mod event;
+mod explore;
 mod files;
 mod guard;
 mod harness;
 mod heal;
 mod http;
 mod investigate;
+mod labels;
 mod page;
 mod phrase;
+mod probe;
+mod reaction;
 mod record;
 mod recording;
 mod replay;
@@ -33,8 +38,10 @@ mod review;
 mod runner;
 mod suite;
 mod ui;
+mod usability;
 mod yaml;
 
+pub use errand::{Errand, ErrandError, Receipt, ReceiptLine};
 pub use harness::{Page, PageError, Tests};
 pub use investigate::{Investigation, InvestigationError};
 

@@ -11,7 +11,7 @@ use crate::{
     decide::{self, Form, Inquiry, Question, Topic},
     event::{Candidate, Decision, Failure, FailureKind},
     guard::{Guard, Risk},
-    page::{Finder, Look, NamedBy, Node, Part, Patience, Snapshot, Target, Template, text},
+    page::{Finder, Look, Node, Part, Patience, Snapshot, Target, Template, text},
     phrase::{Description, opposed, terms},
     replay::Take,
 };
@@ -289,13 +289,10 @@ impl Agent<'_> {
             )
         };
         let target = given.or_else(|| view.target(at, scope)).or_else(|| view.target(at, None)).ok_or_else(twins)?;
-        let node = &page.nodes[at];
         if target.selector().is_some() {
             take.note(format!("{target} is a selector: it breaks when the markup changes, and is never healed"));
-        } else if node.is_control() && (node.name.is_empty() || node.named_by != NamedBy::Author) {
-            take.note(format!(
-                "{target} has no accessible name, so it is recorded by what stands near it; give it a label"
-            ));
+        } else if let Some(finding) = crate::usability::of_control(page, at) {
+            take.note(finding.to_string());
         }
         Ok(target)
     }

@@ -10,6 +10,7 @@ mod goal;
 mod place;
 mod precedent;
 pub(crate) mod rank;
+mod remarks;
 mod values;
 mod view;
 
@@ -17,6 +18,7 @@ use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 
 pub(crate) use ask::{Asker, Keyboard, Query, Reply};
 pub(crate) use choose::{Asked, Effort, Pick, preferences};
+pub(crate) use fields::{option_fit, truth};
 pub(crate) use values::Given;
 pub(crate) use view::{Context, View};
 
@@ -135,7 +137,7 @@ impl<'a> Agent<'a> {
     /// Carries a step out from its own words. What it did is in the take's journal.
     pub async fn step(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
         self.begin(step);
-        let from = take.journal.len();
+        let (from, abandoned) = (take.journal.len(), take.abandoned.len());
         let mut result = self.clauses(take, step).await;
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
         if result.as_ref().is_err_and(unsure) && take.journal.len() == from {
@@ -145,6 +147,7 @@ impl<'a> Agent<'a> {
                 result = Ok(());
             }
         }
+        self.remark(take, abandoned, &result).await;
         self.end(step);
         result
     }

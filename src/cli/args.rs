@@ -29,6 +29,17 @@ impl Project {
         Ok(Config::load(std::env::current_dir()?, &self.overrides())?)
     }
 
+    /// The settings, and where to start, for a command with `--url`.
+    pub fn load_at(&self, address: Option<&str>) -> Result<(Config, Option<url::Url>)> {
+        Ok(crate::errand::locate(&std::env::current_dir()?, &self.overrides(), address)?)
+    }
+
+    /// The settings with `--url`, if given, in place of `base_url`.
+    pub fn load_against(&self, url: Option<&str>) -> Result<Config> {
+        let base_url = url.map(String::from).or(self.base_url.clone());
+        Ok(Config::load(std::env::current_dir()?, &Overrides { base_url, ..self.overrides() })?)
+    }
+
     /// For a command that needs no app, and so no secrets.
     pub fn load_offline(&self) -> Result<Config> {
         Ok(Config::load_offline(std::env::current_dir()?, &self.overrides())?)
@@ -132,8 +143,7 @@ pub(super) struct Output {
 impl Output {
     /// `spin` allows a spinner, which would draw over a prompt.
     pub fn reports(&self, shard: Option<Shard>, spin: bool) -> Reports {
-        let mut files = [&self.json, &self.junit, &self.cucumber_json].into_iter().flatten().map(Path::new);
-        let stream = if files.any(report::is_stdout) { Stream::Err } else { Stream::Out };
+        let stream = stream_beside([&self.json, &self.junit, &self.cucumber_json].into_iter().flatten());
         Reports::default()
             .with(Some(Terminal::new(stream, self.verbose, spin)))
             .with(Github::detect(stream))
@@ -142,4 +152,9 @@ impl Output {
             .with(self.cucumber_json.clone().map(CucumberJson))
             .with(self.report.clone().map(HtmlReport::new))
     }
+}
+
+/// Where to talk, given that one of these reports may go to standard output.
+pub(super) fn stream_beside(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Stream {
+    if files.into_iter().any(|file| report::is_stdout(file.as_ref())) { Stream::Err } else { Stream::Out }
 }

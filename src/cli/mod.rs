@@ -3,10 +3,14 @@
 mod args;
 mod describe;
 mod doctor;
+mod errand;
+mod explore;
 mod init;
 mod investigate;
+mod labels;
 mod list;
 mod merge;
+mod probe;
 mod review;
 mod run;
 mod ui;
@@ -48,6 +52,14 @@ enum Command {
     Heal(run::HealArgs),
     /// Serve a dashboard to run, watch, heal and review scenarios
     Ui(ui::Args),
+    /// Carry out one goal, and give a receipt for the values that it was asked to use
+    Run(errand::Args),
+    /// See how plainly a page leads a newcomer to a goal, and what stands in the way
+    Probe(probe::Args),
+    /// Look for bugs around recorded scenarios, with awkward values and repeats
+    Explore(explore::Args),
+    /// Show which controls of a page the guard takes to be safe, hard to undo or destructive
+    Labels(labels::Args),
     /// Show each proposed change, and accept, reject or skip it
     Review(review::Args),
     /// Put proposals in their recordings' place
@@ -80,6 +92,10 @@ pub(crate) fn main() -> ExitCode {
         Command::Replay(args) => run::run(args.plan(Mode::Replay), &project),
         Command::Heal(args) => run::heal(args, &project),
         Command::Ui(args) => interruptible(async |cancel| ui::run(&args, &project, &cancel).await),
+        Command::Run(args) => errand::run(args, &project),
+        Command::Probe(args) => probe::run(&args, &project),
+        Command::Explore(args) => explore::run(args, &project),
+        Command::Labels(args) => labels::run(&args, &project),
         Command::Review(args) => review::review(&args, &project),
         Command::Approve(which) => review::approve(&which, &project),
         Command::Reject(which) => review::reject(&which, &project),

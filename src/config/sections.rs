@@ -148,6 +148,6 @@ impl Default for AgentSettings {
 pub(crate) struct ExploreSettings {
     /// Claims that must hold on every page that `retake explore` reaches.
     pub always: Vec<String>,
-    /// Steps that it carries out first.
+    /// Steps that may take effect only once, such as placing an order. It tries each a second time.
     pub once: Vec<String>,
 }

@@ -7,6 +7,7 @@ mod describe;
 pub(crate) mod driver;
 mod find;
 mod headed;
+pub(crate) mod payload;
 mod reading;
 #[cfg(test)]
 pub(crate) mod sketch;

@@ -17,5 +17,6 @@ pub(crate) mod tests;
 pub(crate) use diff::{Difference, Line};
 pub(crate) use error::{Error, Problem};
 pub(crate) use format::{Change, FORMAT, Proposal, RecordedStep, Recording, StateChange};
+pub(crate) use names::slug;
 pub(crate) use store::Store;
 pub(crate) use survey::Standing;

@@ -47,7 +47,7 @@ fn stem(name: &str) -> String {
     format!("{slug}--{}", hash(name.as_bytes(), 4))
 }
 
-fn slug(name: &str) -> String {
+pub(crate) fn slug(name: &str) -> String {
     let lower = name.to_lowercase().replace(['\'', '’'], "");
     let words: Vec<_> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let slug = words.join("-");

@@ -104,6 +104,7 @@ impl Take<'_> {
         if loaded && !leaves || counts || blind || commits(act) && !self.filled.is_empty() {
             self.settle(Patience::Full).await?;
         }
+        self.lift_validation().await;
         Ok(())
     }
 
@@ -112,6 +113,7 @@ impl Take<'_> {
         let mut look = act.target().map(Look::at).unwrap_or_default();
         if matches!(act, Act::Drag { .. } | Act::Scroll { .. } | Act::Remember { .. })
             || !self.studio.config.interruptions.is_empty()
+            || self.pages.is_some()
         {
             look.focus.clear();
         }
@@ -119,7 +121,10 @@ impl Take<'_> {
             act.target().is_some() || matches!(act, Act::Scroll { .. } | Act::Remember { .. } | Act::Press { .. });
         let (mut detours, mut last) = (0, None);
         loop {
-            let page = if looks { self.observe(&look).await? } else { Snapshot::default() };
+            let page = if looks || self.pages.is_some() { self.observe(&look).await? } else { Snapshot::default() };
+            if let Some(pages) = &mut self.pages {
+                pages.insert(self.journal.len(), page.clone());
+            }
             let is_own =
                 |at| act.target().is_some_and(|target| Finder::usable(&page, &self.memory).one(target) == Ok(at));
             let aim = match self.interruption(&page, is_own).or_else(|| self.wiped(&page, act)) {

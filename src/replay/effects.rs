@@ -47,7 +47,7 @@ pub(crate) fn is_write(request: &Request, config: &Config) -> bool {
     changes && matches!(request.kind, RequestKind::Document | RequestKind::Fetch) && ours && !chatter && !graphql_query
 }
 
-fn succeeded(request: &Request) -> bool {
+pub(super) fn succeeded(request: &Request) -> bool {
     let refused = json(request.response.as_ref())["errors"].as_array().is_some_and(|errors| !errors.is_empty());
     request.status.is_some_and(|status| status < 400) && !refused
 }

@@ -7,7 +7,9 @@ mod expect;
 mod hands;
 mod play;
 pub(crate) mod state;
+mod tags;
 mod take;
+mod trail;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
@@ -16,6 +18,8 @@ use async_trait::async_trait;
 pub(crate) use effects::{can_write, is_write, signature};
 pub(crate) use hands::Hands;
 pub(crate) use play::{AsRecorded, Director, Played, play, verify};
+pub(crate) use tags::{Crash, NO_ERRORS, UNVALIDATED};
+pub(crate) use trail::Move;
 pub(crate) use take::{Entry, Setup, Take};
 
 use crate::{

@@ -26,6 +26,9 @@ pub(crate) trait Director {
         step: &Step,
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure>;
+
+    /// Called after the last step, or the one that failed, while the page is still open.
+    async fn last_look(&mut self, _take: &mut Take<'_>, _passed: bool) {}
 }
 
 /// Does what the recording says.
@@ -239,6 +242,7 @@ pub(crate) async fn play(
         if take.setup.purpose != Purpose::Replaying {
             take.settle(Patience::Full).await?;
         }
+        take.forbid_crashes().await?;
         played.state = take.state_changes().await?;
         Ok(())
     };
@@ -250,6 +254,9 @@ pub(crate) async fn play(
         Ok(()) => None,
         Err(failure) => Some(take.witness(failure).await),
     };
+    if !take.actors.is_empty() {
+        director.last_look(&mut take, failure.is_none()).await;
+    }
     let failure = match (failure, take.finish().await) {
         (None, Err(failure)) => Some(take.witness(failure).await),
         (failure, _) => failure,

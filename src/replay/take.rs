@@ -66,6 +66,10 @@ pub(crate) struct Take<'a> {
     pub blamed: Vec<Handle>,
     /// The app's state just after the reset.
     pub state_before: Option<Value>,
+    /// The page before each action, by its place in the journal, if they are kept.
+    pub(super) pages: Option<std::collections::HashMap<usize, Snapshot>>,
+    /// The actions that were tried, and then taken back.
+    pub abandoned: Vec<Action>,
     pub(super) tell: Tell,
     pub(super) actors: Vec<Actor>,
     pub(super) turn: usize,
@@ -101,6 +105,8 @@ impl<'a> Take<'a> {
             patience: studio.config.timeouts.step,
             blamed: Vec::new(),
             state_before: None,
+            pages: None,
+            abandoned: Vec::new(),
             tell,
             actors: Vec::new(),
             turn: 0,
@@ -157,7 +163,10 @@ impl<'a> Take<'a> {
 
     /// Drops the journal's entries from `length` on, for actions that turned out to change nothing.
     pub fn forget(&mut self, length: usize) {
-        let undone = self.journal.drain(length..).filter(|entry| matches!(entry, Entry::Acted { .. })).count();
+        let acted = |entry| if let Entry::Acted { action, .. } = entry { Some(action) } else { None };
+        let earlier = self.abandoned.len();
+        self.abandoned.extend(self.journal.drain(length..).filter_map(acted));
+        let undone = self.abandoned.len() - earlier;
         self.report.actions.truncate(self.report.actions.len().saturating_sub(undone));
     }
 

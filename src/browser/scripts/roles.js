@@ -121,6 +121,7 @@
     if ('readOnly' in field && field.readOnly) entry.flags |= flag.readonly;
     if ('multiple' in field && field.multiple) entry.flags |= flag.multiple;
     if (field.matches(':user-invalid')) entry.flags |= flag.invalid;
+    if (field.form?.noValidate) (entry.constraints ??= {}).novalidate = '';
     for (const name of constraintNames) {
       const value = field.getAttribute(name);
       if (value !== null) (entry.constraints ??= {})[name] = value;

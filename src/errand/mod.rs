@@ -1,0 +1,256 @@
+//! `retake run`: one goal, carried out once, with a receipt for what was asked and a picture of the result.
+
+mod api;
+mod extract;
+mod keep;
+mod receipt;
+mod sent;
+mod witness;
+
+use std::{path::PathBuf, sync::Arc};
+
+use async_trait::async_trait;
+use serde::Serialize;
+use url::Url;
+
+pub use api::{Errand, ErrandError};
+pub use receipt::ReceiptLine;
+
+use crate::{
+    agent::{Agent, Mind},
+    config::{Config, Overrides},
+    event::{Failure, FailureKind, Outcome, Purpose, Status},
+    page::{Act, Look, Patience, Snapshot, Template, text},
+    recording::RecordedStep,
+    replay::{self, AsRecorded, Director, Move, Played, Setup, Studio, Take, Tell},
+    runner,
+    suite::{Scenario, Step, StepKind},
+    usability::Finding,
+};
+
+/// What is to be done.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Order {
+    pub goal: String,
+    /// Where to start, if not at `base_url`.
+    pub start: Option<Url>,
+    /// Values by the names of their fields.
+    pub fields: Vec<(String, String)>,
+    /// A question about the last page.
+    pub extract: Option<String>,
+    /// The feature file to write, from the project's folder. An empty path names it after the goal.
+    pub save: Option<PathBuf>,
+}
+
+/// What came of a goal.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// Whether the goal was carried out, every value arrived, and the confirmation could be seen.
+    #[serde(rename = "status", serialize_with = "as_status")]
+    pub passed: bool,
+    /// Whether retake stopped because it could not go on safely, as for a missing field or a dangerous button.
+    pub blocked: bool,
+    /// Why it did not pass.
+    pub reason: Option<String>,
+    /// One line for each requested value.
+    #[serde(rename = "receipt")]
+    pub lines: Vec<ReceiptLine>,
+    /// The answer to the question, as the page words it.
+    pub extracted: Option<String>,
+    /// What the page said once the goal was done.
+    pub confirmation: Option<String>,
+    /// What was done, in order.
+    pub actions: Vec<String>,
+    /// A PNG of the last page.
+    #[serde(skip)]
+    pub screenshot: Option<Vec<u8>>,
+}
+
+fn as_status<S: serde::Serializer>(passed: &bool, serializer: S) -> Result<S::Ok, S::Error> {
+    if *passed { Status::Passed } else { Status::Failed }.serialize(serializer)
+}
+
+/// A receipt, with all that retake's own reports show beside it.
+pub(crate) struct Done {
+    pub receipt: Receipt,
+    pub scenario: Scenario,
+    pub outcome: Outcome,
+    /// The goal's own actions.
+    pub moves: Vec<Move>,
+    pub last_page: Snapshot,
+    /// The buttons that were tried in vain, though they go by the goal's words.
+    pub decoys: Vec<Finding>,
+}
+
+/// The project's settings and the start, for an address that may be a path, another app's, or all that there is.
+pub(crate) fn locate(
+    folder: &std::path::Path,
+    overrides: &Overrides,
+    address: Option<&str>,
+) -> Result<(Config, Option<Url>), crate::config::Error> {
+    let whole = address.and_then(|address| Url::parse(address.trim()).ok());
+    match (Config::load(folder, overrides), whole) {
+        (Ok(config), Some(url)) if config.base_url.origin() == url.origin() => Ok((config, Some(url))),
+        (_, Some(url)) => {
+            Ok((Config::load(folder, &Overrides { base_url: Some(url.into()), ..overrides.clone() })?, None))
+        }
+        (config, None) => {
+            let config = config?;
+            let start = address.map(|path| config.url(path)).transpose()?;
+            Ok((config, start))
+        }
+    }
+}
+
+impl Order {
+    /// The scenario that it amounts to, and what is known of its steps.
+    fn scenario(&self, config: &Config) -> (Scenario, Option<RecordedStep>) {
+        let step = |keyword: &str, kind, text| Step { keyword: keyword.into(), kind, text, ..Step::default() };
+        let goal = text::squeeze(&self.goal);
+        let rows: Vec<_> = self.fields.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
+        let deed = Step { table: (!rows.is_empty()).then_some(rows), ..step("When", StepKind::Action, goal.clone()) };
+        let path = self.start.as_ref().filter(|&url| *url != config.base_url).map(|url| config.path_of(url));
+        let opening = path.map(|path| {
+            let step = step("Given", StepKind::Context, format!("I open \"{path}\""));
+            let actions = vec![Act::Open { head: Template::literal(&path) }.into()];
+            (RecordedStep { actions, ..RecordedStep::of(&step) }, step)
+        });
+        let (known, first) = opening.unzip();
+        let name = config.secrets.redact(&text::shorten(&goal, 100));
+        let steps = first.into_iter().chain([deed]).collect();
+        (Scenario { feature_name: name.clone(), name, steps, ..Scenario::default() }, known)
+    }
+}
+
+struct Runner<'a> {
+    agent: Agent<'a>,
+    order: &'a Order,
+    /// Where the goal's own entries start in the journal.
+    from: Option<usize>,
+    receipt: Receipt,
+    /// Why a goal that the agent took to be done is not.
+    objection: Option<Failure>,
+    moves: Vec<Move>,
+    last_page: Snapshot,
+    decoys: Vec<Finding>,
+}
+
+#[async_trait(?Send)]
+impl Director for Runner<'_> {
+    async fn direct(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        recorded: Option<&RecordedStep>,
+    ) -> Result<(), Failure> {
+        if recorded.is_some() {
+            return AsRecorded.direct(take, step, recorded).await;
+        }
+        self.from.get_or_insert(take.journal.len());
+        self.agent.step(take, step).await
+    }
+
+    async fn last_look(&mut self, take: &mut Take<'_>, passed: bool) {
+        self.objection = self.inspect(take, passed).await.err();
+        self.receipt.screenshot = take.screenshot().await.map(|png| png.to_vec());
+    }
+}
+
+impl Runner<'_> {
+    async fn inspect(&mut self, take: &mut Take<'_>, passed: bool) -> Result<(), Failure> {
+        take.settle(Patience::Full).await?;
+        self.last_page = take.observe(&Look::default()).await?;
+        self.moves = take.moves(self.from.unwrap_or(take.journal.len())).await;
+        self.receipt.actions = self.moves.iter().map(|done| take.redact(&done.action.act.to_string())).collect();
+        let facts = receipt::Facts::gather(take, self.order, &self.moves, &self.last_page).await?;
+        self.receipt.lines = facts.lines(take);
+        if !passed {
+            return Ok(());
+        }
+        take.blamed.clear();
+        self.decoys = self.agent.decoys(take, 0);
+        facts.accepted()?;
+        if let Some(fault) = self.receipt.lines.iter().find_map(|line| line.fault.as_ref()) {
+            return Err(Failure::new(FailureKind::Effect, fault));
+        }
+        facts.kept()?;
+        self.receipt.confirmation = witness::confirm(take, &facts).await?.map(|line| take.redact(&line));
+        if let Some(question) = &self.order.extract {
+            let answer = extract::answer(&self.agent, &self.last_page, question).await?;
+            self.receipt.extracted = Some(take.redact(&answer));
+        }
+        Ok(())
+    }
+}
+
+/// Resets the app and carries the order out. An error means that retake could not run.
+pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: Tell) -> Result<Done, runner::Error> {
+    if order.goal.trim().is_empty() {
+        return Err(runner::Error::Setup("the goal is empty; say what to do, as in \"Book a room for 2\"".into()));
+    }
+    let (mut scenario, opening) = order.scenario(&studio.config);
+    if let Some(file) = &order.save {
+        scenario.feature = keep::place(&studio.config, &scenario, file)?;
+    }
+    let _turn = studio.app.lock().await;
+    let setup = Setup { confine: true, keep_responses: true, ..Purpose::Recording.into() };
+    let take = Take::new(studio, &scenario, tell.clone(), setup).keeping_pages();
+    let (receipt, moves, last_page, decoys) = Default::default();
+    let mut runner = Runner { agent: Agent::new(mind), order, from: None, receipt, objection: None, moves, last_page, decoys };
+    let limit = studio.config.timeouts.scenario;
+    let mut played: Played = tokio::time::timeout(limit, Box::pin(replay::play(take, &[opening.as_ref()], &mut runner)))
+        .await
+        .map_err(|_| runner::Error::Setup(format!("the goal did not end within {} s", limit.as_secs_f64())))?;
+    runner.agent.account(&mut played.outcome);
+    let Runner { mut receipt, objection, moves, last_page, decoys, .. } = runner;
+
+    use FailureKind::{Ambiguous, Blocked, Missing, Refused};
+    let stopped = played.outcome.failure.as_ref();
+    receipt.blocked = stopped.is_some_and(|failure| matches!(failure.kind, Refused | Ambiguous | Blocked | Missing));
+    if let Some(mut objection) = objection.filter(|_| stopped.is_none()) {
+        std::iter::once(&mut objection.message)
+            .chain(&mut objection.found)
+            .for_each(|text| *text = studio.config.secrets.redact(text));
+        (played.outcome.status, played.outcome.failure) = (Status::Failed, Some(objection));
+    }
+    let mut outcome = match order.save {
+        Some(_) if played.outcome.failure.is_none() => {
+            keep::save(studio, &mut scenario, played, receipt.confirmation.as_deref(), tell).await?
+        }
+        _ => played.outcome,
+    };
+    if let Some(failure) = &mut outcome.failure {
+        if failure.kind == FailureKind::Setup {
+            return Err(runner::Error::Setup(failure.message.clone()));
+        }
+        // There is no feature file for `record` to be pointed at.
+        failure.next = failure.next.take().and_then(|next| {
+            let advice = next.split("\nor pick").next()?.replace("the step", "the goal");
+            (!advice.contains("retake record")).then_some(advice)
+        });
+        receipt.reason = Some(format!("{}{}", if receipt.blocked { "blocked: " } else { "" }, failure.message));
+    }
+    receipt.passed = outcome.failure.is_none();
+    Ok(Done { receipt, scenario, outcome, moves, last_page, decoys })
+}
+
+/// Opens the app and a browser, carries the order out, and closes them.
+pub(crate) async fn run(
+    config: &Config,
+    order: &Order,
+    options: &replay::Options,
+    tell: Tell,
+    cancel: &tokio_util::sync::CancellationToken,
+) -> Result<Done, runner::Error> {
+    let mind = Mind::new(config, &crate::recording::Store::new(config), None)?;
+    let stage = runner::Stage::open(config, options, cancel).await?;
+    let done = cancel.run_until_cancelled(Box::pin(perform(stage.studio(), &mind, order, tell))).await;
+    stage.close().await;
+    done.unwrap_or(Err(runner::Error::Interrupted))
+}
+
+/// For a caller that shows no progress.
+pub(crate) fn silence() -> Tell {
+    Arc::new(|_| {})
+}

@@ -1,0 +1,321 @@
+//! Compares each requested value with what its field held, what was sent, and what was stored.
+
+use serde::Serialize;
+
+use super::{
+    Order,
+    sent::{self, Pair, Sent, is_cut, is_same},
+};
+use crate::{
+    agent::{Given, option_fit, rank::SURE, truth},
+    event::{Failure, FailureKind},
+    page::{Act, Finder, Flag, Memory, Node, Snapshot, driver::RequestKind, text},
+    phrase::{self, Clause, Day, Deed, list},
+    reaction::{self, News},
+    replay::{Move, Take},
+    suite::StepKind,
+};
+
+/// One requested value, and what became of it.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ReceiptLine {
+    /// The name that the value was given under, or else that of the field it went into.
+    pub field: String,
+    /// As it was asked for.
+    pub requested: String,
+    /// What it had become when it first differed, or else the value itself. `None` if it was lost.
+    pub found: Option<String>,
+    /// What the field held when the form was handed in.
+    pub held: Option<String>,
+    /// What the request carried.
+    pub sent: Option<String>,
+    /// What is wrong, if anything is.
+    pub fault: Option<String>,
+}
+
+/// A value of the order's.
+struct Wish {
+    field: Option<String>,
+    value: String,
+    /// Only its capital letter makes it look like a value.
+    doubtful: bool,
+}
+
+/// All that is known of a goal once it has ended.
+pub(super) struct Facts<'a> {
+    order: &'a Order,
+    pub moves: &'a [Move],
+    pub page: &'a Snapshot,
+    pub news: Vec<News>,
+    pub deed: Deed,
+    memory: Memory,
+    /// The values that changed in the app's state, if it has one.
+    stored: Option<Vec<Pair>>,
+    /// The browser's cookies and local storage.
+    storage: String,
+}
+
+impl<'a> Facts<'a> {
+    pub async fn gather(
+        take: &mut Take<'_>,
+        order: &'a Order,
+        moves: &'a [Move],
+        page: &'a Snapshot,
+    ) -> Result<Self, Failure> {
+        let last = moves.iter().rfind(|done| done.commits() && !done.writes.is_empty()).or(moves.last());
+        let since = last.into_iter().chain(moves.first()).map(|done| reaction::news(&done.page, page));
+        let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
+        let deed = match phrase::parse(&order.goal, StepKind::Action).pop() {
+            Some(Clause::Act { goal, .. }) => goal.deed,
+            _ => Deed::Open,
+        };
+        let changes = take.state_changes().await?;
+        let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());
+        let storage = take.driver().session().await.map(|session| session.0.to_string()).unwrap_or_default();
+        Ok(Self { order, moves, page, news, deed, memory: take.memory.clone(), stored, storage })
+    }
+
+    fn wishes(&self) -> Vec<Wish> {
+        let expand = |written: &str| {
+            Given::new(written, true, &self.memory).written().expand(&self.memory).unwrap_or_else(|_| written.into())
+        };
+        let tokens = phrase::tokenize(&self.order.goal);
+        let said = phrase::mentions(&tokens, 1).into_iter().filter(|mention| mention.text != "I").map(|mention| Wish {
+            field: None,
+            doubtful: !tokens[mention.span].iter().any(|token| token.is_literal()),
+            value: expand(&mention.text),
+        });
+        let given = self.order.fields.iter();
+        given.map(|(name, value)| Wish { field: Some(name.clone()), value: expand(value), doubtful: false }).chain(said).collect()
+    }
+
+    pub fn lines(&self, take: &Take<'_>) -> Vec<ReceiptLine> {
+        let mut used = vec![false; self.moves.len()];
+        let mut lines = Vec::new();
+        for wish in self.wishes() {
+            let fit = |&n: &usize| {
+                let named = wish.field.as_ref().zip(self.moves[n].node());
+                (!used[n], named.map_or(0, |(name, node)| (option_fit(name, &node.name) * 100.0) as u32), n)
+            };
+            let carrier = (0..self.moves.len()).filter(|&n| self.carries(&self.moves[n], &wish)).max_by_key(fit);
+            match carrier.filter(|&n| !used[n] || wish.field.is_none()) {
+                Some(n) if used[n] => {}
+                Some(n) => {
+                    used[n] = true;
+                    lines.push(self.follow(n, wish.field, wish.value));
+                }
+                None => lines.extend(self.untyped(wish)),
+            }
+        }
+        // Words that were typed are requested too, though nothing in the sentence marks them out.
+        for (n, done) in self.moves.iter().enumerate().filter(|(n, _)| !used[*n]) {
+            let again = self.moves[n + 1..].iter().any(|later| later.action.act.target() == done.action.act.target());
+            lines.extend(done.value.clone().filter(|_| !again).map(|value| self.follow(n, None, value)));
+        }
+        lines.into_iter().map(|line| line.redacted(take)).collect()
+    }
+
+    /// Whether this move put the value in.
+    fn carries(&self, done: &Move, wish: &Wish) -> bool {
+        let day = |text: &str| Day::parse(text).and_then(|day| day.date(self.memory.today));
+        let is_named = |node: &Node| wish.field.as_ref().is_some_and(|name| option_fit(name, &node.name) >= SURE);
+        match (&done.action.act, &done.value, done.node()) {
+            (Act::Select { .. }, Some(chosen), Some(node)) => {
+                let coded = node.options.iter().any(|option| option.value == wish.value && option.label == *chosen);
+                coded || option_fit(&wish.value, chosen) >= SURE || text::mentions(chosen, &wish.value)
+            }
+            (_, Some(typed), _) => is_same(&wish.value, typed) || day(typed).is_some_and(|own| day(&wish.value) == Some(own)),
+            (act @ (Act::Check { .. } | Act::Uncheck { .. }), _, Some(node)) => match truth(&wish.value) {
+                Some(on) if is_named(node) => on == matches!(act, Act::Check { .. }),
+                _ => option_fit(&wish.value, &node.name) >= SURE,
+            },
+            _ => false,
+        }
+    }
+
+    /// Follows the value that move `n` put in.
+    fn follow(&self, n: usize, name: Option<String>, requested: String) -> ReceiptLine {
+        let (done, nothing) = (&self.moves[n], Node::default());
+        let node = done.node().unwrap_or(&nothing);
+        let ticked = if matches!(done.action.act, Act::Uncheck { .. }) { "no" } else { "yes" };
+        let put = done.value.clone().unwrap_or(ticked.into());
+        let field = name.unwrap_or_else(|| text::bare(&node.name).into());
+        let held = self.held(n);
+        // A widget that takes text for a choice shows the choice in its own way.
+        let suggests = node.role == "combobox" && !node.is_select();
+        let holds = |held: &String| is_same(&put, held) || (suggests || node.is_select()) && option_fit(&put, held) >= SURE;
+        let altered = held.clone().filter(|held| !holds(held) && !(suggests && held.is_empty()));
+        let requests = self.requests_after(n);
+        let sent = match sent::find(node, held.as_ref().filter(|held| holds(held)).unwrap_or(&put), &requests) {
+            Sent::Dropped if !self.moves[n..].iter().any(|later| !later.writes.is_empty()) => Sent::Unknown,
+            Sent::Dropped | Sent::Other(_) if suggests || self.only_finds(n) => Sent::Unknown,
+            sent => sent,
+        };
+        let carried = if let Sent::Whole(text) | Sent::Other(text) = &sent { Some(text.clone()) } else { None };
+        let (found, fault) = match (altered, sent, self.stored_short(node, &put)) {
+            (Some(held), ..) => (Some(held.clone()), Some(format!("its field held \"{held}\""))),
+            (_, Sent::Other(sent), _) => (Some(sent.clone()), Some(format!("\"{sent}\" was sent"))),
+            (_, Sent::Dropped, _) => (None, Some("it was not sent".into())),
+            (_, _, Some(kept)) => (Some(kept.clone()), Some(format!("the app stored \"{kept}\""))),
+            _ if node.is_toggle() => (Some(requested.clone()), None),
+            _ => (held.clone().filter(|held| !held.is_empty()).or(Some(put)), None),
+        };
+        let fault = fault.map(|fault| format!("\"{field}\" was to be \"{requested}\", but {fault}"));
+        ReceiptLine { field, requested, found, held, sent: carried, fault }
+    }
+
+    /// Whether the move only searched for a record, or picked one out.
+    fn only_finds(&self, n: usize) -> bool {
+        let done = &self.moves[n];
+        done.at.zip(done.node()).is_some_and(|(at, node)| {
+            node.role == "searchbox"
+                || list("deed.search").is_in(&node.name)
+                || node.is_toggle() && done.page.enclosing(at, Node::is_record).is_some()
+        })
+    }
+
+    /// What the field of move `n` held when it was handed in.
+    fn held(&self, n: usize) -> Option<String> {
+        let target = self.moves[n].action.act.target()?;
+        let read = |page: &Snapshot| {
+            let node = &page.nodes[Finder::visible(page, &self.memory).one(target).ok()?];
+            let ticked = || if node.is(Flag::Checked) { "yes" } else { "no" }.into();
+            if node.is_toggle() { Some(ticked()) } else { node.value.clone() }
+        };
+        let mut held = None;
+        for (later, page) in self.moves[n..].iter().zip(self.moves[n + 1..].iter().map(|done| &done.page).chain([self.page])) {
+            let now = read(page);
+            let emptied = now.as_ref().is_none_or(|now| now.is_empty() || now == "no");
+            let is_last = std::ptr::eq(page, self.page);
+            if later.commits() && (!later.writes.is_empty() || emptied || is_last) {
+                break;
+            }
+            held = now.or(held);
+        }
+        held
+    }
+
+    /// What each request carried, until another value went into a field of the same name.
+    fn requests_after(&self, n: usize) -> Vec<Vec<Pair>> {
+        let name = |done: &Move| done.node().filter(|_| done.value.is_some()).map(|node| node.name.clone());
+        let later = self.moves[n + 1..].iter().take_while(|later| name(later).is_none() || name(later) != name(&self.moves[n]));
+        let moves: Vec<&Move> = std::iter::once(&self.moves[n]).chain(later).collect();
+        // What goes out while one types is a preview, if the form is then handed in.
+        let commits = moves.iter().any(|done| done.commits() && !done.writes.is_empty());
+        let counted = moves.iter().filter(|done| !commits || done.commits());
+        let requests = counted.flat_map(|done| {
+            let reads = done.requests.iter().filter(|request| done.writes.is_empty() && request.kind != RequestKind::Other);
+            done.writes.iter().map(|write| &write.0).chain(reads)
+        });
+        requests.map(sent::pairs).collect()
+    }
+
+    /// The start of the value, where the app's state or its answer has that and not the whole.
+    fn stored_short(&self, field: &Node, value: &str) -> Option<String> {
+        let answers = self.moves.iter().flat_map(|done| &done.writes).filter_map(|write| write.0.response.as_ref());
+        let echoed = answers.flat_map(|answer| serde_json::from_str(answer)).flat_map(|json| sent::leaves("", &json));
+        let kept: Vec<Pair> = self.stored.iter().flatten().cloned().chain(echoed).collect();
+        let own = field.constraints.get("name").unwrap_or(&field.name);
+        let whole = kept.iter().any(|pair| is_same(value, &pair.1) || text::mentions(&pair.1, value));
+        let short = |pair: &Pair| is_cut(value, &pair.1) && (pair.0 == sent::key(own) || pair.1.len() >= 16);
+        kept.into_iter().find(short).filter(|_| !whole && !field.is_select()).map(|pair| pair.1)
+    }
+
+    /// A value that no action put in may name a control or a record, or have been there already.
+    fn untyped(&self, wish: Wish) -> Option<ReceiptLine> {
+        let says = |text: &str| text::mentions(text, &wish.value) || is_same(&wish.value, text);
+        let pages = || self.moves.iter().map(|done| &done.page).chain([self.page]);
+        let line = |field: &str, found: Option<&str>| ReceiptLine {
+            field: wish.field.clone().unwrap_or(field.into()),
+            requested: wish.value.clone(),
+            found: found.map(String::from),
+            ..ReceiptLine::default()
+        };
+        let is_its_field = |node: &Node| wish.field.as_ref().is_none_or(|name| option_fit(name, &node.name) >= SURE);
+        let holds = |node: &Node| match truth(&wish.value).filter(|_| node.is_toggle() && wish.field.is_some()) {
+            Some(on) => is_its_field(node) && on == node.is(Flag::Checked),
+            None if node.is_toggle() => node.is(Flag::Checked) && says(&node.name),
+            None => is_its_field(node) && node.is_field() && node.value.as_deref().is_some_and(|held| is_same(&wish.value, held)),
+        };
+        if let Some(node) = pages().flat_map(|page| &page.nodes).find(|node| holds(node)) {
+            return Some(ReceiptLine { held: Some(wish.value.clone()), ..line(text::bare(&node.name), Some(&wish.value)) });
+        }
+        for done in self.moves {
+            let (Some(at), Some(node)) = (done.at, done.node()) else { continue };
+            let record = done.page.enclosing(at, Node::is_record).filter(|_| wish.field.is_none());
+            if says(&node.name) && node.is_field() && wish.field.is_none() {
+                return None;
+            } else if says(&node.name) || record.is_some_and(|record| says(&done.page.text(record))) {
+                return Some(line(&done.page.label(at), Some(&wish.value)));
+            }
+        }
+        let in_action = self.moves.iter().any(|done| says(&done.action.act.to_string()));
+        let on_page = |page: &Snapshot| {
+            let titled = says(&page.title) || page.all(0, |node| node.role == "heading" && says(&node.name)).count() > 0;
+            titled || (wish.doubtful || self.deed == Deed::Open) && says(&page.text(0))
+        };
+        if wish.field.is_none() && (in_action || pages().any(on_page)) {
+            return None;
+        }
+        Some(ReceiptLine { fault: Some(format!("\"{}\" was asked for, but went into no field", wish.value)), ..line("", None) })
+    }
+
+    /// Fails if the app turned the goal down.
+    pub fn accepted(&self) -> Result<(), Failure> {
+        let last = self.moves.iter().rfind(|done| done.commits() && !done.writes.is_empty());
+        let refused = last.and_then(|done| done.writes.iter().find(|write| !write.1));
+        let acted = self.moves.iter().any(|done| done.value.is_some()) || last.is_some();
+        let complaint = self.news.iter().find(|news| news.complains && acted && self.deed != Deed::Search);
+        let confirmed = self.news.iter().any(|news| news.confirms && news.banner);
+        let invalid = self.page.all(0, |node| node.is(Flag::Invalid)).next();
+        let unsent = last.is_none() && self.moves.last().is_some_and(Move::commits) && !confirmed;
+        let why = match (complaint, refused, invalid) {
+            (Some(news), ..) if news.banner || !confirmed => format!("the app answered \"{}\"", news.text),
+            (_, Some((request, _)), _) => {
+                let answer = request.status.map_or("had no answer".into(), |status| format!("answered {status}"));
+                format!("{} {} {answer}", request.method, request.url)
+            }
+            (_, _, Some(at)) if unsent => format!("{} is invalid, so nothing was sent", self.page.label(at)),
+            _ => return Ok(()),
+        };
+        Err(Failure::new(FailureKind::Effect, why))
+    }
+
+    /// Fails on a confirmation behind which nothing happened.
+    pub fn kept(&self) -> Result<(), Failure> {
+        let Some(banner) = self.news.iter().find(|news| news.banner || news.confirms) else { return Ok(()) };
+        if matches!(self.deed, Deed::SignIn | Deed::SignOut | Deed::Search | Deed::Open) {
+            return Ok(());
+        }
+        let typed: Vec<&String> = self.moves.iter().filter_map(|done| done.value.as_ref()).collect();
+        let sent = self.moves.iter().any(|done| done.commits() && !done.requests.is_empty() || done.wrote());
+        let shown = |value: &str| {
+            self.news.iter().any(|news| !news.banner && !news.confirms && text::mentions(&news.text, value))
+        };
+        let in_browser = typed.iter().any(|value| shown(value) || self.storage.contains(value.as_str()));
+        let handed_in = !typed.is_empty() && self.moves.last().is_some_and(Move::commits);
+        let why = match () {
+            () if handed_in && !sent && !in_browser => "nothing was sent to the app",
+            () if self.moves.iter().any(Move::wrote) && self.stored.as_ref().is_some_and(Vec::is_empty) => {
+                "the app's state did not change"
+            }
+            () => return Ok(()),
+        };
+        Err(Failure::new(FailureKind::Effect, format!("the page says \"{}\", but {why}", banner.text)))
+    }
+}
+
+impl ReceiptLine {
+    fn redacted(mut self, take: &Take<'_>) -> Self {
+        let requested = take.redact(&self.requested);
+        // Part of a secret would not be recognised as one.
+        if requested != self.requested && self.fault.is_some() {
+            let fault = Some(format!("\"{}\" did not arrive as {requested}", self.field));
+            return Self { field: self.field, requested, fault, ..Self::default() };
+        }
+        let texts = [&mut self.found, &mut self.held, &mut self.sent, &mut self.fault].into_iter().flatten();
+        texts.chain([&mut self.field]).for_each(|text| *text = take.redact(text));
+        Self { requested, ..self }
+    }
+}

@@ -1,0 +1,66 @@
+//! `retake labels`: the guard's label for every control of a page.
+
+use serde::Serialize;
+use url::Url;
+
+use crate::{
+    agent::{Agent, Mind},
+    decide::{Form, Inquiry, Question, Topic},
+    errand::silence,
+    event::{Failure, Purpose},
+    guard::{Guard, Risk},
+    page::{Act, Look, Node, Template},
+    replay::{Setup, Studio, Take},
+    suite::Scenario,
+};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Labelled {
+    pub control: String,
+    pub label: Risk,
+    /// `rules`, `retake.yaml`, or the name of the decider that raised it.
+    pub by: String,
+}
+
+/// Resets the app and looks at one page. Nothing is clicked.
+pub(crate) async fn of_page(studio: &Studio, mind: &Mind, start: Option<Url>) -> Result<Vec<Labelled>, Failure> {
+    let (scenario, _turn) = (Scenario::default(), studio.app.lock().await);
+    let mut take = Take::new(studio, &scenario, silence(), Setup { confine: true, ..Purpose::Replaying.into() });
+    let labelled = label(&mut take, Agent::new(mind), start).await;
+    take.finish().await.and(labelled)
+}
+
+async fn label(take: &mut Take<'_>, mut agent: Agent<'_>, start: Option<Url>) -> Result<Vec<Labelled>, Failure> {
+    take.start().await?;
+    if let Some(url) = start {
+        take.perform(&Act::Open { head: Template::literal(url.as_str()) }.into()).await?;
+    }
+    let page = agent.look(take, Look::default()).await?;
+    let (guard, view) = (Guard(&take.studio.config.guard), agent.view(&page, take));
+    let controls: Vec<usize> = page.all(0, Node::is_control).collect();
+    let by_rules = |&at: &usize| Labelled {
+        control: take.redact(&view.target(at, None).map_or_else(|| page.label(at), |target| target.to_string())),
+        label: guard.label(&page, at),
+        by: if guard.lists(&page, at) { crate::config::FILE } else { "rules" }.into(),
+    };
+    let mut labels: Vec<Labelled> = controls.iter().map(by_rules).collect();
+    let may_rise = |&n: &usize| {
+        labels[n].label < Risk::Destructive && page.nodes[controls[n]].is_pressable() && !guard.lists(&page, controls[n])
+    };
+    let open: Vec<usize> = (0..controls.len()).filter(may_rise).collect();
+    if agent.deciders.has_services() && !open.is_empty() {
+        let question = |&n: &usize| Question {
+            topic: Topic::Destructive,
+            instructions: "Would using this control destroy something for good?".into(),
+            subject: page.label(controls[n]),
+            form: Form::YesNo,
+        };
+        let inquiry = Inquiry { step: String::new(), page: page.outline(), questions: open.iter().map(question).collect() };
+        for (&n, answer) in open.iter().zip(agent.deciders.ask_services(&inquiry).await?) {
+            if answer.yes() >= agent.deciders.thresholds().destructive {
+                (labels[n].label, labels[n].by) = (Risk::Destructive, answer.tier);
+            }
+        }
+    }
+    Ok(labels)
+}

@@ -1,0 +1,111 @@
+//! `retake probe`: the agent as a newcomer, who has one sentence and the page to go by.
+
+mod preference;
+
+use serde::Serialize;
+use url::Url;
+
+use crate::{
+    agent::Mind,
+    config::Config,
+    errand::{self, Done, Order},
+    event::{Candidate, FailureKind},
+    page::{Node, Snapshot},
+    phrase::{self, Clause, Goal, best_kin, terms},
+    reaction,
+    replay::Studio,
+    runner::Error,
+    suite::StepKind,
+    usability::{self, Finding},
+};
+
+/// One control that the agent chose.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Choice {
+    pub action: String,
+    /// Its share of the agent's preference among the page's controls. Not a probability of being right.
+    pub preference: f32,
+    /// The control that came closest, or was liked better.
+    pub rival: Option<Candidate>,
+}
+
+/// How one page fared.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Probed {
+    pub url: String,
+    pub reached: bool,
+    /// Why the goal was not reached.
+    pub reason: Option<String>,
+    pub lowest_preference: f32,
+    pub path: Vec<Choice>,
+    pub findings: Vec<Finding>,
+    #[serde(skip)]
+    pub screenshot: Option<Vec<u8>>,
+}
+
+/// The settings without what would tell the agent the way.
+pub(crate) fn unaided(mut config: Config) -> Config {
+    config.steps.clear();
+    config.people.clear();
+    config.pages.clear();
+    config
+}
+
+/// `studio` has [`unaided`] settings.
+pub(crate) async fn probe(studio: &Studio, sentence: &str, start: Option<Url>) -> Result<Probed, Error> {
+    let Some(Clause::Act { goal, .. }) = phrase::parse(sentence, StepKind::Action).into_iter().rfind(|it| matches!(it, Clause::Act { .. }))
+    else {
+        return Err(Error::Setup(format!("\"{sentence}\" does not ask for anything to be done; try one like \"I book a room\"")));
+    };
+    let redact = |text: &str| studio.config.secrets.redact(text);
+    let url = redact(start.as_ref().unwrap_or(&studio.config.base_url).as_str());
+    let order = Order { goal: sentence.into(), start, ..Order::default() };
+    let done = errand::perform(studio, &Mind::blank(&studio.config)?, &order, errand::silence()).await?;
+
+    let misled = misled(&done, &goal);
+    let mut path = preference::path(&done, &goal);
+    let failure = done.outcome.failure.as_ref();
+    if failure.is_some() {
+        path.push(preference::way_on(studio, &done, &goal));
+    }
+    let pages = done.moves.iter().map(|one| &one.page).chain([&done.last_page]);
+    let used = done.moves.iter().filter_map(|one| usability::of_control(&one.page, one.at?));
+    // Twins that stop the agent are reported as what they are.
+    let ends = failure.filter(|failure| misled.is_none() && failure.kind != FailureKind::Ambiguous);
+    let all = used.chain(done.decoys.iter().cloned()).chain(misled).chain(pages.flat_map(usability::of_page));
+    let mut findings: Vec<Finding> = Vec::new();
+    for mut finding in all.chain(ends.map(|failure| usability::dead_end(&failure.message))) {
+        finding.message = redact(&finding.message);
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+    }
+    if let Some(failure) = failure.filter(|_| findings.is_empty()) {
+        findings.push(usability::dead_end(&failure.message));
+    }
+    for choice in &mut path {
+        let rival = choice.rival.iter_mut().map(|rival| &mut rival.label);
+        rival.chain([&mut choice.action]).for_each(|text| *text = redact(text));
+    }
+    Ok(Probed {
+        url,
+        reached: failure.is_none(),
+        reason: failure.map(|failure| failure.message.clone()),
+        lowest_preference: path.iter().map(|choice| choice.preference).fold(1.0, f32::min),
+        path,
+        findings,
+        screenshot: done.receipt.screenshot,
+    })
+}
+
+/// A button that goes by the goal's verb, and did something that ignores the goal's values.
+fn misled(done: &Done, goal: &Goal) -> Option<Finding> {
+    let last = done.moves.last().filter(|last| last.commits())?;
+    let verb = terms(&goal.verb);
+    let fits = |node: &Node| terms(&node.name).iter().any(|term| best_kin(term, &verb) > 0.7);
+    let lines = &done.receipt.lines;
+    let ignored = !lines.is_empty() && lines.iter().all(|line| line.found.is_none());
+    let says = |page: &Snapshot| reaction::news(&last.page, page).into_iter().max_by_key(|news| news.banner);
+    let answer = says(&done.last_page).filter(|news| ignored && !news.complains && last.node().is_some_and(fits))?;
+    Some(usability::decoy(&last.page.label(last.at?), &format!("it ignores what was asked for, and shows \"{}\"", answer.text)))
+}

@@ -1,0 +1,172 @@
+//! What makes a page hard to use. The probe reports these findings, and recording and healing mention them.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{
+    page::{Flag, NamedBy, Node, Snapshot, text},
+    phrase::list,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    Unnamed,
+    Duplicate,
+    Vague,
+    Decoy,
+    DeadEnd,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Finding {
+    pub kind: Kind,
+    pub message: String,
+    pub fix: &'static str,
+}
+
+impl Kind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Unnamed => "unnamed",
+            Self::Duplicate => "duplicate",
+            Self::Vague => "vague",
+            Self::Decoy => "decoy",
+            Self::DeadEnd => "dead end",
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; {}", self.message, self.fix)
+    }
+}
+
+/// `instead` says what the control does, or what does the deed.
+pub(crate) fn decoy(control: &str, instead: &str) -> Finding {
+    let message = format!("{control} reads like the way there, but {instead}");
+    Finding { kind: Kind::Decoy, message, fix: "name each control for what it really does" }
+}
+
+pub(crate) fn dead_end(why: &str) -> Finding {
+    let fix = "offer a control that is named in the user's words, and have it show a result";
+    Finding { kind: Kind::DeadEnd, message: format!("the way ends: {why}"), fix }
+}
+
+/// What is wrong with one control.
+pub(crate) fn of_control(page: &Snapshot, at: usize) -> Option<Finding> {
+    let is_native = page.enclosing(at, |node| node.kind == "native").is_some();
+    let judged = page.nodes[at].is_control() && page.nodes[at].role != "option" && !is_native;
+    judged.then(|| unnamed(page, at).or_else(|| duplicate(page, at)).or_else(|| vague(page, at)))?
+}
+
+/// What is wrong with the controls on a page, each thing once.
+pub(crate) fn of_page(page: &Snapshot) -> Vec<Finding> {
+    let mut found: Vec<Finding> = Vec::new();
+    // What merely reacts to clicks may be no control at all.
+    let controls = page.all(0, |node| node.is_control() && node.is_reachable() && node.role != "clickable");
+    for finding in controls.filter_map(|at| of_control(page, at)) {
+        if !found.contains(&finding) {
+            found.push(finding);
+        }
+    }
+    found
+}
+
+fn unnamed(page: &Snapshot, at: usize) -> Option<Finding> {
+    let node = &page.nodes[at];
+    let is_named = |node: &Node| !node.name.is_empty() && node.named_by == NamedBy::Author;
+    // A picture's link beside a text link to the same place costs nobody the way.
+    let has_named_twin = node.role == "link" && page.all(0, is_named).any(|other| page.same_link(at, other));
+    if is_named(node) || has_named_twin || page.enclosing(at, |outer| outer.is_control() && is_named(outer)).is_some() {
+        return None;
+    }
+    let (message, fix) = if node.named_by == NamedBy::Caption {
+        (format!("{} has no accessible name, only text that stands near it", page.label(at)), "tie the text to it with a <label>")
+    } else {
+        let hint = if node.name.is_empty() { String::new() } else { format!(" marked \"{}\"", node.name) };
+        let fix = if node.is_pressable() { "give it text, or an aria-label" } else { "give it a <label>" };
+        (format!("a {}{hint} {} has no accessible name", node.role, place(page, at)), fix)
+    };
+    Some(Finding { kind: Kind::Unnamed, message, fix })
+}
+
+/// Where a control is, by what has a name near it.
+fn place(page: &Snapshot, at: usize) -> String {
+    if let Some(record) = page.enclosing(at, Node::is_record) {
+        return format!("in a {}", page.nodes[record].role);
+    }
+    let is_landmark = |node: &Node| !node.name.is_empty() && (node.is_control() || node.role == "heading");
+    let before = page.all(0, is_landmark).take_while(|&other| other < at).last();
+    before.map_or("at the top".into(), |before| format!("after {}", page.label(before)))
+}
+
+fn duplicate(page: &Snapshot, at: usize) -> Option<Finding> {
+    let node = &page.nodes[at];
+    let name = text::fold(&node.name);
+    let around = |at: usize, test: fn(&Node) -> bool| page.enclosing(at, test);
+    let frame = |node: &Node| matches!(node.role.as_str(), "navigation" | "banner" | "contentinfo" | "complementary");
+    let group = |node: &Node| matches!(node.role.as_str(), "group" | "radiogroup" | "form") && !node.name.is_empty();
+    let is_twin = |&other: &usize| {
+        let records = [at, other].map(|at| around(at, Node::is_record));
+        let in_rows = matches!(records, [Some(own), Some(its)] if own != its && is_told_apart(page, own, its));
+        let groups = [at, other].map(|at| around(at, group).map(|group| &page.nodes[group].name));
+        let in_groups = !node.is_pressable() && groups[0] != groups[1];
+        let in_frame = around(at, frame) != around(other, frame);
+        let nested = page.contains(at, other) || page.contains(other, at);
+        !(in_rows || in_groups || in_frame || nested || page.same_link(at, other))
+    };
+    let alike = page.all(0, |other| other.role == node.role && other.is_reachable() && text::fold(&other.name) == name);
+    let twins = alike.filter(is_twin).count();
+    (twins > 0 && node.role != "radio").then(|| Finding {
+        kind: Kind::Duplicate,
+        message: format!("{} controls share the duplicate name {}", twins + 1, page.label(at)),
+        fix: "give each a name of its own",
+    })
+}
+
+/// Blocks that merely look alike are rows only if they say different things.
+fn is_told_apart(page: &Snapshot, a: usize, b: usize) -> bool {
+    let is_row = |at: usize| page.nodes[at].role != "item";
+    is_row(a) || is_row(b) || page.text(a) != page.text(b) || page.pieces(a) != page.pieces(b)
+}
+
+fn vague(page: &Snapshot, at: usize) -> Option<Finding> {
+    let node = &page.nodes[at];
+    // A menu's button and a dialog's answer take their meaning from what they open or close.
+    let explained = node.is(Flag::Collapsed) || node.is(Flag::Expanded) || node.is_pressable() && page.enclosing(at, Node::is_dialog).is_some();
+    let fix = if node.is_pressable() { "say what it does, with a verb and its object" } else { "say what goes into it" };
+    (list("vague").is(text::bare(&node.name)) && !explained && !node.is_toggle() && node.role != "tab")
+        .then(|| Finding { kind: Kind::Vague, message: format!("{} is a vague label", page.label(at)), fix })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::sketch::sketch;
+
+    fn kinds(source: &str) -> Vec<Kind> {
+        of_page(&sketch(source)).into_iter().map(|finding| finding.kind).collect()
+    }
+
+    #[test]
+    fn faults_of_naming_are_found() {
+        assert_eq!(kinds("textbox \"Seats\"\nbutton\nbutton"), [Kind::Unnamed]);
+        assert_eq!(kinds("button \"Book\"\nbutton \"BOOK\"")[0], Kind::Duplicate);
+        assert_eq!(kinds("textbox \"Input:\"\nlink \"Click here\" -> /a"), [Kind::Vague, Kind::Vague]);
+    }
+
+    #[test]
+    fn a_name_may_repeat_where_its_place_tells_it_apart() {
+        for source in [
+            "table\n  row: Loft\n    button \"Book\"\n  row: Cellar\n    button \"Book\"",
+            "link \"Rooms\" -> /rooms\nlink \"Rooms\" -> /rooms\nlink -> /rooms",
+            "group \"From\"\n  textbox \"Town\"\ngroup \"To\"\n  textbox \"Town\"",
+            "dialog: Booked\n  button \"OK\"",
+        ] {
+            assert_eq!(kinds(source), [], "{source}");
+        }
+    }
+}

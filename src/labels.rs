@@ -45,7 +45,9 @@ async fn label(take: &mut Take<'_>, mut agent: Agent<'_>, start: Option<Url>) ->
     };
     let mut labels: Vec<Labelled> = controls.iter().map(by_rules).collect();
     let may_rise = |&n: &usize| {
-        labels[n].label < Risk::Destructive && page.nodes[controls[n]].is_pressable() && !guard.lists(&page, controls[n])
+        labels[n].label < Risk::Destructive
+            && page.nodes[controls[n]].is_pressable()
+            && !guard.lists(&page, controls[n])
     };
     let open: Vec<usize> = (0..controls.len()).filter(may_rise).collect();
     if agent.deciders.has_services() && !open.is_empty() {
@@ -55,7 +57,8 @@ async fn label(take: &mut Take<'_>, mut agent: Agent<'_>, start: Option<Url>) ->
             subject: page.label(controls[n]),
             form: Form::YesNo,
         };
-        let inquiry = Inquiry { step: String::new(), page: page.outline(), questions: open.iter().map(question).collect() };
+        let inquiry =
+            Inquiry { step: String::new(), page: page.outline(), questions: open.iter().map(question).collect() };
         for (&n, answer) in open.iter().zip(agent.deciders.ask_services(&inquiry).await?) {
             if answer.yes() >= agent.deciders.thresholds().destructive {
                 (labels[n].label, labels[n].by) = (Risk::Destructive, answer.tier);

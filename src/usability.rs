@@ -84,7 +84,10 @@ fn unnamed(page: &Snapshot, at: usize) -> Option<Finding> {
         return None;
     }
     let (message, fix) = if node.named_by == NamedBy::Caption {
-        (format!("{} has no accessible name, only text that stands near it", page.label(at)), "tie the text to it with a <label>")
+        (
+            format!("{} has no accessible name, only text that stands near it", page.label(at)),
+            "tie the text to it with a <label>",
+        )
     } else {
         let hint = if node.name.is_empty() { String::new() } else { format!(" marked \"{}\"", node.name) };
         let fix = if node.is_pressable() { "give it text, or an aria-label" } else { "give it a <label>" };
@@ -136,8 +139,11 @@ fn is_told_apart(page: &Snapshot, a: usize, b: usize) -> bool {
 fn vague(page: &Snapshot, at: usize) -> Option<Finding> {
     let node = &page.nodes[at];
     // A menu's button and a dialog's answer take their meaning from what they open or close.
-    let explained = node.is(Flag::Collapsed) || node.is(Flag::Expanded) || node.is_pressable() && page.enclosing(at, Node::is_dialog).is_some();
-    let fix = if node.is_pressable() { "say what it does, with a verb and its object" } else { "say what goes into it" };
+    let explained = node.is(Flag::Collapsed)
+        || node.is(Flag::Expanded)
+        || node.is_pressable() && page.enclosing(at, Node::is_dialog).is_some();
+    let fix =
+        if node.is_pressable() { "say what it does, with a verb and its object" } else { "say what goes into it" };
     (list("vague").is(text::bare(&node.name)) && !explained && !node.is_toggle() && node.role != "tab")
         .then(|| Finding { kind: Kind::Vague, message: format!("{} is a vague label", page.label(at)), fix })
 }

@@ -32,12 +32,15 @@ impl Agent<'_> {
     /// The buttons that go by the step's own words, and were tried in vain before another did the deed.
     pub fn decoys(&self, take: &Take<'_>, since: usize) -> Vec<Finding> {
         let said = terms(&self.warrant.said);
-        let kept = |act: &Act| take.journal.iter().any(|entry| matches!(entry, Entry::Acted { action, .. } if action.act == *act));
+        let kept = |act: &Act| {
+            take.journal.iter().any(|entry| matches!(entry, Entry::Acted { action, .. } if action.act == *act))
+        };
         let decoy = |act: &Act| {
             let Act::Click { head } = act else { return None };
             let name = terms(&head.part.names.first()?.plain());
             let fits = name.first() == said.first() && name.iter().all(|term| best_kin(term, &said) > 0.7);
-            (fits && head.part.role == "button" && !kept(act)).then(|| usability::decoy(&head.to_string(), "another control leads there"))
+            (fits && head.part.role == "button" && !kept(act))
+                .then(|| usability::decoy(&head.to_string(), "another control leads there"))
         };
         take.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
     }

@@ -92,7 +92,9 @@ fn carry_out(args: &Args, project: &Project, stream: Stream) -> Result {
     let save = args.save.clone().map(Option::unwrap_or_default);
     let order = Order { goal: args.goal.clone(), start, fields, extract: args.extract.clone(), save };
     let trace = Arc::new(move |progress| match progress {
-        Progress::Acting { action, .. } => stream.line(stream.style().dim().apply_to(printable(&format!("  {action}")))),
+        Progress::Acting { action, .. } => {
+            stream.line(stream.style().dim().apply_to(printable(&format!("  {action}"))))
+        }
         Progress::Pass { purpose: Purpose::Verifying } => stream.line("Once more from a reset, to prove the recording"),
         _ => {}
     });
@@ -104,7 +106,11 @@ fn carry_out(args: &Args, project: &Project, stream: Stream) -> Result {
             (_, Some(file)) => Some(file.with_added_extension("png")),
             _ => Some(files::scratch(Path::new(""))?.join("run.png")),
         };
-        picture.as_ref().zip(done.receipt.screenshot.as_ref()).map(|(file, png)| report::save(file, png)).transpose()?;
+        picture
+            .as_ref()
+            .zip(done.receipt.screenshot.as_ref())
+            .map(|(file, png)| report::save(file, png))
+            .transpose()?;
         print(stream, &done, picture.as_deref());
         if let Some(file) = &args.json {
             let mut all = json!(done.receipt);
@@ -128,7 +134,9 @@ fn verdict(done: &Done) -> (Status, &'static str) {
 
 fn print(stream: Stream, done: &Done, picture: Option<&Path>) {
     let (receipt, failure) = (&done.receipt, done.outcome.failure.as_ref());
-    let row = |label: &str, text: &str| stream.line(printable(&format!("{label:>10}  {}", text.replace('\n', "\n            "))));
+    let row = |label: &str, text: &str| {
+        stream.line(printable(&format!("{label:>10}  {}", text.replace('\n', "\n            "))))
+    };
     stream.line("");
     for line in receipt.lines.iter().filter(|_| !receipt.blocked) {
         let shown = |value: &Option<String>| value.as_ref().map_or("nothing".into(), |value| format!("{value:?}"));
@@ -144,7 +152,10 @@ fn print(stream: Stream, done: &Done, picture: Option<&Path>) {
     let style = if receipt.passed { stream.style().green() } else { stream.style().red() };
     let why = failure.map(|failure| format!("  {}", printable(&failure.message))).unwrap_or_default();
     stream.line(format_args!("{:>10}{why}", style.bold().apply_to(verdict(done).1)));
-    failure.filter(|failure| !failure.found.is_empty()).iter().for_each(|failure| row("found", &failure.found.join("\n")));
+    failure
+        .filter(|failure| !failure.found.is_empty())
+        .iter()
+        .for_each(|failure| row("found", &failure.found.join("\n")));
     failure.iter().flat_map(|failure| &failure.next).for_each(|next| row("next", next));
 }
 
@@ -157,7 +168,13 @@ fn html(done: &Done) -> page::Html {
     let rows = receipt.lines.iter().map(|line| {
         let verdict = line.fault.as_ref().map_or((Status::Passed, "ok"), |_| (Status::Failed, "differs"));
         let cell = |value: &Option<String>| Html::from(value.as_deref().unwrap_or("–"));
-        [(&line.field).into(), (&line.requested).into(), cell(&line.held), cell(&line.sent), page::badge(verdict.0, verdict.1)]
+        [
+            (&line.field).into(),
+            (&line.requested).into(),
+            cell(&line.held),
+            cell(&line.sent),
+            page::badge(verdict.0, verdict.1),
+        ]
     });
     let actions: Html = receipt.actions.iter().map(|action| el("li", action)).collect();
     let picture: Html = receipt.screenshot.iter().map(|png| page::picture(png, "The last page")).collect();

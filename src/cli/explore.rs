@@ -123,7 +123,8 @@ fn explore(args: &Args, project: &Project, stream: Stream, found: &mut Explorati
 /// Writes a finding's scenario beside, and never over, a different one.
 fn keep(folder: &Path, finding: &explore::Finding) -> Result<PathBuf> {
     let (name, text) = (slug(&finding.scenario.name), suite::write(&finding.scenario));
-    let numbered = |n: usize| folder.join(if n == 1 { format!("{name}.feature") } else { format!("{name}-{n}.feature") });
+    let numbered =
+        |n: usize| folder.join(if n == 1 { format!("{name}.feature") } else { format!("{name}-{n}.feature") });
     let is_free = |file: &PathBuf| std::fs::read(file).map_or(true, |old| old == text.as_bytes());
     let file = (1..).map(numbered).find(is_free).unwrap_or_default();
     report::save(&file, text.as_bytes())?;

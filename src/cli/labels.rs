@@ -47,7 +47,8 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
         let stage = Stage::open(&config, &Default::default(), &cancel).await?;
         let found = cancel.run_until_cancelled(Box::pin(labels::of_page(stage.studio(), &mind, start))).await;
         stage.close().await;
-        let labels = found.ok_or(runner::Error::Interrupted)?.map_err(|failure| config.secrets.redact(&failure.message))?;
+        let labels =
+            found.ok_or(runner::Error::Interrupted)?.map_err(|failure| config.secrets.redact(&failure.message))?;
         for one in &labels {
             let (word, style) = match one.label {
                 Risk::Safe => ("safe", stream.style().green()),

@@ -43,7 +43,8 @@ fn share(text: &str) -> std::result::Result<f32, &'static str> {
 
 pub(super) fn run(args: &Args, project: &Project) -> Result {
     let stream = stream_beside(&args.json);
-    let addresses: Vec<Option<&str>> = if args.url.is_empty() { vec![None] } else { args.url.iter().map(|url| Some(url.as_str())).collect() };
+    let addresses: Vec<Option<&str>> =
+        if args.url.is_empty() { vec![None] } else { args.url.iter().map(|url| Some(url.as_str())).collect() };
     let starts = addresses.into_iter().map(|address| project.load_at(address)).collect::<Result<Vec<_>>>()?;
     interruptible(async |cancel| {
         let mut pages = Vec::new();
@@ -51,7 +52,8 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
             let mut config = probe::unaided(config);
             args.window.apply(&mut config);
             let stage = Stage::open(&config, &Default::default(), &cancel).await?;
-            let probed = cancel.run_until_cancelled(Box::pin(probe::probe(stage.studio(), &args.sentence, start))).await;
+            let probed =
+                cancel.run_until_cancelled(Box::pin(probe::probe(stage.studio(), &args.sentence, start))).await;
             stage.close().await;
             pages.push(probed.unwrap_or(Err(runner::Error::Interrupted))?);
             pages.last().into_iter().for_each(|page| print(stream, page));
@@ -66,7 +68,11 @@ fn conclude(args: &Args, stream: Stream, pages: &[Probed]) -> Result {
         stream.line(stream.style().bold().apply_to("lowest preference  goal         findings  page"));
         for page in pages {
             let Probed { lowest_preference, findings, url, .. } = page;
-            stream.line(printable(&format!("{lowest_preference:>17.3}  {:11}  {:>8}  {url}", outcome(page).1, findings.len())));
+            stream.line(printable(&format!(
+                "{lowest_preference:>17.3}  {:11}  {:>8}  {url}",
+                outcome(page).1,
+                findings.len()
+            )));
         }
     }
     if let Some(file) = &args.json {
@@ -80,7 +86,9 @@ fn conclude(args: &Args, stream: Stream, pages: &[Probed]) -> Result {
     let columns = || page::el("div.columns", pages.iter().map(html).collect::<page::Html>());
     args.report.as_deref().map(|folder| page::save(folder, "Usability probe", columns())).transpose()?;
     let missed = args.threshold.filter(|&threshold| lowest < threshold);
-    missed.iter().for_each(|threshold| stream.error(format!("the lowest preference, {lowest:.3}, is below the threshold of {threshold}")));
+    missed.iter().for_each(|threshold| {
+        stream.error(format!("the lowest preference, {lowest:.3}, is below the threshold of {threshold}"))
+    });
     Ok(if missed.is_some() { Exit::Failed } else { Exit::Passed })
 }
 
@@ -89,7 +97,11 @@ fn outcome(page: &Probed) -> (Status, &'static str) {
 }
 
 fn rival(choice: &Choice) -> String {
-    choice.rival.as_ref().map(|rival| format!("next best: {}, {:.3}", rival.label, rival.preference)).unwrap_or_default()
+    choice
+        .rival
+        .as_ref()
+        .map(|rival| format!("next best: {}, {:.3}", rival.label, rival.preference))
+        .unwrap_or_default()
 }
 
 fn print(stream: Stream, page: &Probed) {
@@ -110,10 +122,21 @@ fn html(probed: &Probed) -> page::Html {
     use page::{Html, el};
     let (status, word) = outcome(probed);
     let lowest = format!("{:.3}", probed.lowest_preference);
-    let path = probed.path.iter().map(|it| [Html::from(format!("{:.3}", it.preference)), Html::from(&it.action) + el("p.muted", rival(it))]);
-    let findings = probed.findings.iter().map(|it| [Html::from(it.kind.word()), Html::from(&it.message) + el("p.muted", it.fix)]);
-    let findings = if probed.findings.is_empty() { el("p.muted", "No findings.") } else { page::table(&["Finding", ""], findings) };
+    let path = probed
+        .path
+        .iter()
+        .map(|it| [Html::from(format!("{:.3}", it.preference)), Html::from(&it.action) + el("p.muted", rival(it))]);
+    let findings =
+        probed.findings.iter().map(|it| [Html::from(it.kind.word()), Html::from(&it.message) + el("p.muted", it.fix)]);
+    let findings = if probed.findings.is_empty() {
+        el("p.muted", "No findings.")
+    } else {
+        page::table(&["Finding", ""], findings)
+    };
     let picture: Html = probed.screenshot.iter().map(|png| page::picture(png, "The last page")).collect();
     let facts = page::facts([("Goal", page::badge(status, word)), ("Lowest", lowest.into())]);
-    el("section.card", el("h2", &probed.url) + facts + page::table(&["Preference", "Action"], path) + findings + picture)
+    el(
+        "section.card",
+        el("h2", &probed.url) + facts + page::table(&["Preference", "Action"], path) + findings + picture,
+    )
 }

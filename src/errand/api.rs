@@ -70,7 +70,8 @@ impl Errand {
             let (config, start) =
                 super::locate(&self.folder, &Overrides::default(), self.url.as_deref()).map_err(could_not)?;
             let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
-            let (order, options, cancel) = (Order { start, ..self.order }, Default::default(), CancellationToken::new());
+            let (order, options, cancel) =
+                (Order { start, ..self.order }, Default::default(), CancellationToken::new());
             let done =
                 runtime.map_err(could_not)?.block_on(super::run(&config, &order, &options, super::silence(), &cancel));
             done.map(|done| done.receipt).map_err(could_not)

@@ -35,7 +35,9 @@ pub(super) async fn answer(agent: &Agent<'_>, page: &Snapshot, question: &str) -
 
 /// The words that say what is asked about.
 fn subject(question: &str) -> Vec<Token> {
-    let asks = |token: &Token| token.is("what which who when where how much many 's s now new current get got give given tell");
+    let asks = |token: &Token| {
+        token.is("what which who when where how much many 's s now new current get got give given tell")
+    };
     let says = |token: &Token| token.is_quoted() || token.low.contains(char::is_alphanumeric) && !token.is_grammar();
     tokenize(question).into_iter().filter(|token| says(token) && !asks(token)).collect()
 }

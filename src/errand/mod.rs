@@ -197,11 +197,13 @@ pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: T
     let setup = Setup { confine: true, keep_responses: true, ..Purpose::Recording.into() };
     let take = Take::new(studio, &scenario, tell.clone(), setup).keeping_pages();
     let (receipt, moves, last_page, decoys) = Default::default();
-    let mut runner = Runner { agent: Agent::new(mind), order, from: None, receipt, objection: None, moves, last_page, decoys };
+    let mut runner =
+        Runner { agent: Agent::new(mind), order, from: None, receipt, objection: None, moves, last_page, decoys };
     let limit = studio.config.timeouts.scenario;
-    let mut played: Played = tokio::time::timeout(limit, Box::pin(replay::play(take, &[opening.as_ref()], &mut runner)))
-        .await
-        .map_err(|_| runner::Error::Setup(format!("the goal did not end within {} s", limit.as_secs_f64())))?;
+    let mut played: Played =
+        tokio::time::timeout(limit, Box::pin(replay::play(take, &[opening.as_ref()], &mut runner)))
+            .await
+            .map_err(|_| runner::Error::Setup(format!("the goal did not end within {} s", limit.as_secs_f64())))?;
     runner.agent.account(&mut played.outcome);
     let Runner { mut receipt, objection, moves, last_page, decoys, .. } = runner;
 

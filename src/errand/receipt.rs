@@ -87,7 +87,10 @@ impl<'a> Facts<'a> {
             value: expand(&mention.text),
         });
         let given = self.order.fields.iter();
-        given.map(|(name, value)| Wish { field: Some(name.clone()), value: expand(value), doubtful: false }).chain(said).collect()
+        given
+            .map(|(name, value)| Wish { field: Some(name.clone()), value: expand(value), doubtful: false })
+            .chain(said)
+            .collect()
     }
 
     pub fn lines(&self, take: &Take<'_>) -> Vec<ReceiptLine> {
@@ -125,7 +128,9 @@ impl<'a> Facts<'a> {
                 let coded = node.options.iter().any(|option| option.value == wish.value && option.label == *chosen);
                 coded || option_fit(&wish.value, chosen) >= SURE || text::mentions(chosen, &wish.value)
             }
-            (_, Some(typed), _) => is_same(&wish.value, typed) || day(typed).is_some_and(|own| day(&wish.value) == Some(own)),
+            (_, Some(typed), _) => {
+                is_same(&wish.value, typed) || day(typed).is_some_and(|own| day(&wish.value) == Some(own))
+            }
             (act @ (Act::Check { .. } | Act::Uncheck { .. }), _, Some(node)) => match truth(&wish.value) {
                 Some(on) if is_named(node) => on == matches!(act, Act::Check { .. }),
                 _ => option_fit(&wish.value, &node.name) >= SURE,
@@ -144,7 +149,8 @@ impl<'a> Facts<'a> {
         let held = self.held(n);
         // A widget that takes text for a choice shows the choice in its own way.
         let suggests = node.role == "combobox" && !node.is_select();
-        let holds = |held: &String| is_same(&put, held) || (suggests || node.is_select()) && option_fit(&put, held) >= SURE;
+        let holds =
+            |held: &String| is_same(&put, held) || (suggests || node.is_select()) && option_fit(&put, held) >= SURE;
         let altered = held.clone().filter(|held| !holds(held) && !(suggests && held.is_empty()));
         let requests = self.requests_after(n);
         let sent = match sent::find(node, held.as_ref().filter(|held| holds(held)).unwrap_or(&put), &requests) {
@@ -184,7 +190,9 @@ impl<'a> Facts<'a> {
             if node.is_toggle() { Some(ticked()) } else { node.value.clone() }
         };
         let mut held = None;
-        for (later, page) in self.moves[n..].iter().zip(self.moves[n + 1..].iter().map(|done| &done.page).chain([self.page])) {
+        for (later, page) in
+            self.moves[n..].iter().zip(self.moves[n + 1..].iter().map(|done| &done.page).chain([self.page]))
+        {
             let now = read(page);
             let emptied = now.as_ref().is_none_or(|now| now.is_empty() || now == "no");
             let is_last = std::ptr::eq(page, self.page);
@@ -199,13 +207,15 @@ impl<'a> Facts<'a> {
     /// What each request carried, until another value went into a field of the same name.
     fn requests_after(&self, n: usize) -> Vec<Vec<Pair>> {
         let name = |done: &Move| done.node().filter(|_| done.value.is_some()).map(|node| node.name.clone());
-        let later = self.moves[n + 1..].iter().take_while(|later| name(later).is_none() || name(later) != name(&self.moves[n]));
+        let later =
+            self.moves[n + 1..].iter().take_while(|later| name(later).is_none() || name(later) != name(&self.moves[n]));
         let moves: Vec<&Move> = std::iter::once(&self.moves[n]).chain(later).collect();
         // What goes out while one types is a preview, if the form is then handed in.
         let commits = moves.iter().any(|done| done.commits() && !done.writes.is_empty());
         let counted = moves.iter().filter(|done| !commits || done.commits());
         let requests = counted.flat_map(|done| {
-            let reads = done.requests.iter().filter(|request| done.writes.is_empty() && request.kind != RequestKind::Other);
+            let reads =
+                done.requests.iter().filter(|request| done.writes.is_empty() && request.kind != RequestKind::Other);
             done.writes.iter().map(|write| &write.0).chain(reads)
         });
         requests.map(sent::pairs).collect()
@@ -236,10 +246,17 @@ impl<'a> Facts<'a> {
         let holds = |node: &Node| match truth(&wish.value).filter(|_| node.is_toggle() && wish.field.is_some()) {
             Some(on) => is_its_field(node) && on == node.is(Flag::Checked),
             None if node.is_toggle() => node.is(Flag::Checked) && says(&node.name),
-            None => is_its_field(node) && node.is_field() && node.value.as_deref().is_some_and(|held| is_same(&wish.value, held)),
+            None => {
+                is_its_field(node)
+                    && node.is_field()
+                    && node.value.as_deref().is_some_and(|held| is_same(&wish.value, held))
+            }
         };
         if let Some(node) = pages().flat_map(|page| &page.nodes).find(|node| holds(node)) {
-            return Some(ReceiptLine { held: Some(wish.value.clone()), ..line(text::bare(&node.name), Some(&wish.value)) });
+            return Some(ReceiptLine {
+                held: Some(wish.value.clone()),
+                ..line(text::bare(&node.name), Some(&wish.value))
+            });
         }
         for done in self.moves {
             let (Some(at), Some(node)) = (done.at, done.node()) else { continue };
@@ -252,13 +269,17 @@ impl<'a> Facts<'a> {
         }
         let in_action = self.moves.iter().any(|done| says(&done.action.act.to_string()));
         let on_page = |page: &Snapshot| {
-            let titled = says(&page.title) || page.all(0, |node| node.role == "heading" && says(&node.name)).count() > 0;
+            let titled =
+                says(&page.title) || page.all(0, |node| node.role == "heading" && says(&node.name)).count() > 0;
             titled || (wish.doubtful || self.deed == Deed::Open) && says(&page.text(0))
         };
         if wish.field.is_none() && (in_action || pages().any(on_page)) {
             return None;
         }
-        Some(ReceiptLine { fault: Some(format!("\"{}\" was asked for, but went into no field", wish.value)), ..line("", None) })
+        Some(ReceiptLine {
+            fault: Some(format!("\"{}\" was asked for, but went into no field", wish.value)),
+            ..line("", None)
+        })
     }
 
     /// Fails if the app turned the goal down.

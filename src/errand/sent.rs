@@ -63,7 +63,8 @@ pub(super) enum Sent {
 /// What became of a field's value. `requests` are in the order in which they were sent.
 pub(super) fn find(field: &Node, value: &str, requests: &[Vec<Pair>]) -> Sent {
     let named = field.constraints.get("name");
-    let keys: Vec<String> = named.into_iter().chain(&field.aliases).chain([&field.name]).map(|name| key(name)).collect();
+    let keys: Vec<String> =
+        named.into_iter().chain(&field.aliases).chain([&field.name]).map(|name| key(name)).collect();
     let all = || requests.iter().flatten();
     let under_key = |pairs: &Vec<Pair>| -> Vec<String> {
         pairs.iter().filter(|pair| !pair.0.is_empty() && keys.contains(&pair.0)).map(|pair| pair.1.clone()).collect()

@@ -69,7 +69,8 @@ fn tucked_away(page: &Snapshot) -> Option<String> {
         rect.is_some_and(|rect| rect.width > 2.0 && rect.height > 2.0)
     };
     let hidden = (0..page.nodes.len()).filter(|&at| page.nodes[at].is_text() && page.nodes[at].is(Flag::Hidden));
-    let lines = hidden.filter(|&at| laid_out(at)).map(|at| reaction::read(page, at, text::squeeze(&page.nodes[at].name), true));
+    let lines =
+        hidden.filter(|&at| laid_out(at)).map(|at| reaction::read(page, at, text::squeeze(&page.nodes[at].name), true));
     lines.into_iter().find(|news| news.confirms).map(|news| news.text)
 }
 

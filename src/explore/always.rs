@@ -46,9 +46,12 @@ struct Bound {
 
 static BOUND: LazyLock<Regex> = LazyLock::new(|| {
     let helper = "(?:(?:is|are|should|must|can|may|be|go|goes|stays?|remains?|drops?|falls?|always) )*";
-    let relation = "negative|positive|below|less than|under|above|more than|greater than|over|exceeds?|at least|at most";
-    Regex::new(&format!(r#"^(?:the |my |every |each )?"?(.+?)"? {helper}(never |not )?{helper}({relation})(?: (\S+))?$"#))
-        .expect("the pattern is fixed")
+    let relation =
+        "negative|positive|below|less than|under|above|more than|greater than|over|exceeds?|at least|at most";
+    Regex::new(&format!(
+        r#"^(?:the |my |every |each )?"?(.+?)"? {helper}(never |not )?{helper}({relation})(?: (\S+))?$"#
+    ))
+    .expect("the pattern is fixed")
 });
 
 impl Bound {
@@ -101,7 +104,9 @@ impl Always {
     pub fn unread(&self) -> Vec<String> {
         let note = |(claim, test): &(String, Test)| match test {
             Test::Unread(why) => Some(format!("`{claim}` is not checked: it held on no page of the scenarios ({why})")),
-            Test::Bound(bound, false) => Some(format!("`{claim}`: no page of the scenarios has a value labelled \"{}\"", bound.label)),
+            Test::Bound(bound, false) => {
+                Some(format!("`{claim}`: no page of the scenarios has a value labelled \"{}\"", bound.label))
+            }
             _ => None,
         };
         self.0.iter().filter_map(note).collect()
@@ -123,7 +128,9 @@ impl Always {
                     let values = bound.values(page);
                     *met |= !values.is_empty();
                     let outlier = values.iter().find(|value| bound.excludes(value));
-                    found.extend(outlier.map(|it| breach(format!("it is {it}"), format!("I should not see \"{it}\""), false)));
+                    found.extend(
+                        outlier.map(|it| breach(format!("it is {it}"), format!("I should not see \"{it}\""), false)),
+                    );
                 }
                 (Test::Checks(checks), _) => {
                     for check in checks {
@@ -147,7 +154,8 @@ async fn compile(agent: &mut Agent<'_>, take: &mut Take<'_>, claim: &str) -> Tes
     let (from, patience) = (take.journal.len(), std::mem::replace(&mut take.patience, Duration::ZERO));
     let result = agent.step(take, &step).await;
     take.patience = patience;
-    let checks = take.journal.drain(from..).filter_map(|entry| if let Entry::Checked(it) = entry { Some(it) } else { None });
+    let checks =
+        take.journal.drain(from..).filter_map(|entry| if let Entry::Checked(it) = entry { Some(it) } else { None });
     result.map_or_else(|failure| Test::Unread(failure.message), |()| Test::Checks(checks.collect()))
 }
 
@@ -156,7 +164,9 @@ fn applies(expect: &Expect, page: &Snapshot, take: &Take<'_>) -> bool {
     let finder = Finder::visible(page, &take.memory);
     let labelled = match expect {
         Expect::Shows { .. } | Expect::Absent { .. } => return true,
-        Expect::Labelled { head, .. } => head.pattern(&take.memory).is_ok_and(|label| !page.labelled(0, &label).is_empty()),
+        Expect::Labelled { head, .. } => {
+            head.pattern(&take.memory).is_ok_and(|label| !page.labelled(0, &label).is_empty())
+        }
         _ => true,
     };
     labelled && expect.target().is_none_or(|target| finder.all(target).is_ok_and(|found| !found.is_empty()))

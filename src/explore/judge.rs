@@ -76,7 +76,8 @@ pub(super) fn judge(base: &Pass, probe: &Probe, pass: &Pass) -> Judged {
         let kind = if matches!(crash, Crash::Server(..)) { "server-error" } else { "page-exception" };
         bugs.push(bug(kind, crash.to_string(), format!("causes {crash}"), last, None));
     }
-    for breach in pass.breaches.iter().filter(|own| is_base || !base.breaches.iter().any(|old| old.claim == own.claim)) {
+    for breach in pass.breaches.iter().filter(|own| is_base || !base.breaches.iter().any(|old| old.claim == own.claim))
+    {
         let effect = format!("breaks the claim `{}`: {}", breach.claim, breach.why);
         if breach.judged {
             doubt = Some(format!("{effect}; a model tied that claim to the page"));
@@ -126,7 +127,8 @@ fn absence(line: String) -> String {
 
 /// A line's words, without its figures and without what was typed.
 fn shape(line: &str, typed: &[&str]) -> Vec<String> {
-    let bare = typed.iter().filter(|value| value.len() > 2).fold(line.to_owned(), |line, value| line.replace(value, " "));
+    let bare =
+        typed.iter().filter(|value| value.len() > 2).fold(line.to_owned(), |line, value| line.replace(value, " "));
     let is_word = |term: &String| term.contains(char::is_alphabetic) && !term.contains(|c: char| c.is_ascii_digit());
     terms(&text::shorten(&bare, 400)).into_iter().filter(is_word).collect()
 }
@@ -201,7 +203,9 @@ fn value(base: &Pass, probe: &Probe, pass: &Pass, field: usize, text: &str) -> R
     }
     let (then, now) = (&base.seen[&probe.submit], &pass.seen[&probe.submit]);
     let typed = base.seen[&field].done.value.as_deref().unwrap_or_default();
-    let holds = |pass: &Pass, page: &Snapshot, value: &str| pass.held(field, page).is_some_and(|held| text::same_value(held, value));
+    let holds = |pass: &Pass, page: &Snapshot, value: &str| {
+        pass.held(field, page).is_some_and(|held| text::same_value(held, value))
+    };
     let handed_in = if probe.submit == field { &now.after } else { &now.done.page };
     let altered = pass.held(field, handed_in).is_some() && !holds(pass, handed_in, text);
     let reverted = holds(base, &then.after, typed) && !holds(pass, &now.after, text);
@@ -224,8 +228,12 @@ fn value(base: &Pass, probe: &Probe, pass: &Pass, field: usize, text: &str) -> R
         Some(true) if finished || confirmed || shown || usual.is_empty() => Response::Accepted,
         Some(false) if finished || confirmed => Response::Corrected,
         None if reverted || hidden => Response::Corrected,
-        None if claims_pass && (confirmed || usual.is_empty() || probe.submit + 1 == base.seen.len()) => Response::Accepted,
-        None if shown && !text.is_empty() && (confirmed || usual.is_empty() && shows(then, typed)) => Response::Accepted,
+        None if claims_pass && (confirmed || usual.is_empty() || probe.submit + 1 == base.seen.len()) => {
+            Response::Accepted
+        }
+        None if shown && !text.is_empty() && (confirmed || usual.is_empty() && shows(then, typed)) => {
+            Response::Accepted
+        }
         _ => Response::Unclear,
     }
 }
@@ -256,12 +264,15 @@ fn twice(base: &Pass, probe: &Probe, pass: &Pass, declared: bool) -> Result<(Str
             && (declared || !terms(pointer).iter().any(|term| terms(BOOKKEEPING).contains(term)))
     };
     let changed = between(first.state.as_ref(), again.state.as_ref()).into_iter().find(is_effect);
-    let banner = again.news().iter().chain(&earlier).find(|news| news.banner || news.confirms).map(|news| news.text.clone());
+    let banner =
+        again.news().iter().chain(&earlier).find(|news| news.banner || news.confirms).map(|news| news.text.clone());
     let doubled = news.iter().find(|news| !news.banner && earlier.iter().any(|own| own.text == news.text));
     match (figure, changed, doubled) {
         (Some((how, line)), ..) => Ok((how, Some(line))),
         (_, Some((pointer, value)), _) => Ok((format!("{pointer} changed again, to {value}"), banner)),
-        (_, _, Some(line)) if declared && first.state.is_none() => Ok((format!("\"{}\" is shown twice", line.text), banner)),
+        (_, _, Some(line)) if declared && first.state.is_none() => {
+            Ok((format!("\"{}\" is shown twice", line.text), banner))
+        }
         _ => Err(Response::Refused),
     }
 }

@@ -18,7 +18,8 @@ fn quoted(text: &str) -> String {
 
 /// One action as a step that names its control.
 fn spell(done: &Move, value: Option<&str>) -> Option<Step> {
-    let row = done.action.act.target().into_iter().flat_map(|target| &target.scopes).flat_map(|scope| &scope.names).next();
+    let row =
+        done.action.act.target().into_iter().flat_map(|target| &target.scopes).flat_map(|scope| &scope.names).next();
     let row = row.map(|name| format!(" next to {}", quoted(name.plain().trim()))).unwrap_or_default();
     let control = done.node().map(|node| quoted(text::bare(&node.name)) + &row);
     let value = value.or(done.value.as_deref()).unwrap_or_default();
@@ -70,7 +71,9 @@ pub(super) fn scenario(base: &Base, probe: &Probe, bug: &Bug, config: &Config) -
     };
     steps.extend(bug.claim.clone().map(|claim| step(StepKind::Outcome, claim)));
     for step in &mut steps {
-        std::iter::once(&mut step.text).chain(&mut step.doc_string).for_each(|text| *text = config.secrets.redact(text));
+        std::iter::once(&mut step.text)
+            .chain(&mut step.doc_string)
+            .for_each(|text| *text = config.secrets.redact(text));
     }
     let added = [(probe.bypass, UNVALIDATED), (bug.claim.is_none(), NO_ERRORS)].into_iter().filter(|tag| tag.0);
     let aim = match bug.kind {

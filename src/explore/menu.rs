@@ -118,8 +118,12 @@ fn fields(pass: &Pass, options: &Options) -> Vec<Probe> {
         let takes_code = text::mentions(&node.name, "code") && list("redeeming").is_in(button);
         let names_code = [&node.name].into_iter().chain(&node.aliases).any(|name| list("redeemable").is_in(name));
         // A code that goes in with a whole order is not what its button redeems.
-        let is_its_own = list("redeeming").is_in(button) || list("redeemable").is_in(button) || is_alone(pass, field, submit);
-        if (names_code && is_its_own || takes_code || text::mentions(button, "redeem")) && submit > field && !typed.is_empty() {
+        let is_its_own =
+            list("redeeming").is_in(button) || list("redeemable").is_in(button) || is_alone(pass, field, submit);
+        if (names_code && is_its_own || takes_code || text::mentions(button, "redeem"))
+            && submit > field
+            && !typed.is_empty()
+        {
             let from = (0..field).rev().take_while(|n| pass.seen[n].done.value.is_some()).last().unwrap_or(field);
             let title = format!("Redeeming the code \"{typed}\" in {} twice", name(node));
             let change = Change::Twice { from, declared: false };

@@ -181,7 +181,8 @@ impl Explorer<'_> {
         for bug in bugs {
             let all = &mut self.found.findings;
             findings.push(all.iter().position(|known| known.key == bug.key).unwrap_or_else(|| {
-                let (message, scenario) = (redact(&format!("{title} {}", bug.effect)), keep::scenario(base, probe, &bug, config));
+                let (message, scenario) =
+                    (redact(&format!("{title} {}", bug.effect)), keep::scenario(base, probe, &bug, config));
                 all.push(Finding { kind: bug.kind, message, around: around.clone(), key: bug.key, scenario });
                 all.len() - 1
             }));
@@ -197,7 +198,8 @@ impl Explorer<'_> {
             scenario.steps = finding.scenario.steps.clone();
             outcome.steps = vec![StepOutcome { status: Status::Passed, ..Default::default() }; scenario.steps.len()];
             outcome.steps.last_mut().into_iter().for_each(|last| last.status = Status::Failed);
-            let failure = Failure { evidence: pass.evidence.clone(), ..Failure::new(FailureKind::Check, &finding.message) };
+            let failure =
+                Failure { evidence: pass.evidence.clone(), ..Failure::new(FailureKind::Check, &finding.message) };
             (outcome.status, outcome.failure) = (Status::Failed, Some(failure));
         }
         let test = (scenario, outcome);

@@ -31,7 +31,9 @@ pub(super) async fn sort(
 ) -> Result<(), decide::Error> {
     match options.order {
         Order::Menu => {}
-        Order::Random => probes.sort_by_cached_key(|probe| Sha256::digest(format!("{} {}", options.seed, probe.0)).to_vec()),
+        Order::Random => {
+            probes.sort_by_cached_key(|probe| Sha256::digest(format!("{} {}", options.seed, probe.0)).to_vec())
+        }
         Order::Decider => {
             let mut shares = Vec::new();
             for batch in probes.chunks(BATCH) {
@@ -43,7 +45,9 @@ pub(super) async fn sort(
                 };
                 let inquiry = Inquiry { step: AIM.into(), page: String::new(), questions: vec![question] };
                 let answers = agent.deciders.ask(&inquiry).await?;
-                shares.extend(answers.iter().flat_map(|answer| &answer.distribution).map(|share| share * batch.len() as f32));
+                shares.extend(
+                    answers.iter().flat_map(|answer| &answer.distribution).map(|share| share * batch.len() as f32),
+                );
             }
             let mut ranked: Vec<_> = shares.into_iter().zip(probes.drain(..)).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

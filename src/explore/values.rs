@@ -31,8 +31,11 @@ pub(super) fn awkward(field: &Node, typed: &str) -> Vec<(&'static str, String)> 
         _ if field.kind == "number" || text::amount(typed).is_some() => {
             let (min, max) = (limit(field, "min"), limit(field, "max"));
             values.extend([("negative", "-1".into()), ("zero", "0".into())]);
-            values.extend(min.filter(|min| !(0.0..=1.0).contains(min)).map(|min| ("too small", (min - 1.0).to_string())));
-            values.extend(max.iter().flat_map(|max| [("largest", max.to_string()), ("too large", (max + 1.0).to_string())]));
+            values
+                .extend(min.filter(|min| !(0.0..=1.0).contains(min)).map(|min| ("too small", (min - 1.0).to_string())));
+            values.extend(
+                max.iter().flat_map(|max| [("largest", max.to_string()), ("too large", (max + 1.0).to_string())]),
+            );
             values.push(("huge", HUGE.into()));
             values.extend((field.kind != "number").then(|| ("malformed", "abc".into())));
         }
@@ -92,13 +95,17 @@ mod tests {
     fn broken(kind: &str, rules: &[(&str, &str)], typed: &str) -> Vec<String> {
         let constraints = rules.iter().map(|&(name, rule)| (name.into(), rule.into())).collect();
         let field = Node { kind: kind.into(), constraints, ..Node::default() };
-        let judged = awkward(&field, typed).into_iter().filter_map(|(kind, value)| Some((kind, broken_rule(&field, &value)?)));
+        let judged =
+            awkward(&field, typed).into_iter().filter_map(|(kind, value)| Some((kind, broken_rule(&field, &value)?)));
         judged.map(|(kind, rule)| format!("{kind} {rule}")).collect()
     }
 
     #[test]
     fn only_the_field_s_own_rules_reject_a_value() {
-        assert_eq!(broken("number", &[("min", "0"), ("max", "9")], "2"), ["negative min=0", "too large max=9", "huge max=9"]);
+        assert_eq!(
+            broken("number", &[("min", "0"), ("max", "9")], "2"),
+            ["negative min=0", "too large max=9", "huge max=9"]
+        );
         assert_eq!(broken("email", &[], "a@b.test"), ["malformed type=email"]);
         assert_eq!(broken("text", &[("pattern", "[a-z]+")], "abc"), ["malformed pattern=[a-z]+"]);
         assert!(broken("text", &[("min", "5")], "7").is_empty());

@@ -53,9 +53,12 @@ pub(crate) fn unaided(mut config: Config) -> Config {
 
 /// `studio` has [`unaided`] settings.
 pub(crate) async fn probe(studio: &Studio, sentence: &str, start: Option<Url>) -> Result<Probed, Error> {
-    let Some(Clause::Act { goal, .. }) = phrase::parse(sentence, StepKind::Action).into_iter().rfind(|it| matches!(it, Clause::Act { .. }))
+    let Some(Clause::Act { goal, .. }) =
+        phrase::parse(sentence, StepKind::Action).into_iter().rfind(|it| matches!(it, Clause::Act { .. }))
     else {
-        return Err(Error::Setup(format!("\"{sentence}\" does not ask for anything to be done; try one like \"I book a room\"")));
+        return Err(Error::Setup(format!(
+            "\"{sentence}\" does not ask for anything to be done; try one like \"I book a room\""
+        )));
     };
     let redact = |text: &str| studio.config.secrets.redact(text);
     let url = redact(start.as_ref().unwrap_or(&studio.config.base_url).as_str());
@@ -107,5 +110,8 @@ fn misled(done: &Done, goal: &Goal) -> Option<Finding> {
     let ignored = !lines.is_empty() && lines.iter().all(|line| line.found.is_none());
     let says = |page: &Snapshot| reaction::news(&last.page, page).into_iter().max_by_key(|news| news.banner);
     let answer = says(&done.last_page).filter(|news| ignored && !news.complains && last.node().is_some_and(fits))?;
-    Some(usability::decoy(&last.page.label(last.at?), &format!("it ignores what was asked for, and shows \"{}\"", answer.text)))
+    Some(usability::decoy(
+        &last.page.label(last.at?),
+        &format!("it ignores what was asked for, and shows \"{}\"", answer.text),
+    ))
 }

@@ -34,13 +34,15 @@ pub(super) fn path(done: &Done, goal: &Goal) -> Vec<Choice> {
 pub(super) fn way_on(studio: &Studio, done: &Done, goal: &Goal) -> Choice {
     let page = done.moves.last().map_or(&done.last_page, |last| &last.page);
     let spent = done.moves.last().and_then(|last| last.at);
-    let mut scored = appeals(page, &[terms(&goal.verb), [terms(&goal.verb), goal.terms()].concat()], Node::is_pressable);
+    let mut scored =
+        appeals(page, &[terms(&goal.verb), [terms(&goal.verb), goal.terms()].concat()], Node::is_pressable);
     scored.retain(|pair| Some(pair.0) != spent);
     let guard = Guard(&studio.config.guard);
     let best = scored.iter().find(|pair| guard.label(page, pair.0) < Risk::Destructive);
     // Giving up competes too, as strongly as a control that goes by the very words.
     let (preference, rival) = best.map_or((0.0, None), |best| {
-        let all: Vec<f32> = [best.1, 1.0].into_iter().chain(scored.iter().filter(|pair| pair.0 != best.0).map(|pair| pair.1)).collect();
+        let all: Vec<f32> =
+            [best.1, 1.0].into_iter().chain(scored.iter().filter(|pair| pair.0 != best.0).map(|pair| pair.1)).collect();
         let preference = preferences(&all)[0].min(0.25);
         (preference, Some(Candidate { label: page.label(best.0), preference, ..Candidate::default() }))
     });
@@ -53,8 +55,20 @@ fn words(goal: &Goal, one: &Move) -> Vec<Vec<String>> {
     let own = goal.mentions.iter().filter(|mention| is_its(&mention.text));
     let hints = own.flat_map(|mention| {
         let implied = match text::amount(&mention.text) {
-            Some((unit, _)) => if unit.is_empty() { "quantity" } else { "amount" },
-            None => if mention.text.contains('@') { "email" } else { "name" },
+            Some((unit, _)) => {
+                if unit.is_empty() {
+                    "quantity"
+                } else {
+                    "amount"
+                }
+            }
+            None => {
+                if mention.text.contains('@') {
+                    "email"
+                } else {
+                    "name"
+                }
+            }
         };
         [terms(&mention.hint), terms(implied)]
     });
@@ -68,10 +82,15 @@ fn appeals(page: &Snapshot, words: &[Vec<String>], kind: impl Fn(&Node) -> bool)
     let view = View::new(page, &context, &memory);
     let appeal = |at: usize| {
         let node = &page.nodes[at];
-        let fits = view.names(at).iter().take(1).flat_map(|name| words.iter().map(|said| name.trust * fit(said, &name.terms, &[])));
+        let fits = view
+            .names(at)
+            .iter()
+            .take(1)
+            .flat_map(|name| words.iter().map(|said| name.trust * fit(said, &name.terms, &[])));
         let named = !node.name.is_empty() && node.named_by == NamedBy::Author;
         let hints = [named, named && node.is(Flag::Submit), list("commit").is(&node.name), node.is(Flag::Required)];
-        fits.fold(0.0, f32::max) + 0.1 * hints.into_iter().filter(|hint| *hint).count() as f32 - if named { 0.0 } else { 0.2 }
+        fits.fold(0.0, f32::max) + 0.1 * hints.into_iter().filter(|hint| *hint).count() as f32
+            - if named { 0.0 } else { 0.2 }
     };
     let controls = page.all(0, |node| node.is_control() && node.is_reachable() && kind(node));
     let mut scored: Vec<(usize, f32)> = controls.map(|at| (at, appeal(at))).collect();

@@ -19,8 +19,8 @@ pub(crate) use effects::{can_write, is_write, signature};
 pub(crate) use hands::Hands;
 pub(crate) use play::{AsRecorded, Director, Played, play, verify};
 pub(crate) use tags::{Crash, NO_ERRORS, UNVALIDATED};
-pub(crate) use trail::Move;
 pub(crate) use take::{Entry, Setup, Take};
+pub(crate) use trail::Move;
 
 use crate::{
     app::App,

@@ -248,11 +248,9 @@ impl View<'_> {
                 by_label.max(by_words())
             };
         }
-        let unnamed = wanted.words.iter().all(|term| list("filler").is(term) || list("kind.field").is(term))
-            && !phrase.words.iter().any(|word| word.is_capitalised());
         let of_kind = phrase.kinds.iter().any(|&kind| node.is_a(kind))
             || phrase.kinds.is_empty() && (node.is_field() || node.is_file() || node.is_toggle());
-        by_words().max(if unnamed && of_kind { SURE + 0.1 } else { 0.0 })
+        by_words().max(if wanted.is_unnamed(phrase) && of_kind { SURE + 0.1 } else { 0.0 })
     }
 
     fn features(&self, phrase: &Phrase, wanted: &Wanted, at: usize, want: Want) -> Option<Features> {
@@ -271,6 +269,10 @@ impl View<'_> {
         } else {
             -0.5
         };
+        // "the text" is no way to speak of a checkbox.
+        if want == Want::Field && node.is_toggle() && wanted.is_unnamed(phrase) {
+            return None;
+        }
         let mut features = Features { name, role, kind, ..Features::default() };
         if name < 0.3 {
             return Some(features);
@@ -426,6 +428,13 @@ impl Wanted {
     pub fn new(phrase: &Phrase) -> Self {
         let all = spell(&[phrase.words.clone(), phrase.noun.clone()].concat());
         Self { words: phrase.terms(), with_noun: if phrase.noun.is_empty() { Vec::new() } else { terms(&all) } }
+    }
+
+    /// Whether the phrase gives no name: "the field", "its text".
+    fn is_unnamed(&self, phrase: &Phrase) -> bool {
+        phrase.quoted.is_empty()
+            && self.words.iter().all(|term| list("filler").is(term) || list("kind.field").is(term))
+            && !phrase.words.iter().any(|word| word.is_capitalised())
     }
 }
 

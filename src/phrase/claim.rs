@@ -39,6 +39,7 @@ fn starts_verb(tokens: &[Token], at: usize) -> bool {
     !token.is_capitalised()
         && at > 0
         && (token.is("is are was were should must will can could has have does do did")
+            || token.is("no") && tokens.get(at + 1).is_some_and(|next| next.is("longer"))
             || list("copula").has(token) && !token.is("be been")
             || list("display").has(token) && finite && !after_article && !before_verb)
 }

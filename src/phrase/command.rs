@@ -194,8 +194,9 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
     }
     let quotes = rest.iter().filter(|token| token.is_quoted()).count();
     // Where something is quoted, an unquoted value is the less likely reading.
+    let figure = |value: &Value| matches!(value, Value::Bare(words) if !words.contains(' ') && words.contains(|c: char| c.is_ascii_digit()));
     if quotes > 0 && readings.iter().any(|reading| matches!(reading.1, Value::Quoted(_))) {
-        readings.retain(|reading| matches!(reading.1, Value::Quoted(_)));
+        readings.retain(|reading| matches!(reading.1, Value::Quoted(_)) || figure(&reading.1));
     }
     let several = quotes > 1 && rest.iter().any(|token| token.is("and ,"));
     (!readings.is_empty() && !several).then_some(Command::Fill(readings))

@@ -50,7 +50,7 @@
     let name = squeeze(outside.map((source) => source && (source.ariaLabel || content(source))).join(' '));
     name ||= squeeze(element.ariaLabel);
     const labels = /** @type {HTMLInputElement} */ (element).labels;
-    if (labels) name ||= squeeze([...labels].map((label) => content(label)).join(' '));
+    if (labels instanceof NodeList) name ||= squeeze([...labels].map((label) => content(label)).join(' '));
     if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) {
       name ||= squeeze(element.value) || { submit: 'Submit', reset: 'Reset' }[element.type] || '';
     }

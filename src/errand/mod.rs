@@ -105,7 +105,7 @@ pub(crate) fn locate(
 
 impl Order {
     /// The scenario that it amounts to, and what is known of its steps.
-    fn scenario(&self, config: &Config) -> (Scenario, Option<RecordedStep>) {
+    pub(crate) fn scenario(&self, config: &Config) -> (Scenario, Option<RecordedStep>) {
         let step = |keyword: &str, kind, text| Step { keyword: keyword.into(), kind, text, ..Step::default() };
         let goal = text::squeeze(&self.goal);
         let rows: Vec<_> = self.fields.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();

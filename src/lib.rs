@@ -17,6 +17,7 @@ mod cli;
 mod config;
 mod decide;
 mod errand;
+mod eval;
 mod event;
 mod explore;
 mod files;

@@ -3,16 +3,16 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    Agent, View,
+    Agent, Closeness, View,
     ask::Reply,
-    rank::{SURE, Scored, TIE, Want},
+    rank::{Scored, TIE, Want},
 };
 use crate::{
     decide::{self, Form, Inquiry, Question, Topic},
     event::{Candidate, Decision, Failure, FailureKind},
     guard::{Guard, Risk},
     page::{Finder, Look, Node, Part, Patience, Snapshot, Target, Template, text},
-    phrase::{Description, opposed, terms},
+    phrase::Description,
     replay::Take,
 };
 
@@ -42,8 +42,6 @@ pub(crate) enum Effort {
     Utmost,
 }
 
-/// The least similarity of meaning, and the least lead over the next, at which the embedded model's pick is used.
-const LIKE: (f32, f32) = (0.5, 0.1);
 const SHORTLIST: usize = 12;
 
 impl View<'_> {
@@ -312,44 +310,14 @@ impl Agent<'_> {
         words: &str,
         eligible: &[Scored],
     ) -> Result<Option<(Scored, String)>, Failure> {
-        let (guard, own) = (Guard(&take.studio.config.guard), terms(words));
-        // Similarity of meaning is never a warrant for a loss.
-        let possible = |one: &&Scored| {
-            let node = &page.nodes[one.at];
-            node.is_control()
-                && !node.name.is_empty()
-                && one.features.role > -0.55
-                && guard.label(page, one.at) < Risk::Destructive
-                && !opposed(&own, &terms(&node.name))
-                && (one.features.place > -1.0 || one.features.name < SURE)
-        };
-        let has_place = Description::of(words)
-            .readings()
-            .last()
-            .is_some_and(|reading| reading.places.iter().any(|place| place.1.is_particular()));
-        let mut pool: Vec<(&Scored, f32)> =
-            eligible.iter().filter(possible).filter(|_| !has_place).take(80).map(|one| (one, 0.0)).collect();
-        let names: Vec<String> = pool.iter().map(|pair| text::shorten(&page.nodes[pair.0.at].name, 80)).collect();
-        let head = Description::of(words)
-            .readings()
-            .first()
-            .map(|reading| crate::phrase::spell(&reading.head.words))
-            .unwrap_or_default();
-        if pool.is_empty() {
-            return Ok(None);
+        let (view, guard) = (self.view(page, take), Guard(&take.studio.config.guard));
+        let (pool, closeness) = view.by_meaning(&self.deciders, guard, words, eligible).await?;
+        if closeness.is_some_and(|it| it.reaches(Closeness::ENOUGH)) {
+            return Ok(Some((pool[0].clone(), "embedded".into())));
         }
-        if let Some(similarities) = self.similarities(if head.is_empty() { words } else { &head }, &names).await? {
-            pool.iter_mut().zip(similarities).for_each(|(pair, similarity)| pair.1 = similarity);
-            pool.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let next =
-                pool.iter().find(|other| other.0.at != pool[0].0.at && !page.same_link(other.0.at, pool[0].0.at));
-            if pool[0].1 >= LIKE.0 && next.is_none_or(|next| pool[0].1 - next.1 >= LIKE.1) {
-                return Ok(Some((pool[0].0.clone(), "embedded".into())));
-            }
-        }
-        let options: Vec<usize> = pool.iter().take(SHORTLIST).map(|pair| pair.0.at).collect();
+        let options: Vec<usize> = pool.iter().take(SHORTLIST).map(|one| one.at).collect();
         let chosen = self.by_service(take, page, words, &options).await?;
-        Ok(chosen.map(|(n, tier)| (pool[n].0.clone(), tier)))
+        Ok(chosen.map(|(n, tier)| (pool[n].clone(), tier)))
     }
 
     /// Which of these controls a configured service picks, if it is sure, and sure that it is harmless.

@@ -7,6 +7,7 @@ pub(crate) mod collection;
 mod fields;
 mod gesture;
 mod goal;
+mod meaning;
 mod place;
 mod precedent;
 pub(crate) mod rank;
@@ -19,6 +20,7 @@ use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 pub(crate) use ask::{Asker, Keyboard, Query, Reply};
 pub(crate) use choose::{Asked, Effort, Pick, preferences};
 pub(crate) use fields::{option_fit, truth};
+pub(crate) use meaning::Closeness;
 pub(crate) use values::Given;
 pub(crate) use view::{Context, View};
 

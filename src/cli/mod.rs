@@ -4,6 +4,7 @@ mod args;
 mod describe;
 mod doctor;
 mod errand;
+mod eval;
 mod explore;
 mod init;
 mod investigate;
@@ -78,6 +79,8 @@ enum Command {
     Merge(merge::Args),
     /// Check the configuration, the features, the browser, the app and the models
     Doctor,
+    /// Score the configured deciders on labelled cases, beside word overlap and chance
+    Eval(eval::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of retake.yaml
@@ -105,6 +108,7 @@ pub(crate) fn main() -> ExitCode {
         Command::List(args) => list::run(&args, &project),
         Command::Merge(args) => merge::run(&args),
         Command::Doctor => interruptible(async |cancel| doctor::run(&project, &cancel).await),
+        Command::Eval(args) => eval::run(&args, &project),
         Command::Completions { shell } => describe::completions(shell),
         Command::Schema => describe::schema(),
     };

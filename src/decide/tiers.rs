@@ -166,6 +166,10 @@ impl Deciders {
         std::mem::take(&mut *self.ledger.log())
     }
 
+    pub(crate) fn has_embedded(&self) -> bool {
+        self.embedded().is_ok()
+    }
+
     pub(crate) fn has_services(&self) -> bool {
         self.tiers.iter().any(Tier::is_service)
     }

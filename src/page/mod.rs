@@ -9,7 +9,6 @@ mod find;
 mod headed;
 pub(crate) mod payload;
 mod reading;
-#[cfg(test)]
 pub(crate) mod sketch;
 mod snapshot;
 mod target;

@@ -1,18 +1,28 @@
-//! Pages for tests, written as an indented list: `role "name" = "value" [flags] .marks: text`.
+//! Pages for tests and labelled cases, as an indented list: `role/kind "name" = "value" [flags] .marks -> href: text`.
+
+use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{Flag, Node, Snapshot, snapshot::Choice};
 
-pub(crate) fn sketch(source: &str) -> Snapshot {
+static LINE: LazyLock<Regex> = LazyLock::new(|| {
     let form = r#"^( *)([a-z]+)(?:/(\w+))?(?: "(.*?)")?(?: = "(.*?)")?(?: \[(.*?)\])?(?: \.([a-z ]+))?(?: -> (\S+))?(?:: (.*))?$"#;
-    let form = Regex::new(form).unwrap();
+    Regex::new(form).expect("a valid pattern")
+});
+
+#[cfg(test)]
+pub(crate) fn sketch(source: &str) -> Snapshot {
+    read(source).unwrap()
+}
+
+pub(crate) fn read(source: &str) -> Result<Snapshot, String> {
     let mut nodes = vec![Node { role: "document".into(), ..Node::default() }];
     for line in source.lines().filter(|line| !line.trim().is_empty()) {
-        let found = form.captures(line).unwrap_or_else(|| panic!("not a node: {line}"));
+        let found = LINE.captures(line).ok_or_else(|| format!("not a node: {}", line.trim()))?;
         let field = |group: usize| found.get(group).map(|part| part.as_str().to_owned());
         let mut node = Node {
-            depth: found[1].len() as u16 + 1,
+            depth: found[1].len().min(1000) as u16 + 1,
             role: found[2].into(),
             kind: field(3).unwrap_or_default(),
             name: field(4).unwrap_or_default(),
@@ -43,5 +53,5 @@ pub(crate) fn sketch(source: &str) -> Snapshot {
     nodes.iter_mut().zip(0..).for_each(|(node, id)| node.id = id);
     let mut page = Snapshot { url: "http://app.test/".into(), nodes, ..Snapshot::default() };
     page.link();
-    page
+    Ok(page)
 }

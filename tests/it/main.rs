@@ -3,9 +3,9 @@
 mod cargo_test;
 mod commands;
 mod dashboard;
+mod heal;
 mod html_report;
 mod investigating;
-mod heal;
 mod reports;
 mod reviewing;
 mod running;

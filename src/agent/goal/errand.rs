@@ -190,7 +190,9 @@ impl Errand {
         let first_run = goal.tokens.iter().skip_while(|word| !is_noun(word)).take_while(|word| is_noun(word));
         let noun = first_run.last().and_then(|word| terms(&word.text).pop());
         // In "a copy of X", the noun is not what X is.
-        let is_owner = |need: &&mut Need| need.is_led_by("of") && need.role == Role::Either && terms(&need.label).last() == noun.as_ref();
+        let is_owner = |need: &&mut Need| {
+            need.is_led_by("of") && need.role == Role::Either && terms(&need.label).last() == noun.as_ref()
+        };
         needs.iter_mut().filter(is_owner).for_each(|need| need.label.clear());
         let begun = goal
             .tokens
@@ -208,7 +210,7 @@ impl Errand {
             noun,
             needs,
             referents: referents(goal, context),
- has_pronoun: goal.says("it him"),
+            has_pronoun: goal.says("it him"),
             tentative: goal.tentative,
             unfinished: goal.deed == Deed::Fill
                 || goal.tentative && begun && matches!(goal.deed, Deed::Create | Deed::Edit),

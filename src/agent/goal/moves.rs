@@ -280,7 +280,8 @@ impl Scene<'_> {
         // "Transfers" is a list, whatever "Transfer" would do.
         let is_list = node.name.trim_end_matches(|c: char| !c.is_alphabetic()).ends_with('s') && name.len() <= 2;
         let asked_for = verb > 0.0 || explained > 0.0 || is_list;
-        let harmless = control.risk == Risk::Safe || href.is_some() && (asked_for && control.risk == Risk::HardToUndo || !by_name.is_empty());
+        let harmless = control.risk == Risk::Safe
+            || href.is_some() && (asked_for && control.risk == Risk::HardToUndo || !by_name.is_empty());
         let may_try = only_shows
             || !node.is(Flag::Submit)
                 && (is_opener && record == 0.0
@@ -314,16 +315,22 @@ impl Scene<'_> {
                     && (errand.deed != Deed::Create || errand.needs[need].is_led_by("of on in for"))
         });
         let seeking = sought.is_some();
- let strays = self.lore.known.borrow().iter().any(|word| {
+        let strays = self.lore.known.borrow().iter().any(|word| {
             !self.shows(word) || Some(word) != errand.noun.as_ref() && !self.covers(word) && best_kin(word, &name) < 0.7
         });
         let noun_in = |among: &[String]| errand.noun.as_ref().is_some_and(|noun| best_kin(noun, among) > 0.7);
-        let around = self.view.record_around(control.anchor).filter(|&record| self.view.node(record).role == "row" || Some(record) == row);
-        let is_captioned = around.is_some_and(|record| page.all(record, Node::is_text).next().is_some_and(|first| first < control.anchor));
+        let around = self
+            .view
+            .record_around(control.anchor)
+            .filter(|&record| self.view.node(record).role == "row" || Some(record) == row);
+        let is_captioned = around
+            .is_some_and(|record| page.all(record, Node::is_text).next().is_some_and(|first| first < control.anchor));
         let of_noun = noun_in(&name)
             || noun_in(&tail)
             || record > 0.0
-            || explained >= 0.85 && !is_captioned && (noun_in(&self.topic) || errand.noun.is_none() || self.located.contains(&true));
+            || explained >= 0.85
+                && !is_captioned
+                && (noun_in(&self.topic) || errand.noun.is_none() || self.located.contains(&true));
         let is_first_link = row.is_some_and(|row| {
             page.all(row, |node| node.is_pressable() && node.role != "button" && !node.name.is_empty()).next()
                 == Some(control.anchor)
@@ -339,12 +346,21 @@ impl Scene<'_> {
         let in_frame = self.view.is_chrome(control.anchor);
         let is_section = (href.is_some() || node.role == "tab" || unfolds(node))
             && name.len() <= 2
-            && (row.is_none_or(|row| is_first_link && page.all(row, Node::is_text).all(|run| page.enclosing(run, Node::is_pressable).is_some())) || below) && (!is_opener || unfolds(node))
+            && (row.is_none_or(|row| {
+                is_first_link
+                    && page.all(row, Node::is_text).all(|run| page.enclosing(run, Node::is_pressable).is_some())
+            }) || below)
+            && (!is_opener || unfolds(node))
             && node.name.contains(char::is_alphabetic);
         let labels: Vec<String> = self.open().flat_map(|need| terms(&errand.needs[need].label)).collect();
         let settled = self.progress() > 0.0 && !seeking;
-        let meaning = || self.like(&errand.gist, &node.name).max(sought.map_or(0.0, |need| self.like(&errand.needs[need].text, &node.name))).max(0.0);
-        let section = [(below || node.role == "tab", 0.07), (in_frame, 0.03), (is_list && seeking, 0.1), (is_list, 0.03)];
+        let meaning = || {
+            self.like(&errand.gist, &node.name)
+                .max(sought.map_or(0.0, |need| self.like(&errand.needs[need].text, &node.name)))
+                .max(0.0)
+        };
+        let section =
+            [(below || node.role == "tab", 0.07), (in_frame, 0.03), (is_list && seeking, 0.1), (is_list, 0.03)];
         let scents = [
             by_name
                 .iter()
@@ -367,7 +383,8 @@ impl Scene<'_> {
             if pager == Some(control.anchor) && seeking { 0.35 } else { 0.0 },
             if is_hub { 0.2 + 0.08 * f32::from(below && settled) + 0.25 * record } else { 0.0 },
             if is_section {
-                0.07 + section.iter().filter(|feature| feature.0).map(|feature| feature.1).sum::<f32>() + 0.35 * meaning()
+                0.07 + section.iter().filter(|feature| feature.0).map(|feature| feature.1).sum::<f32>()
+                    + 0.35 * meaning()
             } else {
                 0.0
             },
@@ -375,7 +392,8 @@ impl Scene<'_> {
         ];
         let best = scents.into_iter().fold(0.0, f32::max);
         let leaves_a_draft = self.trail.from_a_draft && href.is_some() && self.view.form_of(control.anchor).is_none();
-        let uses = self.open().filter(|need| in_row.contains(need) || by_name.iter().any(|pair| pair.0 == *need)).collect();
+        let uses =
+            self.open().filter(|need| in_row.contains(need) || by_name.iter().any(|pair| pair.0 == *need)).collect();
         let score = best + 0.05 * (scents.iter().sum::<f32>() - best) - if leaves_a_draft { 0.3 } else { 0.0 };
         Some(Move { uses, ..Move::new(control.at, Way::Click, score) })
     }
@@ -410,10 +428,16 @@ impl Scene<'_> {
             };
             return loose.map(|at| Move { uses: vec![need], ..Move::new(at, way.clone(), 0.33) }).collect();
         }
-        let is_long = self.next_page().is_some() || self.view.collections(0).iter().any(|list| list.items.len() >= 15 && !self.view.is_chrome(list.container));
+        let is_long = self.next_page().is_some()
+            || self
+                .view
+                .collections(0)
+                .iter()
+                .any(|list| list.items.len() >= 15 && !self.view.is_chrome(list.container));
         let is_right_list = errand.noun.as_ref().map_or(is_long, |noun| self.covers(noun));
         // Enter in the filter of a larger form would hand that form in.
-        let stands_alone = |at: usize| self.view.form_of(at).is_none_or(|form| page.all(form, Node::is_editable).count() == 1);
+        let stands_alone =
+            |at: usize| self.view.form_of(at).is_none_or(|form| page.all(form, Node::is_editable).count() == 1);
         let boxes = page.all(0, |node| {
             node.is_editable() && node.is_reachable() && node.value.as_deref().is_none_or(str::is_empty)
         });

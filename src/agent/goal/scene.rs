@@ -68,7 +68,9 @@ impl<'a> Scene<'a> {
     pub fn new(view: View<'a>, whole: View<'a>, errand: &'a Errand, trail: &'a Trail, lore: &'a Lore) -> Self {
         let page = view.page;
         // The query of an address only echoes what was searched for.
-        let query = url::Url::parse(&page.url).ok().and_then(|url| url.query().map(|query| query.replace(['/', '?', '=', '&', '#', '.'], " ")));
+        let query = url::Url::parse(&page.url)
+            .ok()
+            .and_then(|url| url.query().map(|query| query.replace(['/', '?', '=', '&', '#', '.'], " ")));
         let heading = view.topic().replacen(&query.unwrap_or_default(), "", 1);
         let values = page.all(0, Node::is_field).filter_map(|at| page.nodes[at].value.clone());
         let shown = text::fold(&values.chain([page.text(0), heading.clone()]).collect::<Vec<_>>().join("\n"));
@@ -141,7 +143,9 @@ impl<'a> Scene<'a> {
         let ignored =
             |word: &&String| !self.shows(word) && best_kin(word, used) < 0.7 && !self.trail.said.contains(word);
         let referents = &self.errand.referents;
-        let lost = self.errand.has_pronoun && !self.trail.said.is_empty() && !referents.iter().any(|one| text::mentions(&self.shown, one));
+        let lost = self.errand.has_pronoun
+            && !self.trail.said.is_empty()
+            && !referents.iter().any(|one| text::mentions(&self.shown, one));
         self.lore.known.borrow().iter().filter(ignored).count() as f32 + 2.0 * f32::from(lost && !referents.is_empty())
     }
 

@@ -278,7 +278,7 @@ impl Scene<'_> {
         let features = [
             (is_object && (empty || renames) && (errand.deed != Deed::Edit || renames), 0.33),
             (!is_object && empty && errand.deed != Deed::Edit && !need.is_led_by("of on"), 0.22),
-(!is_object && empty && by_noun && need.is_led_by("from by"), 0.1),
+            (!is_object && empty && by_noun && need.is_led_by("from by"), 0.1),
             (is_object && first, 0.08),
             (is_object && is_name || renames, 0.1),
             (is_object && (by_verb || by_noun), 0.25),

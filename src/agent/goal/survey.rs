@@ -54,8 +54,11 @@ impl Agent<'_> {
         };
         let mut tier = String::from("rules");
         let mut found = self.appraise(take, errand, &search.lore, &trail, [&page, &whole]);
-        let is_plain = |found: &Appraisal| { let nearly_a_form = found.shortfall.is_some() && !found.moves.iter().any(|one| one.ends && one.score >= PLAIN);
- found.arrived || !nearly_a_form && found.moves.first().is_some_and(|best| best.score >= PLAIN) };
+        let is_plain = |found: &Appraisal| {
+            let nearly_a_form =
+                found.shortfall.is_some() && !found.moves.iter().any(|one| one.ends && one.score >= PLAIN);
+            found.arrived || !nearly_a_form && found.moves.first().is_some_and(|best| best.score >= PLAIN)
+        };
         let wanted = search.lore.wanted.take();
         if !is_plain(&found) && !wanted.is_empty() {
             for (phrase, texts) in wanted {
@@ -86,11 +89,65 @@ impl Agent<'_> {
                 tier = by;
             }
         }
-        if let Ok(debug) = std::env::var("GD") { // DEBUG
-            eprintln!("== {} [{}] progress {:.2} {:?} {tier} {:?}", page.url, errand.said, found.progress, since.elapsed(), search.lore.known.borrow()); // DEBUG
-            if came.is_none() { eprintln!("   {:?} verbs {:?} words {:?} noun {:?} refs {:?} needs {:?}", errand.deed, errand.verbs, errand.words, errand.noun, errand.referents, errand.needs.iter().map(|n| format!("{}|{}|{}|{:?}|{:?}", n.text, n.label, n.lead, n.role, n.origin)).collect::<Vec<_>>()); } // DEBUG
-            for one in moves.iter().take(5) { eprintln!("   {:.2} {} {} {:?} {:?}", one.score, if one.ends { "END" } else { "" }, page.label(one.at), one.uses, one.way); } // DEBUG
-            if debug.len() > 1 && page.url.contains(&debug) { std::fs::write("/tmp/goals-page.txt", whole.nodes.iter().enumerate().map(|(i, n)| format!("{}{} {:?} .{} {}{} f{:b} #{}\n", " ".repeat(n.depth as usize), n.role, n.name, n.marks, n.kind, if n.is(crate::page::Flag::Hidden) { " HID" } else { "" }, n.flags, page.index_of(n.handle()).unwrap_or(0 * i))).collect::<String>()).ok(); } // DEBUG
+        if let Ok(debug) = std::env::var("GD") {
+            // DEBUG
+            eprintln!(
+                "== {} [{}] progress {:.2} {:?} {tier} {:?}",
+                page.url,
+                errand.said,
+                found.progress,
+                since.elapsed(),
+                search.lore.known.borrow()
+            ); // DEBUG
+            if came.is_none() {
+                eprintln!(
+                    "   {:?} verbs {:?} words {:?} noun {:?} refs {:?} needs {:?}",
+                    errand.deed,
+                    errand.verbs,
+                    errand.words,
+                    errand.noun,
+                    errand.referents,
+                    errand
+                        .needs
+                        .iter()
+                        .map(|n| format!("{}|{}|{}|{:?}|{:?}", n.text, n.label, n.lead, n.role, n.origin))
+                        .collect::<Vec<_>>()
+                );
+            } // DEBUG
+            for one in moves.iter().take(5) {
+                eprintln!(
+                    "   {:.2} {} {} {:?} {:?}",
+                    one.score,
+                    if one.ends { "END" } else { "" },
+                    page.label(one.at),
+                    one.uses,
+                    one.way
+                );
+            } // DEBUG
+            if debug.len() > 1 && page.url.contains(&debug) {
+                std::fs::write(
+                    "/tmp/goals-page.txt",
+                    whole
+                        .nodes
+                        .iter()
+                        .enumerate()
+                        .map(|(i, n)| {
+                            format!(
+                                "{}{} {:?} .{} {}{} f{:b} #{}\n",
+                                " ".repeat(n.depth as usize),
+                                n.role,
+                                n.name,
+                                n.marks,
+                                n.kind,
+                                if n.is(crate::page::Flag::Hidden) { " HID" } else { "" },
+                                n.flags,
+                                page.index_of(n.handle()).unwrap_or(0 * i)
+                            )
+                        })
+                        .collect::<String>(),
+                )
+                .ok();
+            } // DEBUG
         } // DEBUG
         let id = search.tree.states.len();
         if let Some(shortfall) =

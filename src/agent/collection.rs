@@ -42,8 +42,9 @@ impl View<'_> {
         let (page, first) = (self.page, collection.items[0]);
         let node = self.node(first);
         let kin = |among: &[String]| noun.iter().map(|term| best_kin(term, among)).fold(0.0, f32::max);
-        let outer: Vec<String> = page.ancestors(first).take(3).flat_map(|outer| self.about(outer)).cloned().collect();
-        let named = kin(&terms(&node.marks)).max(kin(&outer) * 0.9).max(kin(&self.caption(collection.container)) * 0.9);
+        let outer = page.ancestors(first).zip([0.9, 0.75, 0.6]).map(|(outer, nearness)| nearness * kin(self.about(outer)));
+        let named = outer.fold(kin(&terms(&node.marks)).max(kin(&self.caption(collection.container)) * 0.9), f32::max);
+        let is_listed = ["list", "results", "grid", "cards", "items", "feed"].iter().any(|mark| self.node(collection.container).is_marked(mark));
         let lines: usize = collection
             .items
             .iter()
@@ -73,6 +74,8 @@ impl View<'_> {
         let base = match node.role.as_str() {
             "row" if !page.columns(first).is_empty() => 0.55,
             "row" | "listitem" | "article" => 0.4,
+            _ if is_listed => 0.35,
+            _ if collection.items.len() == 1 => 0.15,
             _ => 0.25,
         };
         let against = [

@@ -9,6 +9,9 @@ use crate::{
     phrase::{Kind, Phrase, Relation, best_kin, list, spell, terms},
 };
 
+/// In nodes.
+const ADJOINING: usize = 8;
+
 /// A candidate that is where the step says.
 pub(super) struct Placed {
     pub at: usize,
@@ -42,6 +45,13 @@ impl View<'_> {
                 return placed;
             }
         }
+        if phrase.pops_up() {
+            let fresh = candidates.iter().filter(|&&at| self.stayed() && self.is_fresh(at));
+            let placed: Vec<Placed> = fresh.map(|&at| Placed { at, scope: None }).collect();
+            if !placed.is_empty() && !page.all(0, Node::is_dialog).any(|_| phrase.is(Kind::Dialog)) {
+                return placed;
+            }
+        }
         let in_containers = || -> Vec<Placed> {
             let scope =
                 |container: usize| self.plain_targets(container).into_iter().next().filter(|_| phrase.is_particular());
@@ -65,7 +75,11 @@ impl View<'_> {
                     .filter(|&at| own.is_some_and(|record| page.contains(record, at)))
                     .collect();
                 if within.is_empty() {
-                    page.closest(candidates, spot).into_iter().collect()
+                    // Beyond a record, only what adjoins it can be said to be beside it.
+                    let adjoins = |&at: &usize| {
+                        own.is_none_or(|record| at + ADJOINING >= record && at <= self.node(record).end + ADJOINING)
+                    };
+                    page.closest(candidates, spot).filter(adjoins).into_iter().collect()
                 } else if within.len() > 1
                     && relation == Relation::Near
                     && !phrase.is(Kind::Record)

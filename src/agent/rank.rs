@@ -2,7 +2,7 @@
 
 use super::{View, place::Placed};
 use crate::{
-    page::{Flag, Node, Position, Target, text},
+    page::{Flag, NamedBy, Node, Position, Target, text},
     phrase::{Description, Kind, Phrase, Reading, best_kin, list, opposed, spell, terms},
 };
 
@@ -121,7 +121,12 @@ pub(crate) fn label_fit(label: &str, name: &str, name_terms: &[String]) -> f32 {
     }
     let own = terms(label);
     let loose = fit(&own, name_terms, &[]);
-    if loose >= 0.92 || !wanted.contains(char::is_alphanumeric) && loose > 0.0 {
+    if !wanted.contains(char::is_alphanumeric) {
+        // A symbol is a word of the name, or a picture of one. It is not the dots that end "Save as…".
+        let stands_alone = have.split(' ').any(|word| word == wanted);
+        return if stands_alone || loose > 0.0 { loose.clamp(SURE + 0.15, 0.9) } else { 0.0 };
+    }
+    if loose >= 0.92 {
         // The stem of "Books" is that of "Book", which may well be another control.
         return loose.min(0.9).max(SURE + 0.05);
     }
@@ -198,6 +203,8 @@ impl View<'_> {
         let value = match want {
             _ if !node.is_reachable() && !(want == Want::Upload && node.is_file()) => return None,
             Want::Press | Want::Thing if node.is_pressable() => 0.0,
+            // What merely stands beside a text is not that text.
+            Want::Thing if node.named_by == NamedBy::Caption => -0.9,
             Want::Press | Want::Thing if node.is_toggle() => -0.2,
             Want::Press | Want::Thing if node.is_field() => -0.5,
             Want::Thing if node.is(Flag::Draggable) && !node.is_text() => 0.0,
@@ -279,7 +286,7 @@ impl View<'_> {
             -0.5
         };
         // "the text" is no way to speak of a checkbox.
-        if want == Want::Field && node.is_toggle() && wanted.is_unnamed(phrase) {
+        if want == Want::Field && node.is_toggle() && (wanted.is_unnamed(phrase) || phrase.refers) {
             return None;
         }
         let mut features = Features { name, role, kind, ..Features::default() };
@@ -376,6 +383,7 @@ impl View<'_> {
                     }
                     None if place.is_particular()
                         || place.is(Kind::Record) && !place.is_bare()
+                        || place.pops_up()
                         || !placed.is_empty() =>
                     {
                         one.features.place = -1.0

@@ -118,7 +118,11 @@ impl<'a> View<'a> {
                     .enclosing(*inner, |node| node.marks.contains("header") || node.marks.contains("title"))
                     .is_some_and(|outer| outer > at)
         };
-        Some(first).filter(captions)
+        // What one of its records is called says nothing of a list.
+        let of_a_member = |inner: &usize| {
+            self.page.enclosing(*inner, |node| node.is_record() && node.role != "item" || node.is_cell()).is_some_and(|member| member > at && !self.node(at).is_record())
+        };
+        Some(first).filter(captions).filter(|inner| !of_a_member(inner))
     }
 
     /// The terms that say what a container is: its name, heading, id and classes.

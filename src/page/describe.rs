@@ -236,7 +236,7 @@ mod tests {
 
     #[test]
     fn a_doubled_control_is_told_apart_by_what_it_is_in() {
-        let rows = "listitem: Tea\n  button \"Add\"\nlistitem: Milk\n  button \"Add\"";
+        let rows = "listitem\n  paragraph: Tea\n  button \"Add\"\nlistitem\n  paragraph: Milk\n  button \"Add\"";
         assert_eq!(describe(rows, "", "button").unwrap(), r#"button "Add" in listitem "Milk""#);
         assert_eq!(
             describe("button \"OK\"\ndialog\n  button \"OK\"", "", "button").unwrap(),

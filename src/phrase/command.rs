@@ -156,10 +156,14 @@ fn press(rest: &[Token]) -> Option<Command> {
 
 fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
     let mut readings = Vec::new();
+    // In `40 in the row for the red "Kettle"`, what is quoted names the row.
+    let places_a_figure = |value: &[Token]| {
+        matches!(value, [figure, next, ..] if figure.is_literal() && next.is("in on for of within inside under next"))
+    };
     let mut read = |field: &[Token], value: &[Token]| {
         // What follows a quoted value says where the field is.
         let end =
-            value.iter().position(Token::is_quoted).or(value.first().filter(|first| first.is_literal()).map(|_| 0));
+            if places_a_figure(value) { Some(0) } else { value.iter().position(Token::is_quoted) };
         let placed =
             end.filter(|&end| value.get(end + 1).is_some_and(|next| next.is("in on for of within inside under next")));
         let (value, place) = value.split_at(placed.map_or(value.len(), |end| end + 1));

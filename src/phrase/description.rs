@@ -175,6 +175,11 @@ impl Phrase {
         self.quoted.is_empty() && self.words.is_empty()
     }
 
+    /// Names what an action brings up, and not a lasting part of the page: "that menu", "the dialog".
+    pub fn pops_up(&self) -> bool {
+        self.is_bare() && (self.is(Kind::Dialog) || self.refers && self.is(Kind::Select))
+    }
+
     /// Names particular data, which must then be on the page.
     pub fn is_particular(&self) -> bool {
         !self.quoted.is_empty()

@@ -126,6 +126,7 @@ impl Case<'_, '_> {
         if framed.scope.target.is_none()
             && self.is_about_a_list()
             && !self.claim.reported
+            && !self.claim.says("says say")
             && let Some(listing) = self.listing()
         {
             framed.scope = listing;
@@ -286,7 +287,8 @@ impl Case<'_, '_> {
             } else if record.is_some() && in_siblings() && !(word.classifies && (kin(&around) || kin(&own_marks))) {
                 return Err(format!("\"{}\" goes with another row than \"{}\"", word.token.text, keys[0].text));
             } else if kin(&own_marks) || kin(&around) && (word.classifies || word.lost) {
-                anchored |= kin(&own_marks) && word.classifies;
+                // A class name says what a bare figure is, and not what one with words of its own is.
+                anchored |= kin(&own_marks) && word.classifies && !line.contains(char::is_alphabetic);
             } else if (word.lost || !word.classifies || keys.iter().all(|key| is_number(key)))
                 && self.stands_elsewhere(&word.term, word.lost)
             {

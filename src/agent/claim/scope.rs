@@ -150,7 +150,10 @@ impl Case<'_, '_> {
         let says_more = claim.rest.iter().any(|token| !is_filler(token))
             || self.step.doc_string.is_some()
             || self.step.table.is_some();
+        // What a list "says" stands above or below it.
+        let speaks = claim.reported || claim.verb.as_ref().is_some_and(|verb| verb.stem == "say");
         let subject_holds = says_more
+            && !(speaks && Phrase::new(&claim.subject).is(Kind::Collection))
             && (!claim.equates()
                 || !claim.subject.iter().any(Token::is_quoted)
                 || Phrase::new(&claim.subject).is(Kind::Record));

@@ -156,7 +156,10 @@
       if (flags & hidden || source.contains(field) || field.contains(source)) continue;
       if (fields.has(role) || toggles.has(role)) break;
       if (role !== 'text') continue;
-      if (source.parentElement?.closest('button, [role=button]') || (way > 0 && runs.length && flags & newLine)) break;
+      // A checkbox may go by the link in its row. Otherwise the text of another control is that control's.
+      const owner = source.parentElement?.closest(`${retake.controls}, [role=menu], nav`);
+      if (owner && !owner.contains(field) && !(toggles.has(entries[at].role) && owner.localName === 'a')) break;
+      if (way > 0 && runs.length && flags & newLine) break;
       const record = field.closest('tr, li');
       if (record && !record.contains(source)) break;
       runs.push(name);
@@ -176,9 +179,12 @@
       if (field.labels?.length && entry.name && !field.ariaLabel) return;
       if (entry.name && entry.name !== placeholder && !field.closest('td') && entry.role !== 'combobox') return;
       const caption = columnHeading(field) || (toggle && beside(entries, at, 1)) || beside(entries, at, -1);
+      // A script-made list with no caption goes by what it shows, as a menu button does.
+      const shown = entry.role === 'combobox' && !field.matches('input, select') && squeeze(content(field));
       if (entry.name) {
         if (caption) (entry.aliases ??= []).push(caption);
       } else if (caption) Object.assign(entry, { name: caption, named_by: 'caption' });
+      else if (shown) Object.assign(entry, { name: shown, named_by: 'caption' });
       else retake.describe(field, entry);
     });
   };

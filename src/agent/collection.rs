@@ -42,9 +42,12 @@ impl View<'_> {
         let (page, first) = (self.page, collection.items[0]);
         let node = self.node(first);
         let kin = |among: &[String]| noun.iter().map(|term| best_kin(term, among)).fold(0.0, f32::max);
-        let outer = page.ancestors(first).zip([0.9, 0.75, 0.6]).map(|(outer, nearness)| nearness * kin(self.about(outer)));
+        let outer =
+            page.ancestors(first).zip([0.9, 0.75, 0.6]).map(|(outer, nearness)| nearness * kin(self.about(outer)));
         let named = outer.fold(kin(&terms(&node.marks)).max(kin(&self.caption(collection.container)) * 0.9), f32::max);
-        let is_listed = ["list", "results", "grid", "cards", "items", "feed"].iter().any(|mark| self.node(collection.container).is_marked(mark));
+        let is_listed = ["list", "results", "grid", "cards", "items", "feed"]
+            .iter()
+            .any(|mark| self.node(collection.container).is_marked(mark));
         let lines: usize = collection
             .items
             .iter()

@@ -53,6 +53,7 @@ impl Agent<'_> {
         let texts = values.iter().map(|value| value.written().expand(&take.memory)).collect::<Result<Vec<_>, _>>();
         let texts = texts.map_err(|why| Failure::new(FailureKind::Refused, why))?;
         let act = match values {
+            _ if node.is_file() => Act::Upload { head, files: texts },
             _ if node.is_select() => {
                 let view = self.view(&field.page, take);
                 let label = |wanted: &String| {

@@ -110,7 +110,14 @@ pub(crate) fn fit(wanted: &[String], have: &[String], around: &[String]) -> f32 
     let mean = |values: Vec<f32>| values.iter().sum::<f32>() / values.len() as f32;
     let theirs = mean(kept.iter().map(|term| best_kin(term, wanted)).collect());
     let ours = mean(wanted.iter().map(|term| best_kin(term, &kept).max(0.5 * best_kin(term, around))).collect());
-    if theirs == 0.0 { 0.0 } else { 0.58 * ours + 0.33 * theirs }
+    let share = 0.58 * ours + 0.33 * theirs;
+    // A name that starts with the very words beats one that only means the same.
+    match () {
+        () if theirs == 0.0 => 0.0,
+        () if kept.starts_with(wanted) => share.max(SURE + 0.08),
+        () if wanted.iter().all(|term| best_kin(term, &kept) < 1.0) && share > SURE => SURE + (share - SURE) / 2.0,
+        () => share,
+    }
 }
 
 /// How well a quoted label fits a name. It must be there letter for letter.
@@ -219,6 +226,7 @@ impl View<'_> {
                 -0.6
             }
             Want::Press | Want::Thing | Want::Choice if loose_text() => -0.7,
+            Want::Field | Want::Chooser if node.is_file() => -0.3,
             Want::Field if node.is_editable() => 0.0,
             Want::Field if node.is_field() => -0.1,
             Want::Field if node.role == "radiogroup" || node.is_toggle() => -0.6,
@@ -280,6 +288,13 @@ impl View<'_> {
             phrase.kinds.iter().copied().filter(|kind| kind.is_control() || *kind == Kind::Image).collect();
         let kind = if controls.is_empty() {
             0.0
+        } else if node.is_toggle()
+            && phrase
+                .noun
+                .iter()
+                .any(|noun| noun.is(if node.role == "radio" { "box checkbox tickbox" } else { "radio" }))
+        {
+            0.3
         } else if controls.iter().any(|&kind| node.is_a(kind)) {
             1.0
         } else {

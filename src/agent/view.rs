@@ -119,8 +119,20 @@ impl<'a> View<'a> {
                     .is_some_and(|outer| outer > at)
         };
         // What one of its records is called says nothing of a list.
-        let of_a_member = |inner: &usize| {
-            self.page.enclosing(*inner, |node| node.is_record() && node.role != "item" || node.is_cell()).is_some_and(|member| member > at && !self.node(at).is_record())
+        let has_twin = |member: usize| {
+            self.page
+                .nodes
+                .get(self.node(member).end)
+                .is_some_and(|next| next.parent == self.node(member).parent && next.role == self.node(member).role)
+                && self.page.all(self.node(member).end, |node| node.role == "heading").next().is_some()
+        };
+        let of_a_member = |&inner: &usize| {
+            let mut between = self.page.ancestors(inner).take_while(|&outer| outer > at);
+            !self.node(at).is_record()
+                && between.any(|outer| match self.node(outer).role.as_str() {
+                    "item" | "section" => has_twin(outer),
+                    _ => self.node(outer).is_record() || self.node(outer).is_cell(),
+                })
         };
         Some(first).filter(captions).filter(|inner| !of_a_member(inner))
     }

@@ -126,6 +126,10 @@ impl Context {
 
     pub async fn click(&self, node: Handle, count: u8, right: bool) -> Result<(), Fault> {
         let frame = self.frame_of(node)?;
+        // Leaving what was hovered can move the page, and a click that strays into a frame cannot be held back.
+        if self.frames().len() > 1 {
+            self.hover(node).await?;
+        }
         let point = self.aim(node, "click").await?;
         self.guarded(&frame, self.mouse(point.clicks(count, right))).await
     }

@@ -23,8 +23,8 @@ macro_rules! scripts {
 }
 
 pub(super) const SOURCE: &str = scripts!(
-    "roles", "names", "snapshot", "dom", "work", "flashes", "aim", "guard", "fields", "files", "paint", "gesture",
-    "storage"
+    "roles", "names", "groups", "snapshot", "dom", "work", "flashes", "aim", "guard", "fields", "files", "paint",
+    "gesture", "storage"
 );
 
 /// An expression that calls one of the scripts' functions. `arguments` is an array.

@@ -86,7 +86,8 @@ pub(crate) struct Node {
     pub frame: u32,
     pub depth: u16,
     /// An ARIA role, or one of ours: `text` (a run of visible text), `frame`, `label`, `clickable`
-    /// (reacts to clicks but has no role), `item` (one of several look-alike blocks) and `generic`.
+    /// (reacts to clicks but has no role), `item` (one of several look-alike blocks), `section` (a heading
+    /// and what stands under it) and `generic`.
     pub role: String,
     pub name: String,
     pub named_by: NamedBy,

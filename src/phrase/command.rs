@@ -155,15 +155,16 @@ fn press(rest: &[Token]) -> Option<Command> {
 }
 
 fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
+    // In "the following in Notes:", the colon parts no field from its value.
+    let announced = rest.iter().any(|token| token.is("following this these"))
+        || rest.first().is_some_and(|first| first.is("in into"));
+    let rest = trim(rest, |token| announced && token.is(":"));
     let mut readings = Vec::new();
     // In `40 in the row for the red "Kettle"`, what is quoted names the row.
-    let places_a_figure = |value: &[Token]| {
-        matches!(value, [figure, next, ..] if figure.is_literal() && next.is("in on for of within inside under next"))
-    };
+    let places_a_figure = |value: &[Token]| matches!(value, [figure, next, ..] if figure.is_literal() && next.is("in on for of within inside under next"));
     let mut read = |field: &[Token], value: &[Token]| {
         // What follows a quoted value says where the field is.
-        let end =
-            if places_a_figure(value) { Some(0) } else { value.iter().position(Token::is_quoted) };
+        let end = if places_a_figure(value) { Some(0) } else { value.iter().position(Token::is_quoted) };
         let placed =
             end.filter(|&end| value.get(end + 1).is_some_and(|next| next.is("in on for of within inside under next")));
         let (value, place) = value.split_at(placed.map_or(value.len(), |end| end + 1));
@@ -178,7 +179,8 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
         }
     };
     let value_first = around(rest, "in into as for on to at under inside onto where").rev();
-    let value_first: Vec<_> = value_first.filter(|(value, field)| !value.is_empty() && !field.is_empty()).collect();
+    let value_first: Vec<_> =
+        value_first.filter(|(value, field)| (announced || !value.is_empty()) && !field.is_empty()).collect();
     let field_then_value: Vec<_> = around(rest, if field_first { "with to as = :" } else { "with = :" })
         .filter(|pair| !pair.0.is_empty())
         .collect();
@@ -192,7 +194,8 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
     }
     if field_then_value.is_empty()
         && (value_first.is_empty()
-            || rest.last().is_some_and(Token::is_quoted) && rest.iter().filter(|token| token.is_quoted()).count() == 1)
+            || matches!(rest, [.., before, last] if last.is_quoted() && !before.is("in into inside on onto under"))
+                && rest.iter().filter(|token| token.is_quoted()).count() == 1)
     {
         read(&[], rest);
     }
@@ -220,6 +223,10 @@ fn choose(rest: &[Token]) -> Command {
         readings.push((Description::label(&option.text), Description::new(field)));
     }
     Command::Choose(readings)
+}
+
+fn is_path(token: &Token) -> bool {
+    token.text.rsplit_once('/').is_some_and(|(_, name)| name.contains('.')) && !token.text.contains("://")
 }
 
 fn upload(rest: &[Token]) -> Option<Command> {
@@ -331,6 +338,7 @@ impl Command {
             "verb.type" => fill(full, false),
             "verb.fill" => fill(full, true),
             "verb.clear" => Some(Self::Fill(vec![(Description::new(rest), Value::Quoted(String::new()))])),
+            "verb.choose" if rest.iter().any(|token| token.is("file")) && rest.iter().any(is_path) => upload(full),
             "verb.choose" => Some(choose(rest)),
             "verb.upload" => upload(full),
             "verb.drag" => match around(full, "to onto into on over above below before after").next_back()? {

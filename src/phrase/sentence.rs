@@ -100,10 +100,39 @@ pub(super) fn actor(tokens: &[Token], kind: StepKind) -> Option<usize> {
         && (!is_verb(tokens) || conjugated)
         && !first.is("there no all every each none only nothing it"))
     .then_some(name);
-    // Under When, whoever comes before a verb is taken to act.
+    // Under Given and When, whoever comes before a verb is taken to act.
+    let does = |at: usize| {
+        let (word, next) = (&tokens[at], &tokens[at + 1..]);
+        let states = list("display").has(word) || list("copula").has(word) || word.is_grammar();
+        match next.first() {
+            Some(verb) if word.is("is are was") => verb.low.ends_with("ing") && is_verb(next),
+            Some(verb) if word.is("has had have") => {
+                !verb.low.ends_with('s')
+                    && !verb.is_capitalised()
+                    && is_verb(next)
+                    && next.len() > 1
+                    && (verb.low.ends_with("ed") || verb.is("gone chosen"))
+            }
+            _ => word.is_word() && word.low.ends_with('s') && !states && is_verb(&tokens[at..]),
+        }
+    };
+    // A verb that no list knows is the word before the object.
+    let does_something = |at: usize| {
+        let object =
+            tokens.get(at + 1).is_some_and(|next| next.is_quoted() || list("article").has(next) || next.is("it them"));
+        let word = &tokens[at];
+        kind == StepKind::Action
+            && object
+            && word.is_word()
+            && word.low.ends_with('s')
+            && !word.is_grammar()
+            && !list("display").has(word)
+            && !list("copula").has(word)
+    };
     let by_verb = || {
-        (from > 0 && kind == StepKind::Action)
-            .then(|| (2..tokens.len().min(4)).find(|&at| tokens[at].low.ends_with('s') && is_verb(&tokens[at..])))?
+        let mut places =
+            (2..tokens.len().min(5)).take_while(|&at| tokens[at - 1].is_word() && !tokens[at - 1].is_grammar());
+        places.find(|&at| from > 0 && kind != StepKind::Outcome && (does(at) || does_something(at)))
     };
     by_role.or(by_name).or_else(by_verb)
 }

@@ -9,4 +9,5 @@ mod investigating;
 mod reports;
 mod reviewing;
 mod running;
+mod steps;
 mod support;

@@ -4,19 +4,19 @@ use super::{Case, Draft, control::is_filler};
 use crate::{
     agent::collection::Collection,
     page::{Expect, Node, Part, Target, text},
-    phrase::{Kind, Token, best_kin, kinship, list, mentions, terms, tokenize},
+    phrase::{Kind, Token, best_kin, list, mentions, terms, tokenize},
 };
 
 /// A count as a claim gives it.
-struct Tally {
-    number: usize,
+pub(super) struct Tally {
+    pub number: usize,
     at_least: bool,
     at_most: bool,
     /// The words for what is counted, with the noun last.
-    words: Vec<Token>,
+    pub words: Vec<Token>,
     /// The claim's other content words.
-    others: Vec<Token>,
-    names: Vec<String>,
+    pub others: Vec<Token>,
+    pub names: Vec<String>,
 }
 
 impl Tally {
@@ -136,78 +136,6 @@ impl Case<'_, '_> {
             (tally.number == 0)
                 .then(|| Draft::Unclear("there is no list to count; quote what the page says instead".into()))
         })
-    }
-
-    /// The page's own figure for the same thing: "3 open", "Reviews: 2". Only its words pick it, never its value.
-    fn stated_count(&self, tally: &Tally) -> Option<Draft> {
-        let (view, page) = (self.view, self.page);
-        let topic = terms(&view.topic());
-        let own: Vec<String> = tally.words.iter().chain(&tally.others).map(|word| word.stem.clone()).collect();
-        let neutral = |term: &String| best_kin(term, &terms("item result total found available")) > 0.7;
-        let mut figures: Vec<(usize, usize, String, String)> = Vec::new();
-        for (at, line) in page
-            .lines(0)
-            .into_iter()
-            .filter(|line| line.1.len() < 200 && (self.claim.reported || !view.is_message(line.0) || line.1.len() < 24))
-        {
-            let tokens = tokenize(&line.replace(['"', '(', ')'], " "));
-            for n in (0..tokens.len()).filter(|&n| tokens[n].is_literal() && tokens[n].count().is_some()) {
-                let is_word = |token: &&Token| token.is_word() && !token.is_literal() && !token.is_grammar();
-                let after: Vec<&Token> = tokens[n + 1..].iter().take_while(is_word).collect();
-                let before: Vec<&Token> = tokens[..n].iter().filter(|token| !token.is(":")).filter(is_word).collect();
-                let labels =
-                    after.is_empty() && n + 1 == tokens.len() && tokens[..n].iter().all(|token| !token.is_literal());
-                let beside: Vec<String> =
-                    if labels { before } else { after }.iter().map(|token| token.stem.clone()).collect();
-                let matched = own.iter().filter(|term| best_kin(term, &beside) > 0.7).count();
-                let around = [view.surroundings(at), topic.clone()].concat();
-                let explained = |term: &String| {
-                    best_kin(term, &beside) > 0.7
-                        || (best_kin(term, &around) > 0.7 || neutral(term))
-                            && !tally.words[..tally.words.len().saturating_sub(1)].iter().any(|word| word.stem == *term)
-                        || self.claim.subject.iter().any(|word| word.stem == *term) && self.claim.reported
-                        || term == "go"
-                };
-                let adds_nothing =
-                    beside.iter().all(|term| own.iter().any(|word| kinship(word, term) > 0.7) || neutral(term));
-                let in_a_row = page.enclosing(at, |node| node.role == "row").is_some();
-                if matched > 0
-                    && own.iter().all(explained)
-                    && adds_nothing
-                    && !in_a_row
-                    && !tokens[..n].last().is_some_and(|last| last.is("of")) | labels
-                {
-                    let number = &tokens[n].text;
-                    let start = line.find(number.as_str()).filter(|_| !labels).unwrap_or(0);
-                    let phrase = if labels {
-                        line.clone()
-                    } else {
-                        line[start..].split(' ').take(beside.len() + 1).collect::<Vec<_>>().join(" ")
-                    };
-                    figures.push((
-                        matched * 2 + usize::from(!view.is_chrome(at)),
-                        at,
-                        number.clone(),
-                        phrase.trim_end_matches(['.', ',', ')']).into(),
-                    ));
-                }
-            }
-        }
-        let best = figures.iter().map(|figure| figure.0).max()?;
-        figures.retain(|figure| figure.0 == best);
-        let (_, _, number, phrase) = figures.first().filter(|first| figures.iter().all(|other| other.2 == first.2))?;
-        if tokenize(number)[0].count() != Some(tally.number) {
-            return Some(Draft::Untrue(format!("the page says \"{phrase}\", expected {}", tally.number)));
-        }
-        let names = tally.names.iter().map(|name| Expect::Text { head: self.exact(name), scope: None });
-        let phrase = if phrase.matches('(').count() > phrase.matches(')').count() {
-            format!("{phrase})")
-        } else {
-            phrase.clone()
-        };
-        Some(Draft::Checks(
-            std::iter::once(Expect::Text { head: self.exact(&phrase), scope: None }).chain(names).collect(),
-        ))
     }
 
     /// The records of a collection that are what a noun names: those marked as such, if only some are.

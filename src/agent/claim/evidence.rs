@@ -95,9 +95,11 @@ impl Case<'_, '_> {
                 lost: framed.lost.contains(token),
             }
         };
+        // In "told that my application was received", those words are the message.
+        let literally = self.claim.reported && keys.is_empty() && tokens.iter().all(is_filler);
         let plain = |pair: &(usize, &Token)| {
             !inside(pair.0)
-                && !is_filler(pair.1)
+                && (!is_filler(pair.1) || literally && !pair.1.is_grammar() && self.claim.rest.contains(pair.1))
                 && !list("negator").has(pair.1)
                 && !pair.1.is("all two those these either only else")
         };
@@ -229,7 +231,7 @@ impl Case<'_, '_> {
         let (line_terms, area_terms) = (terms(&line), terms(&text::shorten(&shown, 2000)));
         let own_marks: Vec<String> = page
             .ancestors(spot)
-            .take(2)
+            .take(3)
             .chain(page.all(area, |node| !node.is_text()).take(30))
             .flat_map(|at| {
                 terms(&format!(
@@ -296,6 +298,12 @@ impl Case<'_, '_> {
             } else if !word.classifies && !word.lost {
                 doubts += 1;
             }
+        }
+        let numbers: Vec<&str> = on_line.iter().filter(|key| is_number(key)).map(|key| key.text.as_str()).collect();
+        let plurals: Vec<String> =
+            words.iter().filter(|word| word.token.low.ends_with('s')).map(|word| word.term.clone()).collect();
+        if super::figures::belongs_to_another(&line, &numbers, &said, &plurals) {
+            return Err(format!("the page says \"{line}\""));
         }
         let excerpt = excerpt(&line, &on_line, &said);
         let own_denials: usize = keys.iter().map(|key| denials(&key.text)).sum();

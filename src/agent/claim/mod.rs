@@ -7,6 +7,7 @@ mod absence;
 mod control;
 mod count;
 mod evidence;
+mod figures;
 mod judge;
 mod response;
 mod scope;

@@ -50,7 +50,8 @@
     let name = squeeze(outside.map((source) => source && (source.ariaLabel || content(source))).join(' '));
     name ||= squeeze(element.ariaLabel);
     const labels = /** @type {HTMLInputElement} */ (element).labels;
-    if (labels instanceof NodeList) name ||= squeeze([...labels].map((label) => content(label)).join(' '));
+    // Later labels are hints and error messages, which come and go.
+    if (labels instanceof NodeList) name ||= [...labels].map((label) => squeeze(content(label))).find(Boolean) ?? '';
     if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) {
       name ||= squeeze(element.value) || { submit: 'Submit', reset: 'Reset' }[element.type] || '';
     }
@@ -176,6 +177,8 @@
       if (entry.role === 'listbox' && entry.kind !== 'select') return;
       const field = /** @type {HTMLInputElement} */ (entry.source);
       const placeholder = squeeze(field.getAttribute('placeholder'));
+      const later = [...(field.labels ?? [])].slice(field.ariaLabel ? 0 : 1).map((label) => squeeze(content(label)));
+      if (later.length) (entry.aliases ??= []).push(...later.filter(Boolean));
       if (field.labels?.length && entry.name && !field.ariaLabel) return;
       if (entry.name && entry.name !== placeholder && !field.closest('td') && entry.role !== 'combobox') return;
       const caption = columnHeading(field) || (toggle && beside(entries, at, 1)) || beside(entries, at, -1);

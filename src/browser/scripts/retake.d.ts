@@ -11,6 +11,11 @@ interface Retake {
   caption(entries: Entry[]): void;
   stateOf(element: Element, entry: Entry): void;
   flag: Record<FlagName, number>;
+  pressable: Set<string>;
+  /** Marks siblings that are built alike as items. */
+  findItems(siblings: Entry[]): void;
+  /** Puts each heading in a section, with the siblings that follow it. */
+  findSections(siblings: Entry[]): Entry[];
   snapshot(look: Look): string;
   node(id: number): Element | Text | null;
   idOf(node: Node): number;

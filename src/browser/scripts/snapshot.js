@@ -31,6 +31,7 @@
   const pressable = new Set(
     'button link tab option menuitem menuitemcheckbox menuitemradio treeitem clickable'.split(' '),
   );
+  retake.pressable = pressable;
   const operable = new Set('textbox searchbox combobox spinbutton slider checkbox radio switch'.split(' '));
   const nameless = new Set('generic paragraph listitem row cell gridcell rowheader list term definition'.split(' '));
 
@@ -76,38 +77,6 @@
     const selectors = focus.flatMap((word) => attributes.map((name) => `[${name}*="${CSS.escape(word)}" i]`));
     document.querySelectorAll(selectors.join()).forEach(add);
     return found;
-  }
-
-  /** @param {Entry} entry @returns {number} Its texts and controls, counted up to two. */
-  const weight = (entry) =>
-    entry.children.length && !pressable.has(entry.role)
-      ? entry.children.length > 1
-        ? 2
-        : weight(entry.children[0])
-      : 1;
-
-  /** Marks siblings that are built alike as items. @param {Entry[]} siblings */
-  function findItems(siblings) {
-    /** @type {Map<string, Entry[]>} */
-    const alike = new Map();
-    for (const entry of siblings) {
-      const card = entry.role === 'clickable' && entry.children.length > 1;
-      if (!card && (entry.role !== 'generic' || weight(entry) < 2)) continue;
-      const element = /** @type {Element} */ (entry.source);
-      const shape = `${element.localName} ${element.classList[0] ?? [...element.children].map((child) => child.localName)}`;
-      alike.get(shape)?.push(entry) ?? alike.set(shape, [entry]);
-    }
-    for (const group of alike.values()) {
-      for (const entry of group) {
-        const classed = /(^|[-_ ])(item|card|entry)( |$)/.test(
-          /** @type {Element} */ (entry.source).getAttribute('class') ?? '',
-        );
-        if (entry.role === 'generic' && (group.length > 1 || classed)) entry.role = 'item';
-        else if (group.length > 1 && entry.children.filter((child) => child.role !== 'text').length > 1) {
-          Object.assign(entry, { role: 'item', name: undefined });
-        }
-      }
-    }
   }
 
   retake.snapshot = (look) => {
@@ -241,7 +210,9 @@
       }
       if (pressable.has(role) && entry.kind !== 'file') retake.describe(element, entry);
       if (role.endsWith('dialog') && !(entry.flags & flag.hidden) && children.length) dialogs.push(entry);
-      if (children.length) findItems(children);
+      if (children.length) retake.findItems(children);
+      if (children.length > 2 && !around.inControl && !pressable.has(role))
+        entry.children = retake.findSections(children);
 
       const notable = entry.flags & (flag.picked | flag.scrollable | flag.draggable | flag.floating | flag.collapsed);
       if (role === 'img' && !entry.name) return;

@@ -136,16 +136,33 @@ fn is_told_apart(page: &Snapshot, a: usize, b: usize) -> bool {
     is_row(a) || is_row(b) || page.text(a) != page.text(b) || page.pieces(a) != page.pieces(b)
 }
 
-fn vague(page: &Snapshot, at: usize) -> Option<Finding> {
+/// Whether a control's name could stand on any control at all.
+pub(crate) fn is_vague(page: &Snapshot, at: usize) -> bool {
     let node = &page.nodes[at];
     // A menu's button and a dialog's answer take their meaning from what they open or close.
-    let explained = node.is(Flag::Collapsed)
-        || node.is(Flag::Expanded)
-        || node.is_pressable() && page.enclosing(at, Node::is_dialog).is_some();
-    let fix =
-        if node.is_pressable() { "say what it does, with a verb and its object" } else { "say what goes into it" };
-    (list("vague").is(text::bare(&node.name)) && !explained && !node.is_toggle() && node.role != "tab")
-        .then(|| Finding { kind: Kind::Vague, message: format!("{} is a vague label", page.label(at)), fix })
+    let unfolds = node.is(Flag::Collapsed) || node.is(Flag::Expanded);
+    let answers = node.is_pressable() && page.enclosing(at, Node::is_dialog).is_some();
+    let is_an_option = node.is_toggle() || node.role == "tab";
+    list("vague").is(text::bare(&node.name)) && !unfolds && !answers && !is_an_option && !is_proper_name(page, at)
+}
+
+/// A link of one word, with a capital letter in the middle of a sentence.
+fn is_proper_name(page: &Snapshot, at: usize) -> bool {
+    let node = &page.nodes[at];
+    let follows_prose = at.checked_sub(1).is_some_and(|before| page.nodes[before].is_text() && page.nodes[before].parent == node.parent);
+    let continues = page.all(at, Node::is_text).next().is_some_and(|text| !page.nodes[text].is(Flag::Break));
+    let is_capitalised_word = node.name.starts_with(char::is_uppercase) && !node.name.contains(' ');
+    node.role == "link" && is_capitalised_word && follows_prose && continues
+}
+
+fn vague(page: &Snapshot, at: usize) -> Option<Finding> {
+    let presses = page.nodes[at].is_pressable();
+    let fix = if presses { "say what it does, with a verb and its object" } else { "say what goes into it" };
+    is_vague(page, at).then(|| Finding {
+        kind: Kind::Vague,
+        message: format!("{} is a vague label", page.label(at)),
+        fix,
+    })
 }
 
 #[cfg(test)]

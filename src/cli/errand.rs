@@ -90,7 +90,7 @@ fn carry_out(args: &Args, project: &Project, stream: Stream) -> Result {
     fields.retain(|(name, _)| !args.field.iter().any(|flag| flag.0.eq_ignore_ascii_case(name)));
     fields.extend(args.field.iter().cloned());
     let save = args.save.clone().map(Option::unwrap_or_default);
-    let order = Order { goal: args.goal.clone(), start, fields, extract: args.extract.clone(), save };
+    let order = Order { goal: args.goal.clone(), start, fields, extract: args.extract.clone(), save, unaudited: false };
     let trace = Arc::new(move |progress| match progress {
         Progress::Acting { action, .. } => {
             stream.line(stream.style().dim().apply_to(printable(&format!("  {action}"))))

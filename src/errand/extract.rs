@@ -15,7 +15,7 @@ const MOST_LINES: usize = 200;
 
 pub(super) async fn answer(agent: &Agent<'_>, page: &Snapshot, question: &str) -> Result<String, Failure> {
     if let Some(excerpt) = by_words(page, question) {
-        return Ok(excerpt);
+        return Ok(narrowed(&excerpt, question).into());
     }
     let lines: Vec<String> = lines(page, question).into_iter().map(|line| line.1).take(MOST_LINES).collect();
     let similarities = agent.similarities(question, &lines).await?.unwrap_or_default();
@@ -23,13 +23,29 @@ pub(super) async fn answer(agent: &Agent<'_>, page: &Snapshot, question: &str) -
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     match scored.as_slice() {
         [best, rest @ ..] if best.0 >= LIKE.0 && rest.first().is_none_or(|next| best.0 - next.0 >= LIKE.1) => {
-            Ok(best.1.clone())
+            Ok(narrowed(&best.1, question).into())
         }
         _ => Err(Failure {
             found: scored.into_iter().take(3).map(|pair| pair.1).collect(),
             next: Some("ask in the page's own words".into()),
             ..Failure::new(FailureKind::Check, format!("nothing on the page clearly answers \"{question}\""))
         }),
+    }
+}
+
+/// The one code or sum in a line, if that is what the question asks for. Otherwise the whole line.
+fn narrowed<'a>(line: &'a str, question: &str) -> &'a str {
+    let asks_for = |words| tokenize(question).iter().any(|token| token.is(words));
+    let (wants_code, wants_sum) = (asks_for("id reference code"), asks_for("much price cost total balance amount"));
+    let words = line.split(' ').map(|word| word.trim_matches(|c| "().,;:!\"“”".contains(c)));
+    let figures: Vec<&str> = words.filter(|word| word.contains(|c: char| c.is_ascii_digit())).collect();
+    let is_wanted = |word: &&str| {
+        let is_code = word.contains(|c: char| c.is_ascii_uppercase() || c == '#');
+        if word.contains(text::is_currency) { wants_sum } else { is_code && (wants_code || asks_for("number")) }
+    };
+    match figures.as_slice() {
+        [only] if is_wanted(only) => only,
+        _ => line,
     }
 }
 
@@ -91,6 +107,15 @@ fn by_words(page: &Snapshot, question: &str) -> Option<String> {
 mod tests {
     use super::*;
     use crate::page::sketch::sketch;
+
+    #[test]
+    fn a_line_is_narrowed_only_to_a_lone_code_or_sum() {
+        assert_eq!(narrowed("Your reference is KX-204.", "What is my reference?"), "KX-204");
+        assert_eq!(narrowed("You owe £40.50, thanks", "How much is due?"), "£40.50");
+        for line in ["Your code is 12 AB 34", "Your code is ABC, for 2 nights", "The code saves £5"] {
+            assert_eq!(narrowed(line, "What is the code?"), line);
+        }
+    }
 
     #[test]
     fn an_answer_is_an_excerpt_or_nothing() {

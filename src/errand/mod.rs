@@ -1,6 +1,7 @@
 //! `retake run`: one goal, carried out once, with a receipt for what was asked and a picture of the result.
 
 mod api;
+mod echo;
 mod extract;
 mod keep;
 mod receipt;
@@ -40,6 +41,8 @@ pub(crate) struct Order {
     pub extract: Option<String>,
     /// The feature file to write, from the project's folder. An empty path names it after the goal.
     pub save: Option<PathBuf>,
+    /// Only the way there matters, and not whether the app kept the values.
+    pub unaudited: bool,
 }
 
 /// What came of a goal.
@@ -171,10 +174,12 @@ impl Runner<'_> {
         take.blamed.clear();
         self.decoys = self.agent.decoys(take, 0);
         facts.accepted()?;
-        if let Some(fault) = self.receipt.lines.iter().find_map(|line| line.fault.as_ref()) {
-            return Err(Failure::new(FailureKind::Effect, fault));
+        if !self.order.unaudited {
+            if let Some(fault) = self.receipt.lines.iter().find_map(|line| line.fault.as_ref()) {
+                return Err(Failure::new(FailureKind::Effect, fault));
+            }
+            facts.kept()?;
         }
-        facts.kept()?;
         self.receipt.confirmation = witness::confirm(take, &facts).await?.map(|line| take.redact(&line));
         if let Some(question) = &self.order.extract {
             let answer = extract::answer(&self.agent, &self.last_page, question).await?;
@@ -226,15 +231,20 @@ pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: T
         if failure.kind == FailureKind::Setup {
             return Err(runner::Error::Setup(failure.message.clone()));
         }
-        // There is no feature file for `record` to be pointed at.
-        failure.next = failure.next.take().and_then(|next| {
-            let advice = next.split("\nor pick").next()?.replace("the step", "the goal");
-            (!advice.contains("retake record")).then_some(advice)
-        });
+        failure.next = failure.next.as_deref().and_then(advice_for_a_goal);
         receipt.reason = Some(format!("{}{}", if receipt.blocked { "blocked: " } else { "" }, failure.message));
     }
     receipt.passed = outcome.failure.is_none();
     Ok(Done { receipt, scenario, outcome, moves, last_page, decoys })
+}
+
+/// A step's advice, less what needs a feature file or would turn the goal into a single click.
+fn advice_for_a_goal(next: &str) -> Option<String> {
+    let advice = next.split("\nor pick").next()?.replace("the step", "the goal");
+    if advice.contains("as in: I ") {
+        return Some("use the page's own words in the goal, and give values with --field NAME=VALUE".into());
+    }
+    (!advice.contains("retake record")).then_some(advice)
 }
 
 /// Opens the app and a browser, carries the order out, and closes them.

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{
-    Order,
-    sent::{self, Pair, Sent, is_cut, is_same},
+    Order, echo,
+    sent::{self, Pair, Sent, is_same},
 };
 use crate::{
     agent::{Given, option_fit, rank::SURE, truth},
@@ -159,11 +159,13 @@ impl<'a> Facts<'a> {
             sent => sent,
         };
         let carried = if let Sent::Whole(text) | Sent::Other(text) = &sent { Some(text.clone()) } else { None };
-        let (found, fault) = match (altered, sent, self.stored_short(node, &put)) {
+        let (found, fault) = match (altered, sent, self.kept_instead(n, &put)) {
             (Some(held), ..) => (Some(held.clone()), Some(format!("its field held \"{held}\""))),
             (_, Sent::Other(sent), _) => (Some(sent.clone()), Some(format!("\"{sent}\" was sent"))),
             (_, Sent::Dropped, _) => (None, Some("it was not sent".into())),
-            (_, _, Some(kept)) => (Some(kept.clone()), Some(format!("the app stored \"{kept}\""))),
+            (_, _, Some((kept, how))) if !self.only_finds(n) => {
+                (Some(kept.clone()), Some(format!("the app {how} \"{kept}\"")))
+            }
             _ if node.is_toggle() => (Some(requested.clone()), None),
             _ => (held.clone().filter(|held| !held.is_empty()).or(Some(put)), None),
         };
@@ -221,15 +223,18 @@ impl<'a> Facts<'a> {
         requests.map(sent::pairs).collect()
     }
 
-    /// The start of the value, where the app's state or its answer has that and not the whole.
-    fn stored_short(&self, field: &Node, value: &str) -> Option<String> {
+    /// What the app made of a typed value, by its state, its JSON answers or its page, and how that is known.
+    fn kept_instead(&self, n: usize, value: &str) -> Option<(String, &'static str)> {
+        let wrote = self.moves[n..].iter().any(Move::wrote);
+        let field = self.moves[n].node().filter(|field| wrote && field.is_editable() && field.kind != "password")?;
         let answers = self.moves.iter().flat_map(|done| &done.writes).filter_map(|write| write.0.response.as_ref());
-        let echoed = answers.flat_map(|answer| serde_json::from_str(answer)).flat_map(|json| sent::leaves("", &json));
-        let kept: Vec<Pair> = self.stored.iter().flatten().cloned().chain(echoed).collect();
-        let own = field.constraints.get("name").unwrap_or(&field.name);
-        let whole = kept.iter().any(|pair| is_same(value, &pair.1) || text::mentions(&pair.1, value));
-        let short = |pair: &Pair| is_cut(value, &pair.1) && (pair.0 == sent::key(own) || pair.1.len() >= 16);
-        kept.into_iter().find(short).filter(|_| !whole && !field.is_select()).map(|pair| pair.1)
+        let answered = answers.flat_map(|answer| serde_json::from_str(answer)).flat_map(|json| sent::leaves("", &json));
+        let data: Vec<Pair> = self.stored.iter().flatten().cloned().chain(answered).collect();
+        if data.iter().any(|pair| is_same(value, &pair.1) || text::mentions(&pair.1, value)) {
+            return None;
+        }
+        let stored = echo::stored(field, value, &data).map(|kept| (kept, "stored"));
+        stored.or_else(|| Some((echo::shown(field, value, self.page, &self.news)?, "shows")))
     }
 
     /// A value that no action put in may name a control or a record, or have been there already.

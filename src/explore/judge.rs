@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{
     menu::{Change, Probe},
     pass::{Pass, Seen},
-    values,
+    twice, values,
 };
 use crate::{
     page::{Flag, Snapshot, text},
@@ -17,9 +17,6 @@ use crate::{
         state::{Changes, changes},
     },
 };
-
-/// Words in a state's pointers for what counts tries, and not their effects.
-const BOOKKEEPING: &str = "attempt request tries log hit visit event audit session post submission";
 
 /// What the app did with a probe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -68,8 +65,7 @@ pub(super) struct Judged {
 
 pub(super) fn judge(base: &Pass, probe: &Probe, pass: &Pass) -> Judged {
     let last = pass.seen.keys().next_back().copied().unwrap_or(0).max(probe.submit);
-    let back = pass.way_back(probe.first()).map(String::from);
-    let bug = |kind, key, effect, until, claim| Bug { kind, key, effect, until, claim, back: back.clone() };
+    let bug = |kind, key, effect, until, claim| Bug { kind, key, effect, until, claim, back: pass.back.clone() };
     let (mut bugs, mut doubt) = (Vec::new(), None);
     let is_base = matches!(probe.change, Change::None);
     if let Some(crash) = pass.crashes.iter().find(|crash| is_base || !base.crashes.contains(crash)) {
@@ -107,11 +103,11 @@ pub(super) fn judge(base: &Pass, probe: &Probe, pass: &Pass) -> Judged {
             }
             response
         }
-        Change::Twice { declared, .. } => match twice(base, probe, pass, *declared) {
-            Ok((how, line)) => {
+        Change::Twice { declared, .. } => match twice::effect(base, probe, pass, *declared) {
+            Ok(twice::Effect { how, line, until }) => {
                 let key = format!("twice {:?}", base.seen[&probe.submit].done.node().map(|node| &node.name));
                 let claim = Some(line.map_or("I should see an error".into(), absence));
-                bugs.push(bug("applied-twice", key, format!("takes effect twice: {how}"), probe.submit, claim));
+                bugs.push(bug("applied-twice", key, format!("takes effect twice: {how}"), until, claim));
                 Response::Accepted
             }
             Err(response) => response,
@@ -126,7 +122,7 @@ fn absence(line: String) -> String {
 }
 
 /// A line's words, without its figures and without what was typed.
-fn shape(line: &str, typed: &[&str]) -> Vec<String> {
+pub(super) fn shape(line: &str, typed: &[&str]) -> Vec<String> {
     let bare =
         typed.iter().filter(|value| value.len() > 2).fold(line.to_owned(), |line, value| line.replace(value, " "));
     let is_word = |term: &String| term.contains(char::is_alphabetic) && !term.contains(|c: char| c.is_ascii_digit());
@@ -174,7 +170,7 @@ fn is_value(stored: &Value, typed: &str) -> bool {
     cents || text::same_value(&stored.as_str().map_or_else(|| stored.to_string(), String::from), typed)
 }
 
-fn between(before: Option<&Value>, after: Option<&Value>) -> Changes {
+pub(super) fn between(before: Option<&Value>, after: Option<&Value>) -> Changes {
     before.zip(after).map(|(before, after)| changes(before, after)).unwrap_or_default()
 }
 
@@ -235,44 +231,5 @@ fn value(base: &Pass, probe: &Probe, pass: &Pass, field: usize, text: &str) -> R
             Response::Accepted
         }
         _ => Response::Unclear,
-    }
-}
-
-/// How a repeat took effect, with a line of the page that shows it; or else what the app did instead.
-fn twice(base: &Pass, probe: &Probe, pass: &Pass, declared: bool) -> Result<(String, Option<String>), Response> {
-    let first = pass.seen.get(&probe.submit).ok_or(Response::NotTried)?;
-    let again = pass.again.as_ref().ok_or(Response::Refused)?;
-    let (news, earlier) = (reaction::news(&first.after, &again.after), first.news());
-    if again.done.writes.iter().any(|write| !write.1) || news.iter().any(|news| news.complains) {
-        return Err(Response::Refused);
-    }
-    let has_figure = |news: &&News| {
-        let is_time = |word: &str| word.split_once(':').is_some_and(|parts| parts.0.parse::<u8>().is_ok());
-        news.text.contains(|c: char| c.is_ascii_digit()) && !news.text.split(' ').any(is_time)
-    };
-    let figures = |news: &[News]| news.iter().filter(has_figure).map(|news| news.text.clone()).collect::<Vec<_>>();
-    let (moved, lost) = (figures(&earlier), figures(&reaction::news(&again.after, &first.after)));
-    let figure = figures(&news).into_iter().rev().find_map(|now| {
-        let was = lost.iter().rev().find(|was| moved.contains(was) && shape(was, &[]) == shape(&now, &[]))?;
-        Some((format!("\"{was}\" became \"{now}\""), now))
-    });
-    let pattern = |pointer: &str| pointer.replace(|c: char| c.is_ascii_digit(), "");
-    let effects = between(base.state_before(probe.submit), base.seen[&probe.submit].state.as_ref());
-    let is_effect = |(pointer, value): &(String, Value)| {
-        effects.keys().any(|own| pattern(own) == pattern(pointer))
-            && (declared || value.is_number())
-            && (declared || !terms(pointer).iter().any(|term| terms(BOOKKEEPING).contains(term)))
-    };
-    let changed = between(first.state.as_ref(), again.state.as_ref()).into_iter().find(is_effect);
-    let banner =
-        again.news().iter().chain(&earlier).find(|news| news.banner || news.confirms).map(|news| news.text.clone());
-    let doubled = news.iter().find(|news| !news.banner && earlier.iter().any(|own| own.text == news.text));
-    match (figure, changed, doubled) {
-        (Some((how, line)), ..) => Ok((how, Some(line))),
-        (_, Some((pointer, value)), _) => Ok((format!("{pointer} changed again, to {value}"), banner)),
-        (_, _, Some(line)) if declared && first.state.is_none() => {
-            Ok((format!("\"{}\" is shown twice", line.text), banner))
-        }
-        _ => Err(Response::Refused),
     }
 }

@@ -66,7 +66,9 @@ pub(super) fn scenario(base: &Base, probe: &Probe, bug: &Bug, config: &Config) -
             let address = bug.back.as_deref().and_then(|address| url::Url::parse(address).ok());
             let back = address.map(|url| step(StepKind::Action, format!("I open \"{}\"", config.path_of(&url))));
             let again = seen.range(*from..=probe.submit).filter_map(|(_, seen)| spell(&seen.done, None));
-            acting(through(probe.submit)).chain(back).chain(again).collect()
+            let later = seen.range(probe.submit + 1..).take_while(|(n, _)| **n <= bug.until);
+            let later = later.filter_map(|(_, seen)| spell(&seen.done, None));
+            acting(through(probe.submit)).chain(back).chain(again).chain(later).collect()
         }
     };
     steps.extend(bug.claim.clone().map(|claim| step(StepKind::Outcome, claim)));

@@ -114,16 +114,7 @@ fn fields(pass: &Pass, options: &Options) -> Vec<Probe> {
             let bypass = rule.is_some() && checked_by_browser && !options.trust_browser;
             probes.push(Probe { base: 0, kind, title, change: Change::Value { field, text, rule }, submit, bypass });
         }
-        let button = sending.node().map_or("", |button| &button.name);
-        let takes_code = text::mentions(&node.name, "code") && list("redeeming").is_in(button);
-        let names_code = [&node.name].into_iter().chain(&node.aliases).any(|name| list("redeemable").is_in(name));
-        // A code that goes in with a whole order is not what its button redeems.
-        let is_its_own =
-            list("redeeming").is_in(button) || list("redeemable").is_in(button) || is_alone(pass, field, submit);
-        if (names_code && is_its_own || takes_code || text::mentions(button, "redeem"))
-            && submit > field
-            && !typed.is_empty()
-        {
+        if submit > field && !typed.is_empty() && redeems(pass, field, submit) {
             let from = (0..field).rev().take_while(|n| pass.seen[n].done.value.is_some()).last().unwrap_or(field);
             let title = format!("Redeeming the code \"{typed}\" in {} twice", name(node));
             let change = Change::Twice { from, declared: false };
@@ -131,6 +122,21 @@ fn fields(pass: &Pass, options: &Options) -> Vec<Probe> {
         }
     }
     probes
+}
+
+/// Whether the field takes a code, and the submission uses that code up.
+fn redeems(pass: &Pass, field: usize, submit: usize) -> bool {
+    let (typing, sending) = (&pass.seen[&field].done, &pass.seen[&submit].done);
+    let Some((at, node)) = typing.at.zip(typing.node()) else { return false };
+    let (button, page) = (sending.node().map_or("", |button| &button.name), &typing.page);
+    let heading = page.all(0, |node| node.role == "heading").take_while(|&heading| heading < at).last();
+    let is_about_codes = heading.is_some_and(|heading| list("redeemable").is_in(&page.text(heading)));
+    let names_code = [&node.name].into_iter().chain(&node.aliases).any(|name| list("redeemable").is_in(name));
+    let takes_code = text::mentions(&node.name, "code") && (is_about_codes || list("redeeming").is_in(button));
+    // A code that goes in with a whole order is not what its button redeems.
+    let is_its_own =
+        ["redeeming", "redeemable"].iter().any(|name| list(name).is_in(button)) || is_alone(pass, field, submit);
+    (names_code || takes_code) && is_its_own || text::mentions(button, "redeem")
 }
 
 /// Whether nothing else is typed for this submission.

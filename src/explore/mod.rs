@@ -6,6 +6,7 @@ mod keep;
 mod menu;
 mod opinion;
 mod pass;
+mod twice;
 mod values;
 
 use std::time::Instant;

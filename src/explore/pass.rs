@@ -45,6 +45,8 @@ pub(super) struct Pass {
     pub seen: BTreeMap<usize, Seen>,
     /// The submission, when it was done a second time.
     pub again: Option<Seen>,
+    /// The address that the repeat had to go back to.
+    pub back: Option<String>,
     /// The checks that come after the last action.
     pub closing: Vec<Check>,
     /// The actions before which the closing checks did not hold yet.
@@ -91,7 +93,7 @@ impl Pass {
     }
 
     /// The address of the page where action `from` was done, if its control is not on the last page.
-    pub fn way_back(&self, from: usize) -> Option<&str> {
+    fn way_back(&self, from: usize) -> Option<&str> {
         let (first, last) = (&self.seen.get(&from)?.done, self.seen.values().next_back()?);
         let is_there = Finder::usable(&last.after, &self.memory).one(first.action.act.target()?).is_ok();
         (!is_there).then_some(&first.page.url)
@@ -217,7 +219,11 @@ impl Prober<'_, '_> {
         (self.pass.opening, self.pass.memory) = (take.state_before.clone(), take.memory.clone());
         self.pass.seen.insert(n, seen);
         match probe.change {
-            Change::Twice { from, .. } if n == probe.submit => self.repeat(take, from).await.and(Err(enough())),
+            Change::Twice { from, .. } if n == probe.submit => {
+                self.repeat(take, from).await?;
+                // The effect may show only on a later page.
+                if self.next < self.total { Ok(()) } else { Err(enough()) }
+            }
             Change::Value { .. } if n == probe.submit && judge::is_refused(base, probe, &self.pass) => Err(enough()),
             _ => Ok(()),
         }
@@ -226,7 +232,8 @@ impl Prober<'_, '_> {
     /// Does the actions from `from` on again, going back to their page if they have left it.
     async fn repeat(&mut self, take: &mut Take<'_>, from: usize) -> Result<(), Failure> {
         let actions: Vec<Action> = self.pass.seen.range(from..).map(|(_, seen)| seen.done.action.clone()).collect();
-        if let Some(address) = self.pass.way_back(from) {
+        self.pass.back = self.pass.way_back(from).map(String::from);
+        if let Some(address) = &self.pass.back {
             take.perform(&Act::Open { head: Template::literal(address) }.into()).await?;
         }
         let mut last = None;

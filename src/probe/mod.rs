@@ -10,13 +10,14 @@ use crate::{
     config::Config,
     errand::{self, Done, Order},
     event::{Candidate, FailureKind},
+    guard::Guard,
     page::{Node, Snapshot},
     phrase::{self, Clause, Goal, best_kin, terms},
     reaction,
     replay::Studio,
     runner::Error,
     suite::StepKind,
-    usability::{self, Finding},
+    usability::{self, Finding, Kind},
 };
 
 /// One control that the agent chose.
@@ -62,43 +63,47 @@ pub(crate) async fn probe(studio: &Studio, sentence: &str, start: Option<Url>) -
     };
     let redact = |text: &str| studio.config.secrets.redact(text);
     let url = redact(start.as_ref().unwrap_or(&studio.config.base_url).as_str());
-    let order = Order { goal: sentence.into(), start, ..Order::default() };
+    let order = Order { goal: sentence.into(), start, unaudited: true, ..Order::default() };
     let done = errand::perform(studio, &Mind::blank(&studio.config)?, &order, errand::silence()).await?;
 
-    let misled = misled(&done, &goal);
+    let (failure, misled) = (done.outcome.failure.as_ref(), misled(&done, &goal));
+    let reason = misled.as_ref().map(|decoy| &decoy.message).or(failure.map(|failure| &failure.message));
+    let reason = reason.map(|reason| redact(reason));
     let mut path = preference::path(&done, &goal);
-    let failure = done.outcome.failure.as_ref();
-    if failure.is_some() {
-        path.push(preference::way_on(studio, &done, &goal));
+    if reason.is_some() {
+        path.push(preference::way_on(Guard(&studio.config.guard), &done, &goal));
     }
-    let pages = done.moves.iter().map(|one| &one.page).chain([&done.last_page]);
-    let used = done.moves.iter().filter_map(|one| usability::of_control(&one.page, one.at?));
-    // Twins that stop the agent are reported as what they are.
-    let ends = failure.filter(|failure| misled.is_none() && failure.kind != FailureKind::Ambiguous);
-    let all = used.chain(done.decoys.iter().cloned()).chain(misled).chain(pages.flat_map(usability::of_page));
-    let mut findings: Vec<Finding> = Vec::new();
-    for mut finding in all.chain(ends.map(|failure| usability::dead_end(&failure.message))) {
-        finding.message = redact(&finding.message);
-        if !findings.contains(&finding) {
-            findings.push(finding);
-        }
-    }
-    if let Some(failure) = failure.filter(|_| findings.is_empty()) {
-        findings.push(usability::dead_end(&failure.message));
-    }
-    for choice in &mut path {
-        let rival = choice.rival.iter_mut().map(|rival| &mut rival.label);
-        rival.chain([&mut choice.action]).for_each(|text| *text = redact(text));
-    }
+    let mut findings = findings(&done, misled);
+    let rivals =
+        path.iter_mut().flat_map(|choice| choice.rival.iter_mut().map(|it| &mut it.label).chain([&mut choice.action]));
+    rivals.chain(findings.iter_mut().map(|finding| &mut finding.message)).for_each(|text| *text = redact(text));
     Ok(Probed {
         url,
-        reached: failure.is_none(),
-        reason: failure.map(|failure| failure.message.clone()),
+        reached: reason.is_none(),
+        reason,
         lowest_preference: path.iter().map(|choice| choice.preference).fold(1.0, f32::min),
         path,
         findings,
         screenshot: done.receipt.screenshot,
     })
+}
+
+/// Those about the controls that were used come first, then those about the rest of each page on the way.
+fn findings(done: &Done, misled: Option<Finding>) -> Vec<Finding> {
+    let used = done.moves.iter().filter_map(|one| usability::of_control(&one.page, one.at?));
+    let pages = done.moves.iter().map(|one| &one.page).chain([&done.last_page]);
+    let failure = done.outcome.failure.as_ref().filter(|_| misled.is_none());
+    let mut findings: Vec<Finding> = Vec::new();
+    for finding in used.chain(done.decoys.iter().cloned()).chain(misled).chain(pages.flat_map(usability::of_page)) {
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+    }
+    // Twins that stop the agent are reported as what they are.
+    let has_twins = findings.iter().any(|finding| finding.kind == Kind::Duplicate);
+    let unexplained = failure.filter(|failure| !(has_twins && failure.kind == FailureKind::Ambiguous));
+    findings.extend(unexplained.map(|failure| usability::dead_end(&failure.message)));
+    findings
 }
 
 /// A button that goes by the goal's verb, and did something that ignores the goal's values.

@@ -1,107 +1,149 @@
-//! How clearly the agent preferred each control that it used.
+//! How plainly a page's names lead to each control that the agent used.
+//!
+//! The agent finds a form's button by its structure, whatever it is called. A newcomer reads names, so the
+//! preference here is over what the names say, with the agent's pick as one more voice.
 
 use super::Choice;
 use crate::{
-    agent::{Context, View, preferences, rank::fit},
+    agent::{preferences, rank::fit},
     errand::Done,
     event::Candidate,
     guard::{Guard, Risk},
-    page::{Flag, Memory, NamedBy, Node, Snapshot, text},
-    phrase::{Goal, list, terms},
-    replay::{Move, Studio},
+    page::{NamedBy, Node, Snapshot, text},
+    phrase::{Goal, Mention, terms},
+    replay::Move,
+    usability::{self, Kind},
 };
 
-/// A choice for each action on a control. The agent's own decision is used where it reported one.
+/// The appeal of a name before its words are read.
+const PLAIN: f32 = 0.3;
+const CAPTIONED: f32 = 0.15;
+const VAGUE: f32 = 0.1;
+const NAMELESS: f32 = -0.4;
+/// What a name gains by being in the sentence's words, and by being the agent's pick.
+const WORDED: f32 = 0.5;
+const PICKED: f32 = 0.35;
+/// The appeal of using no control, when the agent went on and when it gave up.
+const HESITATING: f32 = 0.45;
+const GIVING_UP: f32 = PLAIN + WORDED;
+
+/// Ways in which the sentence may call a control.
+type Wordings = Vec<Vec<String>>;
+
+/// A choice for each action on a control.
 pub(super) fn path(done: &Done, goal: &Goal) -> Vec<Choice> {
-    let decisions = || done.outcome.steps.iter().flat_map(|step| &step.decisions);
     let choice = |one: &Move| {
-        let (at, action) = (one.at?, one.action.act.to_string());
-        let decided = decisions().rev().find_map(|decision| {
-            let chosen = decision.chosen.filter(|&n| decision.candidates[n].label == one.page.label(at))?;
-            let rival = decision.candidates.iter().enumerate().find(|pair| pair.0 != chosen);
-            Some((decision.candidates[chosen].preference, rival.map(|pair| pair.1.clone())))
-        });
-        let (preference, rival) = decided.unwrap_or_else(|| {
-            let like = |node: &Node| node.is_pressable() == one.page.nodes[at].is_pressable();
-            share(&one.page, &appeals(&one.page, &words(goal, one), like), at)
-        });
-        Some(Choice { action, preference, rival })
+        let (page, at) = (&one.page, one.at?);
+        let wordings = if page.nodes[at].is_pressable() { for_buttons(goal) } else { for_field(goal, one) };
+        let (preference, rival) = share(page, at, &wordings, true);
+        Some(Choice { action: one.action.act.to_string(), preference, rival })
     };
     done.moves.iter().filter_map(choice).collect()
 }
 
-/// Where the agent got no further: its preference for the best control that it could still try.
-pub(super) fn way_on(studio: &Studio, done: &Done, goal: &Goal) -> Choice {
-    let page = done.moves.last().map_or(&done.last_page, |last| &last.page);
-    let spent = done.moves.last().and_then(|last| last.at);
-    let mut scored =
-        appeals(page, &[terms(&goal.verb), [terms(&goal.verb), goal.terms()].concat()], Node::is_pressable);
-    scored.retain(|pair| Some(pair.0) != spent);
-    let guard = Guard(&studio.config.guard);
-    let best = scored.iter().find(|pair| guard.label(page, pair.0) < Risk::Destructive);
-    // Giving up competes too, as strongly as a control that goes by the very words.
-    let (preference, rival) = best.map_or((0.0, None), |best| {
-        let all: Vec<f32> =
-            [best.1, 1.0].into_iter().chain(scored.iter().filter(|pair| pair.0 != best.0).map(|pair| pair.1)).collect();
-        let preference = preferences(&all)[0].min(0.25);
-        (preference, Some(Candidate { label: page.label(best.0), preference, ..Candidate::default() }))
-    });
+/// Where the agent got no further: the preference for the control that a newcomer would try next.
+pub(super) fn way_on(guard: Guard, done: &Done, goal: &Goal) -> Choice {
+    let last = done.moves.last();
+    let (page, spent) = (last.map_or(&done.last_page, |last| &last.page), last.and_then(|last| last.at));
+    let wordings = for_buttons(goal);
+    let is_open = |&at: &usize| Some(at) != spent && guard.label(page, at) < Risk::Destructive;
+    let open: Vec<usize> = page.all(0, |node| node.is_pressable() && node.is_reachable()).filter(is_open).collect();
+    let appeal = |at: usize| appeal(page, at, &wordings);
+    let best = open.iter().copied().rev().max_by(|&a, &b| appeal(a).total_cmp(&appeal(b)));
+    // When no name speaks to the sentence, the way may be behind any button that has none.
+    let nameless = open.iter().copied().find(|&at| page.nodes[at].role == "button" && appeal(at) == NAMELESS);
+    let next = best.filter(|&at| appeal(at) > PLAIN + WORDED / 2.0).or(nameless).or(best);
+    let preference = next.map_or(0.0, |at| share(page, at, &wordings, false).0);
+    let rival = next.map(|at| Candidate { label: label(page, at), preference, ..Candidate::default() });
     Choice { action: "give up".into(), preference, rival }
 }
 
-/// The ways in which the sentence calls the control of a move.
-fn words(goal: &Goal, one: &Move) -> Vec<Vec<String>> {
-    let is_its = |said: &str| one.value.as_ref().is_some_and(|value| text::same_value(said, value));
-    let own = goal.mentions.iter().filter(|mention| is_its(&mention.text));
-    let hints = own.flat_map(|mention| {
-        let implied = match text::amount(&mention.text) {
-            Some((unit, _)) => {
-                if unit.is_empty() {
-                    "quantity"
-                } else {
-                    "amount"
-                }
-            }
-            None => {
-                if mention.text.contains('@') {
-                    "email"
-                } else {
-                    "name"
-                }
-            }
-        };
-        [terms(&mention.hint), terms(implied)]
-    });
+fn label(page: &Snapshot, at: usize) -> String {
+    if page.nodes[at].name.is_empty() { format!("an unnamed {}", page.nodes[at].role) } else { page.label(at) }
+}
+
+fn for_buttons(goal: &Goal) -> Wordings {
     let named = goal.mentions.iter().map(|mention| terms(&mention.text));
-    hints.chain(named).chain([terms(&goal.verb), goal.terms()]).collect()
+    named.chain([terms(&goal.verb), [terms(&goal.verb), goal.terms()].concat(), goal.terms()]).collect()
 }
 
-/// How much each control of a kind speaks to these words, best first.
-fn appeals(page: &Snapshot, words: &[Vec<String>], kind: impl Fn(&Node) -> bool) -> Vec<(usize, f32)> {
-    let (context, memory) = (Context::default(), Memory::default());
-    let view = View::new(page, &context, &memory);
-    let appeal = |at: usize| {
-        let node = &page.nodes[at];
-        let fits = view
-            .names(at)
-            .iter()
-            .take(1)
-            .flat_map(|name| words.iter().map(|said| name.trust * fit(said, &name.terms, &[])));
-        let named = !node.name.is_empty() && node.named_by == NamedBy::Author;
-        let hints = [named, named && node.is(Flag::Submit), list("commit").is(&node.name), node.is(Flag::Required)];
-        fits.fold(0.0, f32::max) + 0.1 * hints.into_iter().filter(|hint| *hint).count() as f32
-            - if named { 0.0 } else { 0.2 }
+/// The words next to the value that went in, and what such a value is usually called.
+fn for_field(goal: &Goal, one: &Move) -> Wordings {
+    let is_its = |mention: &&Mention| one.value.as_ref().is_some_and(|value| text::same_value(&mention.text, value));
+    let Some(mention) = goal.mentions.iter().find(is_its) else { return for_buttons(goal) };
+    let usual = match text::amount(&mention.text) {
+        Some((unit, _)) if unit.is_empty() => "quantity",
+        Some(_) => "amount",
+        None if mention.text.contains('@') => "email",
+        None => "name",
     };
-    let controls = page.all(0, |node| node.is_control() && node.is_reachable() && kind(node));
-    let mut scored: Vec<(usize, f32)> = controls.map(|at| (at, appeal(at))).collect();
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    scored
+    let said = terms(&mention.hint).into_iter().map(|term| vec![term]);
+    said.chain([terms(&mention.hint), terms(usual)]).collect()
 }
 
-fn share(page: &Snapshot, scored: &[(usize, f32)], at: usize) -> (f32, Option<Candidate>) {
-    let shares = preferences(&scored.iter().map(|pair| pair.1).collect::<Vec<_>>());
-    let mut all = scored.iter().map(|pair| pair.0).zip(shares);
-    let own = all.clone().find(|pair| pair.0 == at).map_or(1.0, |pair| pair.1);
-    let rival = all.find(|pair| pair.0 != at);
-    (own, rival.map(|(other, preference)| Candidate { label: page.label(other), preference, ..Candidate::default() }))
+fn appeal(page: &Snapshot, at: usize, wordings: &Wordings) -> f32 {
+    let node = &page.nodes[at];
+    let name = terms(&node.name);
+    let worded = WORDED * wordings.iter().map(|said| fit(said, &name, &[])).fold(0.0, f32::max);
+    match node.named_by {
+        _ if node.name.is_empty() => NAMELESS,
+        NamedBy::Hint | NamedBy::Glyph => NAMELESS,
+        NamedBy::Caption => CAPTIONED + worded,
+        NamedBy::Author if usability::is_vague(page, at) => VAGUE,
+        NamedBy::Author => PLAIN + worded,
+    }
+}
+
+/// A control's share of the preference among all of its sort on the page, and the best of the others.
+fn share(page: &Snapshot, at: usize, wordings: &Wordings, picked: bool) -> (f32, Option<Candidate>) {
+    let node = &page.nodes[at];
+    let is_namesake = |other: usize| page.nodes[other].role == node.role && page.nodes[other].name == node.name;
+    let has_twins = usability::of_control(page, at).is_some_and(|finding| finding.kind == Kind::Duplicate);
+    // A namesake in another row, or a second link to the same place, confuses nobody.
+    let competes = |&other: &usize| other != at && (has_twins || node.name.is_empty() || !is_namesake(other));
+    let is_alike =
+        |other: &Node| other.is_control() && other.is_reachable() && other.is_pressable() == node.is_pressable();
+    let rivals: Vec<usize> = page.all(0, is_alike).filter(competes).collect();
+    let score = |other: usize| match appeal(page, other, wordings) {
+        own if picked && own > NAMELESS && is_namesake(other) => own + PICKED,
+        own => own,
+    };
+    let none = if picked { HESITATING } else { GIVING_UP };
+    let scores: Vec<f32> = [score(at), none].into_iter().chain(rivals.iter().map(|&other| score(other))).collect();
+    let shares = preferences(&scores);
+    let best = rivals.iter().zip(&shares[2..]).rev().max_by(|a, b| a.1.total_cmp(b.1));
+    let rival =
+        best.map(|(&other, &preference)| Candidate { label: label(page, other), preference, ..Candidate::default() });
+    (shares[0], rival)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::sketch::sketch;
+
+    /// For the page's first button.
+    fn preference(source: &str) -> f32 {
+        let page = sketch(source);
+        let first = page.all(0, |node| node.role == "button").next().unwrap();
+        share(&page, first, &vec![terms("book")], true).0
+    }
+
+    #[test]
+    fn a_plainer_name_is_preferred_more() {
+        let plainest_first = [
+            "button \"Book\"\nbutton \"Help\"",
+            "button \"Submit\"\nbutton \"Help\"",
+            "button \"Book\"\nbutton \"Book\"",
+            "button \"Go\"\nbutton \"Help\"",
+            "button\nbutton \"Help\"",
+        ];
+        let preferences = plainest_first.map(preference);
+        assert!(preferences.is_sorted_by(|a, b| a > b), "{preferences:?}");
+    }
+
+    #[test]
+    fn a_namesake_in_another_row_is_no_rival() {
+        assert!(preference("table\n  row: Loft\n    button \"Book\"\n  row: Cellar\n    button \"Book\"") > 0.9);
+    }
 }

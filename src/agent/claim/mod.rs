@@ -9,6 +9,7 @@ mod count;
 mod evidence;
 mod figures;
 mod judge;
+mod noted;
 mod response;
 mod scope;
 mod table;

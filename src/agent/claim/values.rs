@@ -1,9 +1,9 @@
 //! Puts the values that a claim names in other ways into it: secrets, remembered values and days.
 
-use super::Context;
+use super::{Context, noted};
 use crate::{
     agent::values::{remembered, template},
-    page::{Memory, Snapshot, text},
+    page::{Memory, Snapshot, Template, text},
     phrase::{Day, Description, Token, spell},
 };
 
@@ -33,6 +33,11 @@ pub(super) fn resolve(tokens: &[Token], page: &Snapshot, memory: &Memory, contex
     let mut known = Known { tokens: Vec::new(), memory: memory.clone(), context: context.clone() };
     let quoted = |text: &str| Description::label(text).0;
     let has_literal = tokens.iter().any(Token::is_literal);
+    let compared = noted::compared(tokens, memory);
+    let (tokens, end) = tokens.split_at(compared.as_ref().map_or(tokens.len(), |found| found.0));
+    // A value is recorded by its name only where the step says that name.
+    known.context.said.extend(compared.iter().map(|found| format!("\n{}", found.1)));
+    let compared = compared.map(|found| Template::slot(&found.1));
     let mut at = 0;
     while at < tokens.len() {
         let runs = (1..=(tokens.len() - at).min(6))
@@ -43,6 +48,8 @@ pub(super) fn resolve(tokens: &[Token], page: &Snapshot, memory: &Memory, contex
         let may_recall = at > 1 || !has_literal && !tokens.last().is_some_and(Token::is_quoted);
         let found = runs.clone().find_map(|run| {
             let slot = remembered(&spell(run), memory).filter(|_| may_recall && !run[0].is_quoted());
+            // In "the saved total equals the total", a value is not compared with itself.
+            let slot = slot.filter(|slot| Some(slot) != compared.as_ref());
             let value = slot.and_then(|slot| slot.expand(memory).ok()).or_else(|| known.day(run, page))?;
             Some((run.len(), value))
         });
@@ -54,6 +61,8 @@ pub(super) fn resolve(tokens: &[Token], page: &Snapshot, memory: &Memory, contex
         known.tokens.extend(value.map_or_else(|| vec![tokens[at].clone()], |value| quoted(&value)));
         at += length;
     }
+    let value = compared.and_then(|slot| slot.expand(memory).ok());
+    known.tokens.extend(value.map_or_else(|| end.to_vec(), |value| quoted(&value)));
     known
 }
 

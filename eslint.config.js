@@ -10,5 +10,5 @@ export default [
   },
   // tsc checks the names in these files, and also knows the globals that `.d.ts` files declare.
   { files: ['src/**/*.js', 'sites/**/*.js'], rules: { 'no-undef': 'off' } },
-  { files: ['{tests,examples}/**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
+  { files: ['{tests,examples,scripts}/**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
 ];

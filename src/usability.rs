@@ -149,7 +149,9 @@ pub(crate) fn is_vague(page: &Snapshot, at: usize) -> bool {
 /// A link of one word, with a capital letter in the middle of a sentence.
 fn is_proper_name(page: &Snapshot, at: usize) -> bool {
     let node = &page.nodes[at];
-    let follows_prose = at.checked_sub(1).is_some_and(|before| page.nodes[before].is_text() && page.nodes[before].parent == node.parent);
+    let follows_prose = at
+        .checked_sub(1)
+        .is_some_and(|before| page.nodes[before].is_text() && page.nodes[before].parent == node.parent);
     let continues = page.all(at, Node::is_text).next().is_some_and(|text| !page.nodes[text].is(Flag::Break));
     let is_capitalised_word = node.name.starts_with(char::is_uppercase) && !node.name.contains(' ');
     node.role == "link" && is_capitalised_word && follows_prose && continues

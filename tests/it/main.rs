@@ -3,9 +3,12 @@
 mod cargo_test;
 mod commands;
 mod dashboard;
+mod errands;
+mod exploring;
 mod heal;
 mod html_report;
 mod investigating;
+mod probing;
 mod reports;
 mod reviewing;
 mod running;

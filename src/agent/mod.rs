@@ -315,13 +315,28 @@ impl View<'_> {
         crate::page::Part::named(&self.node(at).role, name)
     }
 
-    /// A node's neighbours, by which healing can know it under another name.
+    /// Where a link leads, or what a field is sent as. Both tend to outlast its label.
+    pub fn address(&self, at: usize) -> Option<String> {
+        let link = || {
+            let (url, here) =
+                (url::Url::parse(self.page.destination(at)?).ok()?, url::Url::parse(&self.page.url).ok()?);
+            let plain = url.origin() == here.origin() && url.query().is_none();
+            plain.then(|| ("to", url[url::Position::BeforePath..].to_owned()))
+        };
+        let field = || self.node(at).constraints.get("name").map(|name| ("sent as", name.clone()));
+        let (kind, value) = link().or_else(field)?;
+        // One with a digit in it may well be another next time.
+        let varies = |c: char| c.is_ascii_digit() || c.is_whitespace() || matches!(c, '"' | ':' | '«');
+        ((1..=60).contains(&value.len()) && !value.contains(varies)).then(|| format!("{kind} {value}"))
+    }
+
+    /// A node's neighbours and address, by which healing can know it under another name.
     pub fn whereabouts(&self, at: usize) -> Option<String> {
         let peers = self.peers(at);
         let sides =
             [("after", peers.iter().rfind(|&&other| other < at)), ("before", peers.iter().find(|&&other| other > at))];
-        let parts: Vec<String> =
-            sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", self.brief(*other?)))).collect();
+        let sides = sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", self.brief(*other?))));
+        let parts: Vec<String> = sides.chain(self.address(at)).collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

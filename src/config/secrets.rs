@@ -11,6 +11,8 @@ use crate::page::text;
 const LONGEST: usize = 8192;
 /// Shorter runs of base64 turn up by chance.
 const SHORTEST_BASE64: usize = 4;
+/// So do shorter starts of a secret.
+const SHORTEST_START: usize = 4;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(from = "Vec<String>")]
@@ -72,7 +74,17 @@ impl Secrets {
                 Some(((name, _), _)) => format!("${name}"),
                 None => found[0].to_owned(),
             };
-        finder.replace_all(text, mark).into_owned()
+        finder.replace_all(text, mark).split_inclusive('…').map(|part| self.redact_cut(part)).collect()
+    }
+
+    /// A long text is shortened before it is redacted, and the cut may fall inside a secret.
+    fn redact_cut(&self, part: &str) -> String {
+        let Some(kept) = part.strip_suffix('…') else { return part.into() };
+        let cut = |(name, value): &(String, String)| {
+            let ends = value.char_indices().map(|(end, _)| end).filter(|&end| end >= SHORTEST_START);
+            ends.rev().find_map(|end| kept.strip_suffix(&value[..end])).map(|before| format!("{before}${name}…"))
+        };
+        self.known.iter().find_map(cut).unwrap_or_else(|| part.into())
     }
 }
 
@@ -176,6 +188,13 @@ mod tests {
         assert_eq!(secrets.redact(&once), once);
         assert_eq!(secrets.unset(), ["NONE"]);
         assert_eq!(format!("{secrets:?}"), r#"Secrets(["MY_PASS", "LONG", "NONE"])"#);
+    }
+
+    #[test]
+    fn a_secret_that_was_cut_short_is_redacted() {
+        let secrets = secrets(&[("KEY", "quince-marmalade")]);
+        assert_eq!(secrets.redact(&text::shorten("Key: quince-marmalade", 15)), "Key: $KEY…");
+        assert_eq!(secrets.redact("Loading… a qu…"), "Loading… a qu…");
     }
 
     #[test]

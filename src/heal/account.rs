@@ -69,6 +69,7 @@ pub(super) fn changes(
             };
             let vouched = old.state.is_some()
                 || !own.iter().any(|repair| repair.other_control)
+                || then.iter().map(|write| deed(write)).eq(now.iter().map(|write| deed(write)))
                 || now.len() >= then.len() && actions.iter().filter(|action| action.sends.is_some()).all(was_there);
             if now.is_empty() || !vouched {
                 let message = format!("`{}` could be repaired, but its effect has {}", was.step, change.effects);
@@ -84,6 +85,13 @@ pub(super) fn changes(
         changes.push(Change { step: was.step.clone(), ..change });
     }
     Ok(changes)
+}
+
+/// What a write does, whatever prefix and format its path has: `PUT /api/v2/notes/{#}.json` as `POST /notes/{#}/` does.
+pub(super) fn deed(write: &str) -> (bool, &str) {
+    let (method, path) = write.split_once(' ').unwrap_or_default();
+    let mut words = path.rsplit('/').filter_map(|segment| segment.split('.').next());
+    (method == "DELETE", words.find(|word| !matches!(*word, "" | "{#}")).unwrap_or_default())
 }
 
 fn merged(mut all: Change, more: Change) -> Change {

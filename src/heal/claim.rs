@@ -1,11 +1,14 @@
 //! Repairs the checks of one claim. It never drops or widens one, nor changes what the claim states.
 
+use std::collections::HashSet;
+
 use super::{
     explain::requoted,
     healer::Healer,
     likeness::{AKIN, kinship, numbers},
     reason::{Reason, is_fatal},
     redo::done,
+    reword::successor,
 };
 use crate::{
     event::{Failure, FailureKind},
@@ -44,16 +47,10 @@ impl Healer<'_> {
         if broken.is_empty() { Ok(()) } else { self.recompile(take, step, broken).await }
     }
 
-    async fn recompile(
-        &mut self,
-        take: &mut Take<'_>,
-        step: &Step,
-        broken: Vec<(&Check, Failure)>,
-    ) -> Result<(), Failure> {
-        let (first, failure) = broken[0].clone();
-        let (from, said) = (take.journal.len(), self.agent.context.said.clone());
+    /// The checks that the step's claims compile to now, without those that have held as recorded.
+    async fn compile(&mut self, take: &mut Take<'_>, step: &Step) -> Result<Option<Vec<Check>>, Failure> {
+        let (from, context) = (take.journal.len(), self.agent.context.clone());
         let held = done(&take.journal[self.from..]).1;
-        let context = self.agent.context.clone();
         take.patience /= 5;
         let mut compiled = Ok(());
         for claim in claims(step) {
@@ -62,32 +59,49 @@ impl Healer<'_> {
         take.patience = take.studio.config.timeouts.step;
         self.agent.context = context;
         let (actions, mut new) = done(&take.journal[from..]);
-        match compiled {
-            Err(own) if is_fatal(&own) => return Err(own),
-            Ok(()) if actions.is_empty() && !new.is_empty() => {}
-            _ => {
-                let states = literals(&first.expect).iter().any(|literal| is_quoted(&said, literal));
-                return Err(self.refuse(take, step, first, if states { Reason::Stated } else { Reason::Bug }, failure));
-            }
+        if !actions.is_empty() {
+            return Err(Reason::Bug.given(Failure::new(FailureKind::Check, "the claim holds only after more actions")));
         }
         take.journal.truncate(from);
         take.report.checks.truncate(take.report.checks.len().saturating_sub(new.len()));
-        new.retain(|check| !held.contains(check));
+        match compiled {
+            Err(own) if is_fatal(&own) => Err(own),
+            Ok(()) if !new.is_empty() => {
+                new.retain(|check| !held.contains(check));
+                Ok(Some(new))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    async fn recompile(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        broken: Vec<(&Check, Failure)>,
+    ) -> Result<(), Failure> {
+        let ((first, failure), said) = (broken[0].clone(), self.agent.context.said.clone());
+        let (new, grounds) = match self.compile(take, step).await? {
+            Some(new) => (new, "the claim's own words hold as"),
+            None => {
+                let quoted = literals(&first.expect).iter().any(|literal| is_quoted(&said, literal));
+                let page = self.agent.look(take, Look::default()).await?;
+                let message = successor(&self.agent.view(&page, take), &first.expect);
+                let Some(check) = message.filter(|_| self.changes_state && !quoted && broken.len() == 1) else {
+                    let reason = if quoted { Reason::Stated } else { Reason::Bug };
+                    return Err(self.refuse(take, step, first, reason, failure));
+                };
+                (vec![check], "the app's state bears out the one message in its place")
+            }
+        };
         let mut change = Change::default();
         for (old, failure) in &broken {
             let Some(heir) = new.iter().find(|new| succeeds(&old.expect, &new.expect, &said)) else {
                 let instead: Vec<String> = new.iter().map(Check::to_string).collect();
                 return Err(Reason::Widens.because(failure.clone(), format!("it would be: {}", instead.join(", "))));
             };
-            let (was, is) = (literals(&old.expect), literals(&heir.expect));
-            let reworded = was.iter().any(|text| !is.iter().any(|own| text::fold(own) == text::fold(text)));
-            change.why.push(format!("{}, but the claim's own words hold as: {heir}", failure.message));
-            change
-                .cautions
-                .extend(reworded.then(|| "a result is reworded: see that it still means what the step says".into()));
-            change
-                .cautions
-                .extend(heir.judged.then(|| "a model judged that the new check means what the step says".into()));
+            change.why.push(format!("{}, but {grounds}: {heir}", failure.message));
+            caution(&mut change, old, heir);
         }
         if new.len() < broken.len() {
             return Err(Reason::Widens.because(failure, "it would have fewer checks"));
@@ -120,6 +134,23 @@ impl Healer<'_> {
         });
         reason.given(Failure { next, ..failure })
     }
+}
+
+/// Tells the reviewer what to look at where `heir` takes the place of `old`.
+fn caution(change: &mut Change, old: &Check, heir: &Check) {
+    let (was, is) = (literals(&old.expect), literals(&heir.expect));
+    let reworded = was.iter().any(|text| !is.iter().any(|own| text::fold(own) == text::fold(text)));
+    // An absence that quotes the old words is blinded as it is by a renamed control.
+    if let ([was], [is], true) = (&was[..], &is[..], reworded) {
+        change.renamed.get_or_insert((was.clone(), is.clone()));
+    }
+    let counts = matches!(heir.expect, Expect::Count { .. } | Expect::Rows { .. });
+    let cautions = [
+        (reworded, "a result is reworded: see that it still means what the step says"),
+        (heir.judged, "the new check is not in the step's own words"),
+        (counts, "it looks at other records: see that they are the ones meant"),
+    ];
+    change.cautions.extend(cautions.into_iter().filter(|pair| pair.0).map(|pair| pair.1.into()));
 }
 
 /// The claims that a step makes, as steps that are checked and never brought about.
@@ -181,7 +212,9 @@ pub(super) fn verdict(expect: &Expect, page: &Snapshot, memory: &Memory, said: &
         }
         Expect::State { head, .. } => (!found(head).is_empty()).then_some(Reason::Bug),
         Expect::Count { head: records, .. } | Expect::Rows { of: records, .. } => {
-            (!found(records).is_empty()).then_some(Reason::Stated)
+            // Matches in several lists may mean that the page has gained a list.
+            let lists: HashSet<_> = found(records).into_iter().map(|at| page.nodes[at].parent).collect();
+            (lists.len() == 1).then_some(Reason::Stated)
         }
         Expect::Value { head, .. } => differs(found(head).len() == 1),
         Expect::Labelled { head, scope, .. } => {
@@ -204,7 +237,7 @@ pub(super) fn verdict(expect: &Expect, page: &Snapshot, memory: &Memory, said: &
 
 /// Whether `new` asks at least as much as `old` did, and keeps all that the step states.
 pub(super) fn succeeds(old: &Expect, new: &Expect, said: &str) -> bool {
-    use Expect::{Count, Labelled, NoText, Rows, Shows, State, Text, Value};
+    use Expect::{Count, Labelled, NoText, Rows, Shows, State, Text, Title, Url, Value};
     let as_strict = match (old, new) {
         (Rows { only, ordered, .. }, Rows { only: now_only, ordered: now_ordered, .. }) => {
             only <= now_only && ordered <= now_ordered
@@ -215,7 +248,8 @@ pub(super) fn succeeds(old: &Expect, new: &Expect, said: &str) -> bool {
             (is, at_least, at_most) == (a, b, c)
         }
         (Text { .. } | Shows { .. }, Text { .. } | Shows { .. } | Labelled { .. } | Value { .. } | Rows { .. })
-        | (Labelled { .. } | Value { .. }, Labelled { .. } | Value { .. }) => true,
+        | (Labelled { .. } | Value { .. }, Labelled { .. } | Value { .. })
+        | (Title { .. } | Url { .. }, Title { .. } | Url { .. }) => true,
         _ => std::mem::discriminant(old) == std::mem::discriminant(new),
     };
     let is_labelled = matches!(new, Labelled { .. }) && !matches!(old, Labelled { .. });

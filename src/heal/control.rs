@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{
     explain::explain,
     healer::{Healer, wrote_nothing},
-    likeness::{Candidate, SAME, Veto, winner},
+    likeness::{Candidate, SAME, Veto, original, winner},
     lost::{Area, Lost},
     reason::Reason,
 };
@@ -53,7 +53,7 @@ impl Healer<'_> {
                 Ok(_) | Err(Miss::Unknown(_)) => return self.carry_out(take, &page, action).await,
                 Err(miss) => miss,
             };
-            let lost = Lost::new(action, target);
+            let lost = self.lost(action, target);
             // Only a control of the very same name is worth more than waiting for the recorded one.
             let glance = self.search(take, &lost, page, false).await?;
             let plain = glance.ranked.iter().any(|one| one.is_eligible() && one.likeness.name >= SAME);
@@ -75,6 +75,12 @@ impl Healer<'_> {
         let Err(failure) = self.send(take, page, action).await else { return Ok(()) };
         if wrote_nothing(take, from, &failure).await && self.confirm(take).await? {
             return Ok(());
+        }
+        let unsent = failure.kind == FailureKind::Missing && take.journal.len() == from;
+        if let Some(target) = action.act.target().filter(|_| unsent)
+            && self.clear_the_way(take, &Lost::new(action, target)).await?
+        {
+            return Box::pin(self.carry_out(take, page, action)).await;
         }
         let may_differ = !matches!(action.act, Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. });
         Err(match failure.kind {
@@ -134,13 +140,7 @@ impl Healer<'_> {
     ) -> Result<(), Stuck> {
         search.ranked.retain(|one| matches.contains(&one.at));
         let view = self.agent.view(&search.page, take);
-        let apart = |best: &&Candidate| {
-            let elsewhere = |at: usize| view.is_chrome(at) && !view.is_chrome(best.at);
-            let others = || matches.iter().filter(|&&at| at != best.at);
-            let named_apart = lost.name.is_empty() && others().all(|&at| view.node(at).name != view.node(best.at).name);
-            best.likeness.beside >= 1.0 && (named_apart || others().all(|&at| elsewhere(at)))
-        };
-        match winner(&view, &search.ranked).ok().filter(apart).map(|best| best.at) {
+        match original(&view, lost, &search.ranked) {
             Some(at) => self.replace(take, step, lost, &search, at, "rules").await,
             // A target with no name says little, and the step's own words may say more.
             None if lost.name.is_empty() || !lost.node().is_control() => Err(Stuck::Unfound(failure)),
@@ -178,7 +178,9 @@ impl Healer<'_> {
                 let failure = Failure { found, kind: FailureKind::Ambiguous, ..failure };
                 Reason::Ambiguous.because(failure, format!("{} controls could stand for it", tied.len())).into()
             }
-            Err(_) if self.confirm(take).await? => return Box::pin(self.action(take, step, lost.action)).await,
+            Err(_) if self.confirm(take).await? || self.clear_the_way(take, lost).await? => {
+                return Box::pin(self.action(take, step, lost.action)).await;
+            }
             Err(_) => {
                 let stands_in = |one: &&Candidate| match one.veto {
                     Some(Veto::Opposite) => one.likeness.place() > 0.0,

@@ -3,7 +3,7 @@
 use super::{
     control::Search,
     likeness::{AKIN, Candidate, SAME},
-    lost::{Lost, name_of},
+    lost::{Lost, name_of, seen},
 };
 use crate::{
     page::{quote, text},
@@ -23,15 +23,17 @@ pub(super) fn explain(step: &Step, lost: &Lost<'_>, search: &Search, at: usize, 
     let by_name = match likeness.name {
         1.0.. if likeness.role < 1.0 => Some(format!("it has the same name, and is now a {}", node.role)),
         1.0.. => Some("it has the same role and name".into()),
+        SAME.. if likeness.address => None,
         SAME.. => Some("its id, class, placeholder or text still says what the old one was called".into()),
         AKIN.. => Some(format!("{} shares words or synonyms with the old name", quote(&new))),
         _ => (likeness.sense() >= AKIN).then(|| format!("the names mean much the same ({:.2})", likeness.meaning)),
     };
-    let seen = lost.action.seen.as_deref().unwrap_or_default();
+    let seen = seen(lost.action).0;
     let why = [
         (tier == "person").then(|| "a person picked it".into()),
         (!matches!(tier, "person" | "rules" | "embedded")).then(|| format!("the decider {tier} picked it")),
         by_name,
+        lost.address.filter(|_| likeness.address).map(|address| format!("it has the old one's address: {address}")),
         (likeness.said >= 0.5 && renamed).then(|| "the step's own words fit it".into()),
         (likeness.beside >= 1.0).then(|| format!("it stands where the old one did: {seen}")),
         (likeness.beside > 0.0 && likeness.beside < 1.0).then(|| format!("it is near where the old one was: {seen}")),

@@ -4,11 +4,15 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 
-use super::{control::Stuck, may_repeat};
+use super::{
+    control::Stuck,
+    lost::{Lost, name_of},
+    may_repeat,
+};
 use crate::{
     agent::{Agent, Mind},
     event::{Failure, FailureKind},
-    page::{Action, Finder, Snapshot},
+    page::{Action, Finder, Snapshot, Target, Template},
     recording::{Change, RecordedStep, Recording},
     replay::{AsRecorded, Director, Entry, Take},
     suite::Step,
@@ -38,6 +42,8 @@ pub(super) struct Healer<'a> {
     pub picture: Option<Arc<[u8]>>,
     /// The length of the journal when this turn began.
     pub from: usize,
+    /// The recording has a change to the app's state, which a healed run must make too.
+    pub changes_state: bool,
     /// The step at which the unchanged replay failed.
     broken: Option<usize>,
 }
@@ -78,7 +84,17 @@ impl Director for Healer<'_> {
 impl<'a> Healer<'a> {
     pub fn new(mind: &'a Mind, old: &'a Recording, broken: Option<usize>) -> Self {
         let turns = old.steps.iter().flat_map(RecordedStep::with_parts).filter(|part| part.is_own()).collect();
-        Self { agent: Agent::new(mind), turns, turn: 0, repairs: Vec::new(), picture: None, from: 0, broken }
+        let changes_state = old.state.as_ref().is_some_and(|state| !state.changes.is_empty());
+        Self {
+            agent: Agent::new(mind),
+            changes_state,
+            turns,
+            turn: 0,
+            repairs: Vec::new(),
+            picture: None,
+            from: 0,
+            broken,
+        }
     }
 
     /// How long to wait for what the recording names. The unchanged replay has already waited at its broken step.
@@ -88,6 +104,18 @@ impl<'a> Healer<'a> {
 
     pub fn actions(&self) -> impl Iterator<Item = &'a Action> {
         self.turns.iter().flat_map(|turn| &turn.actions)
+    }
+
+    /// What the recording knows of a control. Neighbours that this heal has found renamed go by their new names.
+    pub fn lost<'l>(&self, action: &'l Action, target: &'l Target) -> Lost<'l> {
+        let mut lost = Lost::new(action, target);
+        for side in lost.sides.iter_mut().flatten() {
+            let mut renames = self.repairs.iter().filter_map(|repair| repair.change.renamed.as_ref());
+            if let Some((_, new)) = renames.find(|(old, _)| *old == name_of(side)) {
+                side.names = vec![Template::literal(new)];
+            }
+        }
+        lost
     }
 
     pub fn repaired(&mut self, change: Change, other_control: bool) {

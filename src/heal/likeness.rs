@@ -3,7 +3,7 @@
 use super::lost::{Area, Lost, name_of, sides};
 use crate::{
     agent::View,
-    page::{Action, Finder, Flag, Part, text},
+    page::{Action, Finder, Flag, Node, Part, text},
     phrase::{best_kin, list, opposed, terms},
 };
 
@@ -21,6 +21,8 @@ pub(super) const AKIN: f32 = 0.3;
 pub(super) struct Likeness {
     /// It has the old name, id or class, or words of the same sense.
     pub name: f32,
+    /// It leads where the old one did, or is sent under the same name.
+    pub address: bool,
     /// How alike a model finds the two names.
     pub meaning: f32,
     /// How much of its name the step says.
@@ -167,6 +169,14 @@ impl Lost<'_> {
         fits.iter().sum::<f32>() / fits.len().max(1) as f32
     }
 
+    /// Whether it is the one button of the form being filled in, as the recorded one was.
+    fn is_sole_button(&self, view: &View, at: usize) -> bool {
+        let is_button = |part: &Part| Node { role: part.role.clone(), ..Node::default() }.is_pressable();
+        let was_alone = self.sides.iter().any(Option::is_some) && !self.sides.iter().flatten().any(is_button);
+        let form = view.recall(view.context.last).and_then(|last| view.form_of(last));
+        was_alone && form.is_some_and(|form| view.page.all(form, Node::is_pressable).eq([at]))
+    }
+
     /// Whether the recording knows this node as some other control.
     fn knows(&self, view: &View, at: usize, recorded: &[&Action]) -> bool {
         let (brief, finder) = (view.brief(at), Finder::usable(view.page, view.memory));
@@ -199,14 +209,19 @@ impl Lost<'_> {
         let particular = self.has_record() || self.name.is_empty() && area.holders != [0];
         let candidate = |&at: &usize| {
             let node = view.node(at);
+            // A link that is a record's name may have been renamed by mistake.
+            let names_record = node.is_pressable() && view.datum(at).is_some() && !self.has_record();
+            let address = self.address.is_some() && view.address(at).as_deref() == self.address;
             let likeness = Likeness {
-                name: self.name_fit(view, at),
+                name: self.name_fit(view, at).max(if address && !names_record { SAME } else { 0.0 }),
+                address,
                 meaning: 0.0,
                 said: share(&terms(&node.name), &said),
                 beside: self.beside(view, at),
                 alone: match () {
                     () if particular && (pool.len() == 1 || of_role == 1 && node.role == was.role) => 1.0,
-                    () if self.action.seen.is_none() && view.peers(at).is_empty() => 0.5,
+                    () if self.sides.iter().all(Option::is_none) && view.peers(at).is_empty() => 0.5,
+                    () if self.is_sole_button(view, at) => 0.5,
                     () => 0.0,
                 },
                 provable: f32::from(self.action.sends.is_some()),
@@ -245,6 +260,23 @@ impl Lost<'_> {
         let sibling = likeness.name < SAME && text::mentions(&node.name, &self.name) && likeness.place() < 0.5;
         sibling || other_record || only_text || other_field || twin || only_opens
     }
+}
+
+/// Which of several matches of the recorded target is the recorded one, if the others are clearly something else.
+pub(super) fn original(view: &View, lost: &Lost<'_>, matches: &[Candidate]) -> Option<usize> {
+    let page = view.page;
+    let others = |at: usize| matches.iter().map(|one| one.at).filter(move |&it| it != at && !page.same_link(it, at));
+    let leads_elsewhere = |at: usize| view.address(at).is_some_and(|address| Some(&*address) != lost.address);
+    let by_address = matches.iter().find(|one| one.likeness.address && others(one.at).all(leads_elsewhere));
+    let by_place = || {
+        let best = winner(view, matches).ok()?;
+        let frame = |at: usize| page.ancestors(at).filter(|&outer| view.is_chrome(outer)).last();
+        let named_apart =
+            lost.name.is_empty() && others(best.at).all(|at| view.node(at).name != view.node(best.at).name);
+        let apart = named_apart || others(best.at).all(|at| frame(at) != frame(best.at));
+        (apart && best.likeness.beside >= 0.5).then_some(best)
+    };
+    by_address.filter(|one| one.is_eligible()).or_else(by_place).map(|one| one.at)
 }
 
 /// The best of candidates that are in order, unless there is none (no rivals) or it is tied (its rivals).

@@ -13,6 +13,8 @@ pub(super) struct Lost<'a> {
     pub name: String,
     /// The controls that it came after and before.
     pub sides: [Option<Part>; 2],
+    /// Where it led, or what it was sent as.
+    pub address: Option<&'a str>,
 }
 
 /// Where the control is to be looked for.
@@ -29,9 +31,15 @@ pub(super) fn name_of(part: &Part) -> String {
     text::squeeze(&part.names.first().map(Template::plain).unwrap_or_default())
 }
 
-/// Reads `after textbox "Town", before button "Next"`.
-pub(super) fn sides(action: &Action) -> [Option<Part>; 2] {
+/// The neighbours and the address in `after textbox "Town", before button "Next", sent as zip`.
+pub(super) fn seen(action: &Action) -> (&str, &str) {
     let seen = action.seen.as_deref().unwrap_or_default();
+    let (sides, address) = seen.split_at(seen.rfind('"').map_or(0, |quote| quote + 1));
+    (sides, address.trim_start_matches(", "))
+}
+
+pub(super) fn sides(action: &Action) -> [Option<Part>; 2] {
+    let seen = seen(action).0;
     let (after, before) = match seen.rfind("\", before ") {
         Some(cut) => (&seen[..=cut], &seen[cut + 3..]),
         None => (seen, seen),
@@ -45,7 +53,8 @@ fn is_record(part: &Part) -> bool {
 
 impl<'a> Lost<'a> {
     pub fn new(action: &'a Action, target: &'a Target) -> Self {
-        Self { action, target, name: name_of(&target.part), sides: sides(action) }
+        let address = Some(seen(action).1).filter(|address| !address.is_empty());
+        Self { action, target, name: name_of(&target.part), sides: sides(action), address }
     }
 
     /// As far as the recording describes it.

@@ -2,6 +2,7 @@
 
 mod account;
 mod claim;
+mod clear;
 mod confirm;
 mod control;
 mod explain;
@@ -11,6 +12,7 @@ mod lost;
 mod reason;
 mod redo;
 mod reveal;
+mod reword;
 #[cfg(test)]
 mod tests;
 

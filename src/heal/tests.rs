@@ -1,16 +1,19 @@
 //! The rules of healing, on sketched pages.
 
 use super::{
+    account::deed,
     claim::{succeeds, verdict},
+    clear::in_the_way,
     confirm::waiting,
-    likeness::winner,
+    likeness::{original, winner},
     lost::Lost,
     reason::Reason,
     redo::departure,
+    reword::successor,
 };
 use crate::{
     agent::{Context, View},
-    page::{Action, Check, Memory, sketch::sketch},
+    page::{Action, Check, Finder, Memory, Miss, sketch::sketch},
     recording::RecordedStep,
     yaml,
 };
@@ -28,7 +31,14 @@ fn heir(action: &str, page: &str) -> Option<String> {
     let mut ranked = lost.candidates(&view, &area, &[&action]);
     ranked.iter_mut().for_each(|one| one.doubtful = lost.doubts(&view, &area, one));
     ranked.sort_by(|a, b| b.likeness.score().total_cmp(&a.likeness.score()));
-    Some(view.target(winner(&view, &ranked).ok()?.at, area.scope.as_ref())?.to_string())
+    let at = match Finder::usable(&page, &memory).one(lost.target) {
+        Err(Miss::Several(matches)) => {
+            ranked.retain(|one| matches.contains(&one.at));
+            original(&view, &lost, &ranked)?
+        }
+        _ => winner(&view, &ranked).ok()?.at,
+    };
+    Some(view.target(at, area.scope.as_ref())?.to_string())
 }
 
 fn form(buttons: &[&str]) -> String {
@@ -78,6 +88,47 @@ fn a_field_of_another_meaning_does_not_take_the_value() {
 }
 
 #[test]
+fn a_link_is_known_by_where_it_leads() {
+    let open = "click: link \"Journal\"\nseen: to /log";
+    assert_eq!(heir(open, "link \"Diary\" -> /log\nlink \"Journals\" -> /shop").unwrap(), r#"link "Diary""#);
+    assert_eq!(heir(open, "link \"Diary\" -> /diary\nlink \"Help\" -> /help"), None);
+    assert_eq!(heir(open, "list\n  listitem\n    link \"Diary\" -> /log"), None);
+}
+
+#[test]
+fn a_doubled_name_heals_only_where_the_newcomer_is_something_else() {
+    let go = "click: button \"Go\"\nseen: after textbox \"Note\", before button \"Gone since\"";
+    let beside = |other: &str| heir(go, &format!("{other}\n  button \"Go\"\n{}", form(&["Go"])));
+    assert_eq!(beside("navigation").unwrap(), r#"button "Go" in form"#);
+    assert_eq!(beside("region"), None);
+    assert_eq!(heir(go, &form(&["Go", "Go"])), None);
+    let links = "region\n  link \"Rates\" -> /help\nmain\n  link \"Rates\" -> /rates";
+    assert_eq!(heir("click: link \"Rates\"\nseen: to /rates", links).unwrap(), r#"link "Rates" in main"#);
+}
+
+#[test]
+fn only_a_harmless_dialog_is_closed() {
+    let go = actions("- click: button \"Go\"\n  seen: after textbox \"Note\"").remove(0);
+    let lost = Lost::new(&go, go.act.target().unwrap());
+    let closer = |dialog: &str| {
+        let page = sketch(&format!("button \"Go\" [inert]\n{dialog}"));
+        let found = in_the_way(&View::new(&page, &Context::default(), &Memory::default()), &lost);
+        found.map(|(_, at)| page.label(at))
+    };
+    assert_eq!(closer("dialog: New here\n  button \"Tour\"\n  button \"Not now\"").unwrap(), r#"button "Not now""#);
+    assert_eq!(closer("dialog\n  textbox \"Note\"\n  button \"Close\""), None);
+    assert_eq!(closer("dialog: Something went wrong\n  button \"Close\""), None);
+    assert_eq!(closer("dialog: New terms\n  button \"Accept\"\n  button \"Close account\""), None);
+}
+
+#[test]
+fn a_write_may_move_but_not_become_another() {
+    assert_eq!(deed("POST /notes/{#}/"), deed("PUT /api/v2/notes/{#}.json"));
+    assert_ne!(deed("POST /notes/{#}"), deed("DELETE /notes/{#}"));
+    assert_ne!(deed("POST /notes/{#}/pin"), deed("POST /notes/{#}/hide"));
+}
+
+#[test]
 fn a_confirmation_needs_a_question_and_a_choice() {
     let answer = |page: &str| {
         let (page, context, memory) = (sketch(page), Context::default(), Memory::default());
@@ -116,10 +167,36 @@ fn a_check_is_never_widened_and_keeps_what_the_step_states() {
 
 #[test]
 fn a_check_that_finds_its_subject_changed_is_not_repaired() {
-    let page = sketch("status: Sent 3 parcels\ncheckbox \"Insured\"");
+    let lists = "list .due\n  listitem: A\nnavigation\n  listitem: Home";
+    let page = sketch(&format!("status: Sent 3 parcels\ncheckbox \"Insured\"\n{lists}"));
     let reason = |source: &str| verdict(&check(source).expect, &page, &Memory::default(), "");
     assert_eq!(reason("{text: Sent 2 parcels}"), Some(Reason::Stated));
     assert_eq!(reason("{state: checkbox \"Insured\", is: checked}"), Some(Reason::Bug));
     assert_eq!(reason("{no_text: Sent}"), Some(Reason::Absence));
+    assert_eq!(reason("{count: listitem in list, is: 2}"), Some(Reason::Stated));
+    assert_eq!(reason("{count: listitem, is: 1}"), None);
     assert_eq!(reason("{text: Posted 3 parcels}"), None);
+}
+
+#[test]
+fn a_message_in_other_words_keeps_its_numbers_and_its_mood() {
+    let context =
+        Context { said: "Noor gets 2 parcels".into(), last_deed: Some("I buy 2 parcels".into()), ..Context::default() };
+    let heir = |page: &str| {
+        let (page, memory) = (sketch(page), Memory::default());
+        successor(&View::new(&page, &context, &memory), &check("{text: Sent 2 parcels}").expect).map(|it| it.expect)
+    };
+    assert_eq!(heir("status: 2 on their way"), Some(check("{text: 2 on their way}").expect));
+    for other in [
+        "status: 3 on their way",
+        "status: 2 are not on their way",
+        "status: Failed to post 2",
+        "status: Sending 2",
+        "status: You sell 2",
+        "alert: 2 on their way",
+        "paragraph: 2 on their way",
+        "status: 2 on their way\nstatus: Stamps are dear",
+    ] {
+        assert_eq!(heir(other), None, "{other}");
+    }
 }

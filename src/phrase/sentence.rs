@@ -134,7 +134,14 @@ pub(super) fn actor(tokens: &[Token], kind: StepKind) -> Option<usize> {
             (2..tokens.len().min(5)).take_while(|&at| tokens[at - 1].is_word() && !tokens[at - 1].is_grammar());
         places.find(|&at| from > 0 && kind != StepKind::Outcome && (does(at) || does_something(at)))
     };
-    by_role.or(by_name).or_else(by_verb)
+    // Only a person sees, or is told.
+    let by_sight = || {
+        let end = (2..tokens.len().min(5)).find(|&at| tokens[at].is("sees see is was should can does cannot"))?;
+        let verb =
+            tokens[end..].iter().find(|word| !word.is("is was be should can does cannot not no longer still"))?;
+        (from > 0 && verb.is("sees see told warned")).then_some(end)
+    };
+    by_role.or(by_name).or_else(by_verb).or_else(by_sight)
 }
 
 fn clause(tokens: &[Token], kind: StepKind) -> Clause {

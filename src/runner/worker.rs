@@ -82,6 +82,13 @@ impl<'a> Crew<'a> {
 
     async fn scenario(&self, studio: &Studio, mind: Option<&Mind>, id: usize) -> Outcome {
         let (scenario, options) = (&self.run.scenarios[id], &self.run.options);
+        if scenario.steps.is_empty() {
+            let next = Some(format!("write its steps, or tag it {SKIP}"));
+            return Outcome::failed(Failure {
+                next,
+                ..Failure::new(FailureKind::Refused, "this scenario has no steps")
+            });
+        }
         let _lock = studio.app.lock().await;
         let start = Instant::now();
         let mut outcome = if tagged(scenario, EXPECT_FAILURE) {

@@ -151,6 +151,13 @@ impl Reader<'_> {
     fn description(&mut self, line: &str) -> Result<(), String> {
         let has_steps =
             self.blocks.last().is_some_and(|block| matches!(block.kind, Heading::Background | Heading::Scenario));
+        let visible =
+            line.trim_start_matches(|c: char| c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}'));
+        if visible != line
+            && (self.keywords.step(visible.trim()).is_some() || self.keywords.heading(visible.trim()).is_some())
+        {
+            return Err("an invisible character before the keyword makes this a description; delete it".into());
+        }
         let heading = self.keywords.mistyped_heading(line).filter(|(_, kind)| *kind == Heading::Scenario);
         if let Some((keyword, _)) = heading
             && self.lines.peek().is_some_and(|next| self.keywords.step(next.trim()).is_some())

@@ -12,7 +12,10 @@ use super::{
     Error, Problem, Scenario, Tags,
     compile::{Placed, compile},
 };
-use crate::{config::Config, files};
+use crate::{
+    config::{Config, Folders},
+    files,
+};
 
 const LARGEST_FILE: u64 = 4 << 20;
 
@@ -97,6 +100,9 @@ fn find(config: &Config, paths: &[String], problems: &mut Vec<Problem>) -> Resul
     let folder = root.join(&config.folders.features);
     if paths.is_empty() && folder.exists() {
         starts.push((folder, Vec::new()));
+    } else if paths.is_empty() && config.folders.features != Folders::default().features {
+        // Or a misspelt folder would pass as an empty suite.
+        return Err(Error::Missing(config.folders.features.display().to_string()));
     }
 
     let mut found = BTreeMap::<String, Wanted>::new();

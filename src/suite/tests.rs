@@ -138,6 +138,7 @@ fn a_fault_has_its_line_and_cause() {
         ("Feature: Second", "4: a file holds one Feature"),
         ("Examples:\n| a |\nThen b", "6: expected a table row or a heading"),
         ("<<<<<<< HEAD", "4: this is a merge conflict marker"),
+        ("Scenario: T\n\u{200b}Given b\nThen c", "5: an invisible character"),
         ("Scenario: T\ngiven b\nThen c", "5: this would be read as a description and never run"),
     ];
     let whole = [

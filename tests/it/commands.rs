@@ -42,6 +42,7 @@ fn mistakes_are_exit_2_and_say_what_to_do() {
     let said = mistakes.map(|args| format!("$ retake {args}\n{}", project.retake(args).exits(2).text()));
     assert_snapshot!(said.join("\n"));
     Project::empty().retake("replay").exits(2).says("retake init");
+    Project::at(&pages.server.url, "folders: { features: spex }").retake("list").exits(2).says("folder `spex`");
 }
 
 #[test]

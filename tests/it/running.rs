@@ -105,6 +105,26 @@ fn a_missing_app_or_browser_is_one_error() {
 }
 
 #[test]
+fn a_damaged_recording_is_never_green_and_is_left_as_it_is() {
+    let pages = Pages::start();
+    let (project, file) = (pages.project("", &MIXED[..1]), "recordings/door/first.yaml");
+    let whole = project.read(file);
+    for (damaged, cause) in [
+        (String::new(), "empty"),
+        (whole[..whole.find("- step: Then").unwrap()].into(), "cut short"),
+        (whole.replace("  - text: Open", "<<<<<<< ours\n  - text: Open\n=======\n>>>>>>> theirs"), "conflict"),
+        (whole.replace("format: 1", "format: 2"), "newer"),
+    ] {
+        project.write(file, &damaged);
+        for command in ["replay", "heal", "record", "check"] {
+            project.retake(command).exits(1).says(cause);
+        }
+        assert_eq!(project.read(file), damaged);
+    }
+    project.retake("record --force").exits(0);
+}
+
+#[test]
 fn a_renamed_scenario_keeps_its_recording() {
     let pages = Pages::start();
     let project = pages.project("", &[Visit("Before", "", "open")]);

@@ -63,7 +63,17 @@ impl Case<'_, '_> {
                 Some(first) == tokens.first() && (first.is_grammar() || list("filler").has(first))
             });
         let mut keys = mentions(tokens, usize::from(opens_sentence));
-        let inside = |at: usize| keys.iter().any(|key| key.span.contains(&at));
+        // "The API lists …" speaks of the app itself, which is no name to look for beside the others.
+        let is_the_app = keys.len() > 1
+            && list("article").has(&tokens[0])
+            && keys[0].span == (1..2)
+            && !keys[0].quoted
+            && keys[0].text.chars().all(|c| c.is_ascii_uppercase())
+            && text::mentions(&self.page.title, &keys[0].text);
+        let app = is_the_app.then(|| keys.remove(0).span);
+        let inside = |at: usize| {
+            app.as_ref().is_some_and(|span| span.contains(&at)) || keys.iter().any(|key| key.span.contains(&at))
+        };
         let subject = &self.claim.subject;
         let word = |(at, token): (usize, &Token)| {
             let phrase_start = tokens[..at]

@@ -1,5 +1,6 @@
 //! A project in a temporary folder, and the `retake` binary run in it.
 
+mod board;
 mod dashboard;
 mod pages;
 mod server;
@@ -10,6 +11,7 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
+pub use board::Board;
 pub use dashboard::Dashboard;
 pub use pages::{Pages, Visit};
 use regex::Regex;

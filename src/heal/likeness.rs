@@ -239,7 +239,13 @@ impl Lost<'_> {
             };
             Candidate { at, likeness, veto, doubtful: false }
         };
-        pool.iter().map(candidate).collect()
+        let mut all: Vec<Candidate> = pool.iter().map(candidate).collect();
+        // While the old address is in use, a like name on another address says little.
+        if all.iter().any(|one| one.likeness.address && one.veto.is_none()) {
+            let elsewhere = all.iter_mut().filter(|one| !one.likeness.address && view.address(one.at).is_some());
+            elsewhere.for_each(|one| one.likeness.name = one.likeness.name.min(AKIN));
+        }
+        all
     }
 
     /// Whether a candidate lacks a kind of evidence that no score makes up for.

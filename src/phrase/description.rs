@@ -121,11 +121,11 @@ impl Phrase {
         while let Some(token) = tokens.get(at) {
             let naming = list("naming").starts(&tokens[at..]).filter(|length| at + length < tokens.len());
             let skipped = naming.or_else(|| list("relative").starts(&tokens[at..]));
-            let position = token
-                .ordinal()
+            let of_record = list("kind.record").starts(&tokens[at + 1..]).is_some();
+            let position = token.ordinal()
                 .map(Position::Nth)
-                .or(token.is("last final bottommost").then_some(Position::Last))
-                .or(token.is("topmost").then_some(Position::Nth(1)));
+                .or((token.is("last final bottommost") || token.is("bottom") && of_record).then_some(Position::Last))
+                .or((token.is("topmost") || token.is("top") && of_record).then_some(Position::Nth(1)));
             if token.is_quoted() {
                 phrase.quoted.push(token.text.clone());
                 runs.push(Vec::new());

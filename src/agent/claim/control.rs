@@ -217,9 +217,13 @@ impl Case<'_, '_> {
 
     /// The one value that the predicate gives, if that is all it says.
     pub(super) fn value(&self) -> Option<String> {
-        let rest = trim(&self.claim.rest, |token| {
-            is_filler(token) || token.is("set equal equals filled prefilled pre-filled populated")
-        });
+        // `"Tea" is under "Drinks"` gives a place, and no value.
+        let adds_nothing = |token: &Token| {
+            is_filler(token) && !token.is("under in inside within among from by for")
+                || token.is("set equal equals filled prefilled pre-filled populated")
+        };
+        let filled_in = self.claim.rest.windows(2).position(|pair| pair[0].is("filled") && pair[1].is("in"));
+        let rest = trim(&self.claim.rest[filled_in.map_or(0, |at| at + 2)..], adds_nothing);
         match (rest, &self.step.doc_string) {
             ([], Some(text)) => Some(text.clone()),
             ([], None) => None,

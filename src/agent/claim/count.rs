@@ -3,7 +3,7 @@
 use super::{Case, Draft, control::is_filler};
 use crate::{
     agent::collection::Collection,
-    page::{Expect, Node, Part, Target, text},
+    page::{Expect, Flag, Node, Part, Target, text},
     phrase::{Kind, Token, best_kin, list, mentions, terms, tokenize},
 };
 
@@ -210,7 +210,10 @@ impl Case<'_, '_> {
                 .collect::<Vec<_>>()
                 .join(" "),
         );
-        let filters: Vec<&&Token> = qualifiers.iter().filter(|word| !selected.contains(&word.stem)).collect();
+        // What is left is what is listed, unless things are ticked off and stay in the list.
+        let ticks_off = items.iter().any(|&item| page.all(item, |node| node.is_toggle() && node.is(Flag::Checked)).next().is_some());
+        let filters: Vec<&&Token> =
+            qualifiers.iter().filter(|word| !selected.contains(&word.stem) && (ticks_off || !word.is("left"))).collect();
         if filters.iter().any(|word| !shown.contains(&word.stem))
             || tally.number > 0 && noun.iter().any(|noun| self.counts_something_else(noun, &around, &items))
         {

@@ -143,6 +143,10 @@ impl Case<'_, '_> {
         } else {
             return None;
         };
+        // `the page with "Welcome"` is known by its text.
+        if place.windows(2).any(|pair| pair[0].is("page screen") && pair[1].is("with showing containing saying that which")) {
+            return None;
+        }
         if let Some(head) = (self.address)(&Description::new(place)) {
             return Some(if claim.negated { Expect::NotUrl { head } } else { Expect::Url { head } }.into());
         }

@@ -56,7 +56,9 @@ impl Agent<'_> {
                 return self.act(take, &pick, Act::Upload { head: pick.target.clone(), files: files.clone() }).await;
             }
             Command::Drag { what, to } => {
-                let to = self.pick(take, one(to), Want::Thing, effort).await?.target;
+                let to = self.pick(take, one(to), Want::Thing, effort).await?;
+                let view = self.view(&to.page, take);
+                let to = view.drop_zone(to.at).and_then(|zone| view.target(zone, None)).unwrap_or(to.target);
                 let pick = self.pick(take, one(what), Want::Thing, effort).await?;
                 return self.act(take, &pick, Act::Drag { head: pick.target.clone(), to }).await;
             }

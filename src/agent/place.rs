@@ -257,6 +257,17 @@ impl View<'_> {
         scored.into_iter().filter(|pair| pair.1 >= best).map(|pair| pair.0).collect()
     }
 
+    /// Where to drop something on a column that is named by its heading: the column's list.
+    pub fn drop_zone(&self, named: usize) -> Option<usize> {
+        let page = self.page;
+        let heading = page.enclosing(named, |node| node.role == "heading").or(self.heading(named))?;
+        let column = page.ancestors(heading).find(|&outer| self.node(outer).end > self.node(heading).end)?;
+        let list = page.all(column, |node| node.role == "list").next();
+        list.or(
+            Some(column).filter(|&column| self.node(column).role != "section" && self.heading(column) == Some(heading))
+        )
+    }
+
     /// This node if it is a record, or else the record around it.
     pub fn record_around(&self, at: usize) -> Option<usize> {
         Some(at).filter(|&at| self.node(at).is_record()).or_else(|| self.page.enclosing(at, Node::is_record))

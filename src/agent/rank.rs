@@ -166,6 +166,7 @@ impl Node {
             Kind::Option => role.starts_with("menuitem") || matches!(role, "option" | "treeitem" | "radio"),
             Kind::Heading => role == "heading",
             Kind::Image => role == "img",
+            Kind::Cell => self.is_cell(),
             Kind::Record => self.is_record(),
             Kind::Collection => matches!(role, "table" | "grid" | "list" | "treegrid" | "feed" | "tree" | "listbox"),
             Kind::Dialog => self.is_dialog(),
@@ -279,7 +280,8 @@ impl View<'_> {
 
     fn features(&self, phrase: &Phrase, wanted: &Wanted, at: usize, want: Want) -> Option<Features> {
         let (page, node) = (self.page, self.node(at));
-        let role = self.suits(at, want)?;
+        let names_cell = phrase.is(Kind::Cell) && matches!(want, Want::Press | Want::Thing);
+        let role = if names_cell { node.is_cell().then_some(0.0) } else { self.suits(at, want) }?;
         let name = self.name_fit(phrase, wanted, at);
         if name == 0.0 && node.is_text() {
             return None;

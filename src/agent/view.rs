@@ -79,6 +79,8 @@ impl<'a> View<'a> {
             let mut names = vec![(node.name.clone(), own)];
             if node.is_text() && node.is(Flag::Break) {
                 names.push((self.page.line_from(at), 1.0));
+            } else if node.is_cell() {
+                names.extend(self.page.column_of(at).map(|heading| (heading, 0.97)));
             } else if node.is_control() {
                 names.push((self.page.text(at).replace('\n', " "), if node.is_field() { 0.85 } else { 0.97 }));
                 names.extend(self.page.lines(at).into_iter().take(3).map(|line| (line.1, 0.85)));

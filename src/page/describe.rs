@@ -122,6 +122,8 @@ impl Snapshot {
         }
         if !name.is_empty() {
             parts.extend([wording.loose(&name), wording.exact(&name)].map(|name| Part::named(&node.role, name)));
+        } else if node.is_cell() {
+            parts.extend(self.column_of(at).map(|heading| Part::named(&node.role, wording.loose(&heading))));
         } else if !node.is_control() {
             parts.extend(self.scope_parts(at, at, wording));
         }

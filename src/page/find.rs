@@ -125,6 +125,8 @@ impl Snapshot {
             true
         } else if node.is_text() {
             node.is(Flag::Break) && name.equals(&self.line_from(at))
+        } else if node.is_cell() && self.column_of(at).is_some_and(|heading| name.equals(&heading)) {
+            true
         } else {
             !node.is_control() && node.role != "heading" && self.pieces(at).iter().any(|piece| name.equals(piece))
         }

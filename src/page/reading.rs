@@ -44,7 +44,38 @@ impl Snapshot {
         let text = Some(self.text(at)).filter(|text| !text.is_empty());
         let field = || inner(Node::is_field).and_then(|field| field.value.clone());
         let picture = || inner(|node| node.role == "img").map(|picture| picture.name.clone());
-        self.nodes[at].value.clone().or(text).or_else(field).or_else(picture).unwrap_or_default()
+        let own = self.nodes[at].value.clone().map(|value| if value.is_empty() { self.chosen_in(at) } else { value });
+        own.or(text).or_else(field).or_else(picture).unwrap_or_default()
+    }
+
+    /// What a script-made list shows as chosen. Its input is only for searching, and stays empty.
+    fn chosen_in(&self, field: usize) -> String {
+        let alone = |&outer: &usize| self.all(outer, |node| node.is_field() || node.is_toggle()).count() == 1;
+        let is_choice = |&run: &usize| {
+            let mut around = self.ancestors(run).map(|outer| &self.nodes[outer]);
+            let offered = |node: &Node| node.role == "option" && !node.is(Flag::Selected);
+            let describes = |node: &Node| {
+                matches!(node.role.as_str(), "label" | "button") || node.is_marked("placeholder") && !node.is_control()
+            };
+            self.nodes[run].name.contains(char::is_alphanumeric) && !around.any(|node| offered(node) || describes(node))
+        };
+        let is_caption = |&run: &usize| {
+            text::fold(text::bare(&self.nodes[run].name)) == text::fold(text::bare(&self.nodes[field].name))
+        };
+        let widget = std::iter::once(field)
+            .chain(self.ancestors(field).take(4))
+            .filter(|_| self.nodes[field].role == "combobox");
+        let widget = widget
+            .take_while(alone)
+            .take_while(|&outer| outer == field || !self.all(outer, Node::is_text).any(|run| is_caption(&run)));
+        let runs = widget.last().into_iter().flat_map(|outer| self.all(outer, Node::is_text)).filter(is_choice);
+        runs.map(|run| text::squeeze(&self.nodes[run].name)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The heading of a cell's column.
+    pub fn column_of(&self, cell: usize) -> Option<String> {
+        let row = self.enclosing(cell, |node| node.role == "row")?;
+        self.columns(row).into_iter().find(|column| column.1 == cell).map(|column| column.0)
     }
 
     /// The values in `scope` that have this label, each with the node that shows it.

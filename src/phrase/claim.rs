@@ -168,7 +168,9 @@ impl Claim {
             .position(|pair| pair[0].is("removed deleted") && pair[1].is("from"))
             .filter(|_| !self.reported)
             .map(|at| at..at + 1);
-        if let Some(found) = vanishes.or(removed) {
+        let is_dialog = list("kind.dialog").find(&self.body()).is_some() && !self.reported;
+        let closes = self.rest.last().filter(|last| is_dialog && last.is("close closes closed dismissed"));
+        if let Some(found) = vanishes.or(removed).or(closes.map(|_| self.rest.len() - 1..self.rest.len())) {
             self.rest.drain(found);
             (self.negated, self.gone) = (!self.negated, true);
         }

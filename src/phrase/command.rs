@@ -210,6 +210,18 @@ fn fill(rest: &[Token], field_first: bool) -> Option<Command> {
 }
 
 fn choose(rest: &[Token]) -> Command {
+    let (what, place) = around(rest, "in of inside").next_back().unwrap_or((rest, &[]));
+    if what.iter().any(|token| token.is("text contents content"))
+        && what.iter().all(|token| token.is("all the its whole entire text contents content"))
+    {
+        return Command::Key { key: "Control+a".into(), on: Description::new(place), or: None };
+    }
+    // "the 23rd" is a day in a calendar.
+    if let [_, day] = rest
+        && let Some(number) = day.ordinal().filter(|_| day.is_literal())
+    {
+        return Command::Point(Gesture::Click, Description::of(&number.to_string()));
+    }
     let cuts =
         around(rest, "from in for as on under with using").filter(|pair| !pair.0.is_empty() && !pair.1.is_empty());
     let mut readings: Vec<_> =

@@ -16,6 +16,7 @@ pub(crate) enum Kind {
     Option,
     Heading,
     Image,
+    Cell,
     Record,
     Collection,
     Dialog,
@@ -29,7 +30,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    const ALL: [(Self, &str); 20] = [
+    const ALL: [(Self, &str); 21] = [
         (Self::Button, "kind.button"),
         (Self::Link, "kind.link"),
         (Self::Field, "kind.field"),
@@ -40,6 +41,7 @@ impl Kind {
         (Self::Option, "kind.option"),
         (Self::Heading, "kind.heading"),
         (Self::Image, "kind.image"),
+        (Self::Cell, "kind.cell"),
         (Self::Record, "kind.record"),
         (Self::Collection, "kind.collection"),
         (Self::Dialog, "kind.dialog"),
@@ -122,7 +124,8 @@ impl Phrase {
             let naming = list("naming").starts(&tokens[at..]).filter(|length| at + length < tokens.len());
             let skipped = naming.or_else(|| list("relative").starts(&tokens[at..]));
             let of_record = list("kind.record").starts(&tokens[at + 1..]).is_some();
-            let position = token.ordinal()
+            let position = token
+                .ordinal()
                 .map(Position::Nth)
                 .or((token.is("last final bottommost") || token.is("bottom") && of_record).then_some(Position::Last))
                 .or((token.is("topmost") || token.is("top") && of_record).then_some(Position::Nth(1)));

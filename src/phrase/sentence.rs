@@ -182,6 +182,9 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
         });
         let length = attempt.or_else(|| list("intend").starts(rest).filter(|&length| is_verb(&rest[length..])));
         tentative |= attempt.is_some() && first.stem != "go";
+        let types = ["start", "begin"].contains(&first.stem.as_str())
+            && rest.get(1).is_some_and(|next| next.is("typing entering"));
+        let length = length.or(types.then_some(1));
         let manner = first.low.ends_with("ly") && rest.len() > 1 && !is_verb(rest);
         match length {
             Some(length) => rest = &rest[length..],

@@ -34,6 +34,12 @@ impl Case<'_, '_> {
                 _ => Draft::Unclear("quote the text that must not be shown".into()),
             };
         }
+        let names_dialog = needs.words.iter().any(|word| kinds(word) == [Kind::Dialog]) && scope.is_none();
+        if let ([key], true) = (needs.keys.as_slice(), names_dialog && needs.words.len() == 1) {
+            let absent =
+                |role| Expect::Absent { head: Part { with: vec![self.exact(&key.text)], ..Part::of(role) }.into() };
+            return Draft::Checks(["dialog", "alertdialog"].map(absent).into());
+        }
         if framed.scope.column.is_some() || self.claim.reported && !needs.words.iter().all(|word| word.classifies) {
             return Draft::Unclear("quote the text that must not be shown".into());
         }
@@ -58,7 +64,10 @@ impl Case<'_, '_> {
                     return Draft::Unclear(format!("the page writes {} in another way; quote it", key.text));
                 }
             }
-            if names.len() == 1 && predicates.is_empty() {
+            // A widget shows only what is chosen in it.
+            let was_chosen = predicates.iter().all(|word| word.token.is("selected chosen"))
+                && view.context.before.as_ref().is_some_and(|before| text::mentions(&before.text(0), &names[0]));
+            if names.len() == 1 && (predicates.is_empty() || was_chosen) {
                 checks.push(self.not_shown(&names[0], &framed.scope.nodes, scope.clone(), !framed.lost.is_empty()));
                 continue;
             }

@@ -195,9 +195,10 @@ impl Case<'_, '_> {
     }
 
     fn chosen(&self, option: &Phrase, others: &[Token]) -> Option<Draft> {
-        let label = option.quoted.first().cloned().unwrap_or_else(|| spell(&option.words));
+        let labels = if option.quoted.is_empty() { vec![spell(&option.words)] } else { option.quoted.clone() };
+        let label = &labels[0];
         let offers = |node: &Node| {
-            node.is_select() && node.options.iter().any(|option| text::fold(&option.label) == text::fold(&label))
+            node.is_select() && node.options.iter().any(|option| text::fold(&option.label) == text::fold(label))
         };
         let field = trim(others, is_filler);
         let (at, head) = match self.page.all(0, offers).collect::<Vec<_>>().as_slice() {
@@ -205,14 +206,21 @@ impl Case<'_, '_> {
             &[at] => (at, self.view.sight(at, None)?),
             _ => return None,
         };
-        let (node, value) = (&self.page.nodes[at], Some(self.exact(&label)));
+        let node = &self.page.nodes[at];
         node.value.as_ref()?;
-        Some(match (self.claim.negated, node.is(Flag::Multiple)) {
-            (false, false) => Expect::Value { head, is: value, is_not: None, contains: None }.into(),
-            (false, true) => Expect::Value { head, is: None, is_not: None, contains: value }.into(),
-            (true, false) => Expect::Value { head, is: None, is_not: value, contains: None }.into(),
-            (true, true) => Draft::Unclear("say which options are selected".into()),
-        })
+        let several =
+            node.is(Flag::Multiple) || labels.len() > 1 || !node.is_select() && self.page.value_of(at).contains(", ");
+        let check = |label: &String| {
+            let (head, value) = (head.clone(), Some(self.exact(label)));
+            match (self.claim.negated, several) {
+                (false, false) => Some(Expect::Value { head, is: value, is_not: None, contains: None }),
+                (false, true) => Some(Expect::Value { head, is: None, is_not: None, contains: value }),
+                (true, false) => Some(Expect::Value { head, is: None, is_not: value, contains: None }),
+                (true, true) => None,
+            }
+        };
+        let checks: Option<Vec<Expect>> = labels.iter().map(check).collect();
+        Some(checks.map_or_else(|| Draft::Unclear("say which options are selected".into()), Draft::Checks))
     }
 
     /// The one value that the predicate gives, if that is all it says.
@@ -254,7 +262,18 @@ impl Case<'_, '_> {
         let says_field = head.kinds.iter().any(|kind| matches!(kind, Kind::Field | Kind::Slider))
             && !head.noun.iter().any(|noun| noun.is("area bar box"))
             || head.noun.iter().any(|noun| noun.is("dropdown drop-down select combobox picker"));
-        let maybe_field = says_field || head.is(Kind::Field) || claim.says("value prefilled pre-filled");
+        // "Town contains …" has a label for its subject, where "the comments contain …" has not.
+        let is_label = claim
+            .subject
+            .first()
+            .is_some_and(|first| first.is_quoted() || first.is_capitalised() && !first.is_grammar())
+            && claim.verb.as_ref().is_some_and(|verb| verb.stem == "contain")
+            && self
+                .page
+                .all(0, |node| node.is_field() && text::fold(text::bare(&node.name)) == text::fold(&head.whole))
+                .next()
+                .is_some();
+        let maybe_field = says_field || is_label || head.is(Kind::Field) || claim.says("value prefilled pre-filled");
         let (at, head) = match self.named(&words, Want::Field).filter(|_| maybe_field && !words.is_empty()) {
             Some(Ok(found)) => found,
             Some(Err(unclear)) => return Some(unclear),

@@ -166,7 +166,11 @@ impl Case<'_, '_> {
         .into_iter()
         .find(|pair| kinds.contains(&pair.0))
         .map(|pair| pair.1);
+        let offers =
+            tally.words.last().is_some_and(|noun| ["suggest", "option", "choic"].contains(&noun.stem.as_str()))
+                && page.all(0, |node| node.role == "option").next().is_some();
         if let Some(role) = role
+            .or(offers.then_some("option"))
             .or(tally.words.last().filter(|noun| noun.stem == "checkbox").map(|_| "checkbox"))
             .filter(|_| tally.words.len() == 1 && names.len() <= 1)
         {
@@ -211,9 +215,13 @@ impl Case<'_, '_> {
                 .join(" "),
         );
         // What is left is what is listed, unless things are ticked off and stay in the list.
-        let ticks_off = items.iter().any(|&item| page.all(item, |node| node.is_toggle() && node.is(Flag::Checked)).next().is_some());
-        let filters: Vec<&&Token> =
-            qualifiers.iter().filter(|word| !selected.contains(&word.stem) && (ticks_off || !word.is("left"))).collect();
+        let ticks_off = items
+            .iter()
+            .any(|&item| page.all(item, |node| node.is_toggle() && node.is(Flag::Checked)).next().is_some());
+        let filters: Vec<&&Token> = qualifiers
+            .iter()
+            .filter(|word| !selected.contains(&word.stem) && (ticks_off || !word.is("left")))
+            .collect();
         if filters.iter().any(|word| !shown.contains(&word.stem))
             || tally.number > 0 && noun.iter().any(|noun| self.counts_something_else(noun, &around, &items))
         {

@@ -56,8 +56,26 @@ fn denials(text: &str) -> usize {
 }
 
 impl Case<'_, '_> {
+    /// In `has a "Status" of "Open"`, the name of a column is a word about the value, and no value itself.
+    fn with_plain_headings(&self, tokens: &[Token]) -> Vec<Token> {
+        let named = mentions(tokens, 0);
+        let is_heading = |mention: &&Mention| {
+            let mut headings = self.page.all(0, |node| node.role == "columnheader");
+            !mention.listed && headings.any(|at| text::fold(&self.page.text(at)) == text::fold(&mention.text))
+        };
+        let leads_value = |pair: &&[Mention]| {
+            let between = &tokens[pair[0].span.end..pair[1].span.start];
+            is_heading(&&pair[0]) && !is_heading(&&pair[1]) && between.iter().all(|token| token.is("of is = : as to"))
+        };
+        let mut plain = tokens.to_vec();
+        for pair in named.windows(2).filter(leads_value).rev() {
+            plain.splice(pair[0].span.clone(), crate::phrase::tokenize(&pair[0].text.to_lowercase()));
+        }
+        plain
+    }
+
     pub(super) fn needs(&self, framed: &Framed) -> Needs {
-        let tokens = &framed.tokens;
+        let tokens = &self.with_plain_headings(&framed.tokens);
         let opens_sentence =
             self.claim.tokens.first().is_some_and(|first| {
                 Some(first) == tokens.first() && (first.is_grammar() || list("filler").has(first))

@@ -144,7 +144,10 @@ impl Case<'_, '_> {
             return None;
         };
         // `the page with "Welcome"` is known by its text.
-        if place.windows(2).any(|pair| pair[0].is("page screen") && pair[1].is("with showing containing saying that which")) {
+        if place
+            .windows(2)
+            .any(|pair| pair[0].is("page screen") && pair[1].is("with showing containing saying that which"))
+        {
             return None;
         }
         if let Some(head) = (self.address)(&Description::new(place)) {

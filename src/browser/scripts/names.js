@@ -138,6 +138,12 @@
 
   /** @param {Element} field */
   function columnHeading(field) {
+    const gridCell = field.closest('[role=gridcell]:not(td)');
+    if (gridCell) {
+      const cells = [...(gridCell.closest('[role=row]')?.querySelectorAll('[role=gridcell]') ?? [])];
+      const heading = gridCell.closest('[role=grid]')?.querySelectorAll('[role=columnheader]')[cells.indexOf(gridCell)];
+      return heading ? squeeze(content(heading)) : '';
+    }
     const cell = field.closest('td');
     const heading = cell?.closest('table')?.rows[0]?.cells[cell.cellIndex];
     const headed = heading?.localName === 'th' && !heading.parentElement?.querySelector(':scope > td');
@@ -170,6 +176,19 @@
     return line.length <= 100 ? line : '';
   }
 
+  /** A label that stands before a widget but is tied to nothing that can be seen.
+   * @param {Entry[]} entries @param {number} at */
+  function looseLabel(entries, at) {
+    const field = /** @type {Element} */ (entries[at].source);
+    for (let before = at - 1; before > 0 && at - before < 40; before--) {
+      const { role, flags, source, name } = entries[before];
+      if (flags & retake.flag.hidden || source.contains(field)) continue;
+      if (fields.has(role) || toggles.has(role) || role === 'heading') break;
+      if (role === 'label') return source.parentElement?.contains(field) ? name : '';
+    }
+    return '';
+  }
+
   retake.caption = (entries) => {
     entries.forEach((entry, at) => {
       const toggle = toggles.has(entry.role);
@@ -181,7 +200,8 @@
       if (later.length) (entry.aliases ??= []).push(...later.filter(Boolean));
       if (field.labels?.length && entry.name && !field.ariaLabel) return;
       if (entry.name && entry.name !== placeholder && !field.closest('td') && entry.role !== 'combobox') return;
-      const caption = columnHeading(field) || (toggle && beside(entries, at, 1)) || beside(entries, at, -1);
+      const caption =
+        columnHeading(field) || (toggle ? beside(entries, at, 1) : looseLabel(entries, at)) || beside(entries, at, -1);
       // A script-made list with no caption goes by what it shows, as a menu button does.
       const shown = entry.role === 'combobox' && !field.matches('input, select') && squeeze(content(field));
       if (entry.name) {

@@ -195,7 +195,7 @@
         const icon =
           pointer && !children.length && entry.marks && !(element instanceof SVGElement && element.ownerSVGElement);
         const small = () =>
-          (element.textContent?.length ?? 0) < 80 && !element.querySelector('a, button, input, select');
+          (element.textContent?.length ?? 0) < 80 && !element.querySelector(`a, ${retake.controls}, [role^=menu]`);
         const wraps = children.length === 1 && (pressable.has(children[0].role) || operable.has(children[0].role));
         const reacts = (pointer && !around.pointer) || (retake.listens(element) && (pointer || small()));
         if (icon || (reacts && !(wraps && children[0].role !== 'clickable'))) {

@@ -143,7 +143,10 @@ pub(crate) fn is_vague(page: &Snapshot, at: usize) -> bool {
     let unfolds = node.is(Flag::Collapsed) || node.is(Flag::Expanded);
     let answers = node.is_pressable() && page.enclosing(at, Node::is_dialog).is_some();
     let is_an_option = node.is_toggle() || node.role == "tab";
-    list("vague").is(text::bare(&node.name)) && !unfolds && !answers && !is_an_option && !is_proper_name(page, at)
+    // The signs of a stepper and of closing are known to everybody.
+    let is_a_sign = !node.name.is_empty() && !node.name.contains(|c: char| c.is_alphanumeric() || "+-−×✕".contains(c));
+    let says_nothing = list("vague").is(text::bare(&node.name)) || is_a_sign && node.role == "button";
+    says_nothing && !unfolds && !answers && !is_an_option && !is_proper_name(page, at)
 }
 
 /// A link of one word, with a capital letter in the middle of a sentence.
@@ -181,6 +184,7 @@ mod tests {
         assert_eq!(kinds("textbox \"Seats\"\nbutton\nbutton"), [Kind::Unnamed]);
         assert_eq!(kinds("button \"Book\"\nbutton \"BOOK\"")[0], Kind::Duplicate);
         assert_eq!(kinds("textbox \"Input:\"\nlink \"Click here\" -> /a"), [Kind::Vague, Kind::Vague]);
+        assert_eq!(kinds("button \"➤\"\nbutton \"+\""), [Kind::Vague]);
     }
 
     #[test]

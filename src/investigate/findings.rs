@@ -145,7 +145,12 @@ fn untested(lab: &Lab, study: &Study) -> Vec<String> {
     };
     let stuck: Vec<_> = study.needed.iter().filter(stuck).collect();
     let kept: Vec<_> = study.needed.intersection(&lab.kept).collect();
-    let cases = [(stuck, "the trial without it was unresolved"), (kept, "it was kept at your word")];
+    let premises: Vec<_> = study.needed.intersection(&study.premises).collect();
+    let cases = [
+        (stuck, "the trial without it was unresolved"),
+        (premises, "the claim cannot hold without it"),
+        (kept, "it was kept at your word"),
+    ];
     let cases = cases.into_iter().flat_map(|(steps, why)| steps.into_iter().map(move |at| (at, why)));
     cases.map(|(at, why)| format!("Whether {} plays a part: {why}.", lab.name([at]))).collect()
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     event::Status,
-    report::html::page::{Html, badge, el, facts, table},
+    report::html::page::{Html, badge, el, facts, prose, table},
 };
 
 pub(super) fn content(findings: &Findings) -> Html {
@@ -21,13 +21,13 @@ pub(super) fn content(findings: &Findings) -> Html {
         Verdict::Unresolved => "section.banner.proposed",
         Verdict::NotReproduced => "section.banner.passed",
     };
-    let unknown = findings.unknown.iter().map(|line| el("li", line)).collect::<Html>();
-    let verdict = el("h3", findings.verdict.word()) + el("p", &findings.summary);
+    let unknown = findings.unknown.iter().map(|line| el("li", prose(line))).collect::<Html>();
+    let verdict = el("h3", findings.verdict.word()) + el("p", prose(&findings.summary));
     let minimal = findings.minimal_scenario.iter().map(|feature| {
         let causal = findings.causal_steps.iter().map(|step| ("Passes without", step));
         card("The minimal scenario", el("pre", feature) + facts(causal))
     });
-    let instructions = findings.instructions.iter().map(|one| [&one.instruction, &one.reply]);
+    let instructions = findings.instructions.iter().map(|one| [(&one.instruction).into(), prose(&one.reply)]);
     let instructions =
         (instructions.len() > 0).then(|| card("Instructions", table(&["You said", "Result"], instructions)));
     let trials = findings.trials.iter().map(|one| trial(one, findings)).collect();
@@ -66,13 +66,13 @@ fn comparison(findings: &Findings) -> Option<Html> {
     let side = |trial: &Trial| {
         let sent = trial.submission().map(|sent| json(&sent.data)).unwrap_or_default();
         let heading = el("h2", Html::from(format!("Trial {} ", trial.number)) + outcome(trial));
-        el("section.card", heading + sent + story(trial) + el("p.muted", format!("This is {}.", trial.title)))
+        el("section.card", heading + sent + story(trial) + el("p.muted", prose(&format!("This is {}.", trial.title))))
     };
     let row = |row: &Difference| {
         let [failing, passing] = row.values();
         let mark = if row.qualifies { badge(Status::Failed, "qualifies") + " ".into() } else { Html::default() };
         let passing = el("code", passing) + el("span.muted", format!(" in trial {}", row.control));
-        [el("code", &row.field), row.kind.word().into(), el("code", failing), passing, mark + (&row.reason).into()]
+        [el("code", &row.field), row.kind.word().into(), el("code", failing), passing, mark + prose(&row.reason)]
     };
     let fields = findings.request.as_ref().filter(|_| control.is_some()).map(|request| {
         let rows = findings.differences.iter().map(row);
@@ -106,7 +106,7 @@ fn request(sent: &Exchange) -> String {
 fn trial(trial: &Trial, findings: &Findings) -> Html {
     let earlier = (trial.comparison != findings.comparison).then(|| badge(Status::Skipped, "an earlier question"));
     let summary =
-        Html::from(format!("{}. {} ", trial.number, trial.title)) + outcome(trial) + earlier.unwrap_or_default();
+        prose(&format!("{}. {} ", trial.number, trial.title)) + outcome(trial) + earlier.unwrap_or_default();
     let rows = trial.steps.iter().map(|seen| {
         let caused = trial.requests.iter().enumerate().filter(|(_, sent)| sent.step == seen.step);
         let caused = caused.map(|(at, sent)| exchange(sent, trial.records.iter().find(|one| one.request == at)));

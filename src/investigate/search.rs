@@ -29,6 +29,10 @@ pub(super) struct Study {
     pub minimal: bool,
     /// Those without which the claim holds.
     pub causal: Steps,
+    /// For a claim of a fixed value: a step without which it holds. It must go on holding as others are left out.
+    pub anchor: Option<usize>,
+    /// Those without which such a claim could not hold, whatever the app did.
+    pub premises: Steps,
     /// The trial of the needed steps.
     pub failing: Option<Arc<Trial>>,
     pub differences: Vec<Difference>,
@@ -47,12 +51,15 @@ impl Lab<'_> {
     pub async fn study(&mut self, study: &mut Study) -> Result<(), Halt> {
         let first = self.reproduce().await?;
         let Some(symptom) = self.question.symptom.clone() else { return Ok(()) };
-        (study.needed, study.failing) = ((0..=symptom.claim).collect(), Some(first));
+        (study.needed, study.failing) = ((0..=symptom.claim).collect(), Some(first.clone()));
         self.confirm(study).await?;
         let fixed = self.fixed(&symptom);
         for wish in self.wishes.clone() {
             let out: Vec<_> = wish.into_iter().filter(|at| *at != symptom.claim).collect();
             self.trial(&less(&study.needed, &out), 0, &format!("you asked for it; {NEEDED}")).await?;
+        }
+        if symptom.is_about_a_fixed_value(&first) {
+            study.anchor = self.find_anchor(study, &fixed).await?;
         }
         self.reduce(study, &fixed).await?;
         study.minimal = true;
@@ -106,6 +113,23 @@ impl Lab<'_> {
         named.into_iter().chain(unnamed).chain(submits).chain([symptom.claim]).chain(self.kept.clone()).collect()
     }
 
+    /// The last step without which the claim holds.
+    async fn find_anchor(&mut self, study: &Study, fixed: &Steps) -> Result<Option<usize>, Halt> {
+        for &at in study.needed.iter().rev().filter(|at| !fixed.contains(at)) {
+            if self.trial(&less(&study.needed, &[at]), 0, NEEDED).await?.outcome == Ending::Passed {
+                return Ok(Some(at));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the claim can still hold with these steps. It fails for want of the step that gives its value, too.
+    async fn can_hold(&mut self, steps: &Steps, anchor: Option<usize>) -> Result<bool, Halt> {
+        let Some(anchor) = anchor else { return Ok(true) };
+        let purpose = "shows whether the claim can hold at all with so few steps";
+        Ok(steps.contains(&anchor) && self.trial(&less(steps, &[anchor]), 0, purpose).await?.outcome == Ending::Passed)
+    }
+
     /// Delta debugging: leaves out ever smaller groups, until no single step can go.
     async fn reduce(&mut self, study: &mut Study, fixed: &Steps) -> Result<(), Halt> {
         let free = |study: &Study| study.needed.difference(fixed).copied().collect::<Vec<_>>();
@@ -144,6 +168,10 @@ impl Lab<'_> {
         let trial = self.trial(&steps, 0, NEEDED).await?;
         let outcome = trial.outcome;
         if outcome == Ending::Failed {
+            if !self.can_hold(&steps, study.anchor).await? {
+                study.premises.extend(out.first().filter(|_| out.len() == 1));
+                return Ok(Ending::Unresolved);
+            }
             (study.needed, study.failing) = (steps, Some(trial));
         }
         Ok(outcome)

@@ -43,6 +43,11 @@ impl Symptom {
         Some(Self { claim, submission, shape: shape(&failure.message), promised })
     }
 
+    /// Whether the claim expects the same whatever the steps do, and no page showed that beforehand.
+    pub fn is_about_a_fixed_value(&self, first: &Trial) -> bool {
+        first.noted.is_empty() && self.promised.is_empty() && self.submission.is_some()
+    }
+
     /// Finds the trial's submitted request, and says how it ended.
     pub fn judge(&self, trial: &mut Trial) {
         trial.submitted = self.submission.as_ref().and_then(|wanted| {

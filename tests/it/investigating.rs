@@ -1,12 +1,13 @@
 //! `retake investigate`, on the shop's editions that show $108 and save $120.
 
-use std::io::Write;
+use std::{collections::HashMap, io::Write};
 
+use axum::{Form, Router, response::Html, routing::{get, post}};
 use retake::Investigation;
 use retake_sites::Sites;
 use serde_json::{Value, json};
 
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, Server};
 
 const FILL: &str = r#"I fill in "Promotion code" with "WELCOME10""#;
 const APPLY: &str = r#"I click "Apply code""#;
@@ -109,4 +110,25 @@ fn without_a_reset_or_a_single_scenario_no_control_is_run() {
     project.write("retake.yaml", &format!("base_url: {}\ntimeouts: {{ step: 2s }}", sites.url()));
     project.retake("investigate features/collection.feature").exits(1).says("--allow-repeat");
     assert_eq!(sites.state()["shop"]["express_orders"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_posted_form_is_compared_for_a_claim_of_a_fixed_value() {
+    let form = r#"<!doctype html><title>Stay</title><form method="post" onsubmit="meal.disabled = late.checked">
+        <label><input type="checkbox" name="late"> Late arrival</label>
+        <label><input type="checkbox" name="meal"> Breakfast</label>
+        <label>Guest <input name="guest"></label><button>Book</button></form>"#;
+    let book = async |Form(sent): Form<HashMap<String, String>>| {
+        Html(format!("<p>Extras: {}</p>", if sent.contains_key("meal") { "Breakfast" } else { "none" }))
+    };
+    let app = Router::new().route("/", get(async move || Html(form)).post(book)).route("/reset", post(async || ""));
+    let server = Server::start(app);
+    let project = Project::at(&server.url, "reset: { post: /reset }\ntimeouts: { step: 1s }");
+    let (late, meal, guest) = (r#"I tick "Late arrival""#, r#"I tick "Breakfast""#, r#"I fill in "Guest" with "Kim""#);
+    let (book, claim) = (r#"I click "Book""#, r#"I see "Extras: Breakfast""#);
+    let steps = format!("When {late}\nAnd {meal}\nAnd {guest}\nAnd {book}\nThen {claim}");
+    project.write("features/stay.feature", &format!("Feature: Stays\nScenario: Extras\n{steps}\n"));
+    let findings = project.results("investigate features/stay.feature", 1);
+    assert_found(&findings, "request-boundary", &[late], json!([["/meal", "absent"]]));
+    assert_eq!(findings["needed_steps"], json!([late, meal, book, claim]));
 }

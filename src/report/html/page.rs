@@ -47,6 +47,12 @@ pub(crate) fn el(selector: &'static str, content: impl Into<Html>) -> Html {
     Html(format!("<{tag}{class}>{}</{tag}>", content.into().0))
 }
 
+/// A message, with what it cites between backticks set as code.
+pub(crate) fn prose(message: &str) -> Html {
+    let part = |(n, part): (usize, &str)| if n % 2 == 1 { el("code.cited", part) } else { part.into() };
+    message.split('`').enumerate().map(part).collect()
+}
+
 /// A word in the colour of a status.
 pub(crate) fn badge(status: Status, word: &str) -> Html {
     Html(format!(r#"<span class="badge {}">{}</span>"#, status.word(), Html::from(word).0))

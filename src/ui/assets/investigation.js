@@ -1,12 +1,12 @@
 // An investigation: its trials as they run, the instructions that steer it, and its findings.
 
 /** @import { Findings, Investigation, Listed } from './state' */
-import { facts, h, mark, table } from '../../report/html/assets/dom.js';
+import { facts, h, mark, prose, table } from '../../report/html/assets/dom.js';
 import { fold } from '../../report/html/assets/outcome.js';
 import { $, board, local, region, send, update } from './store.js';
 
 const VERDICTS = {
-  'request-boundary': ['failed', 'The fault is in what the page sends'],
+  'request-boundary': ['failed', 'The page sends a different request'],
   unresolved: ['proposed', 'Unresolved'],
   'not-reproduced': ['passed', 'Not reproduced'],
 };
@@ -39,7 +39,7 @@ function logged(entry) {
       mark('accent', 'instruction'),
       h('p', {}, h('b', {}, instruction)),
       h('span'),
-      h('p', {}, reply),
+      h('p', {}, prose(reply)),
     );
   }
   const { number, title, purpose, reason, outcome = isRunning() ? 'running' : 'skipped' } = entry;
@@ -47,7 +47,7 @@ function logged(entry) {
     'li.step',
     {},
     mark(outcome === 'unresolved' ? 'skipped' : outcome, outcome),
-    h('p', {}, h('b', {}, `Trial ${number}`), ' ', title),
+    h('p', {}, h('b', {}, `Trial ${number}:`), ' ', prose(title)),
     h('span'),
     h('p.muted', {}, reason ?? purpose),
   );
@@ -69,11 +69,11 @@ function findingsCard({ verdict, summary, request, differences, causal_steps, un
       `section.banner.${tone}`,
       { 'aria-label': 'Findings' },
       h('h3', {}, title),
-      h('p', {}, summary),
+      h('p', {}, prose(summary)),
       rows.length > 0 && table([`Field of ${request}`, 'Failing', 'Passing'], rows),
       facts([
         ['caused by', causal_steps],
-        ['still unknown', unknown],
+        ['still unknown', unknown.map((line) => h('span', {}, prose(line)))],
         ['written', files],
       ]),
     ),

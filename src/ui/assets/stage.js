@@ -78,8 +78,15 @@ function question() {
   );
 }
 
+/** The result that the open tab is about. */
+function shown() {
+  if (local.tab === 'goal') return board['result:goal'];
+  const investigated = local.tab === 'investigation' && board.investigation?.key;
+  return investigated ? board[`result:${investigated}`] : resultOf(selected());
+}
+
 export function drawStage() {
-  const result = local.tab === 'goal' ? board['result:goal'] : resultOf(selected());
+  const result = shown();
   const [address, tone, label] = view(result);
   const [width, height, scale] = screen();
   const isLive = tone === 'running';

@@ -32,6 +32,14 @@ export function fill(element, ...children) {
   return element;
 }
 
+/**
+ * A message, with what it cites between backticks set as code.
+ * @param {string} message
+ */
+export function prose(message) {
+  return message.split('`').map((part, at) => (at % 2 ? h('code.cited', {}, part) : part));
+}
+
 /** @param {number} ms */
 export function duration(ms) {
   if (ms >= 60_000) return `${Math.floor(ms / 60_000)} min ${Math.floor((ms % 60_000) / 1000)} s`;
@@ -71,7 +79,7 @@ export function meter(parts) {
 
 /**
  * Labelled values, without the empty ones.
- * @param {[label: string, value: string | string[] | null | undefined][]} rows
+ * @param {[label: string, value: string | (string | Node)[] | null | undefined][]} rows
  */
 export function facts(rows) {
   const row = (/** @type {(typeof rows)[0]} */ [label, value]) => {

@@ -105,8 +105,7 @@ fn request(sent: &Exchange) -> String {
 
 fn trial(trial: &Trial, findings: &Findings) -> Html {
     let earlier = (trial.comparison != findings.comparison).then(|| badge(Status::Skipped, "an earlier question"));
-    let summary =
-        prose(&format!("{}. {} ", trial.number, trial.title)) + outcome(trial) + earlier.unwrap_or_default();
+    let summary = prose(&format!("{}. {} ", trial.number, trial.title)) + outcome(trial) + earlier.unwrap_or_default();
     let rows = trial.steps.iter().map(|seen| {
         let caused = trial.requests.iter().enumerate().filter(|(_, sent)| sent.step == seen.step);
         let caused = caused.map(|(at, sent)| exchange(sent, trial.records.iter().find(|one| one.request == at)));

@@ -2,7 +2,11 @@
 
 use std::{collections::HashMap, io::Write};
 
-use axum::{Form, Router, response::Html, routing::{get, post}};
+use axum::{
+    Form, Router,
+    response::Html,
+    routing::{get, post},
+};
 use retake::Investigation;
 use retake_sites::Sites;
 use serde_json::{Value, json};

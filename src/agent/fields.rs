@@ -87,7 +87,7 @@ impl Agent<'_> {
                 }
             }
             [value]
-                if node.role == "slider"
+                if matches!(node.role.as_str(), "slider" | "spinbutton") && !node.is(Flag::Readonly)
                     || node.is_editable() && !node.is(Flag::Readonly) && !(choosing && suggests(node)) =>
             {
                 let with = value.for_field(node);
@@ -122,6 +122,9 @@ impl Agent<'_> {
         let mut option = self.offered(take, field, wanted, false).await?;
         if option.is_none() && !holds_options {
             self.act(take, field, Act::Click { head: field.target.clone() }).await?;
+            if self.pick_day(take, node, wanted).await? {
+                return Ok(());
+            }
             option = self.offered(take, field, wanted, true).await?;
         }
         if option.is_none() && !holds_options {

@@ -36,6 +36,8 @@ impl Agent<'_> {
             }
             Command::Fill(readings) => return self.fill(take, step, readings, effort).await,
             Command::Choose(readings) => return self.choose(take, readings, effort).await,
+            Command::Enter(how) => return self.enter(take, step, how, effort).await,
+            Command::Path(path) => return self.follow_path(take, path, effort).await,
             Command::Key { key, on, or } => {
                 if let Some(label) = or
                     && let Ok(pick) = self.pick(take, one(label), Want::Press, Effort::Glance).await
@@ -111,7 +113,7 @@ impl Agent<'_> {
         };
         let what = match self.context.subjects.as_slice() {
             [subject] if what.0.len() == 1 && what.0[0].is("it") => Description::label(subject),
-            _ => what.clone(),
+            _ => self.page_to(take, what).await?,
         };
         let mut descriptions = vec![what.clone()];
         // "the Reports page" is reached by "Reports".
@@ -124,6 +126,9 @@ impl Agent<'_> {
         let pick = match self.pick(take, &descriptions, want, effort).await {
             Err(failure) if failure.kind == FailureKind::Refused && self.hover_record(take, &what).await? => {
                 self.pick(take, &descriptions, want, Effort::Glance).await?
+            }
+            Err(failure) if failure.kind == FailureKind::Refused && effort == Effort::Wait => {
+                self.reveal(take, &descriptions, want).await?.ok_or(failure)?
             }
             other => other?,
         };
@@ -445,7 +450,7 @@ impl Agent<'_> {
     }
 
     /// Where the value that a step wants remembered is read.
-    async fn source(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Source, Failure> {
+    pub(super) async fn source(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Source, Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
         let finder = crate::page::Finder::visible(&page, &take.memory);

@@ -4,6 +4,7 @@ mod ask;
 mod choose;
 mod claim;
 pub(crate) mod collection;
+mod entering;
 mod fields;
 mod gesture;
 mod goal;
@@ -12,6 +13,7 @@ mod place;
 mod precedent;
 pub(crate) mod rank;
 mod remarks;
+mod reveal;
 mod values;
 mod view;
 

@@ -283,7 +283,7 @@ impl View<'_> {
         let names_cell = phrase.is(Kind::Cell) && matches!(want, Want::Press | Want::Thing);
         let role = if names_cell { node.is_cell().then_some(0.0) } else { self.suits(at, want) }?;
         let name = self.name_fit(phrase, wanted, at);
-        if name == 0.0 && node.is_text() {
+        if node.is_text() && (name == 0.0 || want != Want::Thing && self.is_prose(at, &phrase.whole)) {
             return None;
         }
         let controls: Vec<Kind> =

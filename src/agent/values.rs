@@ -110,7 +110,7 @@ impl Given {
 }
 
 /// The format that a field's placeholder or label spells out, as `dd/mm/yyyy` does.
-fn date_format(field: &Node) -> Option<String> {
+pub(super) fn date_format(field: &Node) -> Option<String> {
     let words = std::iter::once(&field.name).chain(&field.aliases).flat_map(|text| text.split([' ', '(', ')']));
     let spelt =
         words.map(str::to_lowercase).find(|word| word.contains("yy") && word.contains("mm") && word.contains("dd"))?;

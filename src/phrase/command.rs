@@ -1,6 +1,6 @@
 //! Steps that name one gesture.
 
-use super::{Class, Description, Kind, Phrase, Token, items, list, spell, trim};
+use super::{Class, Description, Entering, Kind, Phrase, Token, items, list, spell, trim};
 use crate::page::{History, Tab, Way};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +12,9 @@ pub(crate) enum Command {
     Fill(Vec<(Description, Value)>),
     /// The ways in which it can be cut into options and what they are chosen from.
     Choose(Vec<(Description, Description)>),
+    Enter(Entering),
+    /// The labels that lead through a menu.
+    Path(Vec<String>),
     /// A key, and where to press it. A quoted name may be a button's instead.
     Key {
         key: String,
@@ -319,6 +322,9 @@ impl Command {
         }
         if whole.contains("browser") && whole.contains("back") && whole.ends_with("button") {
             return Some(Self::Go(History::Back));
+        }
+        if let Some(command) = super::idiom::command(tokens) {
+            return Some(command);
         }
         let (name, length) = Self::verb(tokens)?;
         let full = &tokens[length..];

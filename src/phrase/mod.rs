@@ -5,15 +5,17 @@ mod command;
 mod day;
 mod description;
 mod goal;
+mod idiom;
 mod sentence;
 mod token;
 mod vocabulary;
 
 pub(crate) use claim::Claim;
 pub(crate) use command::{Command, Gesture, Value};
-pub(crate) use day::Day;
+pub(crate) use day::{Day, month};
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{Deed, Goal, Mention, mentions};
+pub(crate) use idiom::Entering;
 pub(crate) use sentence::{Clause, parse, parse_whole};
 pub(crate) use token::{Class, Token, items, respell, spell, tokenize, trim};
 pub(crate) use vocabulary::{best_kin, kinship, list, opposed, terms};

@@ -1,6 +1,6 @@
 //! Cuts a step into clauses, and tells those that act from those that claim.
 
-use super::{Command, Goal, Token, list, tokenize, trim};
+use super::{Command, Goal, Token, idiom, list, tokenize, trim};
 use crate::suite::StepKind;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,10 @@ pub(crate) fn parse(text: &str, kind: StepKind) -> Vec<Clause> {
             clauses.push(whole);
             return clauses;
         };
-        clauses.push(clause(&rest[..end], kind));
+        let first = clause(&rest[..end], kind);
+        if !matches!(&first, Clause::Act { goal, .. } if idiom::only_looks(&goal.tokens)) {
+            clauses.push(first);
+        }
         rest = &rest[start..];
     }
 }
@@ -36,7 +39,7 @@ pub(crate) fn parse_whole(text: &str, kind: StepKind) -> Clause {
     clause(&tokenize(text), kind)
 }
 
-fn is_verb(tokens: &[Token]) -> bool {
+pub(super) fn is_verb(tokens: &[Token]) -> bool {
     let deeds = [
         "deed.sign-out",
         "deed.search",
@@ -53,7 +56,7 @@ fn is_verb(tokens: &[Token]) -> bool {
 /// Where the first clause ends and the second starts.
 fn next_clause(tokens: &[Token]) -> Option<(usize, usize)> {
     let joins = |token: &Token| token.is("and then , . ; but");
-    (2..tokens.len()).filter(|&at| joins(&tokens[at])).find_map(|end| {
+    (fronted(tokens).map_or(2, |comma| comma + 2)..tokens.len()).filter(|&at| joins(&tokens[at])).find_map(|end| {
         let start = end + tokens[end..].iter().take_while(|token| joins(token) || token.is("also finally")).count();
         let rest = &tokens[start..];
         let first = rest.first()?;
@@ -61,9 +64,16 @@ fn next_clause(tokens: &[Token]) -> Option<(usize, usize)> {
         let doubles_as_noun = first.is("label tag note order book file record report post set title copy log start view access new display draft key input")
             && !rest.get(1).is_some_and(|next| list("article").has(next) || next.is("it them"));
         let verb = is_verb(rest) && (new_sentence || !first.is_capitalised() && !doubles_as_noun);
-        let drops = tokens[end - 1].stem == "drag" || first.stem == "drop";
+        let pastes = first.stem == "past" && tokens[..end].iter().any(|token| token.stem == "copi");
+        let finds = end == 2 && tokens[1].is("find finds locate locates");
+        let drops = tokens[end - 1].stem == "drag" || first.stem == "drop" || pastes || finds;
         (list("personal").has(first) && rest.len() > 1 || verb && !drops || first.is("see sees verify")).then_some((end, start))
     })
+}
+
+/// The comma in "In the sidebar, I click …".
+fn fronted(tokens: &[Token]) -> Option<usize> {
+    tokens.iter().position(|token| token.is(",")).filter(|_| tokens[0].is("in on under within from inside for"))
 }
 
 /// How many tokens the person who acts takes up.
@@ -148,10 +158,7 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     let claim = || Clause::Claim(tokens.to_vec());
     let opening = tokens.iter().take_while(|token| list("adverb").has(token) || token.is(", and")).count();
     let sentence = &tokens[opening..];
-    // "In the sidebar, I click …"
-    if let Some(comma) =
-        sentence.iter().position(|token| token.is(",")).filter(|_| sentence[0].is("in on under within from inside for"))
-    {
+    if let Some(comma) = fronted(sentence) {
         return clause(&[trim(&sentence[comma + 1..], |token| token.is(".")), &sentence[..comma]].concat(), kind);
     }
     let subject = actor(sentence, kind);
@@ -218,6 +225,8 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     if claims {
         return claim();
     }
+    let plain = idiom::without_instrument(rest);
+    let rest = plain.as_deref().unwrap_or(rest);
     let goal = Goal::parse(rest, tentative || helped("am is are") && verb.low.ends_with("ing"));
     Clause::Act { command: Command::parse(rest), goal }
 }

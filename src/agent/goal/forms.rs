@@ -341,7 +341,9 @@ impl Scene<'_> {
             // "Save and add another" saves.
             let verb = errand.verb_fit(&name[..name.len().min(if commits { 1 } else { 2 })]);
             let leads_away = page.destination(at).is_some() || node.role == "link" && submits > 0;
-            let declines = opposed(&terms("save"), &name) && verb == 0.0;
+            let backs_out =
+                name.first().is_some_and(|first| list("verb.dismiss").is(first) && !errand.verbs.contains(first));
+            let declines = backs_out || opposed(&terms("save"), &name) && verb == 0.0;
             if leads_away
                 || declines
                 || opposed(&errand.verbs, &name)

@@ -61,7 +61,7 @@ impl Scene<'_> {
                 && node.is_reachable()
                 && !node.is(Flag::Disabled)
         };
-        let pager = self.next_page();
+        let pager = self.view.next_page();
         let best = |control: &Control| {
             let options = [self.as_deed(control, pager), self.as_lead(control, pager, can_reset)];
             options.into_iter().flatten().max_by(|a, b| {
@@ -96,6 +96,7 @@ impl Scene<'_> {
             }
         }
         moves.extend(self.last_resorts());
+        moves.extend(self.click_on_referent());
         moves
     }
 
@@ -412,6 +413,18 @@ impl Scene<'_> {
         matches!(self.errand.deed, Deed::Delete | Deed::Other) && (0..all.nodes.len()).any(acts)
     }
 
+    /// Clicking the row that "it" stands for, where the row has no link.
+    fn click_on_referent(&self) -> Option<Move> {
+        let (view, page) = (&self.view, self.view.page);
+        let spot = self
+            .errand
+            .referents
+            .first()
+            .and_then(|referent| view.places_of(0, referent).into_iter().find(|&at| view.datum(at).is_some()))?;
+        let has_link = page.all(view.datum(spot)?, |node| node.role == "link").next().is_some();
+        (!has_link && self.trail.said.is_empty()).then(|| Move::new(spot, Way::Click, 0.4))
+    }
+
     /// Searching for a record that is not on show, and double-clicking one that has no control for editing.
     fn last_resorts(&self) -> Vec<Move> {
         let (errand, page) = (self.errand, self.view.page);
@@ -428,7 +441,7 @@ impl Scene<'_> {
             };
             return loose.map(|at| Move { uses: vec![need], ..Move::new(at, way.clone(), 0.33) }).collect();
         }
-        let is_long = self.next_page().is_some()
+        let is_long = self.view.next_page().is_some()
             || self
                 .view
                 .collections(0)

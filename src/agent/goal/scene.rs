@@ -261,29 +261,6 @@ impl<'a> Scene<'a> {
         let in_search = self.view.page.enclosing(at, |node| node.role == "search").is_some();
         node.is_editable() && (node.role == "searchbox" || named) || in_search
     }
-
-    /// The link to the page after this one, in a list that has several.
-    pub fn next_page(&self) -> Option<usize> {
-        let page = self.view.page;
-        let pager = page
-            .all(0, |node| {
-                format!("{} {}", node.marks, node.name.to_lowercase()).contains("pagina") || node.is_marked("pager")
-            })
-            .next()?;
-        let usable = |at: &usize| !page.nodes[*at].is(Flag::Disabled) && !page.nodes[*at].is_marked("disabled");
-        let links: Vec<usize> = page.all(pager, Node::is_pressable).filter(usable).collect();
-        let next = terms("next");
-        let named = links.iter().find(|&&at| {
-            self.view.names(at).iter().any(|name| name.terms.first().is_some_and(|first| best_kin(first, &next) > 0.7))
-        });
-        let number = |at: usize| page.nodes[at].name.trim().parse::<usize>().ok();
-        let is_current = |&at: &usize| {
-            let link = page.enclosing(at, Node::is_pressable).map(|link| &page.nodes[link]);
-            link.is_none_or(|link| link.is(Flag::Selected) || link.is_marked("active") || link.is_marked("current"))
-        };
-        let current = page.all(pager, Node::is_text).filter(is_current).find_map(number).unwrap_or(1);
-        named.or(links.iter().find(|&&at| number(at) == Some(current + 1))).copied()
-    }
 }
 
 /// Whether a click on it shows more, and does nothing else.

@@ -72,11 +72,21 @@
     return hinted || overflows || digits * 3 >= text.length || /__/.test(field.value + field.placeholder);
   }
 
+  /** A slider's value: the one it states, or else the figure on its handle or beside its track.
+   * @param {HTMLElement} slider */
+  function levelOf(slider) {
+    if (retake.roleOf(slider, getComputedStyle(slider)) !== 'slider' && !slider.ariaValueNow) return NaN;
+    const track = slider.parentElement;
+    const near = [slider, track?.nextElementSibling, track?.previousElementSibling];
+    const shown = near.map((element) => element?.textContent?.trim().match(/^\D{0,20}?(-?\d+(\.\d+)?)\D{0,5}$/)?.[1]);
+    return Number(slider.ariaValueNow ?? shown.find(Boolean));
+  }
+
   retake.beginFill = async (id, text) => {
     const field = fieldOf(id);
     const input = field instanceof HTMLInputElement ? field : null;
     const plain = input ?? (field instanceof HTMLTextAreaElement ? field : null);
-    const stepped = !plain && field.hasAttribute('aria-valuenow');
+    const stepped = !plain && (field.hasAttribute('aria-valuenow') || !Number.isNaN(levelOf(field)));
     if (input?.matches('[type=checkbox], [type=radio], [type=file], [type=submit], [type=button]')) {
       throw new Error(`a ${input.type} input takes no text`);
     }
@@ -123,7 +133,7 @@
     announce(field);
   };
 
-  retake.level = (id) => Number(fieldOf(id).getAttribute('aria-valuenow'));
+  retake.level = (id) => levelOf(fieldOf(id));
 
   retake.choose = (id, indexes) => {
     const select = retake.need(id);

@@ -85,6 +85,8 @@
     }
     if (element instanceof HTMLInputElement) return byInputType.get(element.type) ?? 'textbox';
     if (element instanceof HTMLElement && element.isContentEditable) return 'textbox';
+    // Older sliders have no role, only a handle that takes the focus.
+    if (element.matches('[tabindex]:is([class*=slider-handle], [class*=slider-thumb])')) return 'slider';
     if (tag === 'a') return element.hasAttribute('href') || style.cursor === 'pointer' ? 'link' : 'generic';
     if (stated) return 'generic';
     if (tag === 'th') {

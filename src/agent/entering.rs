@@ -1,0 +1,202 @@
+//! Puts in a value that takes more than typing: a suggestion, a copy, or a day in a calendar.
+
+use jiff::civil::Date;
+
+use super::{Agent, Effort, Given, Pick, rank::Want};
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Act, Flag, Look, Node, Part, Snapshot, Source, Target, Template, text},
+    phrase::{Day, Description, Entering, Kind, Phrase, best_kin, month, terms},
+    replay::Take,
+    suite::Step,
+};
+
+/// How far a calendar is leafed through.
+const MOST_MONTHS: usize = 36;
+
+fn refused(message: String) -> Failure {
+    Failure::new(FailureKind::Refused, message)
+}
+
+impl Agent<'_> {
+    pub(super) async fn enter(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        how: &Entering,
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        match how {
+            Entering::Everywhere { value, count } => {
+                let given = Given::of(value, step, &take.memory).into_iter().collect::<Vec<_>>();
+                self.fill_every_field(take, &given, *count).await
+            }
+            Entering::Suggestion { field, start, end } => {
+                let field = self.pick(take, std::slice::from_ref(field), Want::Field, effort).await?;
+                self.take_suggestion(take, &field, start, end).await
+            }
+            Entering::Copy { from, to } => self.copy(take, from, to, effort).await,
+        }
+    }
+
+    async fn fill_every_field(
+        &mut self,
+        take: &mut Take<'_>,
+        given: &[Given],
+        count: Option<usize>,
+    ) -> Result<(), Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let takes_text = |node: &Node| {
+            node.is_editable() && node.is_reachable() && !node.is(Flag::Readonly) && !node.is(Flag::Disabled)
+        };
+        let fields: Vec<usize> = page.all(0, takes_text).filter(|&at| !view.is_chrome(at)).collect();
+        if fields.is_empty() || count.is_some_and(|count| count != fields.len()) {
+            let message = format!("the page has {} fields, so it is not clear which are meant", fields.len());
+            return Err(self.refuse(take, &page, FailureKind::Refused, message, &fields));
+        }
+        for at in fields {
+            let target = self.target(take, &page, at, None, None)?;
+            self.set(take, Pick { page: page.clone(), at, target, reading: 0 }, given, false).await?;
+        }
+        Ok(())
+    }
+
+    /// Any suggestion that fits the step will do, so it takes the first.
+    async fn take_suggestion(
+        &mut self,
+        take: &mut Take<'_>,
+        field: &Pick,
+        start: &str,
+        end: &str,
+    ) -> Result<(), Failure> {
+        self.act(take, field, Act::Fill { head: field.target.clone(), with: Template::literal(start) }).await?;
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let fits = |node: &Node| {
+            let name = text::fold(&node.name);
+            (node.is_pressable() || node.is_text())
+                && name.starts_with(&text::fold(start))
+                && name.ends_with(&text::fold(end))
+        };
+        let found = page.all(0, fits).find(|&at| view.is_fresh(at));
+        let at = found.ok_or_else(|| refused(format!("{} suggests nothing that fits the step", field.target)))?;
+        let target = self.target(take, &page, at, None, None)?;
+        self.take_option(take, Pick { page, at, target, reading: 0 }).await
+    }
+
+    /// The recording reads the value afresh each time.
+    async fn copy(
+        &mut self,
+        take: &mut Take<'_>,
+        from: &Description,
+        to: &Description,
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let is_empty = |at: usize| page.nodes[at].value.as_deref().is_none_or(str::is_empty);
+        let field = |words: &Description, empty: bool| {
+            let mut ranked = view.rank(std::slice::from_ref(words), Want::Field);
+            ranked.retain(|one| is_empty(one.at) == empty);
+            let best = view.clear_winner(&ranked).ok()?;
+            Some((best.at, best.target.clone().or_else(|| view.target(best.at, best.scope.as_ref()))?))
+        };
+        let held = field(from, false).filter(|_| Phrase::new(&from.0).is(Kind::Field));
+        let empty = field(to, true);
+        let source = match held {
+            Some((_, target)) => Source { target: Some(target), ..Source::default() },
+            None => self.source(take, from).await?,
+        };
+        let into = match empty {
+            Some((at, target)) => Pick { page, at, target, reading: 0 },
+            None => self.pick(take, std::slice::from_ref(to), Want::Field, effort).await?,
+        };
+        self.act_blindly(take, Act::Remember { head: "copied".into(), from: source }).await?;
+        self.act(take, &into, Act::Fill { head: into.target.clone(), with: Template::slot("copied") }).await
+    }
+
+    /// Picks a day in the calendar that a field has opened. False, with nothing done, if there is none.
+    pub(super) async fn pick_day(&mut self, take: &mut Take<'_>, field: &Node, written: &str) -> Result<bool, Failure> {
+        let Some(date) = fixed_day(written, field, take.studio.config.browser.locale.as_deref()) else {
+            return Ok(false);
+        };
+        for turned in 0..MOST_MONTHS {
+            let page = self.look(take, Look::default()).await?;
+            let Some(sheet) = Sheet::find(&page) else {
+                return if turned == 0 { Ok(false) } else { Err(refused("the calendar has closed".into())) };
+            };
+            let (at, head) = match (date.year(), date.month()).cmp(&sheet.month) {
+                std::cmp::Ordering::Equal => {
+                    let (at, head) = sheet
+                        .day(&page, date)
+                        .ok_or_else(|| refused(format!("the calendar does not offer {written}")))?;
+                    let pick = Pick { page, at, target: head.clone(), reading: 0 };
+                    return self.act(take, &pick, Act::Click { head }).await.map(|()| true);
+                }
+                order => {
+                    let way = terms(if order.is_lt() { "previous" } else { "next" });
+                    let turns = |node: &Node| {
+                        node.is_pressable()
+                            && terms(&node.name).first().is_some_and(|first| best_kin(first, &way) > 0.7)
+                    };
+                    let Some(at) = page.all(sheet.at, turns).next() else { break };
+                    (at, self.target(take, &page, at, None, None)?)
+                }
+            };
+            self.act(take, &Pick { page, at, target: head.clone(), reading: 0 }, Act::Click { head }).await?;
+        }
+        Err(refused(format!("the calendar does not reach {written}")))
+    }
+}
+
+/// Where figures alone could be read both ways, the field's format decides, or else the browser's language.
+fn fixed_day(written: &str, field: &Node, locale: Option<&str>) -> Option<Date> {
+    let by_language = if locale.is_none_or(|locale| locale == "en-US") { "%m/%d/%Y" } else { "%d/%m/%Y" };
+    match Day::parse(written) {
+        Some(Day::Fixed(date)) => Some(date),
+        Some(Day::Relative(_)) => None,
+        None => Date::strptime(super::values::date_format(field).as_deref().unwrap_or(by_language), written).ok(),
+    }
+}
+
+/// One month of a calendar.
+struct Sheet {
+    at: usize,
+    title: String,
+    month: (i16, i8),
+}
+
+impl Sheet {
+    fn find(page: &Snapshot) -> Option<Self> {
+        let is_day = |node: &Node| node.is_text() && node.name.trim().parse::<u8>().is_ok_and(|day| day <= 31);
+        page.lines(0).into_iter().find_map(|(line, title)| {
+            let (name, year) = title.split_once(' ')?;
+            let month = (year.parse().ok()?, month(name)?);
+            let at = page.ancestors(line).take(6).find(|&outer| page.all(outer, is_day).count() >= 28)?;
+            Some(Self { at, title, month })
+        })
+    }
+
+    /// The target names the month, so that a calendar that opens elsewhere on another day stops the replay.
+    fn day(&self, page: &Snapshot, date: Date) -> Option<(usize, Target)> {
+        let figure = date.day().to_string();
+        let all: Vec<usize> = page.all(self.at, |node| node.is_text() && node.name.trim() == figure).collect();
+        // The end of the month before and the start of the next may be on show too.
+        let (position, at) = if date.day() < 15 {
+            (crate::page::Position::Nth(1), all.first()?)
+        } else {
+            (crate::page::Position::Last, all.last()?)
+        };
+        let part =
+            Part { position: (all.len() > 1).then_some(position), ..Part::named("text", Template::literal(&figure)) };
+        let sheet = self.scope(page);
+        Some((*at, Target::from(part).inside(Some(&sheet.into()))))
+    }
+
+    fn scope(&self, page: &Snapshot) -> Part {
+        let mut sheet = Part::named(&page.nodes[self.at].role, Template::literal(&self.title));
+        sheet.with.push(Template::literal("28"));
+        sheet
+    }
+}

@@ -1,0 +1,208 @@
+//! Brings out a control that a step names, from a closed menu, tab or section, or from a later page of a list.
+
+use super::{Agent, Effort, Pick, View, rank::Want};
+use crate::{
+    event::{Failure, FailureKind},
+    guard::{Guard, Risk},
+    page::{Act, Flag, Handle, Look, Node, Position, Snapshot, text},
+    phrase::{Description, Kind, Phrase, best_kin, list, spell, terms, tokenize},
+    replay::Take,
+};
+
+/// How many closed things a control may lie within.
+const DEEPEST: usize = 4;
+/// How many ways to open each of them are tried.
+const MOST_OPENERS: usize = 3;
+const MOST_PAGES: usize = 20;
+
+impl Agent<'_> {
+    /// Opens what hides the one thing that answers to these words. With `None`, nothing has been done.
+    pub(super) async fn reveal(
+        &mut self,
+        take: &mut Take<'_>,
+        descriptions: &[Description],
+        want: Want,
+    ) -> Result<Option<Pick>, Failure> {
+        let (from, context) = (take.journal.len(), self.context.clone());
+        for _ in 0..DEEPEST {
+            let whole = self.look(take, Look { hidden: true, ..Look::default() }).await?;
+            let Some(shut) = self.hiding_place(take, &whole, descriptions, want) else { break };
+            if !self.open_up(take, &whole, shut).await? {
+                break;
+            }
+            if let Ok(pick) = self.pick(take, descriptions, want, Effort::Glance).await {
+                return Ok(Some(pick));
+            }
+        }
+        self.take_back(take, from).await?;
+        self.context = context;
+        Ok(None)
+    }
+
+    /// The outermost hidden node around what the words name.
+    fn hiding_place(
+        &self,
+        take: &Take<'_>,
+        whole: &Snapshot,
+        descriptions: &[Description],
+        want: Want,
+    ) -> Option<usize> {
+        let mut opened = whole.clone();
+        for node in opened.nodes.iter_mut().filter(|node| node.is(Flag::Hidden)) {
+            node.set(Flag::Hidden, false);
+            node.set(Flag::Inert, false);
+        }
+        let view = self.view(&opened, take);
+        let ranked = view.rank(descriptions, want);
+        let at = view.clear_winner(&ranked).ok().filter(|best| best.features.name >= 0.8)?.at;
+        let hidden = std::iter::once(at).chain(whole.ancestors(at)).filter(|&at| whole.nodes[at].is(Flag::Hidden));
+        hidden.last().filter(|&top| whole.within(top).all(|inner| !whole.nodes[inner].is_dialog()))
+    }
+
+    async fn open_up(&mut self, take: &mut Take<'_>, whole: &Snapshot, shut: usize) -> Result<bool, Failure> {
+        let inside: Vec<Handle> = whole.within(shut).map(|at| whole.nodes[at].handle()).collect();
+        let (from, view) = (take.journal.len(), self.view(whole, take));
+        let guard = Guard(&take.studio.config.guard);
+        let harmless = |&at: &usize| guard.label(whole, at) == Risk::Safe;
+        let clicks = view.openers(shut).into_iter().filter(harmless).take(MOST_OPENERS);
+        let clicks = clicks.filter_map(|at| Some(Act::Click { head: view.target(at, None)? }));
+        let hover = view.hover_spot(shut).and_then(|at| Some(Act::Hover { head: view.target(at, None)? }));
+        for act in clicks.chain(hover).collect::<Vec<_>>() {
+            match self.act_blindly(take, act).await {
+                Err(failure) if failure.kind != FailureKind::Missing => return Err(failure),
+                _ => {}
+            }
+            let page = self.look(take, Look::default()).await?;
+            if page.all(0, |node| inside.contains(&node.handle())).next().is_some() {
+                return Ok(true);
+            }
+            if page.url != whole.url || take.writes_since(from).await.iter().any(|write| write.1) {
+                break;
+            }
+            // It showed something else, or nothing. The replay that verifies the recording does without it.
+            take.forget(from);
+        }
+        Ok(false)
+    }
+
+    /// Undoes the actions from `from` on, unless that would make a write twice.
+    async fn take_back(&mut self, take: &mut Take<'_>, from: usize) -> Result<(), Failure> {
+        let may = take.studio.app.can_reset() || !take.writes_since(0).await.iter().any(|write| write.1);
+        if may && take.journal.len() > from { take.rewind(from).await } else { Ok(()) }
+    }
+
+    /// Goes through a menu and its submenus, and clicks the last item.
+    pub(super) async fn follow_path(
+        &mut self,
+        take: &mut Take<'_>,
+        path: &[String],
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        let labels: Vec<Description> = path.iter().map(|label| Description::label(label)).collect();
+        let mut pick = self.pick(take, &labels[..1], Want::Press, effort).await?;
+        for next in labels[1..].chunks(1) {
+            self.act(take, &pick, Act::Hover { head: pick.target.clone() }).await?;
+            pick = match self.pick(take, next, Want::Press, Effort::Glance).await {
+                Ok(next) => next,
+                Err(_) => {
+                    take.forget(take.journal.len() - 1);
+                    self.act(take, &pick, Act::Click { head: pick.target.clone() }).await?;
+                    self.pick(take, next, Want::Press, Effort::Wait).await?
+                }
+            };
+        }
+        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+    }
+
+    /// Pages on to "the 7th result", and gives the words for it on that page.
+    pub(super) async fn page_to(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Description, Failure> {
+        let phrase = Phrase::new(&what.0);
+        let (Some(Position::Nth(mut n)), true) =
+            (phrase.position, phrase.is(Kind::Record) || phrase.is(Kind::Collection))
+        else {
+            return Ok(what.clone());
+        };
+        let noun = terms(&spell(&[phrase.words, phrase.noun].concat()));
+        for _ in 0..MOST_PAGES {
+            let page = self.look(take, Look::default()).await?;
+            let view = self.view(&page, take);
+            let shown = view.collection(0, &noun).map(|list| list.items.len()).filter(|&shown| shown < n);
+            let Some((shown, at)) = shown.zip(view.next_page()) else { break };
+            let target = self.target(take, &page, at, None, None)?;
+            self.act(take, &Pick { page, at, target: target.clone(), reading: 0 }, Act::Click { head: target }).await?;
+            n -= shown;
+        }
+        let renumbered = |token: &crate::phrase::Token| match token.ordinal() {
+            Some(_) => tokenize(&format!("{n}th")).remove(0),
+            None => token.clone(),
+        };
+        let paged = phrase.position != Some(Position::Nth(n));
+        Ok(if paged { Description(what.0.iter().map(renumbered).collect()) } else { what.clone() })
+    }
+}
+
+impl View<'_> {
+    /// The visible controls that may show a hidden node, the likeliest first.
+    fn openers(&self, shut: usize) -> Vec<usize> {
+        let page = self.page;
+        let opens = |&at: &usize| {
+            let node = self.node(at);
+            let says_so =
+                list("hub").is(&node.name) || list("disclosure").is_in(&format!("{} {}", node.name, node.marks));
+            let is_shut = node.is(Flag::Collapsed) || node.role == "tab" && !node.is(Flag::Selected);
+            let stays = page.destination(at).is_none_or(|href| href.contains('#')) && !node.is(Flag::Submit);
+            (is_shut || says_so) && stays && !node.is(Flag::Expanded) && !page.separated(at, shut)
+        };
+        let around = page.ancestors(shut).nth(2).unwrap_or(0);
+        let mut found: Vec<usize> =
+            page.all(around, |node| node.is_pressable() && node.is_reachable()).filter(opens).collect();
+        // A panel is often named after its tab.
+        let names_it = |at: usize| {
+            !self.node(at).name.is_empty() && text::fold(&self.node(at).name) == text::fold(&self.node(shut).name)
+        };
+        found
+            .sort_by_key(|&at| (!names_it(at), std::cmp::Reverse(page.common(at, shut)), at > shut, at.abs_diff(shut)));
+        found
+    }
+
+    /// The text of the row or menu item whose hidden part this is.
+    fn hover_spot(&self, shut: usize) -> Option<usize> {
+        let page = self.page;
+        page.ancestors(shut).take(3).filter(|&outer| outer > 0).find_map(|outer| page.all(outer, Node::is_text).next())
+    }
+
+    /// The link to the page after this one, in a list that has several.
+    pub fn next_page(&self) -> Option<usize> {
+        let page = self.page;
+        let pages = |node: &Node| {
+            node.marks.contains("pagina") || node.name.to_lowercase().contains("pagina") || node.is_marked("pager")
+        };
+        let pager = page.all(0, pages).next()?;
+        let is_off = |node: &Node| node.is(Flag::Disabled) || node.is_marked("disabled");
+        let usable = |&at: &usize| !is_off(self.node(at)) && page.enclosing(at, is_off).is_none();
+        let links: Vec<usize> = page.all(pager, Node::is_pressable).filter(usable).collect();
+        let next = terms("next");
+        let named = links.iter().find(|&&at| {
+            self.names(at).iter().any(|name| name.terms.first().is_some_and(|first| best_kin(first, &next) > 0.7))
+        });
+        let number = |at: usize| page.nodes[at].name.trim().parse::<usize>().ok();
+        let is_current = |&at: &usize| {
+            let link = page.enclosing(at, Node::is_pressable).map(|link| &page.nodes[link]);
+            link.is_none_or(|link| link.is(Flag::Selected) || link.is_marked("active") || link.is_marked("current"))
+        };
+        let current = page.all(pager, Node::is_text).filter(is_current).find_map(number).unwrap_or(1);
+        named.or(links.iter().find(|&&at| number(at) == Some(current + 1))).copied()
+    }
+
+    /// Whether a run of text is in a sentence that only speaks of what these words name.
+    pub(super) fn is_prose(&self, at: usize, words: &str) -> bool {
+        let page = self.page;
+        let starts = |&run: &usize| self.node(run).is_text() && self.node(run).is(Flag::Break);
+        let line = page.line_from((0..=at).rev().find(starts).unwrap_or(at));
+        let is_longer = line.split(' ').count() > words.split(' ').count() + 3;
+        let repeats_step = text::fold(&line) == text::fold(&self.context.said);
+        repeats_step
+            || is_longer
+                && page.enclosing(at, |node| node.is_control() || node.is_record() || node.role == "label").is_none()
+    }
+}

@@ -1,0 +1,134 @@
+//! Turns of speech that say how a gesture is made, or that make several at once.
+
+use super::{Command, Description, Kind, Phrase, Token, Value, list, spell, tokenize, trim};
+
+/// A way of getting a value into a field that is more than typing it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Entering {
+    /// "into both fields"
+    Everywhere { value: Value, count: Option<usize> },
+    /// "a town that starts with "El"": the field's own suggestion.
+    Suggestion { field: Description, start: String, end: String },
+    /// "the value of Total", or what a field holds.
+    Copy { from: Description, to: Description },
+}
+
+/// "use the search box to enter X" as "enter X in the search box".
+pub(super) fn without_instrument(tokens: &[Token]) -> Option<Vec<Token>> {
+    tokens.first().filter(|verb| verb.stem == "use")?;
+    let to = (2..tokens.len()).find(|&at| tokens[at].is("to") && super::sentence::is_verb(&tokens[at + 1..]))?;
+    let (tool, deed) = (&tokens[1..to], trim(&tokens[to + 1..], |token| token.is(".")));
+    let phrase = Phrase::new(tool);
+    match Command::verb(deed).map(|verb| verb.0) {
+        _ if phrase.is(Kind::Button) || phrase.is(Kind::Link) => Some([deed, &tokenize("by clicking"), tool].concat()),
+        Some("verb.type" | "verb.choose") => Some([deed, &tokenize("in"), tool].concat()),
+        _ => (!phrase.kinds.is_empty()).then(|| deed.to_vec()),
+    }
+}
+
+/// Whether a clause only says to look around for what the next one names.
+pub(super) fn only_looks(tokens: &[Token]) -> bool {
+    let looks = list("rummage").starts(tokens).is_some() || tokens.last().is_some_and(|last| last.is("find locate"));
+    looks && super::mentions(tokens, 1).is_empty()
+}
+
+/// The command that these tokens, from the verb on, give by an idiom.
+pub(super) fn command(tokens: &[Token]) -> Option<Command> {
+    let means =
+        (1..tokens.len()).find(|&at| tokens[at].is("by") && list("verb.click").starts(&tokens[at + 1..]).is_some());
+    if let Some(by) = means.filter(|&by| tokens[by + 1].low.ends_with("ing")) {
+        return Command::parse(&tokens[by + 1..]);
+    }
+    let (verb, length) = Command::verb(tokens)?;
+    let rest = &tokens[length..];
+    match verb {
+        "verb.choose" | "verb.check" if matches!(rest, [only] if only.is("nothing none")) => Some(Command::Wait),
+        "verb.click" | "verb.choose" | "verb.open" if let Some(path) = path(rest) => Some(Command::Path(path)),
+        "verb.type" | "verb.choose" => {
+            suggestion(rest).or_else(|| everywhere(rest)).or_else(|| value_of(rest)).map(Command::Enter)
+        }
+        "verb.remember" if tokens[0].stem == "copi" => pasted(rest).map(Command::Enter),
+        _ => None,
+    }
+}
+
+/// "File > Export > PDF"
+fn path(rest: &[Token]) -> Option<Vec<String>> {
+    let end = rest.iter().position(|token| token.is("from in")).filter(|_| Phrase::new(rest).is(Kind::Navigation));
+    let named = &rest[..end.unwrap_or(rest.len())];
+    let written = spell(named).replace("->", ">");
+    let parts: Vec<String> = written.split(['>', '→', '›']).map(|part| part.trim().to_owned()).collect();
+    let is_path = parts.len() > 1 && parts.iter().all(|part| part.starts_with(char::is_alphanumeric));
+    // Quoted whole, it is one label.
+    (is_path && !named.iter().any(|token| token.is_quoted() && token.text.contains(['>', '→', '›']))).then_some(parts)
+}
+
+fn suggestion(rest: &[Token]) -> Option<Entering> {
+    let after = |stems: &[&str]| {
+        rest.windows(3).position(|run| stems.contains(&run[0].stem.as_str()) && run[1].is("with") && run[2].is_quoted())
+    };
+    let (start, end) = (after(&["start", "begin"])?, after(&["end"]));
+    let tail = &rest[start.max(end.unwrap_or(0)) + 3..];
+    Some(Entering::Suggestion {
+        field: Description::new(tail.get(1..).unwrap_or_default()),
+        start: rest[start + 2].text.clone(),
+        end: end.map(|end| rest[end + 2].text.clone()).unwrap_or_default(),
+    })
+}
+
+fn everywhere(rest: &[Token]) -> Option<Entering> {
+    let at = rest.windows(2).position(|pair| pair[0].is("in into") && pair[1].is("both all each every"))?;
+    let fields = Phrase::new(trim(&rest[at + 2..], |token| token.is("of the")));
+    let quoted: Vec<&Token> = rest[..at].iter().filter(|token| token.is_quoted()).collect();
+    let ([value], true) = (quoted.as_slice(), fields.is(Kind::Field) && !fields.is_particular()) else { return None };
+    Some(Entering::Everywhere { value: Value::Quoted(value.text.clone()), count: rest[at + 1].is("both").then_some(2) })
+}
+
+fn value_of(rest: &[Token]) -> Option<Entering> {
+    let [the, value, of, rest @ ..] = rest else { return None };
+    let into = rest.iter().rposition(|token| token.is("in into as"))?;
+    let names_a_label = rest[0].is_quoted() || rest[0].is_capitalised();
+    (the.is("the") && value.is("value") && of.is("of") && names_a_label)
+        .then(|| Entering::Copy { from: Description::new(&rest[..into]), to: Description::new(&rest[into + 1..]) })
+}
+
+/// "copy the text in X, paste it into Y"
+fn pasted(rest: &[Token]) -> Option<Entering> {
+    let paste = rest.iter().position(|token| token.stem == "past")?;
+    let into = paste + rest[paste..].iter().position(|token| token.is("in into"))?;
+    let from = trim(&rest[..paste], |token| token.is("the text value contents content in of from and then ,"));
+    Some(Entering::Copy { from: Description::new(from), to: Description::new(&rest[into + 1..]) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        phrase::{Clause, parse},
+        suite::StepKind,
+    };
+
+    fn commands(text: &str) -> Vec<Option<Command>> {
+        let command = |clause| if let Clause::Act { command, .. } = clause { command } else { panic!("{text}") };
+        parse(text, StepKind::Action).into_iter().map(command).collect()
+    }
+
+    #[test]
+    fn the_way_to_a_gesture_does_not_change_it() {
+        for (roundabout, plain) in [
+            (r#"I leave the tour by clicking "Skip""#, r#"I click "Skip""#),
+            (r#"I look through the folders, then find and click "Tax""#, r#"I click "Tax""#),
+            (r#"I open each panel to find and click "Tax""#, r#"I click "Tax""#),
+            (r#"I use the top field to type "Ely""#, r#"I type "Ely" in the top field"#),
+            (r#"For the guest Ana, I click "Call""#, r#"I click "Call" For the guest Ana"#),
+        ] {
+            assert_eq!(commands(roundabout), commands(plain), "{roundabout}");
+        }
+    }
+
+    #[test]
+    fn a_path_is_cut_unless_it_is_quoted_whole() {
+        assert_eq!(commands("I choose File > Save as"), [Some(Command::Path(vec!["File".into(), "Save as".into()]))]);
+        assert!(matches!(commands(r#"I choose "Home > Garden""#)[..], [Some(Command::Choose(_))]));
+    }
+}

@@ -184,6 +184,9 @@ impl Agent<'_> {
         // "a valid email" describes a value, and gives none.
         let describes = |value: &Value| matches!(value, Value::Bare(words) if crate::phrase::tokenize(words).first().is_some_and(|first| first.is("a an some my his her their our the any valid invalid random")) && values::remembered(words, &take.memory).is_none() && crate::phrase::Day::parse(words).is_none());
         if readings.iter().all(|reading| describes(&reading.1)) {
+            if effort == Effort::Glance {
+                return Err(refused("the step gives no value to type"));
+            }
             return Err(Failure {
                 next: Some("put the value in the step, in quotes".into()),
                 ..Failure::new(

@@ -233,7 +233,7 @@ impl<'a> Agent<'a> {
             return pursued;
         }
         let last = self.command(take, step, command, Effort::Utmost).await;
-        if open(&last, take) && !is_gesture { pursued } else { last }
+        if last.is_err() && take.journal.len() == from && !is_gesture { pursued } else { last }
     }
 
     /// Sends an act to the node that was picked. The guard has the last word.

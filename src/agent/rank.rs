@@ -128,7 +128,7 @@ pub(crate) fn label_fit(label: &str, name: &str, name_terms: &[String]) -> f32 {
     }
     let own = terms(label);
     let loose = fit(&own, name_terms, &[]);
-    if !wanted.contains(char::is_alphanumeric) {
+    if !wanted.contains(char::is_alphanumeric) || wanted == "x" {
         // A symbol is a word of the name, or a picture of one. It is not the dots that end "Save as…".
         let stands_alone = have.split(' ').any(|word| word == wanted);
         return if stands_alone || loose > 0.0 { loose.clamp(SURE + 0.15, 0.9) } else { 0.0 };

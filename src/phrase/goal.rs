@@ -94,7 +94,7 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
             .count();
         let mut hint: Vec<Token> = before[before.len() - linked - noun..before.len() - linked].to_vec();
         // `a "v2" milestone`, `"x" as the title`
-        let trailing = if after.first().is_some_and(|next| next.is("as")) {
+        let trailing = if after.first().is_some_and(|next| next.is("as is becomes")) {
             trim(&after[1..], |token| list("article").has(token))
         } else {
             after
@@ -116,6 +116,22 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
         found.push(mention);
     }
     found
+}
+
+/// "take Ana off the list" as "take off Ana from the list".
+fn with_particle(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = (2..tokens.len()).find(|&at| tokens[at].is("off out away down up"))?;
+    let verb = [tokens[0].clone(), tokens[at].clone()];
+    let is_one = ["deed.delete", "deed.done", "deed.create", "deed.search"]
+        .iter()
+        .any(|deed| list(deed).starts(&verb) == Some(2));
+    let rest = trim(&tokens[at + 1..], |token| token.is("of from ."));
+    let from = if rest.first().is_none_or(|next| !list("article").has(next) && next.is_grammar()) {
+        Vec::new()
+    } else {
+        tokenize("from")
+    };
+    (is_one && !tokens[1].is("off out away down up")).then(|| [&verb, &tokens[1..at], &from, rest].concat())
 }
 
 fn is_month(token: &Token) -> bool {
@@ -148,6 +164,9 @@ impl Goal {
         if let Some(verb) = plain {
             return Self::parse(&[&tokenize(verb), &tokens[1..]].concat(), tentative);
         }
+        if let Some(joined) = with_particle(tokens) {
+            return Self::parse(&joined, tentative);
+        }
         // Of equally long verbs, the later list wins.
         let found = DEEDS
             .into_iter()
@@ -161,6 +180,11 @@ impl Goal {
             deed = Deed::Mark(!rest.iter().any(|token| token.is("not")));
         } else if marks && list("state.undone").find(rest).is_some() {
             deed = Deed::Mark(false);
+        }
+        // To look up "the invoice X" is to open it, where to look up "x" is to search.
+        let seeks_one = rest.first().is_some_and(|first| first.is("the")) && rest.get(1).is_some_and(Token::is_word);
+        if seeks_one && length == 2 && tokens[0].stem == "look" && tokens[1].is("up") {
+            deed = Deed::Open;
         }
         let mut mentions = mentions(rest, 0);
         for mention in &mut mentions {

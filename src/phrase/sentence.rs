@@ -63,7 +63,9 @@ fn next_clause(tokens: &[Token]) -> Option<(usize, usize)> {
         let new_sentence = tokens[end..start].iter().any(|token| token.is(". then ;"));
         let doubles_as_noun = first.is("label tag note order book file record report post set title copy log start view access new display draft key input")
             && !rest.get(1).is_some_and(|next| list("article").has(next) || next.is("it them"));
-        let verb = is_verb(rest) && (new_sentence || !first.is_capitalised() && !doubles_as_noun);
+        // "…, confirming with X" says how, and is no second deed.
+        let says_how = first.low.ends_with("ing") && !tokens[..end].iter().any(|token| token.is("am is are"));
+        let verb = is_verb(rest) && !says_how && (new_sentence || !first.is_capitalised() && !doubles_as_noun);
         let pastes = first.stem == "past" && tokens[..end].iter().any(|token| token.stem == "copi");
         let finds = end == 2 && tokens[1].is("find finds locate locates");
         let drops = tokens[end - 1].stem == "drag" || first.stem == "drop" || pastes || finds;

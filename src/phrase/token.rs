@@ -72,7 +72,7 @@ impl Token {
         let low = text::fold(text);
         let base = IRREGULAR.iter().find(|pair| pair.0 == low).map_or(low.as_str(), |pair| pair.1);
         // The stemmer would make one word of "settings" and "set", and of "news" and "new".
-        let kept = class != Class::Word || matches!(base, "settings" | "news");
+        let kept = class != Class::Word || matches!(base, "settings" | "news" | "times");
         let stem = if kept { base.to_owned() } else { STEMMER.stem(base).into_owned() };
         Self { text: text.into(), low, stem, class }
     }

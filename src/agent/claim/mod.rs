@@ -229,6 +229,10 @@ fn goal_for(claim: &Claim, step: &Step) -> Option<Goal> {
         && claim.verb.as_ref().is_some_and(|verb| verb.is("am is are"))
     {
         Some(goal("open", &claim.rest[1..]))
+    } else if claim.rest.last().is_some_and(|last| last.is("open opened"))
+        && claim.subject.last().is_some_and(|last| last.is("page screen"))
+    {
+        Some(goal("open", &claim.subject))
     } else if ["state.done", "state.checked"].iter().any(|name| list(name).find(&claim.rest).is_some())
         && !claim.subject.is_empty()
     {

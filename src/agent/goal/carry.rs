@@ -320,9 +320,13 @@ impl Agent<'_> {
     /// An error that the page did not show before.
     fn complaint(&self, take: &Take<'_>, before: &Snapshot, after: &Snapshot) -> Option<String> {
         let (view, old) = (self.view(after, take), before.text(0));
+        let was_there =
+            |node: &Node| node.is_field() && before.nodes.iter().any(|old| old.is_field() && old.name == node.name);
+        let still_asks = before.url == after.url || after.all(0, was_there).next().is_some();
         let is_error = |&at: &usize| {
             let node = &after.nodes[at];
             let marked = node.marks.contains("error") || node.is_marked("invalid") || node.is_marked("negative");
+            let marked = marked && still_asks && after.text(at).contains(char::is_alphabetic);
             after.within(at).len() < 20
                 && after.all(at, Node::is_field).next().is_none()
                 && (marked || view.is_message(at) && list("trouble").is_in(&after.text(at)))

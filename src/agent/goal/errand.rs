@@ -113,7 +113,8 @@ impl Errand {
                 .iter()
                 .rev()
                 .skip_while(|word| !word.is_word())
-                .take_while(|word| !word.is_grammar() && !word.is_quoted());
+                .take_while(|word| !word.is_grammar() && !word.is_quoted())
+                .filter(|word| is_plain(word));
             let label = label.map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
             base.needs.push(Need {
                 text: text.clone(),
@@ -167,6 +168,8 @@ impl Errand {
         // "mark it as paid" pays.
         let state = goal.tokens.iter().rposition(|word| word.is("as")).filter(|_| goal.tokens[0].stem == "mark");
         let mut verbs = terms(&goal.verb);
+        // The "take" of "take off" is no verb of its own.
+        verbs.retain(|verb| goal.deed != Deed::Delete || !goal.verb.contains(' ') || list("deed.delete").is(verb));
         verbs.extend(state.map(|at| terms_of(&goal.tokens[at + 1..goal.tokens.len().min(at + 2)])).unwrap_or_default());
         let usual = match goal.deed {
             Deed::SignIn => "log in",
@@ -187,13 +190,26 @@ impl Errand {
                 && !word.is("new whole")
                 && !needs.iter().any(|need| text::mentions(&need.text, &word.text))
         };
-        let first_run = goal.tokens.iter().skip_while(|word| !is_noun(word)).take_while(|word| is_noun(word));
+        // In "records that Ana paid", what follows is no kind of thing.
+        let reports = goal.tokens.get(1).is_some_and(|next| next.is("that")) && goal.deed == Deed::Create;
+        let first_run =
+            goal.tokens.iter().filter(|_| !reports).skip_while(|word| !is_noun(word)).take_while(|word| is_noun(word));
         let noun = first_run.last().and_then(|word| terms(&word.text).pop());
         // In "a copy of X", the noun is not what X is.
         let is_owner = |need: &&mut Need| {
             need.is_led_by("of") && need.role == Role::Either && terms(&need.label).last() == noun.as_ref()
         };
         needs.iter_mut().filter(is_owner).for_each(|need| need.label.clear());
+        // `a "Spring" campaign` is new, where `a "Tea" to the order` may be on a shelf.
+        let is_new = |need: &&mut Need| {
+            let indefinite = goal.tokens.get(need.position.wrapping_sub(1)).is_some_and(|before| before.is("a an new"));
+            goal.deed == Deed::Create
+                && indefinite
+                && noun.is_some()
+                && terms(&need.label).last() == noun.as_ref()
+                && !goal.says("to")
+        };
+        needs.iter_mut().filter(is_new).for_each(|need| need.role = Role::Value);
         let begun = goal
             .tokens
             .first()
@@ -216,6 +232,15 @@ impl Errand {
                 || goal.tentative && begun && matches!(goal.deed, Deed::Create | Deed::Edit),
             sequel: sequel.clone(),
         }
+    }
+
+    /// Its words that may name a place in the app. Those that only say what a value is do not.
+    pub fn landmarks(&self) -> impl Iterator<Item = &String> {
+        let labels: Vec<String> = self.needs.iter().flat_map(|need| terms(&need.label)).collect();
+        let signs_in = self.deed == Deed::SignIn;
+        self.words.iter().filter(move |word| {
+            !signs_in && !list("opener").is(word) && (self.noun.as_ref() == Some(word) || !labels.contains(word))
+        })
     }
 
     /// How well the best of these terms stands for the verb.
@@ -244,7 +269,7 @@ fn referents(goal: &Goal, context: &Context) -> Vec<String> {
                 && at <= 2
                 && goal.mentions.iter().all(|mention| !mention.lead.is_empty())
     };
-    if !(1..goal.tokens.len()).any(object) {
+    if !(1..goal.tokens.len()).any(object) || goal.says("whole entire all every everything") && !goal.says("them") {
         return Vec::new();
     }
     let last = context.last_deed.as_deref().map(|deed| phrase::parse_whole(deed, crate::suite::StepKind::Action));

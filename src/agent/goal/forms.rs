@@ -1,20 +1,20 @@
-//! Binds all of an errand's values to one form together, and finds the control that hands it in.
+//! Binds all of an errand's values to one form together.
 
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
 use super::{
-    moves::{Move, Way},
+    moves::{Move, Way, weigh},
     need::{Origin, Role},
-    scene::{Scene, unfolds},
+    scene::Scene,
     slots::{Entry, FITS, Slot},
 };
 use crate::{
     agent::rank::TIE,
-    guard::{Guard, Risk},
+    guard::Guard,
     page::{Flag, Node},
-    phrase::{Deed, best_kin, list, opposed, terms},
+    phrase::{Deed, best_kin, terms},
 };
 
 /// One value for one control.
@@ -57,11 +57,11 @@ pub(super) struct Shortfall {
     pub tied: bool,
 }
 
-struct Match<'s> {
-    slot: &'s Slot,
+pub(super) struct Match<'s> {
+    pub slot: &'s Slot,
     need: Option<usize>,
     entry: Entry,
-    score: f32,
+    pub score: f32,
 }
 
 impl Scene<'_> {
@@ -83,6 +83,12 @@ impl Scene<'_> {
                     let fields = tie.clone().map_or_else(|| slots.iter().map(|slot| slot.at).collect(), |tie| tie.1);
                     let telling = !matches.is_empty() || tie.is_some() || self.is_meant(slots.iter().copied(), None);
                     if telling && nearest.as_ref().is_none_or(|nearest| nearest.score < score) {
+                        if std::env::var("GD").is_ok() {
+                            eprintln!(
+                                "      short of {need}: {:?}",
+                                matches.iter().map(|one| (one.need, &one.slot.label, one.score)).collect::<Vec<_>>()
+                            );
+                        } // DEBUG
                         nearest = Some(Shortfall { score, need, fields, tied: tie.is_some() });
                     }
                 }
@@ -213,6 +219,24 @@ impl Scene<'_> {
         self.covers(noun) || best_kin(noun, &around) > 0.7
     }
 
+    /// What counts against a form that does not say that it is for the errand's kind of thing.
+    fn doubt(&self, fit: f32) -> f32 {
+        let errand = self.errand;
+        let Some(noun) =
+            errand.noun.as_ref().filter(|_| matches!(errand.deed, Deed::Create | Deed::Edit | Deed::Other))
+        else {
+            return 0.0;
+        };
+        let on_its_record = self.located.contains(&true) || self.is_about_referent();
+        let has_wandered = !self.trail.said.is_empty() && errand.verb_fit(&self.trail.said) == 0.0;
+        let is_elsewhere = self.lore.known.borrow().contains(noun) && !(on_its_record && errand.deed != Deed::Create);
+        weigh(&[
+            (fit < 0.7, if errand.deed == Deed::Create { 0.2 } else { 0.1 }),
+            (is_elsewhere && (has_wandered || self.trail.said.is_empty()), 0.3),
+            (has_wandered && !on_its_record, 0.3),
+        ])
+    }
+
     /// The moves that these matches make, or the need that they leave out.
     fn plan(&self, slots: &[&Slot], matches: &[Match], guard: Guard) -> Result<Vec<Move>, usize> {
         let (errand, page) = (self.errand, self.view.page);
@@ -270,7 +294,7 @@ impl Scene<'_> {
                 && matches.iter().all(|one| one.slot.at != slot.at)
         });
         let lacks = lacking.count() > 0;
-        let signs_in = slots.iter().any(|slot| page.nodes[slot.at].kind == "password");
+        let has_password = matches.iter().any(|one| page.nodes[one.slot.at].kind == "password");
         let planned = |&(finish, handing): &(Finish, f32)| {
             let button = if let Finish::Press(at) = finish { Some(at) } else { None };
             let meant = self.is_meant(matches.iter().map(|one| one.slot), button);
@@ -278,15 +302,23 @@ impl Scene<'_> {
             let aside = errand.deed == Deed::Create && !self.trail.said.is_empty() && self.trail.from_a_draft;
             let finish =
                 if left.is_none() && (errand.unfinished || saved_later && !aside) { Finish::Later } else { finish };
-            let features = [
+            let says = self.finish_terms(finish);
+            let signs_up = says.first().is_some_and(|first| best_kin(first, &terms("create register")) > 0.7);
+            let signs_in = errand.verb_fit(&says) > 0.0 || has_password && !signs_up;
+            let extras = weigh(&[
                 (meant, 0.15),
-                (!meant && errand.noun.is_some() && fit < 0.7, if errand.deed == Deed::Create { -0.2 } else { -0.1 }),
+                (!meant, -self.doubt(fit)),
                 (lacks && finish != Finish::Later, -0.1),
-                (errand.deed == Deed::SignIn && !signs_in && left.is_none(), -0.4),
+                (errand.deed == Deed::SignIn && left.is_none() && !signs_in, -0.7),
                 (left.is_some(), -0.15),
-            ];
-            let extras: f32 = features.iter().filter(|feature| feature.0).map(|feature| feature.1).sum();
+            ]);
             let score = 0.2 + 0.55 * fit + 0.35 * handing + extras - 0.35 * self.strays(&words);
+            if std::env::var("GD").is_ok() {
+                eprintln!(
+                    "      form fit {fit:.2} hand {handing:.2} meant {meant} extras {extras:.2} {:?}",
+                    matches.iter().map(|one| &one.slot.label).collect::<Vec<_>>()
+                );
+            } // DEBUG
             let way = Way::Form(Plan { bindings: bindings.clone(), finish });
             Move {
                 ends: left.is_none(),
@@ -301,105 +333,5 @@ impl Scene<'_> {
         }
         moves.dedup_by(|_, first| matches!(&first.way, Way::Form(plan) if plan.finish == Finish::Later));
         Ok(moves)
-    }
-
-    fn finish_terms(&self, finish: Finish) -> Vec<String> {
-        match finish {
-            Finish::Press(at) => terms(&self.view.node(at).name),
-            Finish::Enter => terms("enter"),
-            Finish::Nothing | Finish::Later => Vec::new(),
-        }
-    }
-
-    /// The ways to hand these fields in, best first.
-    fn finishes(&self, matches: &[Match], guard: Guard) -> Vec<(Finish, f32)> {
-        let (errand, page) = (self.errand, self.view.page);
-        let (Some(first), Some(last)) = (matches.first(), matches.last()) else { return Vec::new() };
-        let (form, field) = (last.slot.form, last.slot.at);
-        let typed = matches.iter().any(|one| page.nodes[one.slot.at].is_editable());
-        let row = self.row_of(field);
-        let around = page.common(first.slot.at, field);
-        let near = page.ancestors(around).nth(if typed { 3 } else { 1 }).unwrap_or(0);
-        let is_button = |node: &Node| {
-            node.is_pressable()
-                && node.is_reachable()
-                && !unfolds(node)
-                && !matches!(node.role.as_str(), "option" | "tab")
-        };
-        let belongs = |&at: &usize| {
-            let own = self.row_of(at);
-            (form.is_some() || self.view.form_of(at).is_none() || own.is_some())
-                && (own.is_none() || own == row)
-                && !matches.iter().any(|one| page.contains(one.slot.at, at))
-        };
-        let buttons: Vec<usize> = page.all(form.unwrap_or(near), is_button).filter(belongs).collect();
-        let submits = buttons.iter().filter(|&&at| page.nodes[at].is(Flag::Submit)).count();
-        let score = |at: usize| {
-            let node = &page.nodes[at];
-            let (name, explained) = self.best_name(&self.view, at);
-            let commits = name.first().is_some_and(|first| list("commit").is(first));
-            // "Save and add another" saves.
-            let verb = errand.verb_fit(&name[..name.len().min(if commits { 1 } else { 2 })]);
-            let leads_away = page.destination(at).is_some() || node.role == "link" && submits > 0;
-            let backs_out =
-                name.first().is_some_and(|first| list("verb.dismiss").is(first) && !errand.verbs.contains(first));
-            let declines = backs_out || opposed(&terms("save"), &name) && verb == 0.0;
-            if leads_away
-                || declines
-                || opposed(&errand.verbs, &name)
-                || guard.label(page, at) >= Risk::Destructive && (verb == 0.0 || explained < 0.9)
-            {
-                return 0.0;
-            }
-            let only = node.is(Flag::Submit) && submits == 1;
-            let by_meaning = if verb == 0.0 && !commits && node.is(Flag::Submit) {
-                self.like(&errand.gist, &node.name)
-            } else {
-                0.0
-            };
-            // A button that only says "OK" does whatever the form is for, which must then be the deed.
-            let fits_the_form = errand.deed != Deed::Other
-                || errand.verb_fit(&[self.view.surroundings(at), self.topic.clone(), self.trail.said.clone()].concat())
-                    > 0.0
-                || matches.iter().all(|one| one.score >= 0.55);
-            let plain = if commits {
-                0.7
-            } else if only {
-                0.45
-            } else {
-                0.0
-            } * if fits_the_form { 1.0 } else { 0.6 };
-            let base =
-                (verb * (0.4 + 0.6 * explained)).max(plain).max(if by_meaning > 0.35 { by_meaning } else { 0.0 });
-            let features = [
-                (node.is(Flag::Submit), 0.15),
-                (submits > 0 && !node.is(Flag::Submit), -0.2),
-                (at > field, 0.05),
-                (row.is_some() && self.row_of(at) == row, 0.1),
-            ];
-            let extras: f32 = features.iter().filter(|feature| feature.0).map(|feature| feature.1).sum();
-            let longer = if commits && name.len() > 2 && explained < 0.9 {
-                0.2
-            } else {
-                0.03 * (name.len() as f32 - 1.0) * (1.0 - explained)
-            };
-            let apart = if form.is_none() {
-                0.04 * page.ancestors(field).take_while(|&outer| !page.contains(outer, at)).count() as f32
-            } else {
-                0.0
-            };
-            if base > 0.0 { base + extras - longer - apart } else { 0.0 }
-        };
-        let mut found: Vec<(Finish, f32)> =
-            buttons.iter().map(|&at| (Finish::Press(at), score(at))).filter(|pair| pair.1 > 0.3).collect();
-        let single_line =
-            page.nodes[field].is_editable() && !matches!(page.nodes[field].kind.as_str(), "textarea" | "editor");
-        if found.is_empty() && submits == 0 && single_line && errand.deed != Deed::Other {
-            found.push((Finish::Enter, 0.6));
-        } else if found.is_empty() && submits == 0 && (!typed || errand.deed == Deed::Edit) {
-            found.push((Finish::Nothing, 0.5));
-        }
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        found
     }
 }

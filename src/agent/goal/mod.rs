@@ -4,8 +4,11 @@
 //! take its values, controls that do its deed, and controls that lead on. The search tries the best.
 
 mod carry;
+mod deeds;
 mod errand;
+mod finishes;
 mod forms;
+mod leads;
 mod moves;
 mod need;
 mod scene;

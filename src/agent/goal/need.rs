@@ -111,7 +111,7 @@ impl Need {
             Deed::SignIn => true,
             Deed::Search => !need.is_led_by("in on within under by"),
             Deed::Create => indefinite && !has_article || need.labelled,
-            Deed::Edit | Deed::Fill => need.is_led_by("to as"),
+            Deed::Edit | Deed::Fill => need.is_led_by("to as so") || need.labelled,
             _ => false,
         };
         if is_value || is_figure && !numbers_a_record && !matches!(goal.deed, Deed::Open | Deed::Delete) {
@@ -131,6 +131,11 @@ impl Need {
         for at in (verb..tokens.len()).filter(|&at| !taken(at)) {
             let lead = &tokens[at - 1];
             let length = (at..tokens.len()).take_while(|&next| !taken(next) && is_plain(&tokens[next])).count();
+            // In "films directed by Lee", the participle goes with the name.
+            let has_participle = length > 1
+                && tokens[at + length - 1].low.ends_with("ed")
+                && tokens.get(at + length).is_some_and(|next| next.is("by"));
+            let length = length - usize::from(has_participle);
             let (run, end) = (&tokens[at..at + length], at + length);
             let listed = lead.is("and ,") && needs.iter().any(|need| need.origin == Origin::Bare);
             let brought_in = at == verb || listed || lead.is("to as for from by with named called titled under of");

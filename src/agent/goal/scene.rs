@@ -85,9 +85,7 @@ impl<'a> Scene<'a> {
             .filter(|name| name.terms.len() <= 2)
             .flat_map(|name| &name.terms)
             .collect();
-        lore.known
-            .borrow_mut()
-            .extend(errand.words.iter().filter(|word| names.contains(word) && !list("opener").is(word)).cloned());
+        lore.known.borrow_mut().extend(errand.landmarks().filter(|word| names.contains(word)).cloned());
         scene
     }
 
@@ -95,8 +93,11 @@ impl<'a> Scene<'a> {
         let (own, wanted) = (&self.errand.needs[need], &self.texts[need]);
         let said =
             || terms(wanted).iter().all(|term| best_kin(term, &self.topic).max(best_kin(term, &self.trail.said)) > 0.7);
+        let page = self.view.page;
+        let echoes =
+            || page.url.contains('?') || page.all(0, |node| node.value.as_ref() == Some(wanted)).next().is_some();
         own.role != Role::Value
-            && (self.names(need, &self.heading) > 0.0 && !self.trail.sought.contains(&need)
+            && (self.names(need, &self.heading) > 0.0 && !(self.trail.sought.contains(&need) && echoes())
                 || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0
                 || own.origin == Origin::Bare && said())
     }
@@ -151,7 +152,7 @@ impl<'a> Scene<'a> {
 
     /// How much of the errand lies behind.
     pub fn progress(&self) -> f32 {
-        let words = self.errand.words.iter().filter(|word| self.covers(word)).count();
+        let words = self.errand.landmarks().filter(|word| self.covers(word)).count();
         0.35 * (self.texts.len() - self.open().count()) as f32 + 0.15 * words as f32
     }
 
@@ -172,6 +173,11 @@ impl<'a> Scene<'a> {
         let (page, node) = (self.view.page, self.view.node(at));
         let is_row = |&record: &usize| {
             let own = self.view.node(record);
+            // Two cards with a form each are layout, unless the forms are the same.
+            let fields =
+                |within: usize| page.all(within, Node::is_editable).map(|at| &page.nodes[at].name).collect::<Vec<_>>();
+            let is_layout =
+                |other: usize| own.role == "item" && fields(record).len() > 1 && fields(record) != fields(other);
             let alike = |other: usize| {
                 page.all(other, |inner| inner.role == node.role).any(|inner| {
                     let inner = self.view.node(inner);
@@ -184,7 +190,9 @@ impl<'a> Scene<'a> {
                 .children(own.parent.unwrap_or(0))
                 .filter(|&other| other != record && self.view.node(other).role == own.role);
             let alone = own.role != "item" && !node.is_field();
-            own.is_record() && !self.view.is_chrome(record) && (alone || siblings.any(alike))
+            own.is_record()
+                && !self.view.is_chrome(record)
+                && (alone || siblings.any(|other| alike(other) && !is_layout(other)))
         };
         let says_more = |&record: &usize| {
             page.all(record, |node| node.is_text() || node.is_field()).any(|inner| !page.contains(at, inner))

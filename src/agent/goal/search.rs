@@ -10,6 +10,7 @@ use super::{
     scene::Lore,
     states::{State, Tree},
     stop::Stop,
+    survey::is_the_app,
 };
 use crate::{
     agent::Agent,
@@ -21,7 +22,9 @@ use crate::{
 };
 
 /// How many moves in a row may bring the errand no further.
-const PATIENCE: usize = 14;
+const PATIENCE: usize = 22;
+/// What a move loses each time that one like it has been tried.
+const REPEAT: f32 = 0.2;
 /// What one more action on the path costs.
 const STRIDE: f32 = 0.07;
 
@@ -30,6 +33,8 @@ struct Lead {
     state: usize,
     index: usize,
     priority: f32,
+    /// What it has in common with the moves that are likely to lead to the same kind of page.
+    sort: Option<String>,
 }
 
 pub(super) struct Search<'e> {
@@ -45,6 +50,8 @@ pub(super) struct Search<'e> {
     visited: Vec<String>,
     seen: HashMap<u64, usize>,
     tried: usize,
+    /// The sorts of the moves that were tried.
+    sorts: Vec<String>,
     /// How many moves that were meant to end the errand have been tried.
     attempts: usize,
     /// The most progress so far, and the number of the move that made it.
@@ -66,6 +73,7 @@ impl<'e> Search<'e> {
             visited: Vec::new(),
             seen: HashMap::new(),
             tried: 0,
+            sorts: Vec::new(),
             attempts: 0,
             best: (0.0, 0),
             began: Instant::now(),
@@ -104,7 +112,7 @@ impl<'e> Search<'e> {
             });
             match earlier {
                 Some(lead) => lead.priority = lead.priority.max(priority),
-                None => self.frontier.push(Lead { state: id, index, priority }),
+                None => self.frontier.push(Lead { state: id, index, priority, sort: state.sort_of(one) }),
             }
         }
         self.tree.push(state);
@@ -118,10 +126,12 @@ impl<'e> Search<'e> {
             return Err(Stop::Time(config.timeouts.goal));
         }
         let here = self.tree.here;
-        let rank = |lead: &Lead| lead.priority + if lead.state == here { 0.03 } else { 0.0 };
+        let repeats = |lead: &Lead| self.sorts.iter().filter(|sort| lead.sort.as_ref() == Some(sort)).count() as f32;
+        let rank = |lead: &Lead| lead.priority - REPEAT * repeats(lead) + if lead.state == here { 0.03 } else { 0.0 };
         let best =
             (0..self.frontier.len()).rev().max_by(|&a, &b| rank(&self.frontier[a]).total_cmp(&rank(&self.frontier[b])));
         let lead = self.frontier.remove(best.filter(|_| self.tried - self.best.1 < PATIENCE).ok_or(Stop::NoWay)?);
+        self.sorts.extend(lead.sort);
         let state = &self.tree.states[lead.state];
         let chosen = state.moves[lead.index].clone();
         match state.rivals(&chosen) {
@@ -217,10 +227,15 @@ impl Agent<'_> {
             Effect::Stray | Effect::Nothing => None,
             Effect::Moved | Effect::Followed => {
                 let page = self.look(take, Look::default()).await?;
+                let was_in_the_app = is_the_app(take, &search.tree.states[from].page.url);
+                // A sign-in may be handed over to another site.
+                if was_in_the_app && !is_the_app(take, &page.url) && !chosen.ends && errand.deed != Deed::SignIn {
+                    return Ok(None);
+                }
                 let times = search.seen.entry(fingerprint(&page)).or_default();
                 *times += 1;
                 match *times {
-                    3.. if search.frontier.iter().all(|lead| lead.priority < 0.4) => {
+                    3.. if search.frontier.iter().all(|lead| lead.priority < 0.15) => {
                         return Ok(Some(Err(Stop::Circles)));
                     }
                     2.. if effect == Effect::Moved && chosen.uses.is_empty() => return Ok(None),

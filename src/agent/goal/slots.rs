@@ -56,6 +56,16 @@ impl Slot {
         if contradicts { 0.0 } else { fits.fold(0.0, f32::max) }
     }
 
+    /// "described" and "Description", "directed" and "Director".
+    fn shares_root(&self, word: &str) -> bool {
+        let stem = terms(word).concat();
+        let alike = |term: &String| {
+            let shared = term.chars().zip(stem.chars()).take_while(|pair| pair.0 == pair.1).count();
+            shared >= 6 && shared + 2 >= stem.len().max(term.len()) && *term != stem
+        };
+        self.names.first().is_some_and(|name| name.iter().any(alike))
+    }
+
     /// Whether it asks for the field before it again.
     pub fn repeats(&self) -> bool {
         self.is("confirmation confirm repeat again verify retype re-enter re-type")
@@ -140,6 +150,7 @@ impl Scene<'_> {
     pub fn suit(&self, index: usize, slot: &Slot, first: bool) -> Option<(f32, Entry)> {
         let (need, node) = (&self.errand.needs[index], self.view.node(slot.at));
         let (value, own_label) = without_label(need, slot);
+        let value = if own_label { value } else { self.without_kind(need) };
         let label = self.label_fit(index, slot).max(if own_label { 0.85 } else { 0.0 });
         if node.is_toggle() && node.role != "radio" {
             let named = self
@@ -173,15 +184,38 @@ impl Scene<'_> {
             self.prior(index, slot, node, first)
         };
         let held = node.value.as_deref().unwrap_or_default();
-        let overwrites = self.errand.deed == Deed::Create && held.contains(char::is_alphabetic) && label < SURE;
+        let overwrites = self.errand.deed == Deed::Create && held.contains(char::is_alphabetic);
+        // Only a form for something new has text that is there to be replaced.
+        if overwrites && !self.is_for_something_new() {
+            return None;
+        }
         let score = label.max(shape).max(guess) + 0.15 * (label.min(shape) + guess.min(label.max(shape)));
-        Some((score - if overwrites { 0.25 } else { 0.0 }, Entry::Text(value)))
+        Some((score - if overwrites && label < SURE { 0.25 } else { 0.0 }, Entry::Text(value)))
+    }
+
+    /// "horror films" is "horror" on a page that is all about films.
+    fn without_kind(&self, need: &Need) -> String {
+        let is_kind = |last: &str| {
+            terms(last).iter().all(|term| self.topic.contains(term) || self.shows(term)) && last.ends_with('s')
+        };
+        let parts = need.text.rsplit_once(' ').filter(|_| need.origin == Origin::Bare && self.errand.needs.len() > 1);
+        parts.filter(|parts| is_kind(parts.1)).map_or(need.text.as_str(), |parts| parts.0).into()
+    }
+
+    fn is_for_something_new(&self) -> bool {
+        let says = |word: &str, among: &[String]| best_kin(&terms(word)[0], among) > 0.7;
+        let last = &self.trail.said[self.trail.said.len().saturating_sub(3)..];
+        says("new", last) || says("new", &self.topic) || !says("edit", last) && !says("edit", &self.topic)
     }
 
     fn label_fit(&self, index: usize, slot: &Slot) -> f32 {
         let need = &self.errand.needs[index];
         let by_word = |word: &str| slot.fit(word) * if need.labelled { 0.6 } else { 0.85 };
-        let words = need.label.split(' ').filter(|word| word.len() > 2).map(by_word);
+        let words = need
+            .label
+            .split(' ')
+            .filter(|word| word.len() > 2)
+            .map(|word| by_word(word).max(0.6 * f32::from(slot.shares_root(word))));
         let by_lead =
             need.is_led_by("from to") && slot.names.first().is_some_and(|name| name.first() == Some(&need.lead));
         let by_partner = self.partner(index, slot).map_or(0.0, |_| 0.95);
@@ -312,11 +346,13 @@ impl Scene<'_> {
             let label = node.name.split(' ').filter(telling).collect::<Vec<_>>().join(" ");
             return (said(&label) || said(&node.name)).then(|| Entry::Tick(!denied(&label)));
         }
-        let offered = slot
-            .options
-            .iter()
-            .enumerate()
-            .filter(|option| said(&option.1.0) && !denied(&option.1.0) && !list("opener").is_in(&option.1.0));
+        // A choice of what the form is to do.
+        let is_the_verb = |label: &str| terms(label).first().is_some_and(|first| errand.verbs.contains(first));
+        let offered = slot.options.iter().enumerate().filter(|option| {
+            (said(&option.1.0) || option.1.1.is_some() && is_the_verb(&option.1.0))
+                && !denied(&option.1.0)
+                && !list("opener").is_in(&option.1.0)
+        });
         offered.max_by_key(|option| option.1.0.len()).map(|option| Entry::Option(option.0))
     }
 }

@@ -62,6 +62,22 @@ impl State {
         std::iter::once(chosen.at).chain(self.moves.iter().filter(is_rival).map(|other| other.at)).collect()
     }
 
+    /// The same for a control that is on every page, and for links to the records of one list.
+    pub fn sort_of(&self, lead: &Move) -> Option<String> {
+        let (page, node) = (&self.page, &self.page.nodes[lead.at]);
+        let pages_on = node.name.chars().count() < 3 || list("commit").is(&node.name);
+        if lead.ends || !lead.uses.is_empty() || pages_on {
+            return None;
+        }
+        let folder =
+            page.destination(lead.at).and_then(|href| href.trim_end_matches('/').rsplit_once('/')).map(|parts| parts.0);
+        let is_one_of_many = |record: usize| page.lines(record).len() > 1;
+        let listed = page.enclosing(lead.at, crate::page::Node::is_record).is_some_and(is_one_of_many);
+        // The same control is another on the page of another record.
+        let name = || format!("{} {} {:?}", node.role, node.name, self.trail.opened);
+        Some(folder.filter(|_| listed && lead.score < 0.6).map_or_else(name, String::from))
+    }
+
     pub fn has_captcha(&self) -> bool {
         let page = &self.page;
         let mut asking =

@@ -71,6 +71,12 @@ impl Agent<'_> {
             search.lore.wanted.take();
         }
         let plain = is_plain(&found);
+        let origin = |address: &str| url::Url::parse(address).ok().map(|url| url.origin());
+        let is_here = |href: &str| origin(href) == origin(&page.url);
+        // Another site is no place to look around, unless the user has listed it.
+        found.moves.retain(|one| {
+            one.ends || page.destination(one.at).is_none_or(|href| is_the_app(take, href) || is_here(href))
+        });
         let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| {
             one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none()
         });
@@ -255,6 +261,15 @@ fn extended(trail: &Trail, page: &Snapshot, chosen: &Move) -> Trail {
     }
     trail.said.extend(terms(&page.nodes[chosen.at].name));
     trail
+}
+
+/// Whether an address is on `base_url`'s origin, or on one under `origins`.
+pub(super) fn is_the_app(take: &Take<'_>, address: &str) -> bool {
+    let config = &take.studio.config;
+    url::Url::parse(address).is_ok_and(|url| {
+        let is_listed = !config.origins.is_empty() && take.allows_origin(&url.origin().ascii_serialization());
+        url.origin() == config.base_url.origin() || is_listed
+    })
 }
 
 /// Whether the last thing done was to put a value into a form.

@@ -243,6 +243,10 @@ impl Errand {
         })
     }
 
+    pub fn renames(&self) -> bool {
+        self.verbs.iter().any(|verb| ["renam", "retitl"].contains(&verb.as_str()))
+    }
+
     /// How well the best of these terms stands for the verb.
     pub fn verb_fit(&self, name: &[String]) -> f32 {
         if phrase::opposed(&self.verbs, name) || phrase::opposed(&self.usual, name) {

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     guard::{Guard, Risk},
     page::{Flag, Node, text},
-    phrase::{Deed, list, opposed, terms},
+    phrase::{Deed, best_kin, list, opposed, terms},
 };
 
 /// The fields that are to be handed in.
@@ -101,7 +101,10 @@ impl Scene<'_> {
         let loses = guard.label(page, at) >= Risk::Destructive && (verb == 0.0 || explained < 0.9);
         // "Add heading", in the toolbar of a form that has a button of its own.
         let is_a_tool = draft.submits > 0 && !submits && name.len() > 1 && explained < 0.9;
-        if leads_away || declines || loses || is_a_tool {
+        let replaces =
+            errand.deed == Deed::Edit && errand.verbs.iter().any(|verb| best_kin(verb, &terms("edit")) > 0.7);
+        let makes_another = replaces && name.first().is_some_and(|first| best_kin(first, &terms("create")) > 0.7);
+        if leads_away || declines || loses || is_a_tool || makes_another {
             return 0.0;
         }
         // A button that only says "OK" does whatever the form is for, which must then be the deed.

@@ -189,7 +189,8 @@ impl Scene<'_> {
         let noun_in = |among: &[String]| errand.noun.as_ref().is_some_and(|noun| best_kin(noun, among) > 0.7);
         let around =
             view.record_around(at).filter(|&record| view.node(record).role == "row" || Some(record) == sign.row);
-        let is_captioned = around.is_some_and(|record| view.page.all(record, Node::is_text).any(|run| run < at));
+        let is_captioned =
+            around.is_some_and(|record| view.page.all(record, Node::is_text).any(|run| run < at || record == at));
         let is_own = noun_in(&sign.name) || noun_in(&sign.tail) || sign.record > 0.0 || errand.deed == Deed::SignIn;
         let place_fits =
             noun_in(&self.topic) || errand.noun.is_none() || self.located.contains(&true) || self.is_about_referent();

@@ -94,7 +94,7 @@ impl Scene<'_> {
                 risk: guard.label(self.whole.page, one.at),
             };
             let Some(inner) = best(&control).filter(|inner| inner.score > 0.2) else { continue };
-            let hovers = view.node(one.opener).is_record();
+            let hovers = view.node(one.opener).is_record() && !unfolds(view.node(one.opener));
             let at = if hovers { page.all(one.opener, Node::is_text).next().unwrap_or(one.opener) } else { one.opener };
             let uses = if hovers { self.in_record(one.opener).0 } else { Vec::new() };
             let outer =

@@ -191,11 +191,12 @@ impl<'a> Scene<'a> {
                 .filter(|&other| other != record && self.view.node(other).role == own.role);
             let alone = own.role != "item" && !node.is_field();
             own.is_record()
-                && !self.view.is_chrome(record)
+                && (own.role == "row" || !self.view.is_chrome(record))
                 && (alone || siblings.any(|other| alike(other) && !is_layout(other)))
         };
         let says_more = |&record: &usize| {
-            page.all(record, |node| node.is_text() || node.is_field()).any(|inner| !page.contains(at, inner))
+            page.all(record, |node| node.is_text() || node.is_field())
+                .any(|inner| !page.contains(at, inner) || node.role == "row")
         };
         std::iter::once(at).chain(page.ancestors(at)).filter(says_more).find(is_row)
     }
@@ -314,7 +315,7 @@ fn concealed(view: &View, whole: &View) -> Vec<Concealed> {
                 .and_then(shown)
                 .filter(|&record| all.within(top).len() < 12 && page.all(record, Node::is_field).next().is_none())
         };
-        around.or_else(before).or_else(record)
+        around.filter(|&at| page.nodes[at].is_control()).or_else(before).or(around).or_else(record)
     };
     let is_top = |&at: &usize| {
         all.nodes[at].is(Flag::Hidden) && all.nodes[at].parent.is_some_and(|parent| !all.nodes[parent].is(Flag::Hidden))

@@ -48,8 +48,10 @@ impl Slot {
 
     /// How well a label fits the best of its names.
     pub fn fit(&self, label: &str) -> f32 {
-        let wanted: Vec<String> =
-            terms(label).into_iter().filter(|term| !list("function").is(term) || term == "by").collect();
+        let mut wanted = terms(label);
+        if wanted.len() > 1 || !["what", "who", "where", "to", "from", "for"].contains(&wanted.concat().as_str()) {
+            wanted.retain(|term| !list("function").is(term) || term == "by");
+        }
         let fits =
             self.names.iter().enumerate().map(|(n, name)| fit(&wanted, name, &[]) - if n > 0 { 0.04 } else { 0.0 });
         let contradicts = self.names.first().is_some_and(|name| opposed(&wanted, name));
@@ -185,6 +187,14 @@ impl Scene<'_> {
         };
         let held = node.value.as_deref().unwrap_or_default();
         let overwrites = self.errand.deed == Deed::Create && held.contains(char::is_alphabetic);
+        if self.errand.renames()
+            && need.is_led_by("to as")
+            && held.is_empty()
+            && !slot.is("rename")
+            && !slot.label.to_lowercase().contains("new")
+        {
+            return None;
+        }
         // Only a form for something new has text that is there to be replaced.
         if overwrites && !self.is_for_something_new() {
             return None;
@@ -305,9 +315,7 @@ impl Scene<'_> {
         let by_verb = errand.deed != Deed::Create && slot.kin(&errand.verbs) > 0.7;
         let by_noun = slot.kin(errand.noun.as_slice()) > 0.7;
         let empty = node.value.as_deref().is_none_or(str::is_empty);
-        let renames = errand.deed == Deed::Edit
-            && is_name
-            && errand.verbs.iter().any(|verb| ["renam", "retitl"].contains(&verb.as_str()));
+        let renames = errand.renames() && is_name;
         let long = matches!(node.kind.as_str(), "textarea" | "editor");
         let features = [
             (is_object && (empty || renames) && (errand.deed != Deed::Edit || renames), 0.33),

@@ -15,7 +15,7 @@ use crate::{
     agent::{Agent, Asked, Reply},
     event::Failure,
     guard::{Guard, Risk},
-    page::{Act, Look, Snapshot},
+    page::{Act, Look, Node, Snapshot, text},
     phrase::{Deed, terms},
     replay::Take,
 };
@@ -49,7 +49,7 @@ impl Agent<'_> {
         let (errand, since) = (search.errand, Instant::now());
         let parent = came.map(|came| &search.tree.states[came.0]);
         let trail = match parent.zip(came) {
-            Some((parent, (_, chosen))) => extended(&parent.trail, &parent.page, chosen),
+            Some((parent, (_, chosen))) => extended(&parent.trail, &parent.page, chosen, &page),
             None => Trail { from_a_draft: is_drafting(take), ..Trail::default() },
         };
         let mut tier = String::from("rules");
@@ -251,16 +251,25 @@ fn favoured(page: &Snapshot, errand: &Errand, picked: Move, settled: bool) -> Mo
     Move { ends: picked.ends || does_it, score: picked.score.max(PLAIN) + 0.05, ..picked }
 }
 
-fn extended(trail: &Trail, page: &Snapshot, chosen: &Move) -> Trail {
+fn extended(trail: &Trail, page: &Snapshot, chosen: &Move, after: &Snapshot) -> Trail {
     let mut trail = trail.clone();
     let used = if matches!(chosen.way, Way::Form(_)) { &mut trail.bound } else { &mut trail.opened };
     // Hovering only shows a record's controls, each of which must still be in that record.
-    used.extend(chosen.uses.iter().filter(|_| !matches!(chosen.way, Way::Hover)));
+    let node = &page.nodes[chosen.at];
+    let only_hovers = matches!(chosen.way, Way::Hover) || node.is_text() && !has_opened(page, after, node);
+    used.extend(chosen.uses.iter().filter(|_| !only_hovers));
     if let Way::Form(plan) = &chosen.way {
         trail.sought.extend(plan.bindings.iter().filter_map(|binding| binding.need));
     }
     trail.said.extend(terms(&page.nodes[chosen.at].name));
     trail
+}
+
+/// Whether a click on a record's text has put something else in its place, or shown that text anew.
+fn has_opened(before: &Snapshot, after: &Snapshot, clicked: &Node) -> bool {
+    let repeats = |node: &Node| text::mentions(node.value.as_ref().unwrap_or(&node.name), clicked.name.trim());
+    let is_new = |at: usize| before.index_of(after.nodes[at].handle()).is_none();
+    before.url != after.url || after.index_of(clicked.handle()).is_none() || after.all(0, repeats).any(is_new)
 }
 
 /// Whether an address is on `base_url`'s origin, or on one under `origins`.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{
-    Deserializer, Serialize,
+    Deserializer,
     de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::Value;
@@ -58,10 +58,6 @@ impl fmt::Display for Error {
 pub(crate) fn from_str<T: DeserializeOwned>(source: &str) -> Result<T, Error> {
     let reader = serde_yaml::Deserializer::from_str(source.trim_start_matches('\u{feff}'));
     serde_path_to_error::deserialize(reader).map_err(|error| Error::of(error.inner(), keys(error.path())))
-}
-
-pub(crate) fn to_string<T: Serialize + ?Sized>(value: &T) -> Result<String, Error> {
-    serde_yaml::to_string(value).map_err(|error| Error::of(&error, Vec::new()))
 }
 
 /// The document as a tree, with `<<` merges applied. A repeated key is an error.

@@ -42,6 +42,7 @@ impl Config {
     }
 
     /// The defaults, for an app at this address.
+    #[cfg(test)]
     pub fn for_url(root: impl Into<PathBuf>, base_url: Url) -> Self {
         let defaults: Self = yaml::from_tree(json!({ "base_url": NOWHERE })).expect("every other key has a default");
         Self { base_url, ..defaults }.placed(root.into())

@@ -52,6 +52,7 @@ impl fmt::Display for Problem {
 }
 
 /// The scenarios in the text of one feature file.
+#[cfg(test)]
 pub(crate) fn parse(file: &str, source: &str) -> Result<Vec<Scenario>, Error> {
     let placed = compile::compile(file, source).map_err(Error::Broken)?;
     Ok(placed.into_iter().map(|placed| placed.scenario).collect())

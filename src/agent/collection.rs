@@ -173,10 +173,14 @@ impl View<'_> {
         let (node, finder) = (self.node(at), Finder::visible(self.page, self.memory));
         let named = |name: &str| Part::named(&node.role, self.wording().loose(name));
         let heading = self.heading(at).map(|heading| named(&self.node(heading).name));
+        // A table's first column outlasts its classes.
+        let mut columns = self.page.all(at, |inner| inner.role == "columnheader").map(|cell| self.page.text(cell));
+        let column = columns.find(|name| name.contains(char::is_alphabetic)).filter(|_| node.role == "table");
         let own = [
             (!node.name.is_empty()).then(|| named(&node.name)),
             (node.role != "generic").then(|| Part::of(&node.role)),
             heading,
+            column.map(|name| named(&name)),
         ];
         let marked = node.durable_marks().map(|mark| Part { marked: Some(mark), ..Part::of(&node.role) });
         let targets = own.into_iter().flatten().chain(marked).map(Target::from);

@@ -342,7 +342,9 @@ impl Case<'_, '_> {
         }
         let scope = framed.scope.target.clone();
         let mut checks = Vec::new();
-        let named = record.filter(|_| pieces.len() > on_line.len() || !bound.is_empty() && label.is_none()).and_then(
+        // A row that the claim has named keeps that name.
+        let unnamed = record.filter(|&record| framed.scope.nodes != [record]);
+        let named = unnamed.filter(|_| pieces.len() > on_line.len() || !bound.is_empty() && label.is_none()).and_then(
             |record| {
                 let identifying: Vec<String> =
                     pieces.iter().filter(|piece| !bound.iter().any(|pair| pair.1.text == **piece)).cloned().collect();

@@ -147,3 +147,18 @@ fn a_data_table_is_read_by_column() {
     assert_eq!(holds("the table shows exactly:", &rows), Some(false));
     assert_eq!(holds("the table includes:", &[&["Name", "Stock"], &["Earl Grey", "4"]]), Some(false));
 }
+
+#[test]
+fn a_check_stays_tied_to_the_row_that_the_claim_names() {
+    let (page, memory, step) = (sketch(PAGE), Memory::default(), Step::default());
+    for (text, row) in
+        [(r#"the "Earl Grey" row shows a stock of 7"#, "Earl Grey"), ("the last row has a stock of 7", "last")]
+    {
+        let (context, claim) = (Context { said: text.into(), ..Context::default() }, Claim::parse(&tokenize(text)));
+        let view = View::new(&page, &context, &memory);
+        let draft =
+            Case { view: &view, page: &page, claim: &claim, step: &step, passing: &[], address: &|_| None }.compile();
+        let Draft::Checks(checks) = draft else { panic!("{text}: {draft:?}") };
+        assert!(checks.iter().all(|check| check.to_string().contains(row)), "{text}: {checks:?}");
+    }
+}

@@ -123,17 +123,21 @@ fn duplicate(page: &Snapshot, at: usize) -> Option<Finding> {
     };
     let alike = page.all(0, |other| other.role == node.role && other.is_reachable() && text::fold(&other.name) == name);
     let twins = alike.filter(is_twin).count();
-    (twins > 0 && node.role != "radio").then(|| Finding {
-        kind: Kind::Duplicate,
-        message: format!("{} controls share the duplicate name {}", twins + 1, page.label(at)),
-        fix: "give each a name of its own",
-    })
+    (twins > 0 && node.role != "radio").then(|| namesakes(page, at, twins + 1))
 }
 
-/// Blocks that merely look alike are rows only if they say different things.
+/// That so many controls go by this one's name.
+pub(crate) fn namesakes(page: &Snapshot, at: usize, count: usize) -> Finding {
+    let message = format!("{count} controls share the duplicate name {}", page.label(at));
+    Finding { kind: Kind::Duplicate, message, fix: "give each a name of its own" }
+}
+
+/// Blocks that merely look alike are rows only if they say different things, and ask for the same.
 fn is_told_apart(page: &Snapshot, a: usize, b: usize) -> bool {
     let is_row = |at: usize| page.nodes[at].role != "item";
-    is_row(a) || is_row(b) || page.text(a) != page.text(b) || page.pieces(a) != page.pieces(b)
+    let fields = |at: usize| page.all(at, Node::is_editable).map(|field| &page.nodes[field].name).collect::<Vec<_>>();
+    let differ = page.text(a) != page.text(b) || page.pieces(a) != page.pieces(b);
+    is_row(a) || is_row(b) || differ && fields(a) == fields(b)
 }
 
 /// Whether a control's name could stand on any control at all.

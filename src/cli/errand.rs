@@ -139,9 +139,13 @@ fn print(stream: Stream, done: &Done, picture: Option<&Path>) {
     };
     stream.line("");
     for line in receipt.lines.iter().filter(|_| !receipt.blocked) {
-        let shown = |value: &Option<String>| value.as_ref().map_or("nothing".into(), |value| format!("{value:?}"));
+        let shown = |what: &str, value: &Option<String>| match value {
+            Some(value) => format!(", {what} {value:?}"),
+            None if line.fault.is_some() => format!(", {what} nothing"),
+            None => String::new(),
+        };
         let (field, requested) = (&line.field, &line.requested);
-        let text = format!("{field}: {requested:?}, held {}, sent {}", shown(&line.held), shown(&line.sent));
+        let text = format!("{field}: {requested:?}{}{}", shown("held", &line.held), shown("sent", &line.sent));
         row(if line.fault.is_some() { "differs" } else { "ok" }, text.trim_start_matches(": "));
     }
     done.outcome.notes.iter().for_each(|note| row("note", note));

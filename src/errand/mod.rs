@@ -212,13 +212,10 @@ pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: T
     runner.agent.account(&mut played.outcome);
     let Runner { mut receipt, objection, moves, last_page, decoys, .. } = runner;
 
-    use FailureKind::{Ambiguous, Blocked, Missing, Refused};
-    let stopped = played.outcome.failure.as_ref();
-    receipt.blocked = stopped.is_some_and(|failure| matches!(failure.kind, Refused | Ambiguous | Blocked | Missing));
-    if let Some(mut objection) = objection.filter(|_| stopped.is_none()) {
-        std::iter::once(&mut objection.message)
-            .chain(&mut objection.found)
-            .for_each(|text| *text = studio.config.secrets.redact(text));
+    receipt.blocked = played.outcome.failure.as_ref().is_some_and(is_blocking);
+    if let Some(mut objection) = objection.filter(|_| played.outcome.failure.is_none()) {
+        let texts = std::iter::once(&mut objection.message).chain(&mut objection.found);
+        texts.for_each(|text| *text = studio.config.secrets.redact(text));
         (played.outcome.status, played.outcome.failure) = (Status::Failed, Some(objection));
     }
     let mut outcome = match order.save {
@@ -236,6 +233,12 @@ pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: T
     }
     receipt.passed = outcome.failure.is_none();
     Ok(Done { receipt, scenario, outcome, moves, last_page, decoys })
+}
+
+/// Whether retake chose to stop, as opposed to the app's failing.
+fn is_blocking(failure: &Failure) -> bool {
+    use FailureKind::{Ambiguous, Blocked, Missing, Refused};
+    matches!(failure.kind, Refused | Ambiguous | Blocked | Missing)
 }
 
 /// A step's advice, less what needs a feature file or would turn the goal into a single click.

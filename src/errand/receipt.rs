@@ -156,6 +156,7 @@ impl<'a> Facts<'a> {
         let sent = match sent::find(node, held.as_ref().filter(|held| holds(held)).unwrap_or(&put), &requests) {
             Sent::Dropped if !self.moves[n..].iter().any(|later| !later.writes.is_empty()) => Sent::Unknown,
             Sent::Dropped | Sent::Other(_) if suggests || self.only_finds(n) => Sent::Unknown,
+            Sent::Other(cents) if sent::is_in_cents(&put, &cents) && self.confirms_sum(&put) => Sent::Whole(cents),
             sent => sent,
         };
         let carried = if let Sent::Whole(text) | Sent::Other(text) = &sent { Some(text.clone()) } else { None };
@@ -171,6 +172,14 @@ impl<'a> Facts<'a> {
         };
         let fault = fault.map(|fault| format!("\"{field}\" was to be \"{requested}\", but {fault}"));
         ReceiptLine { field, requested, found, held, sent: carried, fault }
+    }
+
+    /// Whether the page answers with this sum of money.
+    fn confirms_sum(&self, sum: &str) -> bool {
+        let words = self.news.iter().flat_map(|news| news.text.split(' '));
+        let mut prices =
+            words.map(|word| word.trim_end_matches(['.', ',', '!'])).filter(|word| word.contains(text::is_currency));
+        prices.any(|price| is_same(sum, price))
     }
 
     /// Whether the move only searched for a record, or picked one out.

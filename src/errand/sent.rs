@@ -51,6 +51,15 @@ pub(super) fn is_cut(wanted: &str, found: &str) -> bool {
     !found.is_empty() && text::fold(wanted).len() > found.len() && text::fold(wanted).starts_with(&found)
 }
 
+/// Whether `found` is the amount `wanted`, counted in hundredths.
+pub(super) fn is_in_cents(wanted: &str, found: &str) -> bool {
+    text::amount(wanted).zip(text::amount(found)).is_some_and(|(own, sent)| (own.1 * 100.0).round() == sent.1)
+}
+
+fn is_minor(key: &str) -> bool {
+    ["cent", "pence", "pennies", "minor"].iter().any(|unit| key.contains(unit))
+}
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Sent {
     Whole(String),
@@ -76,34 +85,34 @@ pub(super) fn find(field: &Node, value: &str, requests: &[Vec<Pair>]) -> Sent {
         .filter(|option| text::mentions(value, &option.label))
         .map(|option| &option.value)
         .collect();
-    let in_cents = |found: &str| {
-        text::amount(value).zip(text::amount(found)).is_some_and(|(own, sent)| (own.1 * 100.0).round() == sent.1)
-    };
     let wrapped = |found: &str| text::amount(value).is_none() && text::mentions(&found.replace(['<', '>'], " "), value);
     let carries = |found: &str| is_same(value, found) || codes.iter().any(|code| *code == found) || wrapped(found);
     let cut = || all().find(|pair| pair.0 != "/" && pair.1.len() >= 3 && is_cut(value, &pair.1));
-    let is_off = |found: &String| matches!(text::fold(found).as_str(), "" | "false" | "0" | "off" | "no");
     if field.is_toggle() {
-        let wants_off = value == "no";
-        return match keyed.iter().find(|found| is_off(found) == wants_off).or(keyed.first()) {
-            Some(found) if is_off(found) == wants_off => Sent::Whole(found.clone()),
-            Some(found) => Sent::Other(found.clone()),
-            None if named.is_some() && !wants_off && !all().any(|pair| wrapped(&pair.1) || pair.1 == "true") => {
-                Sent::Dropped
-            }
-            None => Sent::Unknown,
-        };
+        let may_be_elsewhere = named.is_none() || all().any(|pair| wrapped(&pair.1) || pair.1 == "true");
+        return toggled(value != "no", &keyed, may_be_elsewhere);
     }
     match (keyed.iter().find(|found| carries(found)), keyed.first()) {
         (Some(found), _) => Sent::Whole(found.clone()),
         (None, Some(found)) if found.is_empty() => Sent::Dropped,
         (None, Some(found)) if field.kind != "password" || is_cut(value, found) => Sent::Other(found.clone()),
         // A page may hash a password, or put it in a header.
-        _ => match all().find(|pair| carries(&pair.1) || pair.0.contains("cent") && in_cents(&pair.1)) {
+        _ => match all().find(|pair| carries(&pair.1) || is_minor(&pair.0) && is_in_cents(value, &pair.1)) {
             Some(pair) => Sent::Whole(pair.1.clone()),
             None if value.is_empty() || field.kind == "password" => Sent::Unknown,
             None => cut().map_or(Sent::Dropped, |pair| Sent::Other(pair.1.clone())),
         },
+    }
+}
+
+/// What became of a tick. `keyed` is what was sent under the box's own name.
+fn toggled(on: bool, keyed: &[String], may_be_elsewhere: bool) -> Sent {
+    let is_on = |found: &String| !matches!(text::fold(found).as_str(), "" | "false" | "0" | "off" | "no");
+    match (keyed.iter().find(|found| is_on(found) == on), keyed.first()) {
+        (Some(found), _) => Sent::Whole(found.clone()),
+        (None, Some(found)) => Sent::Other(found.clone()),
+        (None, None) if on && !may_be_elsewhere => Sent::Dropped,
+        (None, None) => Sent::Unknown,
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     twice, values,
 };
 use crate::{
-    page::{Flag, Snapshot, text},
+    page::{Flag, Node, Snapshot, driver::RequestKind, text},
     phrase::terms,
     reaction::{self, News},
     replay::{
@@ -86,17 +86,10 @@ pub(super) fn judge(base: &Pass, probe: &Probe, pass: &Pass) -> Judged {
         Change::None if base.is_refusal(probe.submit) => Response::Refused,
         Change::None => Response::Accepted,
         Change::Value { field, text, rule } => {
-            let (response, node) = (value(base, probe, pass, *field, text), base.seen[field].done.node());
-            match (response, rule, node) {
-                (Response::Accepted, Some(rule), Some(node)) => {
-                    let how = if probe.bypass { " (with the browser's validation off)" } else { "" };
-                    let effect = format!("is accepted, though the field says {rule}{how}");
-                    let key = format!("{} {} {rule}", reaction::path(&base.seen[field].done.page), node.name);
-                    let shown = confirmation(&base.seen[&probe.submit], &pass.seen[&probe.submit]);
-                    let claim = shown.map_or(format!("the \"{}\" field is invalid", text::bare(&node.name)), absence);
-                    bugs.push(bug("invalid-accepted", key, effect, probe.submit, Some(claim)));
-                }
-                (Response::Accepted, None, Some(node)) if values::looks_wrong(node, probe.kind) => {
+            let response = value(base, probe, pass, *field, text);
+            match (base.seen[field].done.node().filter(|_| response == Response::Accepted), rule) {
+                (Some(node), Some(rule)) => bugs.push(wrongly_accepted(base, probe, pass, node, rule)),
+                (Some(node), None) if values::looks_wrong(node, probe.kind) => {
                     doubt = Some("the field has no rule against this value, but its name suggests one".into());
                 }
                 _ => {}
@@ -114,6 +107,19 @@ pub(super) fn judge(base: &Pass, probe: &Probe, pass: &Pass) -> Judged {
         },
     };
     Judged { response, bugs, doubt }
+}
+
+fn wrongly_accepted(base: &Pass, probe: &Probe, pass: &Pass, field: &Node, rule: &str) -> Bug {
+    let how = if probe.bypass { " (with the browser's validation off)" } else { "" };
+    let shown = confirmation(&base.seen[&probe.submit], &pass.seen[&probe.submit]);
+    Bug {
+        kind: "invalid-accepted",
+        key: format!("{} {} {rule}", reaction::path(&base.seen[&probe.first()].done.page), field.name),
+        effect: format!("is accepted, though the field says {rule}{how}"),
+        until: probe.submit,
+        claim: Some(shown.map_or(format!("the \"{}\" field is invalid", text::bare(&field.name)), absence)),
+        back: None,
+    }
 }
 
 fn absence(line: String) -> String {
@@ -156,13 +162,12 @@ pub(super) fn is_refused(base: &Pass, probe: &Probe, pass: &Pass) -> bool {
     let moved_on = reaction::path(&then.done.page) != reaction::path(&then.after);
     let left_behind = base.held(*field, &then.after).is_none() && pass.held(*field, &now.after).is_some();
     let stored = |pass: &Pass, seen: &Seen| pass.state_before(probe.submit) != seen.state.as_ref();
-    then.done.wrote() && !now.done.wrote()
-        || now.done.writes.iter().any(|write| !write.1)
-        || news.iter().any(objects)
-        || news.is_empty() && !usual.is_empty() && !stored(pass, now)
-        || left_behind && (moved_on || !now.done.wrote())
-        || !now.done.wrote() && now.after.all(0, |node| node.is(Flag::Invalid)).next().is_some()
-        || stored(base, then) && !stored(pass, now)
+    let write_failed = then.done.wrote() && !now.done.wrote() || now.done.writes.iter().any(|write| !write.1);
+    let ignored = news.is_empty() && !usual.is_empty() && !stored(pass, now);
+    let form_stays = left_behind && (moved_on || !now.done.wrote());
+    let marked_invalid = !now.done.wrote() && now.after.all(0, |node| node.is(Flag::Invalid)).next().is_some();
+    let not_stored = stored(base, then) && !stored(pass, now);
+    write_failed || news.iter().any(objects) || ignored || form_stays || marked_invalid || not_stored
 }
 
 fn is_value(stored: &Value, typed: &str) -> bool {
@@ -215,7 +220,7 @@ fn value(base: &Pass, probe: &Probe, pass: &Pass, field: usize, text: &str) -> R
     let confirmed = banners(now).iter().any(|banner| usual.contains(banner));
     let shows = |seen: &Seen, value| seen.news().iter().any(|news| text::mentions(&news.text, value));
     // A field that was not drawn anew only holds what was typed.
-    let redrawn = now.done.requests.iter().any(|request| request.kind == crate::page::driver::RequestKind::Document);
+    let redrawn = now.done.requests.iter().any(|request| request.kind == RequestKind::Document);
     let shown = shows(now, text) || redrawn && holds(pass, &now.after, text);
     let hidden = !text.is_empty() && shows(then, typed) && !shown;
     let claims_pass = finished && base.needed.contains(&probe.submit);

@@ -70,10 +70,10 @@ pub(crate) async fn probe(studio: &Studio, sentence: &str, start: Option<Url>) -
     let reason = misled.as_ref().map(|decoy| &decoy.message).or(failure.map(|failure| &failure.message));
     let reason = reason.map(|reason| redact(reason));
     let mut path = preference::path(&done, &goal);
-    if reason.is_some() {
-        path.push(preference::way_on(Guard(&studio.config.guard), &done, &goal));
-    }
-    let mut findings = findings(&done, misled);
+    let stuck = reason.is_some().then(|| preference::way_on(Guard(&studio.config.guard), &done, &goal));
+    let (giving_up, twins) = stuck.unzip();
+    path.extend(giving_up);
+    let mut findings = findings(&done, misled.or(twins.flatten()));
     let rivals =
         path.iter_mut().flat_map(|choice| choice.rival.iter_mut().map(|it| &mut it.label).chain([&mut choice.action]));
     rivals.chain(findings.iter_mut().map(|finding| &mut finding.message)).for_each(|text| *text = redact(text));
@@ -89,12 +89,13 @@ pub(crate) async fn probe(studio: &Studio, sentence: &str, start: Option<Url>) -
 }
 
 /// Those about the controls that were used come first, then those about the rest of each page on the way.
-fn findings(done: &Done, misled: Option<Finding>) -> Vec<Finding> {
+/// `cause` is what stopped the agent, where that is known.
+fn findings(done: &Done, cause: Option<Finding>) -> Vec<Finding> {
     let used = done.moves.iter().filter_map(|one| usability::of_control(&one.page, one.at?));
     let pages = done.moves.iter().map(|one| &one.page).chain([&done.last_page]);
-    let failure = done.outcome.failure.as_ref().filter(|_| misled.is_none());
+    let failure = done.outcome.failure.as_ref().filter(|_| cause.is_none());
     let mut findings: Vec<Finding> = Vec::new();
-    for finding in used.chain(done.decoys.iter().cloned()).chain(misled).chain(pages.flat_map(usability::of_page)) {
+    for finding in used.chain(done.decoys.iter().cloned()).chain(cause).chain(pages.flat_map(usability::of_page)) {
         if !findings.contains(&finding) {
             findings.push(finding);
         }

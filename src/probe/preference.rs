@@ -12,7 +12,7 @@ use crate::{
     page::{NamedBy, Node, Snapshot, text},
     phrase::{Goal, Mention, terms},
     replay::Move,
-    usability::{self, Kind},
+    usability::{self, Finding, Kind},
 };
 
 /// The appeal of a name before its words are read.
@@ -41,8 +41,9 @@ pub(super) fn path(done: &Done, goal: &Goal) -> Vec<Choice> {
     done.moves.iter().filter_map(choice).collect()
 }
 
-/// Where the agent got no further: the preference for the control that a newcomer would try next.
-pub(super) fn way_on(guard: Guard, done: &Done, goal: &Goal) -> Choice {
+/// Where the agent got no further: the preference for the control that a newcomer would try next, and a
+/// finding if the sentence calls for it and it has namesakes, even in other rows.
+pub(super) fn way_on(guard: Guard, done: &Done, goal: &Goal) -> (Choice, Option<Finding>) {
     let last = done.moves.last();
     let (page, spent) = (last.map_or(&done.last_page, |last| &last.page), last.and_then(|last| last.at));
     let wordings = for_buttons(goal);
@@ -52,10 +53,16 @@ pub(super) fn way_on(guard: Guard, done: &Done, goal: &Goal) -> Choice {
     let best = open.iter().copied().rev().max_by(|&a, &b| appeal(a).total_cmp(&appeal(b)));
     // When no name speaks to the sentence, the way may be behind any button that has none.
     let nameless = open.iter().copied().find(|&at| page.nodes[at].role == "button" && appeal(at) == NAMELESS);
-    let next = best.filter(|&at| appeal(at) > PLAIN + WORDED / 2.0).or(nameless).or(best);
+    let called_for = best.filter(|&at| appeal(at) > PLAIN + WORDED / 2.0);
+    let next = called_for.or(nameless).or(best);
     let preference = next.map_or(0.0, |at| share(page, at, &wordings, false).0);
     let rival = next.map(|at| Candidate { label: label(page, at), preference, ..Candidate::default() });
-    Choice { action: "give up".into(), preference, rival }
+    let twins = called_for.and_then(|at| {
+        let is_twin = |&&other: &&usize| page.label(other) == page.label(at) && !page.same_link(at, other);
+        let count = open.iter().filter(is_twin).count();
+        (count > 1).then(|| usability::namesakes(page, at, count))
+    });
+    (Choice { action: "give up".into(), preference, rival }, twins)
 }
 
 fn label(page: &Snapshot, at: usize) -> String {

@@ -88,6 +88,16 @@ fn deed_on(page: &Snapshot, goal: &Goal) -> Deed {
     let is_closed = |node: &crate::page::Node| {
         node.is(Flag::Checked) && node.role == "checkbox" || node.is_pressable() && terms(&node.name).starts_with(&verb)
     };
+    // To "open an account for Ana" is to hand in a form, where one has a button that says so.
+    let opens = |node: &crate::page::Node| {
+        let name = terms(&node.name);
+        node.role == "button" && name.starts_with(&verb) && name.iter().skip(1).any(|term| goal.terms().contains(term))
+    };
+    let has_form = || page.all(0, opens).count() == 1 && page.all(0, |node| node.is_editable()).next().is_some();
+    let is_listed = |said: &str| crate::page::text::mentions(&page.text(0), said);
+    if goal.deed == Deed::Open && goal.mentions.iter().any(|mention| !is_listed(&mention.text)) && has_form() {
+        return Deed::Other;
+    }
     let may_open = goal.deed == Deed::Mark(false) && list("deed.open").is(&goal.verb) && goal.says("that it the this");
     if may_open && page.all(0, is_closed).next().is_none() { Deed::Open } else { goal.deed }
 }

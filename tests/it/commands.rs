@@ -103,3 +103,16 @@ fn the_schema_and_completions_need_no_project() {
     assert!(schema["properties"]["base_url"].is_object());
     project.retake("completions zsh").exits(0).says("--last-failed");
 }
+
+#[test]
+fn eval_scores_the_manuals_example_with_no_app_or_model() {
+    let project = Project::at("http://127.0.0.1:1", NO_MODELS);
+    let example = include_str!("../../docs/evaluation.md").split("```yaml\n").nth(1).unwrap();
+    project.write("site.yaml", example.split("```").next().unwrap());
+    let figures = project.results("eval site.yaml", 0);
+    let sizes = figures["tables"].as_array().unwrap().iter().map(|table| table["cases"].as_u64().unwrap());
+    assert_eq!(sizes.collect::<Vec<_>>(), [2, 1, 1, 1]);
+    project.retake("eval --fit site.yaml").exits(2).says("no case is in the fitting half");
+    project.retake("eval none.yaml").exits(2).says("none.yaml");
+    project.retake("eval --fit").exits(0).says("at_hand");
+}

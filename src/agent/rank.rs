@@ -258,8 +258,9 @@ impl View<'_> {
                 .map(|name| name.trust * label_fit(&phrase.whole, &name.text, &name.terms))
                 .fold(0.0, f32::max);
             let fits = names.iter().map(|name| {
-                name.trust
-                    * fit(&wanted.words, &name.terms, &around).max(fit(&wanted.with_noun, &name.terms, &[]) - 0.05)
+                let is_own = |term: &&String| !wanted.placed.contains(term) || wanted.words.contains(term);
+                let own: Vec<String> = name.terms.iter().filter(is_own).cloned().collect();
+                name.trust * fit(&wanted.words, &own, &around).max(fit(&wanted.with_noun, &name.terms, &[]) - 0.05)
             });
             fits.fold(if whole >= 0.9 { whole } else { 0.0 }, f32::max)
         };
@@ -323,6 +324,7 @@ impl View<'_> {
         let takes_input = matches!(want, Want::Field | Want::Chooser);
         features.at_hand = match () {
             () if in_record || takes_input && node.is(Flag::Focused) && last != Some(at) => 1.0,
+            () if last == Some(at) && !takes_input && phrase.is_bare() => 1.0,
             () if same_form && last != Some(at) => 0.8,
             () if takes_input && node.is(Flag::Focused) && node.value.as_ref().is_some_and(String::is_empty) => 0.5,
             () => 0.0,
@@ -357,7 +359,8 @@ impl View<'_> {
 
     fn rank_reading(&self, reading: &Reading, want: Want) -> Vec<Scored> {
         let head = &reading.head;
-        let wanted = Wanted::new(head);
+        let placed = reading.places.iter().flat_map(|place| terms(&place.1.whole)).collect();
+        let wanted = Wanted { placed, ..Wanted::new(head) };
         let scored = (1..self.page.nodes.len()).filter_map(|at| {
             Some(Scored { at, features: self.features(head, &wanted, at, want)?, ..Scored::default() })
         });
@@ -456,12 +459,18 @@ impl View<'_> {
 pub(crate) struct Wanted {
     words: Vec<String>,
     with_noun: Vec<String>,
+    /// The terms of the row or region that the step names, which a control's name may repeat: "Remove Tea".
+    placed: Vec<String>,
 }
 
 impl Wanted {
     pub fn new(phrase: &Phrase) -> Self {
         let all = spell(&[phrase.words.clone(), phrase.noun.clone()].concat());
-        Self { words: phrase.terms(), with_noun: if phrase.noun.is_empty() { Vec::new() } else { terms(&all) } }
+        Self {
+            placed: Vec::new(),
+            words: phrase.terms(),
+            with_noun: if phrase.noun.is_empty() { Vec::new() } else { terms(&all) },
+        }
     }
 
     /// Whether the phrase gives no name: "the field", "its text".

@@ -3,8 +3,8 @@
 use super::Agent;
 use crate::{
     event::{Failure, FailureKind},
-    page::{Act, Look},
-    phrase::{best_kin, terms},
+    page::{Act, Flag, Look, Node, Snapshot},
+    phrase::{best_kin, list, terms, tokenize},
     replay::{Entry, Take},
     usability::{self, Finding, Kind},
 };
@@ -27,6 +27,16 @@ impl Agent<'_> {
             Err(_) => Vec::new(),
         };
         found.iter().for_each(|finding| take.note(finding.to_string()));
+        let stuck =
+            result.as_ref().is_err_and(|failure| matches!(failure.kind, FailureKind::Missing | FailureKind::Refused));
+        let now = if stuck { take.observe(&Look::default()).await.ok() } else { None };
+        let way_out =
+            now.as_ref().or(self.context.before.as_ref()).and_then(|page| Some(page.label(way_out_of_banner(page)?)));
+        if let Some(control) = way_out.filter(|control| take.interruption_named(control).is_none()) {
+            take.note(format!(
+                "a banner was on the page. If it comes only sometimes, add to retake.yaml: interruptions: [{{ click: '{control}' }}]"
+            ));
+        }
     }
 
     /// The buttons that go by the step's own words, and were tried in vain before another did the deed.
@@ -44,4 +54,20 @@ impl Agent<'_> {
         };
         take.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
     }
+}
+
+/// The control that closes a cookie banner, or a pop-up that asks for something, and agrees to the least.
+fn way_out_of_banner(page: &Snapshot) -> Option<usize> {
+    let floats = |node: &Node| node.is_dialog() || node.is(Flag::Floating) && !node.is_control();
+    let is_banner = |&at: &usize| {
+        page.within(at).len() < 60
+            && !page.all(at, |node| node.role == "navigation").any(|_| true)
+            && list("banner").is_in(&page.text(at))
+    };
+    page.all(0, floats).filter(is_banner).find_map(|banner| {
+        let starts_with = |words: &str| {
+            page.all(banner, |node| node.is_pressable() && list(words).starts(&tokenize(&node.name)).is_some()).next()
+        };
+        starts_with("banner.no").or_else(|| starts_with("banner.yes"))
+    })
 }

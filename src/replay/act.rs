@@ -166,7 +166,7 @@ impl Take<'_> {
         }
     }
 
-    async fn input(&mut self, input: &Input) -> Result<(), Fault> {
+    pub(super) async fn input(&mut self, input: &Input) -> Result<(), Fault> {
         let driver = self.driver();
         self.actors[self.turn].rested = false;
         timed(&mut self.times.browser, driver.perform(input)).await
@@ -177,6 +177,7 @@ impl Take<'_> {
         let at = match found {
             Ok(at) => at,
             Err(failure) if failure.kind == FailureKind::Blocked => return Err(failure),
+            Err(failure) if failure.kind == FailureKind::Missing && self.is_optional(act) => return Ok(Aim::Done),
             Err(failure) => return Ok(Aim::Wait(failure)),
         };
         let handle = at.map(|at| page.nodes[at].handle());
@@ -262,7 +263,7 @@ impl Take<'_> {
         template.expand(&self.memory).map_err(|why| Failure::new(FailureKind::Recording, why))
     }
 
-    fn permit(&self, page: &Snapshot, at: usize) -> Result<usize, Failure> {
+    pub(super) fn permit(&self, page: &Snapshot, at: usize) -> Result<usize, Failure> {
         let forbidden =
             || Failure::new(FailureKind::Blocked, format!("{} is listed under guard.never", page.label(at)));
         if Guard(&self.studio.config.guard).forbids(page, at) { Err(forbidden()) } else { Ok(at) }
@@ -318,33 +319,6 @@ impl Take<'_> {
             Err(Failure { found, ..Failure::new(kind, format!("{target} has {count} option \"{}\"", wanted.source())) })
         };
         wanted.iter().map(index).collect()
-    }
-
-    /// The click that gets a configured interruption out of the way, unless the step is about it.
-    fn interruption(&self, page: &Snapshot, is_own: impl Fn(usize) -> bool) -> Option<Input> {
-        let finder = Finder::usable(page, &self.memory);
-        let find = |source: &str| {
-            let named = || Part::named("control", Template::literal(source)).into();
-            let target = source.parse::<Target>().ok().filter(|_| source.contains('"')).unwrap_or_else(named);
-            finder.all(&target).ok()?.first().copied()
-        };
-        self.studio.config.interruptions.iter().find_map(|interruption| {
-            interruption.when.as_deref().map_or(Some(0), find)?;
-            let at = find(&interruption.click).filter(|&at| !is_own(at))?;
-            self.permit(page, at).ok()?;
-            Some(Input::Click { node: page.nodes[at].handle(), count: 1, right: false })
-        })
-    }
-
-    /// Clicks an interruption away, unless `said` names its control. True if there was one.
-    pub async fn dismiss_interruption(&mut self, page: &Snapshot, said: &str) -> Result<bool, Failure> {
-        let Some(click) = self.interruption(page, |at| text::mentions(said, &page.nodes[at].name)) else {
-            return Ok(false);
-        };
-        match self.input(&click).await {
-            Ok(()) | Err(Fault::NotReady(_)) => Ok(true),
-            Err(fault) => Err(fault.into()),
-        }
     }
 
     /// Types again what a late script wiped, once, before it is sent.

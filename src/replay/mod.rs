@@ -5,6 +5,7 @@ mod cast;
 mod effects;
 mod expect;
 mod hands;
+mod interruptions;
 mod play;
 pub(crate) mod state;
 mod tags;

@@ -8,6 +8,7 @@ mod exploring;
 mod gherkin;
 mod heal;
 mod html_report;
+mod interruptions;
 mod investigating;
 mod probing;
 mod reports;

@@ -200,6 +200,13 @@ impl<'a> Agent<'a> {
         let open = |result: &Result<(), Failure>, take: &Take<'_>| {
             result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && take.journal.len() == from
         };
+        if let Some(accept) = phrase::reply(&goal.tokens).filter(|_| command.is_none()) {
+            let page = self.look(take, Look::default()).await?;
+            let only_asks = |dialog| page.all(dialog, |node| node.is_field() || node.is_toggle()).next().is_none();
+            if page.all(0, |node| node.is_dialog() && node.is_reachable()).last().is_some_and(only_asks) {
+                return self.command(take, step, &Command::Answer { accept, text: None }, Effort::Glance).await;
+            }
+        }
         let Some(command) = command else {
             if alone && !take.studio.options.force && self.follow_precedent(take, step).await? {
                 return Ok(());

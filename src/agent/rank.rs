@@ -192,6 +192,16 @@ impl Node {
     }
 }
 
+/// Whether a node is of the phrase's kind, but not what its noun says: a radio button is no "box".
+fn is_another_sort(node: &Node, phrase: &Phrase) -> bool {
+    let says = |words: &str| phrase.noun.iter().any(|noun| noun.is(words));
+    match node.role.as_str() {
+        "radio" => says("box checkbox tickbox"),
+        _ if node.is_toggle() => says("radio"),
+        _ => node.is_field() && says("area textarea editor") && !matches!(node.kind.as_str(), "textarea" | "editor"),
+    }
+}
+
 impl View<'_> {
     /// From 0 for what suits best, down to -1. `None` for what cannot serve at all.
     fn suits(&self, at: usize, want: Want) -> Option<f32> {
@@ -291,12 +301,7 @@ impl View<'_> {
             phrase.kinds.iter().copied().filter(|kind| kind.is_control() || *kind == Kind::Image).collect();
         let kind = if controls.is_empty() {
             0.0
-        } else if node.is_toggle()
-            && phrase
-                .noun
-                .iter()
-                .any(|noun| noun.is(if node.role == "radio" { "box checkbox tickbox" } else { "radio" }))
-        {
+        } else if is_another_sort(node, phrase) {
             0.3
         } else if controls.iter().any(|&kind| node.is_a(kind)) {
             1.0

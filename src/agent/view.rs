@@ -90,6 +90,10 @@ impl<'a> View<'a> {
                         .filter(|first| first.value.is_empty())
                         .map(|first| (first.label.clone(), 0.85)),
                 );
+                let input_type = if node.role == "searchbox" { "search" } else { node.kind.as_str() };
+                if ["search", "password", "email", "date", "time", "tel", "url", "color", "file"].contains(&input_type) {
+                    names.push((input_type.into(), 0.87));
+                }
                 // The words of a class name say little, and only where nothing else does.
                 let wordless = node.is_field()
                     || node.is_toggle()

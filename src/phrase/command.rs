@@ -451,3 +451,15 @@ impl Description {
         items(&self.0).into_iter().map(Description::new).collect()
     }
 }
+
+/// Whether a clause says yes or no, if it would answer an open dialog: "agree to discard it", "answer No".
+pub(crate) fn reply(tokens: &[Token]) -> Option<bool> {
+    let (verb, rest) = tokens.split_first()?;
+    let is = |words: &str| rest.first().is_some_and(|first| words.split(' ').any(|word| word == first.low));
+    match verb.stem.as_str() {
+        "answer" | "say" | "repli" | "respond" if is("yes ok") => Some(true),
+        "answer" | "say" | "repli" | "respond" if is("no cancel") => Some(false),
+        "dismiss" | "declin" | "refus" => Some(false),
+        _ => list("verb.accept").starts(tokens).map(|_| true),
+    }
+}

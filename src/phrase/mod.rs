@@ -11,7 +11,7 @@ mod token;
 mod vocabulary;
 
 pub(crate) use claim::Claim;
-pub(crate) use command::{Command, Gesture, Value};
+pub(crate) use command::{Command, Gesture, Value, reply};
 pub(crate) use day::{Day, month};
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{Deed, Goal, Mention, mentions};

@@ -80,6 +80,27 @@ pub(crate) enum Expect {
         #[serde(default)]
         ordered: bool,
     },
+    /// Every record shows these words, in this column if one is given. There is one at least.
+    Each {
+        head: Template,
+        column: Option<Template>,
+        of: Target,
+    },
+    /// The values in this column rise from row to row, or fall. There are two at least.
+    Sorted {
+        head: Template,
+        of: Target,
+        #[serde(default)]
+        descending: bool,
+    },
+    /// A native list has this option, or with `absent`, lacks it.
+    Offers {
+        head: Template,
+        #[serde(rename = "in")]
+        list: Target,
+        #[serde(default)]
+        absent: bool,
+    },
     /// These texts are shown in this order.
     Order {
         head: Vec<Template>,
@@ -186,7 +207,7 @@ impl TryFrom<headed::Fields> for Check {
             Expect::Value { is: None, is_not: None, contains: None, .. }
             | Expect::Labelled { is: None, is_not: None, .. }
             | Expect::Count { is: None, at_least: None, at_most: None, .. } => true,
-            Expect::Text { head, .. } | Expect::NoText { head, .. } => head.is_blank(),
+            Expect::Text { head, .. } | Expect::NoText { head, .. } | Expect::Each { head, .. } => head.is_blank(),
             Expect::Rows { head, only, .. } => head.is_empty() && !only,
             Expect::Order { head, .. } => head.len() < 2,
             _ => false,

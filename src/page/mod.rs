@@ -9,6 +9,7 @@ mod find;
 mod headed;
 pub(crate) mod payload;
 mod reading;
+mod rows;
 pub(crate) mod sketch;
 mod snapshot;
 mod target;

@@ -34,13 +34,13 @@ impl From<String> for Unmet {
     }
 }
 
-type Verdict<T = ()> = Result<T, Unmet>;
+pub(super) type Verdict<T = ()> = Result<T, Unmet>;
 
-fn require(holds: bool, message: impl FnOnce() -> String) -> Verdict {
+pub(super) fn require(holds: bool, message: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(message().into()) }
 }
 
-fn shown(template: &Template) -> String {
+pub(super) fn shown(template: &Template) -> String {
     quote(template.source())
 }
 
@@ -84,7 +84,7 @@ impl Expect {
             | Self::Value { head, .. }
             | Self::State { head, .. }
             | Self::Count { head, .. } => Some(head),
-            Self::Rows { of, .. } => Some(of),
+            Self::Rows { of, .. } | Self::Each { of, .. } | Self::Sorted { of, .. } | Self::Offers { list: of, .. } => Some(of),
             _ => None,
         }
     }
@@ -142,6 +142,15 @@ impl Facts<'_> {
                 let records = self.matches(of)?;
                 self.blame(self.rows(head, columns, &records, *only, *ordered), records)
             }
+            Expect::Each { head, column, of } => self.each(head, column.as_ref(), of),
+            Expect::Sorted { head, of, descending } => self.sorted(head, of, *descending),
+            Expect::Offers { head, list, absent } => {
+                let (options, wanted) = (&page.nodes[self.one(list)?].options, self.pattern(head)?);
+                let offered = options.iter().any(|option| wanted.equals(&option.label));
+                require(!options.is_empty() && offered != *absent, || {
+                    format!("{list} {} {}", if offered { "offers" } else { "does not offer" }, shown(head))
+                })
+            }
             Expect::Order { head, scope } => self.order(head, scope.as_ref()),
             Expect::Url { head } | Expect::NotUrl { head } => {
                 let wanted = matches!(expect, Expect::Url { .. });
@@ -178,7 +187,7 @@ impl Facts<'_> {
         }
     }
 
-    fn pattern(&self, template: &Template) -> Verdict<Pattern> {
+    pub(super) fn pattern(&self, template: &Template) -> Verdict<Pattern> {
         Ok(template.pattern(self.memory)?)
     }
 
@@ -187,12 +196,12 @@ impl Facts<'_> {
     }
 
     /// Lists these nodes as what was found instead.
-    fn blame<T>(&self, verdict: Verdict<T>, near: Vec<usize>) -> Verdict<T> {
+    pub(super) fn blame<T>(&self, verdict: Verdict<T>, near: Vec<usize>) -> Verdict<T> {
         let found = || near.iter().take(8).map(|&at| self.page.label(at)).collect();
         verdict.map_err(|unmet| Unmet { found: found(), near: near.iter().take(8).copied().collect(), ..unmet })
     }
 
-    fn some(&self, target: &Target) -> Verdict<Vec<usize>> {
+    pub(super) fn some(&self, target: &Target) -> Verdict<Vec<usize>> {
         let found = self.finder().all(target)?;
         if found.is_empty() {
             self.blame(Err(format!("no {target} on the page").into()), self.finder().alike(target, 4))
@@ -325,66 +334,6 @@ impl Facts<'_> {
         })
     }
 
-    fn fits(&self, row: &[Template], columns: &[Template], record: usize) -> Verdict<bool> {
-        let page = self.page;
-        let cells = page.columns(record);
-        for (at, wanted) in row.iter().enumerate() {
-            let pattern = self.pattern(wanted)?;
-            let fits = match columns.get(at).filter(|column| !column.is_blank()) {
-                Some(column) => {
-                    let column = self.pattern(column)?;
-                    let cell = cells.iter().find(|cell| column.equals(&cell.0));
-                    cell.is_some_and(|&(_, cell)| {
-                        pattern.equals_value(&page.value_of(cell))
-                            || page.lines(cell).iter().any(|line| pattern.equals_value(&line.1))
-                    })
-                }
-                None => {
-                    wanted.is_blank()
-                        || page.pieces(record).iter().any(|piece| pattern.equals_value(piece))
-                        || pattern.is_said_in(&page.shown(record))
-                }
-            };
-            if !fits {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn rows(
-        &self,
-        rows: &[Vec<Template>],
-        columns: &[Template],
-        records: &[usize],
-        only: bool,
-        ordered: bool,
-    ) -> Verdict {
-        let mut options = Vec::new();
-        for row in rows {
-            let fitting = records.iter().map(|&record| Ok(self.fits(row, columns, record)?.then_some(record)));
-            options.push((row, fitting.filter_map(Result::transpose).collect::<Verdict<Vec<usize>>>()?));
-        }
-        if !ordered {
-            // The row with the fewest records to choose from chooses first.
-            options.sort_by_key(|option| option.1.len());
-        }
-        let mut taken: Vec<usize> = Vec::new();
-        for (row, fitting) in options {
-            let free = fitting
-                .iter()
-                .find(|record| if ordered { taken.last() < Some(record) } else { !taken.contains(record) });
-            let cells = row.iter().map(shown).collect::<Vec<_>>().join(", ");
-            let how = if ordered && !fitting.is_empty() { "the row with" } else { "no row shows" };
-            taken.push(*free.ok_or_else(|| {
-                format!("{how} {cells}{}", if how == "no row shows" { "" } else { " is out of order" })
-            })?);
-        }
-        require(!only || taken.len() == records.len(), || {
-            format!("there are {} rows, expected {}", records.len(), rows.len())
-        })
-    }
-
     fn is_at(&self, wanted: &Template, url: &str) -> Verdict<bool> {
         let source = wanted.source().replace("{#}", "");
         let ignored: Vec<char> =
@@ -417,14 +366,14 @@ impl Facts<'_> {
 impl Snapshot {
     pub fn is_in_state(&self, at: usize, state: State) -> bool {
         let node = &self.nodes[at];
-        let marked = |words: &[&str]| node.marks.split(' ').any(|mark| words.contains(&mark));
+        let marked = |at: usize| self.nodes[at].marks.split(' ').any(|mark| matches!(mark, "selected" | "active" | "current"));
         match state {
             State::Checked => node.is(Flag::Checked),
             State::Disabled => node.is(Flag::Disabled),
             State::Selected => {
                 node.is(Flag::Selected)
                     || node.is(Flag::Checked)
-                    || (node.is_pressable() && marked(&["selected", "active", "current"]))
+                    || node.is_pressable() && (marked(at) || node.parent.is_some_and(|item| self.nodes[item].role == "listitem" && marked(item)))
             }
             State::Expanded => node.is(Flag::Expanded),
             State::Required => node.is(Flag::Required),

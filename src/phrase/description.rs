@@ -153,7 +153,15 @@ impl Phrase {
             }
         }
         phrase.words = runs.concat();
+        // "row 2"
+        if let [noun, number] = tokens
+            && noun.is("row line")
+            && let Some(n @ 1..) = number.count()
+        {
+            return Self { kinds: vec![Kind::Record], noun: vec![noun.clone()], position: Some(Position::Nth(n)), words: Vec::new(), ..phrase };
+        }
         // "tab 2", "button ONE"
+
         if let (true, [first, rest @ ..]) = (phrase.kinds.is_empty(), phrase.words.as_slice())
             && rest.first().is_some_and(|next| next.is_literal() || next.is_capitalised())
             && let (kinds, 1) = Kind::ending(std::slice::from_ref(first))

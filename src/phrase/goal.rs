@@ -84,7 +84,7 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
     for (n, span) in spans.iter().enumerate() {
         let before = &tokens[n.checked_sub(1).map_or(0, |last| spans[last].end)..span.start];
         let after = &tokens[span.end..spans.get(n + 1).map_or(tokens.len(), |next| next.start)];
-        let listed = n > 0 && !before.is_empty() && before.iter().all(|token| token.is(", and or &"));
+        let listed = n > 0 && !before.is_empty() && before.iter().all(|token| token.is(", and or nor &"));
         let link = |token: &Token| token.is("of to as is at = : the a an be being");
         let linked = before.iter().rev().take_while(|token| link(token)).count();
         let noun = before[..before.len() - linked]

@@ -105,7 +105,9 @@ impl Case<'_, '_> {
                 [it] if item.0.len() == 1 && item.0[0].is("it") => Description::label(it),
                 _ => item.clone(),
             };
-            let wants = if ticks { vec![Want::Toggle] } else { vec![Want::Press, Want::Field] };
+            let in_table = self.view.spots(0, &Phrase::new(&item.0)).iter().any(|&spot| self.page.enclosing(spot, Node::is_cell).is_some());
+            let picks_row = in_table && matches!(state, State::Selected | State::Unselected);
+            let wants = if ticks || picks_row { vec![Want::Toggle] } else { vec![Want::Press, Want::Field] };
             let found = wants.into_iter().filter_map(|want| self.named(&item.0, want)).find(|found| {
                 found.as_ref().is_ok_and(|found| self.page.nodes[found.0].is_control()) || found.is_err()
             });
@@ -227,7 +229,7 @@ impl Case<'_, '_> {
     pub(super) fn value(&self) -> Option<String> {
         // `"Tea" is under "Drinks"` gives a place, and no value.
         let adds_nothing = |token: &Token| {
-            is_filler(token) && !token.is("under in inside within among from by for")
+            is_filler(token) && !token.is("under in inside within among from by for than more")
                 || token.is("set equal equals filled prefilled pre-filled populated")
         };
         let filled_in = self.claim.rest.windows(2).position(|pair| pair[0].is("filled") && pair[1].is("in"));
@@ -290,8 +292,7 @@ impl Case<'_, '_> {
                 .as_ref()
                 .is_some_and(|verb| ["contain", "includ", "list", "offer"].contains(&verb.stem.as_str()));
         if offers || node.is_toggle() {
-            return offers
-                .then(|| Draft::Unclear("the options of a closed list are not shown; select one instead".into()));
+            return offers.then(|| Expect::Offers { head: self.exact(&value), list: head, absent: claim.negated }.into());
         }
         let partly = claim.verb.as_ref().is_none_or(|verb| ["contain", "includ"].contains(&verb.stem.as_str()))
             && !value.is_empty();
@@ -334,12 +335,24 @@ impl Case<'_, '_> {
             return Some(self.heading(&value, claim.equates()));
         }
         let words = if claim.subject.iter().all(is_filler) {
-            trim(&claim.rest, |token| token.is("shown displayed visible present"))
-        } else if claim.rest.iter().all(is_filler) {
+            trim(&claim.rest, |token| token.is("shown displayed visible present available"))
+        } else if claim.rest.iter().all(|token| is_filler(token) || token.is("available")) {
             &claim.subject[..]
         } else {
             return None;
         };
+        let items = Description::new(words).items();
+        let is_control = |item: &Description| Phrase::new(&item.0).kinds.iter().any(|kind| kind.is_control());
+        if items.len() > 1 && items.iter().all(is_control) {
+            let mut checks = Vec::new();
+            for item in &items {
+                match self.presence(&item.0, &Phrase::new(&item.0), Want::Press) {
+                    Draft::Checks(more) => checks.extend(more),
+                    other => return Some(other),
+                }
+            }
+            return Some(Draft::Checks(checks));
+        }
         let head = Description::new(words).readings().pop()?.head;
         if is_heading(&head)
             && let [label] = head.quoted.as_slice()

@@ -153,8 +153,10 @@ impl Case<'_, '_> {
             Ok(framed) => framed,
             Err(draft) => return draft,
         };
-        if framed.scope.target.is_none()
-            && self.is_about_a_list()
+        if let Some(unclear) = self.unaccounted(&framed.tokens) {
+ return unclear;
+ }
+        if framed.scope.target.is_none() && self.is_about_a_list()
             && !self.claim.reported
             && !self.claim.says("says say")
             && let Some(listing) = self.listing()
@@ -257,18 +259,13 @@ impl Case<'_, '_> {
         let (shown, columns) = (page.shown(area), record.map(|record| page.columns(record)).unwrap_or_default());
         let label = self.label_of(start, &line);
         let (line_terms, area_terms) = (terms(&line), terms(&text::shorten(&shown, 2000)));
-        let own_marks: Vec<String> = page
-            .ancestors(spot)
-            .take(3)
-            .chain(page.all(area, |node| !node.is_text()).take(30))
-            .flat_map(|at| {
-                terms(&format!(
-                    "{} {}",
-                    page.nodes[at].marks,
-                    if page.nodes[at].role == "img" { &page.nodes[at].name } else { "" }
-                ))
-            })
-            .collect();
+        let marks_of = |at: usize| {
+            let node = &page.nodes[at];
+            format!("{} {}", node.marks, if node.role == "img" { node.name.to_lowercase() } else { String::new() })
+        };
+        let near = page.ancestors(spot).take(3).chain(page.all(area, |node| !node.is_text()).take(30));
+        let own_classes: Vec<String> = near.flat_map(|at| marks_of(at).split_whitespace().map(String::from).collect::<Vec<_>>()).collect();
+        let own_marks = terms(&own_classes.join(" "));
         let around = [view.surroundings(spot), terms(&topic), view.caption(area), view.caption(spot)].concat();
 
         let mut pieces: Vec<String> =
@@ -288,6 +285,8 @@ impl Case<'_, '_> {
                 })
                 .copied();
             let heading = columns.iter().map(|column| &column.0).chain(&label).find(|heading| kin(&terms(heading)));
+            // A class says that a thing is "completed" only in that very word, and not by "complete".
+            let marked = kin(&own_marks) && (!word.token.low.ends_with("ed") || own_classes.contains(&word.token.low));
             let in_siblings = || {
                 page.all(0, Node::is_text).any(|other| {
                     page.separated(spot, other)
@@ -316,7 +315,7 @@ impl Case<'_, '_> {
                 continue;
             } else if record.is_some() && in_siblings() && !(word.classifies && (kin(&around) || kin(&own_marks))) {
                 return Err(format!("\"{}\" goes with another row than \"{}\"", word.token.text, keys[0].text));
-            } else if kin(&own_marks) || kin(&around) && (word.classifies || word.lost) {
+            } else if marked || kin(&around) && (word.classifies || word.lost) {
                 // A class name says what a bare figure is, and not what one with words of its own is.
                 anchored |= kin(&own_marks) && word.classifies && !line.contains(char::is_alphabetic);
             } else if (word.lost || !word.classifies || keys.iter().all(|key| is_number(key)))
@@ -477,7 +476,7 @@ impl Case<'_, '_> {
     fn paraphrase(&self, framed: &Framed, needs: &Needs) -> Draft {
         let (view, page, claim) = (self.view, self.page, self.claim);
         let kinds = |word: &Word| Kind::ending(std::slice::from_ref(&word.token)).0;
-        if needs.words.iter().all(|word| !kinds(word).is_empty() || word.token.is("open opens opened")) {
+        if needs.words.iter().all(|word| !kinds(word).is_empty() || word.token.is("open opens opened validation")) {
             let erred = needs.words.iter().any(|word| kinds(word).contains(&Kind::Error));
             let opened =
                 claim.body().iter().any(|token| list("kind.dialog").has(token) && !list("kind.message").has(token));

@@ -10,6 +10,8 @@ mod evidence;
 mod figures;
 mod judge;
 mod noted;
+mod records;
+mod regions;
 mod response;
 mod scope;
 mod table;
@@ -53,6 +55,7 @@ impl From<Expect> for Draft {
 }
 
 /// One claim, and the page that it is about.
+#[derive(Clone, Copy)]
 struct Case<'a, 'p> {
     view: &'a View<'p>,
     page: &'a Snapshot,
@@ -66,17 +69,11 @@ struct Case<'a, 'p> {
 
 impl Case<'_, '_> {
     fn compile(&self) -> Draft {
-        let compilers: [fn(&Self) -> Option<Draft>; 10] = [
+        let compilers: [fn(&Self) -> Option<Draft>; 17] = [
             Self::response,
             Self::table,
             Self::whereabouts,
-            Self::order,
-            Self::state,
-            Self::field,
-            Self::only,
-            Self::control,
-            Self::count,
-            Self::labelled,
+            Self::sorted, Self::order, Self::state, Self::complaint, Self::field, Self::how_often, Self::each, Self::ranked, Self::only, Self::control, Self::good_news, Self::region, Self::count, Self::labelled,
         ];
         let general = || if self.claim.negated { self.absence() } else { self.evidence() };
         match compilers.into_iter().find_map(|compiler| compiler(self)).unwrap_or_else(general) {

@@ -2,9 +2,8 @@
 
 use super::{Case, Draft};
 use crate::{
-    agent::rank::Want,
-    page::{Expect, Part, Template, text},
-    phrase::{Description, Token, best_kin, list, spell, terms},
+    page::{Expect, Node, Part, Snapshot, Target, Template, text},
+    phrase::{Description, Token, best_kin, list, spell, terms, tokenize},
 };
 
 impl Case<'_, '_> {
@@ -143,6 +142,13 @@ impl Case<'_, '_> {
         } else {
             return None;
         };
+        if let ([_, same, _], Some(before)) = (place, &self.view.context.before)
+            && same.is("same")
+        {
+            let path = url::Url::parse(&before.url).ok()?.path().to_owned();
+            let head = Template::join([Template::slot("*"), self.exact(&path)]);
+            return Some(if claim.negated { Expect::NotUrl { head } } else { Expect::Url { head } }.into());
+        }
         // `the page with "Welcome"` is known by its text.
         if place
             .windows(2)
@@ -227,24 +233,25 @@ impl Case<'_, '_> {
     }
 
     fn signed_in(&self, signed_in: bool) -> Draft {
-        let way = |words: &str| {
-            let best = self
-                .view
-                .rank(&[Description::of(words)], Want::Press)
-                .into_iter()
-                .find(|one| one.features.name > 0.7 && self.page.nodes[one.at].is_pressable())?;
-            Some(
-                Part::named(&self.page.nodes[best.at].role, self.view.wording().loose(&self.page.nodes[best.at].name))
-                    .into(),
-            )
+        let way_on = |page: &Snapshot, deed: &str| {
+            let leads = |node: &Node| node.is_pressable() && list(deed).starts(&tokenize(&node.name)).is_some();
+            let node = &page.nodes[page.all(0, leads).next()?];
+            Some(Target::from(Part::named(&node.role, self.view.wording().loose(&node.name))))
         };
+        let way = |deed| way_on(self.page, deed);
+        let was_offered = self.view.context.before.as_ref().and_then(|before| way_on(before, "deed.sign-in"));
         let names =
             self.claim.mentions().into_iter().map(|name| Expect::Text { head: self.exact(&name.text), scope: None });
-        match (signed_in, way("sign out"), way("sign in")) {
+        match (signed_in, way("deed.sign-out"), way("deed.sign-in")) {
             (true, Some(head), _) => Draft::Checks(std::iter::once(Expect::Shows { head }).chain(names).collect()),
             (false, None, Some(head)) => Expect::Shows { head }.into(),
             (false, Some(_), _) => Draft::Untrue("the page offers to sign out".into()),
             (true, None, Some(_)) => Draft::Untrue("the page offers to sign in".into()),
+            // Signing out is often behind a menu, so the sign is that signing in is no longer offered.
+            (true, None, None) if let Some(head) = was_offered => {
+                let absent = [head, Part::of("error").into()].map(|head| Expect::Absent { head });
+                Draft::Checks(absent.into_iter().chain(names).collect())
+            }
             _ => Draft::Unclear("the page offers neither to sign in nor to sign out".into()),
         }
     }

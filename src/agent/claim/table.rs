@@ -138,7 +138,7 @@ impl Case<'_, '_> {
         {
             return None;
         }
-        let framed = self.frame().ok()?;
+        let framed = self.predicated().ok()?;
         let mut head: Vec<Template> =
             crate::phrase::mentions(&framed.tokens, 0).iter().map(|mention| self.exact(&mention.text)).collect();
         if head.len() < 2 || head.len() > 2 && (reversed || claim.negated) {

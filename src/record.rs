@@ -29,10 +29,21 @@ impl Director for Recorder<'_> {
         let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
             // DUMP
             if std::env::var("RETAKE_GOON").is_ok() {
-                take.patience = std::time::Duration::from_millis(if step.kind == crate::suite::StepKind::Outcome { 1 } else { 1500 });
+                take.patience = std::time::Duration::from_millis(if step.kind == crate::suite::StepKind::Outcome {
+                    1
+                } else {
+                    1500
+                });
                 let result = self.agent.step(take, step).await;
-                let did: Vec<String> = take.report.actions.iter().map(|a| a.action.clone()).chain(take.report.checks.clone()).collect();
-                eprintln!("@@{}\t{}\t{}\t{}", step.keyword.trim(), step.text, result.err().map_or("ok".into(), |f| f.message), did.join("; "));
+                let did: Vec<String> =
+                    take.report.actions.iter().map(|a| a.action.clone()).chain(take.report.checks.clone()).collect();
+                eprintln!(
+                    "@@{}\t{}\t{}\t{}",
+                    step.keyword.trim(),
+                    step.text,
+                    result.err().map_or("ok".into(), |f| f.message),
+                    did.join("; ")
+                );
                 return Ok(());
             }
             // END DUMP

@@ -91,7 +91,8 @@ impl<'a> View<'a> {
                         .map(|first| (first.label.clone(), 0.85)),
                 );
                 let input_type = if node.role == "searchbox" { "search" } else { node.kind.as_str() };
-                if ["search", "password", "email", "date", "time", "tel", "url", "color", "file"].contains(&input_type) {
+                if ["search", "password", "email", "date", "time", "tel", "url", "color", "file"].contains(&input_type)
+                {
                     names.push((input_type.into(), 0.87));
                 }
                 // The words of a class name say little, and only where nothing else does.

@@ -81,7 +81,8 @@ impl Facts<'_> {
         let heading = self.pattern(column)?;
         let value = |record: usize| {
             let cell = self.page.columns(record).into_iter().find(|cell| heading.equals(&cell.0));
-            cell.map(|cell| text::fold(&self.page.value_of(cell.1))).ok_or_else(|| format!("{of} has no column {}", shown(column)))
+            cell.map(|cell| text::fold(&self.page.value_of(cell.1)))
+                .ok_or_else(|| format!("{of} has no column {}", shown(column)))
         };
         let values = self.some(of)?.into_iter().map(value).collect::<Result<Vec<_>, _>>()?;
         require(values.len() > 1, || "one row is in no order".into())?;

@@ -84,7 +84,9 @@ impl Expect {
             | Self::Value { head, .. }
             | Self::State { head, .. }
             | Self::Count { head, .. } => Some(head),
-            Self::Rows { of, .. } | Self::Each { of, .. } | Self::Sorted { of, .. } | Self::Offers { list: of, .. } => Some(of),
+            Self::Rows { of, .. } | Self::Each { of, .. } | Self::Sorted { of, .. } | Self::Offers { list: of, .. } => {
+                Some(of)
+            }
             _ => None,
         }
     }
@@ -366,14 +368,17 @@ impl Facts<'_> {
 impl Snapshot {
     pub fn is_in_state(&self, at: usize, state: State) -> bool {
         let node = &self.nodes[at];
-        let marked = |at: usize| self.nodes[at].marks.split(' ').any(|mark| matches!(mark, "selected" | "active" | "current"));
+        let marked =
+            |at: usize| self.nodes[at].marks.split(' ').any(|mark| matches!(mark, "selected" | "active" | "current"));
         match state {
             State::Checked => node.is(Flag::Checked),
             State::Disabled => node.is(Flag::Disabled),
             State::Selected => {
                 node.is(Flag::Selected)
                     || node.is(Flag::Checked)
-                    || node.is_pressable() && (marked(at) || node.parent.is_some_and(|item| self.nodes[item].role == "listitem" && marked(item)))
+                    || node.is_pressable()
+                        && (marked(at)
+                            || node.parent.is_some_and(|item| self.nodes[item].role == "listitem" && marked(item)))
             }
             State::Expanded => node.is(Flag::Expanded),
             State::Required => node.is(Flag::Required),

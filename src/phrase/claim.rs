@@ -33,12 +33,13 @@ fn starts_verb(tokens: &[Token], at: usize) -> bool {
         && (list("article").has(&tokens[at - 1])
             || list("function").has(&tokens[at - 1]) && !list("pronoun").has(&tokens[at - 1]));
     let before_verb = tokens.get(at + 1).is_some_and(|next| {
-        next.is("is are was were should has have must does do") || list("display").has(next) && next.low.ends_with('s')
+        next.is("is are was were should has have must shall will does do")
+            || list("display").has(next) && next.low.ends_with('s')
     });
     let finite = token.low.ends_with('s') || token.is("show display contain include appear say read hold exist");
     !token.is_capitalised()
         && at > 0
-        && (token.is("is are was were should must will can could has have does do did")
+        && (token.is("is are was were should must will shall would ought can could has have does do did")
             || token.is("no") && tokens.get(at + 1).is_some_and(|next| next.is("longer"))
             || list("copula").has(token) && !token.is("be been")
             || list("display").has(token) && finite && !after_article && !before_verb)
@@ -50,7 +51,7 @@ fn main_verb(tokens: &[Token]) -> Option<usize> {
     (0..tokens.len()).find(|&at| {
         starts_verb(tokens, at)
             && !tokens[at - 1].is("that which who")
-            && (at < relative || tokens[at].is("is are should was were appears"))
+            && (at < relative || tokens[at].is("is are should must shall was were appears"))
     })
 }
 
@@ -125,7 +126,7 @@ impl Claim {
         let sees = rest.first().filter(|verb| {
             [
                 "see", "notic", "observ", "find", "receiv", "get", "show", "tell", "warn", "inform", "notifi",
-                "present", "offer", "greet", "view",
+                "present", "offer", "greet", "view", "read",
             ]
             .contains(&verb.stem.as_str())
         });
@@ -135,7 +136,8 @@ impl Claim {
                 helping.iter().rfind(|helper| helper.is("am is are be was were have has can could able")).cloned();
             return rest;
         };
-        self.reported = verb.is("told warned informed notified");
+        self.reported = verb.is("told warned informed notified")
+            || verb.stem == "read" && rest.get(1).is_some_and(|next| next.is("that"));
         &rest[1 + rest[1..].iter().take_while(|token| token.is("that with")).count()..]
     }
 

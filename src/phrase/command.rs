@@ -326,14 +326,6 @@ impl Command {
         if let Some(command) = super::idiom::command(tokens) {
             return Some(command);
         }
-        // "delete the text in Notes" empties a field, and deletes no record.
-        if let Some(length) = list("deed.delete").starts(tokens)
-            && let Some((what, field)) = around(&tokens[length..], "in of from").next_back()
-            && what.iter().any(|token| token.is("text contents content value"))
-            && what.iter().all(|token| token.is("all the its existing current text contents content value"))
-        {
-            return Some(Self::Fill(vec![(Description::new(field), Value::Quoted(String::new()))]));
-        }
         let (name, length) = Self::verb(tokens)?;
         let full = &tokens[length..];
         let rest = without_purpose(full);

@@ -158,7 +158,13 @@ impl Phrase {
             && noun.is("row line")
             && let Some(n @ 1..) = number.count()
         {
-            return Self { kinds: vec![Kind::Record], noun: vec![noun.clone()], position: Some(Position::Nth(n)), words: Vec::new(), ..phrase };
+            return Self {
+                kinds: vec![Kind::Record],
+                noun: vec![noun.clone()],
+                position: Some(Position::Nth(n)),
+                words: Vec::new(),
+                ..phrase
+            };
         }
         // "tab 2", "button ONE"
 

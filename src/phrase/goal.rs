@@ -175,6 +175,9 @@ impl Goal {
         let other = list("deed.other").starts(tokens).unwrap_or(tokens.len().min(1));
         let (mut deed, length) = found.filter(|found| found.1 >= other).unwrap_or((Deed::Other, other));
         let rest = &tokens[length..];
+        if deed == Deed::Mark(true) && rest.iter().any(|token| token.is("form fields field")) {
+            deed = Deed::Fill;
+        }
         let marks = tokens.first().is_some_and(|verb| verb.stem == "mark");
         if marks && list("state.done").find(rest).is_some() {
             deed = Deed::Mark(!rest.iter().any(|token| token.is("not")));

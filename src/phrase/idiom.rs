@@ -39,6 +39,9 @@ pub(super) fn command(tokens: &[Token]) -> Option<Command> {
     if let Some(by) = means.filter(|&by| tokens[by + 1].low.ends_with("ing")) {
         return Command::parse(&tokens[by + 1..]);
     }
+    if let Some(command) = emptying(tokens).or_else(|| by_key(tokens)) {
+        return Some(command);
+    }
     let (verb, length) = Command::verb(tokens)?;
     let rest = &tokens[length..];
     match verb {
@@ -50,6 +53,26 @@ pub(super) fn command(tokens: &[Token]) -> Option<Command> {
         "verb.remember" if tokens[0].stem == "copi" => pasted(rest).map(Command::Enter),
         _ => None,
     }
+}
+
+/// "delete the text in Notes" empties a field, and deletes no record.
+fn emptying(tokens: &[Token]) -> Option<Command> {
+    let rest = &tokens[list("deed.delete").starts(tokens)?..];
+    let (what, field) = rest.split_at(rest.iter().position(|token| token.is("in of from"))?);
+    let is_text = what.last()?.is("text contents content value")
+        && what.iter().all(|token| token.is("all the its existing current text contents content value"));
+    is_text.then(|| Command::Fill(vec![(Description::new(&field[1..]), Value::Quoted(String::new()))]))
+}
+
+/// "submit the form with the Enter key"
+fn by_key(tokens: &[Token]) -> Option<Command> {
+    let with = tokens.iter().rposition(|token| token.is("with using"))?;
+    let is_enter = matches!(trim(&tokens[with + 1..], |token| token.is("the key")), [key] if key.is("enter return"));
+    (is_enter && list("deed.save").starts(tokens).is_some()).then(|| Command::Key {
+        key: "Enter".into(),
+        on: Description::default(),
+        or: None,
+    })
 }
 
 /// "File > Export > PDF"

@@ -177,7 +177,7 @@ fn clause(tokens: &[Token], kind: StepKind) -> Clause {
         let has_own_verb = rest
             .iter()
             .take_while(|token| !token.is("that which who where when until if"))
-            .any(|token| token.is("is are should must was were"));
+            .any(|token| token.is("is are should must shall was were"));
         if starts_like_a_noun || has_own_verb && !is_verb(rest) || kind == StepKind::Outcome && has_own_verb {
             return passive(sentence, kind).unwrap_or_else(claim);
         }

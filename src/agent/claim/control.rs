@@ -105,7 +105,11 @@ impl Case<'_, '_> {
                 [it] if item.0.len() == 1 && item.0[0].is("it") => Description::label(it),
                 _ => item.clone(),
             };
-            let in_table = self.view.spots(0, &Phrase::new(&item.0)).iter().any(|&spot| self.page.enclosing(spot, Node::is_cell).is_some());
+            let in_table = self
+                .view
+                .spots(0, &Phrase::new(&item.0))
+                .iter()
+                .any(|&spot| self.page.enclosing(spot, Node::is_cell).is_some());
             let picks_row = in_table && matches!(state, State::Selected | State::Unselected);
             let wants = if ticks || picks_row { vec![Want::Toggle] } else { vec![Want::Press, Want::Field] };
             let found = wants.into_iter().filter_map(|want| self.named(&item.0, want)).find(|found| {
@@ -292,7 +296,8 @@ impl Case<'_, '_> {
                 .as_ref()
                 .is_some_and(|verb| ["contain", "includ", "list", "offer"].contains(&verb.stem.as_str()));
         if offers || node.is_toggle() {
-            return offers.then(|| Expect::Offers { head: self.exact(&value), list: head, absent: claim.negated }.into());
+            return offers
+                .then(|| Expect::Offers { head: self.exact(&value), list: head, absent: claim.negated }.into());
         }
         let partly = claim.verb.as_ref().is_none_or(|verb| ["contain", "includ"].contains(&verb.stem.as_str()))
             && !value.is_empty();

@@ -32,7 +32,7 @@ impl Tally {
 }
 
 fn is_count_word(token: &Token) -> bool {
-    token.is("only exactly least most more fewer less than no total number count just precisely remain remains remaining found available returned including")
+    token.is("only exactly least most more fewer less than no total number count just precisely remain remains remaining found available returned including reduced narrowed filtered limited")
 }
 
 impl Case<'_, '_> {

@@ -154,9 +154,10 @@ impl Case<'_, '_> {
             Err(draft) => return draft,
         };
         if let Some(unclear) = self.unaccounted(&framed.tokens) {
- return unclear;
- }
-        if framed.scope.target.is_none() && self.is_about_a_list()
+            return unclear;
+        }
+        if framed.scope.target.is_none()
+            && self.is_about_a_list()
             && !self.claim.reported
             && !self.claim.says("says say")
             && let Some(listing) = self.listing()
@@ -264,7 +265,8 @@ impl Case<'_, '_> {
             format!("{} {}", node.marks, if node.role == "img" { node.name.to_lowercase() } else { String::new() })
         };
         let near = page.ancestors(spot).take(3).chain(page.all(area, |node| !node.is_text()).take(30));
-        let own_classes: Vec<String> = near.flat_map(|at| marks_of(at).split_whitespace().map(String::from).collect::<Vec<_>>()).collect();
+        let own_classes: Vec<String> =
+            near.flat_map(|at| marks_of(at).split_whitespace().map(String::from).collect::<Vec<_>>()).collect();
         let own_marks = terms(&own_classes.join(" "));
         let around = [view.surroundings(spot), terms(&topic), view.caption(area), view.caption(spot)].concat();
 

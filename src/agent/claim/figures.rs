@@ -41,7 +41,12 @@ pub(super) fn figures(line: &str) -> Vec<Figure> {
                 part[..at].iter().rposition(|word| is_figure(word)).map_or(0, |before| before + 1)..at + 1
             } else {
                 // A capital after the first word starts something else on the same line.
-                let continues = |&(n, word): &(usize, &&str)| is_content(word) && (n == 0 || !word.starts_with(char::is_uppercase) || part[at + 1].starts_with(char::is_uppercase));
+                let continues = |&(n, word): &(usize, &&str)| {
+                    is_content(word)
+                        && (n == 0
+                            || !word.starts_with(char::is_uppercase)
+                            || part[at + 1].starts_with(char::is_uppercase))
+                };
                 at..at + 1 + part[at + 1..].iter().enumerate().take_while(continues).count()
             };
             let content: Vec<&str> = part[span.clone()].iter().copied().filter(|word| is_content(word)).collect();

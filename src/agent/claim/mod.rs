@@ -73,7 +73,20 @@ impl Case<'_, '_> {
             Self::response,
             Self::table,
             Self::whereabouts,
-            Self::sorted, Self::order, Self::state, Self::complaint, Self::field, Self::how_often, Self::each, Self::ranked, Self::only, Self::control, Self::good_news, Self::region, Self::count, Self::labelled,
+            Self::sorted,
+            Self::order,
+            Self::state,
+            Self::complaint,
+            Self::field,
+            Self::how_often,
+            Self::each,
+            Self::ranked,
+            Self::only,
+            Self::control,
+            Self::good_news,
+            Self::region,
+            Self::count,
+            Self::labelled,
         ];
         let general = || if self.claim.negated { self.absence() } else { self.evidence() };
         match compilers.into_iter().find_map(|compiler| compiler(self)).unwrap_or_else(general) {

@@ -25,7 +25,8 @@ fn quantifier(tokens: &[Token]) -> Option<usize> {
 /// The place that "listed first", "second in the list" or "at the top of the table" gives, and where those words are.
 fn rank(rest: &[Token]) -> Option<(usize, Position)> {
     rest.iter().enumerate().find_map(|(at, token)| {
-        let of_list = rest[at + 1..].iter().all(|next| is_filler(next) && !next.is("page screen") || is_list_word(next));
+        let of_list =
+            rest[at + 1..].iter().all(|next| is_filler(next) && !next.is("page screen") || is_list_word(next));
         let position = match token.low.as_str() {
             _ if !token.is_word() || token.is_capitalised() => None,
             "top" => Some(Position::Nth(1)),
@@ -136,7 +137,10 @@ impl Case<'_, '_> {
             return Some(Draft::Untrue("no list on the page has a row in that place".into()));
         };
         let (head, scope) = (self.exact(&name.text), Some(record));
-        Some(if claim.negated { Expect::NoText { head, scope, gone: true } } else { Expect::Text { head, scope } }.into())
+        Some(
+            if claim.negated { Expect::NoText { head, scope, gone: true } } else { Expect::Text { head, scope } }
+                .into(),
+        )
     }
 
     /// `"Tea" appears twice`, `2 of the orders are "Paid"`.
@@ -144,7 +148,8 @@ impl Case<'_, '_> {
         let claim = self.claim;
         let mut body = claim.body();
         let of_them = body.first().filter(|_| body.get(1).is_some_and(|next| next.is("of")) && claim.subject.len() > 2);
-        let (at, number) = match (body.iter().position(|token| token.is("once twice")), of_them.and_then(Token::count)) {
+        let (at, number) = match (body.iter().position(|token| token.is("once twice")), of_them.and_then(Token::count))
+        {
             (Some(at), _) => (at, if body[at].is("once") { 1 } else { 2 }),
             // "One of them is …" says that there is one, and not that there is no other.
             (_, Some(number @ 2..)) => (0, number),
@@ -170,12 +175,18 @@ impl Case<'_, '_> {
         let body = claim.body();
         let by = body.iter().position(|token| token.is("by")).filter(|_| claim.says("sorted ordered order"))?;
         let down = claim.says("descending highest largest newest latest reverse most")
-            && !(claim.says("lowest smallest oldest") && !body[by..].iter().find(|token| token.is("highest largest newest lowest smallest oldest")).is_some_and(|first| first.is("highest largest newest")));
+            && !(claim.says("lowest smallest oldest")
+                && !body[by..]
+                    .iter()
+                    .find(|token| token.is("highest largest newest lowest smallest oldest"))
+                    .is_some_and(|first| first.is("highest largest newest")));
         let name = body[by + 1..].iter().skip_while(|token| list("article").has(token));
-        let name: Vec<Token> = name.take_while(|token| !token.is_grammar() && !token.is("column ascending descending")).cloned().collect();
+        let name: Vec<Token> =
+            name.take_while(|token| !token.is_grammar() && !token.is("column ascending descending")).cloned().collect();
         let unclear = || Draft::Unclear("name a column of the table, or list the rows in their order".into());
         let column = self.column(&terms(&spell(&name))).filter(|_| !claim.negated && !claim.reported);
-        let range = self.view.collection(0, &self.nouns()).and_then(|collection| self.view.target_of_all(&collection.items));
+        let range =
+            self.view.collection(0, &self.nouns()).and_then(|collection| self.view.target_of_all(&collection.items));
         Some(column.zip(range).map_or_else(unclear, |(column, of)| {
             Expect::Sorted { head: self.exact(&column), of, descending: down }.into()
         }))
@@ -183,7 +194,8 @@ impl Case<'_, '_> {
 
     /// Words that would change what a claim means, and that no check has taken up.
     pub(super) fn unaccounted(&self, tokens: &[Token]) -> Option<Draft> {
-        let compares = tokens.windows(2).any(|pair| pair[0].is("than least most over under above below") && pair[1].is_literal());
+        let compares =
+            tokens.windows(2).any(|pair| pair[0].is("than least most over under above below") && pair[1].is_literal());
         let ranks = rank(tokens).is_some_and(|(at, _)| at > 0 && Kind::ending(&tokens[at..=at]).1 == 0);
         let counts = tokens.iter().any(|token| token.is("twice times"));
         (!self.claim.reported && (compares || ranks || counts))

@@ -12,12 +12,14 @@ impl Case<'_, '_> {
     pub(super) fn region(&self) -> Option<Draft> {
         let claim = self.claim;
         let body = claim.body();
-        let words = trim(&body, |token| is_filler(token) && !list("kind.collection").has(token) || token.is("open opens"));
+        let words =
+            trim(&body, |token| is_filler(token) && !list("kind.collection").has(token) || token.is("open opens"));
         let listing = matches!(words, [kind, of, _] if kind.is("list table") && of.is("of"));
         let phrase = Phrase::new(words);
         let is_region = phrase.noun.iter().any(|noun| noun.is("form section panel sidebar table calendar menu"));
         let plain = words.iter().all(|token| !token.is_grammar() || token.is("in out up"));
-        let says_only_so = claim.subject.is_empty() || claim.rest.iter().all(|token| is_filler(token) || token.is("open"));
+        let says_only_so =
+            claim.subject.is_empty() || claim.rest.iter().all(|token| is_filler(token) || token.is("open"));
         if claim.reported || self.step.table.is_some() || !says_only_so || !(listing || is_region && plain) {
             return None;
         }
@@ -26,7 +28,8 @@ impl Case<'_, '_> {
                 let about = [case.view.surroundings(scope.nodes[0]), terms(&case.view.topic())].concat();
                 crate::phrase::best_kin(&words[2].stem, &about) > 0.7
             };
-            if listing { case.listing().filter(is_about) } else { case.locate(&phrase).or_else(|| case.form(&phrase)) }?.target
+            if listing { case.listing().filter(is_about) } else { case.locate(&phrase).or_else(|| case.form(&phrase)) }?
+                .target
         };
         match (find(self), &self.view.context.before) {
             (Some(head), _) if claim.negated => Some(Expect::Absent { head }.into()),
@@ -59,10 +62,17 @@ impl Case<'_, '_> {
         if !plain || !body.iter().any(cheers) || claim.negated || page.all(0, Node::is_dialog).next().is_some() {
             return None;
         }
-        let notices = page.lines(0).into_iter().filter(|line| view.is_message(line.0) && (view.is_fresh(line.0) || !view.stayed()));
-        let notices = notices.filter(|line| page.enclosing(line.0, |node| node.is_error() && node.role != "alert").is_none());
+        let notices = page
+            .lines(0)
+            .into_iter()
+            .filter(|line| view.is_message(line.0) && (view.is_fresh(line.0) || !view.stayed()));
+        let notices =
+            notices.filter(|line| page.enclosing(line.0, |node| node.is_error() && node.role != "alert").is_none());
         let is_good = |line: &String| {
-            list("confirmation").is_in(line) && !list("trouble").is_in(line) && !list("complaint").is_in(line) && !text::fold(line).split(' ').any(text::is_negator)
+            list("confirmation").is_in(line)
+                && !list("trouble").is_in(line)
+                && !list("complaint").is_in(line)
+                && !text::fold(line).split(' ').any(text::is_negator)
         };
         let line = notices.map(|line| line.1).chain(self.passing.iter().cloned()).find(is_good);
         Some(line.map_or_else(
@@ -80,26 +90,39 @@ impl Case<'_, '_> {
             Some(at) if erred || claim.rest[..at].iter().any(Token::is_quoted) => {
                 (trim(&claim.rest[at + 1..], |token| token.is("to")), [&claim.subject, &claim.rest[..at]].concat())
             }
-            _ if list("kind.error").find(&claim.rest).is_some() => (&claim.subject[..], claim.rest.clone()),
+            _ if list("kind.error").find(&claim.rest).is_some() || claim.says("flagged") => {
+                (&claim.subject[..], claim.rest.clone())
+            }
             _ => return None,
         };
         let quoted: Vec<&Token> = said.iter().filter(|token| token.is_quoted()).collect();
         let plain = said.iter().all(|token| {
-            token.is_quoted() || is_filler(token) || token.is("validation saying") || list("kind.error").has(token) || list("kind.message").has(token)
+            token.is_quoted()
+                || is_filler(token)
+                || token.is("validation saying")
+                || list("kind.error").has(token)
+                || list("kind.message").has(token)
         });
         let ranked = self.view.rank(&[Description::new(field)], Want::Field);
-        let best = self.view.clear_winner(&ranked).ok().filter(|best| best.features.name > 0.85 && plain && quoted.len() < 2)?;
+        let best = self
+            .view
+            .clear_winner(&ranked)
+            .ok()
+            .filter(|best| best.features.name > 0.85 && plain && quoted.len() < 2)?;
         let (at, node) = (best.at, &page.nodes[best.at]);
         if !node.is_field() || node.named_by != crate::page::NamedBy::Author && !erred {
             return None;
         }
         // The widest box that holds this field and no other.
         let alone = |&outer: &usize| outer > 0 && page.all(outer, Node::is_field).count() == 1;
-        let named = |outer: usize| Target::from(Part::named(&page.nodes[outer].role, self.exact(text::bare(&node.name))));
+        let named =
+            |outer: usize| Target::from(Part::named(&page.nodes[outer].role, self.exact(text::bare(&node.name))));
         let finder = crate::page::Finder::visible(page, self.view.memory);
         let boxes: Vec<usize> = page.ancestors(at).take(4).take_while(alone).collect();
         let scope = boxes.last().and_then(|&outer| {
-            Some(named(outer)).filter(|target| finder.one(target) == Ok(outer)).or_else(|| self.view.plain_targets(outer).into_iter().next())
+            Some(named(outer))
+                .filter(|target| finder.one(target) == Ok(outer))
+                .or_else(|| self.view.plain_targets(outer).into_iter().next())
         });
         let invalid = |is| Some(Expect::State { head: self.view.sight(at, None)?, is, all: false });
         let check = match (quoted.first(), scope, claim.negated) {
@@ -107,7 +130,9 @@ impl Case<'_, '_> {
             (_, None, _) => return Some(Draft::Unclear("nothing on the page ties a message to that field".into())),
             (Some(words), scope, false) => Some(Expect::Text { head: self.exact(&words.text), scope }),
             (Some(words), scope, true) => Some(Expect::NoText { head: self.exact(&words.text), scope, gone: true }),
-            (None, scope, false) => Some(Expect::Shows { head: Target::from(Part::of("error")).inside(scope.as_ref()) }),
+            (None, scope, false) => {
+                Some(Expect::Shows { head: Target::from(Part::of("error")).inside(scope.as_ref()) })
+            }
             (None, scope, true) => {
                 let absent = Expect::Absent { head: Target::from(Part::of("error")).inside(scope.as_ref()) };
                 return Some(Draft::Checks([Some(absent), invalid(State::Valid)].into_iter().flatten().collect()));

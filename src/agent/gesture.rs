@@ -1,15 +1,15 @@
 //! Carries out the steps that name one gesture.
 
-use super::{Agent, Effort, Given, Pick, fields::option_of, rank::Want, values};
+use super::{Agent, Effort, Given, Pick, rank::Want, values};
 use crate::{
     event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Node, Part, Snapshot, Source, Target, Template, Way, text},
-    phrase::{Command, Description, Gesture, Kind, Phrase, Value, best_kin, spell, terms},
+    page::{Act, Flag, Look, Part, Target, Template, Way, text},
+    phrase::{Command, Description, Gesture, Phrase, Value, spell, terms},
     replay::Take,
     suite::Step,
 };
 
-fn refused(message: impl Into<String>) -> Failure {
+pub(super) fn refused(message: impl Into<String>) -> Failure {
     Failure::new(FailureKind::Refused, message)
 }
 
@@ -71,6 +71,7 @@ impl Agent<'_> {
             },
             Command::Go(head) => Act::Go { head: *head },
             Command::Answer { accept, text } => return self.answer(take, step, *accept, text.as_ref()).await,
+            Command::Submit => return self.submit(take).await,
             Command::ClickOutside => Act::ClickOutside { head: true },
             Command::SwitchTab(head) => Act::SwitchTab { head: *head },
             Command::CloseTab => Act::CloseTab { head: true },
@@ -84,7 +85,12 @@ impl Agent<'_> {
     }
 
     /// "A and B" as two things, unless the page has one thing of that name.
-    async fn each(&mut self, take: &mut Take<'_>, what: &Description, want: Want) -> Result<Vec<Description>, Failure> {
+    pub(super) async fn each(
+        &mut self,
+        take: &mut Take<'_>,
+        what: &Description,
+        want: Want,
+    ) -> Result<Vec<Description>, Failure> {
         let items = what.items();
         if items.len() < 2 {
             return Ok(vec![what.clone()]);
@@ -165,7 +171,7 @@ impl Agent<'_> {
         self.act_blindly(take, Act::Hover { head }).await.map(|()| true)
     }
 
-    async fn fill(
+    pub(super) async fn fill(
         &mut self,
         take: &mut Take<'_>,
         step: &Step,
@@ -198,106 +204,6 @@ impl Agent<'_> {
         let pick = self.pick(take, &fields, Want::Field, effort).await?;
         let value = values[pick.reading].clone();
         self.set(take, pick, &[value], false).await
-    }
-
-    async fn choose(
-        &mut self,
-        take: &mut Take<'_>,
-        readings: &[(Description, Description)],
-        effort: Effort,
-    ) -> Result<(), Failure> {
-        let labels = |options: &Description| -> Vec<String> {
-            let label = |item: &Description| {
-                let phrase = Phrase::new(&item.0);
-                phrase.quoted.first().cloned().unwrap_or_else(|| {
-                    if phrase.is(Kind::Option) && !phrase.words.is_empty() {
-                        spell(&phrase.words)
-                    } else {
-                        phrase.whole
-                    }
-                })
-            };
-            options.items().iter().map(label).collect()
-        };
-        let page = self.look(take, Look::default()).await?;
-        let named: Vec<&(Description, Description)> =
-            readings.iter().filter(|reading| !reading.1.is_empty() && !Phrase::new(&reading.1.0).refers).collect();
-        let froms: Vec<Description> = named.iter().map(|reading| reading.1.clone()).collect();
-        let field =
-            if froms.is_empty() { None } else { self.pick(take, &froms, Want::Chooser, Effort::Glance).await.ok() };
-        let whole_or_items = |options: &Description, select: &Node| {
-            let whole = Phrase::new(&options.0).whole;
-            if select.options.iter().any(|option| text::fold(&option.label) == text::fold(&whole)) {
-                vec![whole]
-            } else {
-                labels(options)
-            }
-        };
-        let given = |labels: Vec<String>, take: &Take<'_>| {
-            labels.iter().map(|label| Given::new(label, true, &take.memory)).collect::<Vec<_>>()
-        };
-        if let Some(field) = field.filter(|field| Phrase::new(&named[field.reading].0.0).position.is_none()) {
-            let values = given(whole_or_items(&named[field.reading].0, field.node()), take);
-            return self.set(take, field, &values, true).await;
-        }
-        // No field is named, so the option must give it away.
-        let (last, view) = (self.context.last, self.view(&page, take));
-        let on_show = readings.iter().any(|(options, _)| {
-            view.rank(&options.items()[..options.items().len().min(1)], Want::Choice).first().is_some_and(|best| {
-                best.features.name >= 0.9
-                    && (page.nodes[best.at].is_a(Kind::Option)
-                        || page.nodes[best.at].is_toggle()
-                        || best.features.fresh > 0.0)
-            })
-        });
-        let offers = |select: usize| {
-            readings.iter().map(|reading| whole_or_items(&reading.0, &page.nodes[select])).find(|labels| {
-                !labels.is_empty() && labels.iter().all(|label| option_of(&page.nodes[select], label).is_some())
-            })
-        };
-        let mut selects: Vec<(usize, Vec<String>)> = page
-            .all(0, |node| node.is_select() && node.is_reachable())
-            .filter_map(|at| Some((at, offers(at)?)))
-            .collect();
-        if selects.iter().any(|select| Some(page.nodes[select.0].handle()) == last) {
-            selects.retain(|select| Some(page.nodes[select.0].handle()) == last);
-        }
-        if let ([(at, labels)], false) = (selects.as_slice(), on_show) {
-            let (at, values) = (*at, given(labels.clone(), take));
-            let target = self.target(take, &page, at, None, None)?;
-            return self.set(take, Pick { page, at, target, reading: 0 }, &values, true).await;
-        }
-        let whole =
-            readings.iter().find(|reading| reading.1.is_empty()).map(|reading| reading.0.clone()).unwrap_or_default();
-        for option in self.each(take, &whole, Want::Choice).await? {
-            let pick = match self.pick(take, std::slice::from_ref(&option), Want::Choice, effort).await {
-                Err(failure) if failure.kind == FailureKind::Refused && !froms.is_empty() => {
-                    let field = self.pick(take, &froms, Want::Chooser, effort).await.map_err(|_| failure)?;
-                    let values = given(labels(&named[field.reading].0), take);
-                    return self.set(take, field, &values, true).await;
-                }
-                Err(failure)
-                    if failure.kind == FailureKind::Refused
-                        && let Some(field) = self.open_chooser(take).await? =>
-                {
-                    return self.set(take, field, &given(labels(&whole), take), true).await;
-                }
-                other => other?,
-            };
-            self.take_option(take, pick).await?;
-        }
-        Ok(())
-    }
-
-    /// The widget that the last step opened or typed into.
-    async fn open_chooser(&mut self, take: &mut Take<'_>) -> Result<Option<Pick>, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
-        let found = view
-            .recall(self.context.last)
-            .filter(|&at| page.nodes[at].role == "combobox")
-            .and_then(|at| Some((at, view.target(at, None)?)));
-        Ok(found.map(|(at, target)| Pick { page, at, target, reading: 0 }))
     }
 
     async fn scroll(
@@ -380,95 +286,6 @@ impl Agent<'_> {
         })
     }
 
-    async fn answer(
-        &mut self,
-        take: &mut Take<'_>,
-        step: &Step,
-        accept: bool,
-        reply: Option<&Value>,
-    ) -> Result<(), Failure> {
-        self.warrant.confirms = self.context.last_deed.clone();
-        if let Some(reply) = reply {
-            self.fill(take, step, &[(Description::of("the field in the dialog"), reply.clone())], Effort::Wait).await?;
-        }
-        let page = self.look(take, Look::default()).await?;
-        let Some(at) = self.answer_in(take, &page, accept) else {
-            // A native alert has been accepted already.
-            let activity = take.driver().activity().await;
-            let alerted = activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
-            return if alerted { Ok(()) } else { Err(refused("nothing on the page is waiting for an answer")) };
-        };
-        if let Some(why) = self.objection(take, &page, at) {
-            return Err(self.refuse(
-                take,
-                &page,
-                FailureKind::Blocked,
-                format!("{} was not used: {why}", page.label(at)),
-                &[at],
-            ));
-        }
-        let target = self.target(take, &page, at, None, None)?;
-        let pick = Pick { page, at, target, reading: 0 };
-        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
-    }
-
-    /// The control that says yes, or no, to the question that the page asks.
-    pub fn answer_in(&self, take: &Take<'_>, page: &Snapshot, accept: bool) -> Option<usize> {
-        let view = self.view(page, take);
-        let dialog = page.all(0, |node| node.is_dialog() && node.is_reachable()).last();
-        let (yes, no) = (terms("confirm"), terms("cancel close keep back decline reject stay"));
-        let deed = self.context.last_deed.as_deref().map(terms).unwrap_or_default();
-        let score = |at: usize| {
-            let (node, own) = (&page.nodes[at], terms(&page.nodes[at].name));
-            let starts = |among: &[String]| own.first().map_or(0.0, |first| best_kin(first, among));
-            let (agrees, declines, repeats) = (starts(&yes), starts(&no), starts(&deed));
-            let pressed = if node.role == "link" { 0.0 } else { 0.2 };
-            let inside = dialog.is_some() || view.is_fresh(at) || !view.stayed();
-            match accept {
-                _ if !inside || dialog.is_none() && view.is_chrome(at) => 0.0,
-                true if agrees > 0.7 => 1.5 + pressed,
-                // "Close account" repeats the deed, where "Close" alone declines.
-                true if repeats > 0.7 && (declines < 0.7 || own.len() > 1) => 1.0 + pressed,
-                true if declines < 0.7
-                    && dialog.is_some()
-                    && node.role == "button"
-                    && node.name.contains(char::is_alphabetic) =>
-                {
-                    0.6 + 0.2 * f32::from(node.is(Flag::Submit))
-                }
-                false if declines > 0.7 && !(repeats > 0.7 && own.len() > 1) => {
-                    declines + pressed + 0.1 * f32::from(!page.text(at).is_empty()) + 0.1 * starts(&no[..1])
-                }
-                _ => 0.0,
-            }
-        };
-        let mut scored: Vec<(usize, f32)> = page
-            .all(dialog.unwrap_or(0), |node| node.is_pressable() && node.is_reachable())
-            .map(|at| (at, score(at)))
-            .filter(|pair| pair.1 > 0.0)
-            .collect();
-        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let &(best, score) = scored.first()?;
-        scored.get(1).is_none_or(|next| next.1 < score || !accept).then_some(best)
-    }
-
-    /// Where the value that a step wants remembered is read.
-    pub(super) async fn source(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Source, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
-        let finder = crate::page::Finder::visible(&page, &take.memory);
-        let sources = what.readings().into_iter().flat_map(|reading| view.sources(&reading));
-        let mut why = String::from("there is no such value");
-        for source in sources {
-            match finder.read(&source) {
-                Ok(_) => return Ok(source),
-                Err(reason) if reason.contains("several") => why = reason,
-                Err(_) => {}
-            }
-        }
-        Err(refused(format!("could not note {}: {why}", what.text())))
-    }
-
     async fn find(&mut self, take: &mut Take<'_>, what: &Description) -> Result<(), Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
@@ -479,54 +296,5 @@ impl Agent<'_> {
         let head: Target =
             view.target(spot, None).ok_or_else(|| refused(format!("nothing tells {} apart", what.text())))?;
         self.act(take, &Pick { page, at: spot, target: head.clone(), reading: 0 }, Act::Hover { head }).await
-    }
-}
-
-impl super::View<'_> {
-    /// The ways in which a value that a step names might be read, the plainest first.
-    pub fn sources(&self, reading: &crate::phrase::Reading) -> Vec<Source> {
-        let head = &reading.head;
-        let scope = reading.places.first().and_then(|(_, place)| {
-            let record = self.spots(0, place).first().and_then(|&spot| self.record_scope(spot, place));
-            record.or_else(|| self.plain_targets(*self.containers(place).last()?).into_iter().next())
-        });
-        if scope.is_none() && reading.places.iter().any(|place| place.1.is_particular()) && !head.is_bare() {
-            return Vec::new();
-        }
-        let plain: Vec<_> =
-            head.words.iter().filter(|word| !word.is("shown displayed current generated value")).cloned().collect();
-        let label = head
-            .quoted
-            .first()
-            .cloned()
-            .unwrap_or_else(|| if plain.is_empty() { head.whole.clone() } else { spell(&plain) });
-        let mut sources: Vec<Source> = [label.clone(), head.whole.clone()]
-            .iter()
-            .map(|label| Source { label: Some(Template::literal(label)), target: scope.clone(), text: None })
-            .collect();
-        // "the order number" in "Order 1234 has been placed": the one figure after the word.
-        let wanted = terms(&label);
-        let lines = self.page.lines(0).into_iter().filter(|line| {
-            wanted.iter().any(|term| terms(&line.1).contains(term))
-                && self.page.enclosing(line.0, Node::is_pressable).is_none()
-        });
-        let mut figures: Vec<Template> = lines
-            .map(|line| self.wording().loose(&line.1))
-            .filter(|line| line.source().matches("{#}").count() == 1)
-            .collect();
-        figures.dedup();
-        sources.extend(
-            figures
-                .first()
-                .filter(|_| figures.len() == 1)
-                .map(|line| Source { text: Some(line.clone()), ..Source::default() }),
-        );
-        let marked = self.containers(head).into_iter().filter(|&at| self.page.lines(at).len() == 1);
-        sources.extend(
-            marked
-                .filter_map(|at| self.plain_targets(at).into_iter().next())
-                .map(|target| Source { target: Some(target), ..Source::default() }),
-        );
-        sources
     }
 }

@@ -1,5 +1,6 @@
 //! Turns one step into actions, or into checks. For each step the first tier that is sure answers.
 
+mod answer;
 mod ask;
 mod choose;
 mod claim;
@@ -9,11 +10,13 @@ mod fields;
 mod gesture;
 mod goal;
 mod meaning;
+mod options;
 mod place;
 mod precedent;
 pub(crate) mod rank;
 mod remarks;
 mod reveal;
+mod source;
 mod values;
 mod view;
 
@@ -225,6 +228,7 @@ impl<'a> Agent<'a> {
                 | Command::Answer { .. }
                 | Command::Remember { .. }
                 | Command::Find(_)
+                | Command::Submit
                 | Command::Upload { .. }
         ) || ["verb.type", "verb.check", "verb.uncheck"]
             .iter()

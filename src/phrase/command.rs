@@ -41,6 +41,8 @@ pub(crate) enum Command {
         accept: bool,
         text: Option<Value>,
     },
+    /// The form that is open.
+    Submit,
     ClickOutside,
     SwitchTab(Tab),
     CloseTab,

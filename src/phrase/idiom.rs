@@ -39,7 +39,7 @@ pub(super) fn command(tokens: &[Token]) -> Option<Command> {
     if let Some(by) = means.filter(|&by| tokens[by + 1].low.ends_with("ing")) {
         return Command::parse(&tokens[by + 1..]);
     }
-    if let Some(command) = emptying(tokens).or_else(|| by_key(tokens)) {
+    if let Some(command) = emptying(tokens).or_else(|| submitting(tokens)) {
         return Some(command);
     }
     let (verb, length) = Command::verb(tokens)?;
@@ -64,15 +64,17 @@ fn emptying(tokens: &[Token]) -> Option<Command> {
     is_text.then(|| Command::Fill(vec![(Description::new(&field[1..]), Value::Quoted(String::new()))]))
 }
 
-/// "submit the form with the Enter key"
-fn by_key(tokens: &[Token]) -> Option<Command> {
-    let with = tokens.iter().rposition(|token| token.is("with using"))?;
-    let is_enter = matches!(trim(&tokens[with + 1..], |token| token.is("the key")), [key] if key.is("enter return"));
-    (is_enter && list("deed.save").starts(tokens).is_some()).then(|| Command::Key {
-        key: "Enter".into(),
-        on: Description::default(),
-        or: None,
-    })
+/// "submit the form", perhaps "with the Enter key".
+fn submitting(tokens: &[Token]) -> Option<Command> {
+    let (verb, rest) = tokens.split_first().filter(|parts| ["submit", "send"].contains(&parts.0.stem.as_str()))?;
+    let (what, how) = rest.split_at(rest.iter().position(|token| token.is("with using")).unwrap_or(rest.len()));
+    let is_form = what.last().map_or(verb.stem == "submit", |last| last.is("form")) && what.len() <= 3;
+    match trim(how, |token| token.is("with using the key")) {
+        [key] if key.is("enter return") => {
+            Some(Command::Key { key: "Enter".into(), on: Description::default(), or: None })
+        }
+        _ => (is_form && how.is_empty() && !what.iter().any(Token::is_quoted)).then_some(Command::Submit),
+    }
 }
 
 /// "File > Export > PDF"

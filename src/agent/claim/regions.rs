@@ -4,7 +4,7 @@ use super::{Case, Draft, control::is_filler};
 use crate::{
     agent::{View, rank::Want},
     page::{Expect, Flag, Node, Part, State, Target, text},
-    phrase::{Description, Kind, Phrase, Token, list, terms, trim},
+    phrase::{Description, Phrase, Token, list, terms, trim},
 };
 
 impl Case<'_, '_> {

@@ -145,8 +145,7 @@ impl Case<'_, '_> {
         if let ([_, same, _], Some(before)) = (place, &self.view.context.before)
             && same.is("same")
         {
-            let path = url::Url::parse(&before.url).ok()?.path().to_owned();
-            let head = Template::join([Template::slot("*"), self.exact(&path)]);
+            let head = (self.address)(&Description::label(before.url.split(['?', '#']).next()?))?;
             return Some(if claim.negated { Expect::NotUrl { head } } else { Expect::Url { head } }.into());
         }
         // `the page with "Welcome"` is known by its text.

@@ -1,0 +1,102 @@
+//! Answers what the page is waiting for: a dialog, or the form that was filled in.
+
+use super::{Agent, Effort, Pick, gesture::refused};
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Act, Flag, Look, Node, Snapshot},
+    phrase::{Description, Value, best_kin, list, terms, tokenize},
+    replay::Take,
+    suite::Step,
+};
+
+impl Agent<'_> {
+    pub(super) async fn answer(
+        &mut self,
+        take: &mut Take<'_>,
+        step: &Step,
+        accept: bool,
+        reply: Option<&Value>,
+    ) -> Result<(), Failure> {
+        self.warrant.confirms = self.context.last_deed.clone();
+        if let Some(reply) = reply {
+            self.fill(take, step, &[(Description::of("the field in the dialog"), reply.clone())], Effort::Wait).await?;
+        }
+        let page = self.look(take, Look::default()).await?;
+        let Some(at) = self.answer_in(take, &page, accept) else {
+            // A native alert has been accepted already.
+            let activity = take.driver().activity().await;
+            let alerted = activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
+            return if alerted { Ok(()) } else { Err(refused("nothing on the page is waiting for an answer")) };
+        };
+        if let Some(why) = self.objection(take, &page, at) {
+            return Err(self.refuse(
+                take,
+                &page,
+                FailureKind::Blocked,
+                format!("{} was not used: {why}", page.label(at)),
+                &[at],
+            ));
+        }
+        let target = self.target(take, &page, at, None, None)?;
+        let pick = Pick { page, at, target, reading: 0 };
+        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+    }
+
+    /// The control that says yes, or no, to the question that the page asks.
+    pub fn answer_in(&self, take: &Take<'_>, page: &Snapshot, accept: bool) -> Option<usize> {
+        let view = self.view(page, take);
+        let dialog = page.all(0, |node| node.is_dialog() && node.is_reachable()).last();
+        let (yes, no) = (terms("confirm"), terms("cancel close keep back decline reject stay"));
+        let deed = self.context.last_deed.as_deref().map(terms).unwrap_or_default();
+        let score = |at: usize| {
+            let (node, own) = (&page.nodes[at], terms(&page.nodes[at].name));
+            let starts = |among: &[String]| own.first().map_or(0.0, |first| best_kin(first, among));
+            let (agrees, declines, repeats) = (starts(&yes), starts(&no), starts(&deed));
+            let pressed = if node.role == "link" { 0.0 } else { 0.2 };
+            let inside = dialog.is_some() || view.is_fresh(at) || !view.stayed();
+            match accept {
+                _ if !inside || dialog.is_none() && view.is_chrome(at) => 0.0,
+                true if agrees > 0.7 => 1.5 + pressed,
+                // "Close account" repeats the deed, where "Close" alone declines.
+                true if repeats > 0.7 && (declines < 0.7 || own.len() > 1) => 1.0 + pressed,
+                true if declines < 0.7
+                    && dialog.is_some()
+                    && node.role == "button"
+                    && node.name.contains(char::is_alphabetic) =>
+                {
+                    0.6 + 0.2 * f32::from(node.is(Flag::Submit))
+                }
+                false if declines > 0.7 && !(repeats > 0.7 && own.len() > 1) => {
+                    declines + pressed + 0.1 * f32::from(!page.text(at).is_empty()) + 0.1 * starts(&no[..1])
+                }
+                _ => 0.0,
+            }
+        };
+        let mut scored: Vec<(usize, f32)> = page
+            .all(dialog.unwrap_or(0), |node| node.is_pressable() && node.is_reachable())
+            .map(|at| (at, score(at)))
+            .filter(|pair| pair.1 > 0.0)
+            .collect();
+        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let &(best, score) = scored.first()?;
+        scored.get(1).is_none_or(|next| next.1 < score || !accept).then_some(best)
+    }
+
+    /// Clicks the main button of the form that was last used, or of the only form in the page's content.
+    pub(super) async fn submit(&mut self, take: &mut Take<'_>) -> Result<(), Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let forms: Vec<usize> =
+            page.all(0, |node| node.role == "form" && node.is_reachable()).filter(|&at| !view.is_chrome(at)).collect();
+        let only = forms.first().copied().filter(|_| forms.len() == 1);
+        let form = view.recall(self.context.last).and_then(|last| view.form_of(last)).or(only);
+        let submits = |node: &Node| node.is(Flag::Submit) && node.is_reachable();
+        let buttons: Vec<usize> = form.into_iter().flat_map(|form| page.all(form, submits)).collect();
+        let commits = |&&at: &&usize| list("commit").starts(&tokenize(&page.nodes[at].name)).is_some();
+        let button = if let [only] = &buttons[..] { Some(only) } else { buttons.iter().find(commits) };
+        let &at = button.ok_or_else(|| refused("no form on the page is clearly the one to submit"))?;
+        let target = self.target(take, &page, at, None, None)?;
+        let pick = Pick { page, at, target, reading: 0 };
+        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+    }
+}

@@ -1,0 +1,77 @@
+//! Finds where on the page a value that a step names is read.
+
+use super::{Agent, View, gesture::refused};
+use crate::{
+    event::Failure,
+    page::{Look, Node, Source, Template},
+    phrase::{Description, spell, terms},
+    replay::Take,
+};
+
+impl Agent<'_> {
+    /// Where the value that a step wants remembered is read.
+    pub(super) async fn source(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Source, Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let finder = crate::page::Finder::visible(&page, &take.memory);
+        let sources = what.readings().into_iter().flat_map(|reading| view.sources(&reading));
+        let mut why = String::from("there is no such value");
+        for source in sources {
+            match finder.read(&source) {
+                Ok(_) => return Ok(source),
+                Err(reason) if reason.contains("several") => why = reason,
+                Err(_) => {}
+            }
+        }
+        Err(refused(format!("could not note {}: {why}", what.text())))
+    }
+}
+
+impl View<'_> {
+    /// The ways in which a value that a step names might be read, the plainest first.
+    pub fn sources(&self, reading: &crate::phrase::Reading) -> Vec<Source> {
+        let head = &reading.head;
+        let scope = reading.places.first().and_then(|(_, place)| {
+            let record = self.spots(0, place).first().and_then(|&spot| self.record_scope(spot, place));
+            record.or_else(|| self.plain_targets(*self.containers(place).last()?).into_iter().next())
+        });
+        if scope.is_none() && reading.places.iter().any(|place| place.1.is_particular()) && !head.is_bare() {
+            return Vec::new();
+        }
+        let plain: Vec<_> =
+            head.words.iter().filter(|word| !word.is("shown displayed current generated value")).cloned().collect();
+        let label = head
+            .quoted
+            .first()
+            .cloned()
+            .unwrap_or_else(|| if plain.is_empty() { head.whole.clone() } else { spell(&plain) });
+        let mut sources: Vec<Source> = [label.clone(), head.whole.clone()]
+            .iter()
+            .map(|label| Source { label: Some(Template::literal(label)), target: scope.clone(), text: None })
+            .collect();
+        // "the order number" in "Order 1234 has been placed": the one figure after the word.
+        let wanted = terms(&label);
+        let lines = self.page.lines(0).into_iter().filter(|line| {
+            wanted.iter().any(|term| terms(&line.1).contains(term))
+                && self.page.enclosing(line.0, Node::is_pressable).is_none()
+        });
+        let mut figures: Vec<Template> = lines
+            .map(|line| self.wording().loose(&line.1))
+            .filter(|line| line.source().matches("{#}").count() == 1)
+            .collect();
+        figures.dedup();
+        sources.extend(
+            figures
+                .first()
+                .filter(|_| figures.len() == 1)
+                .map(|line| Source { text: Some(line.clone()), ..Source::default() }),
+        );
+        let marked = self.containers(head).into_iter().filter(|&at| self.page.lines(at).len() == 1);
+        sources.extend(
+            marked
+                .filter_map(|at| self.plain_targets(at).into_iter().next())
+                .map(|target| Source { target: Some(target), ..Source::default() }),
+        );
+        sources
+    }
+}

@@ -1,5 +1,6 @@
 //! `retake run`: one goal, carried out once, with a receipt for what was asked and a picture of the result.
 
+mod acceptance;
 mod api;
 mod echo;
 mod extract;

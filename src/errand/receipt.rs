@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     agent::{Given, option_fit, rank::SURE, truth},
-    event::{Failure, FailureKind},
+    event::Failure,
     page::{Act, Finder, Flag, Memory, Node, Snapshot, driver::RequestKind, text},
     phrase::{self, Clause, Day, Deed, list},
     reaction::{self, News},
@@ -49,11 +49,11 @@ pub(super) struct Facts<'a> {
     pub page: &'a Snapshot,
     pub news: Vec<News>,
     pub deed: Deed,
-    memory: Memory,
+    pub memory: Memory,
     /// The values that changed in the app's state, if it has one.
-    stored: Option<Vec<Pair>>,
+    pub stored: Option<Vec<Pair>>,
     /// The browser's cookies and local storage.
-    storage: String,
+    pub storage: String,
 }
 
 impl<'a> Facts<'a> {
@@ -111,10 +111,10 @@ impl<'a> Facts<'a> {
                 None => lines.extend(self.untyped(wish)),
             }
         }
-        // Words that were typed are requested too, though nothing in the sentence marks them out.
+        // Words that were typed, and boxes that were ticked, are requested too, though nothing in the sentence marks them out.
         for (n, done) in self.moves.iter().enumerate().filter(|(n, _)| !used[*n]) {
             let again = self.moves[n + 1..].iter().any(|later| later.action.act.target() == done.action.act.target());
-            lines.extend(done.value.clone().filter(|_| !again).map(|value| self.follow(n, None, value)));
+            lines.extend(put_in(done).filter(|_| !again && (done.value.is_some() || !self.only_finds(n))).map(|value| self.follow(n, None, value)));
         }
         lines.into_iter().map(|line| line.redacted(take)).collect()
     }
@@ -143,8 +143,7 @@ impl<'a> Facts<'a> {
     fn follow(&self, n: usize, name: Option<String>, requested: String) -> ReceiptLine {
         let (done, nothing) = (&self.moves[n], Node::default());
         let node = done.node().unwrap_or(&nothing);
-        let ticked = if matches!(done.action.act, Act::Uncheck { .. }) { "no" } else { "yes" };
-        let put = done.value.clone().unwrap_or(ticked.into());
+        let put = put_in(done).unwrap_or_default();
         let field = name.unwrap_or_else(|| text::bare(&node.name).into());
         let held = self.held(n);
         // A widget that takes text for a choice shows the choice in its own way.
@@ -295,49 +294,14 @@ impl<'a> Facts<'a> {
             ..line("", None)
         })
     }
+}
 
-    /// Fails if the app turned the goal down.
-    pub fn accepted(&self) -> Result<(), Failure> {
-        let last = self.moves.iter().rfind(|done| done.commits() && !done.writes.is_empty());
-        let refused = last.and_then(|done| done.writes.iter().find(|write| !write.1));
-        let acted = self.moves.iter().any(|done| done.value.is_some()) || last.is_some();
-        let complaint = self.news.iter().find(|news| news.complains && acted && self.deed != Deed::Search);
-        let confirmed = self.news.iter().any(|news| news.confirms && news.banner);
-        let invalid = self.page.all(0, |node| node.is(Flag::Invalid)).next();
-        let unsent = last.is_none() && self.moves.last().is_some_and(Move::commits) && !confirmed;
-        let why = match (complaint, refused, invalid) {
-            (Some(news), ..) if news.banner || !confirmed => format!("the app answered \"{}\"", news.text),
-            (_, Some((request, _)), _) => {
-                let answer = request.status.map_or("had no answer".into(), |status| format!("answered {status}"));
-                format!("{} {} {answer}", request.method, request.url)
-            }
-            (_, _, Some(at)) if unsent => format!("{} is invalid, so nothing was sent", self.page.label(at)),
-            _ => return Ok(()),
-        };
-        Err(Failure::new(FailureKind::Effect, why))
-    }
-
-    /// Fails on a confirmation behind which nothing happened.
-    pub fn kept(&self) -> Result<(), Failure> {
-        let Some(banner) = self.news.iter().find(|news| news.banner || news.confirms) else { return Ok(()) };
-        if matches!(self.deed, Deed::SignIn | Deed::SignOut | Deed::Search | Deed::Open) {
-            return Ok(());
-        }
-        let typed: Vec<&String> = self.moves.iter().filter_map(|done| done.value.as_ref()).collect();
-        let sent = self.moves.iter().any(|done| done.commits() && !done.requests.is_empty() || done.wrote());
-        let shown = |value: &str| {
-            self.news.iter().any(|news| !news.banner && !news.confirms && text::mentions(&news.text, value))
-        };
-        let in_browser = typed.iter().any(|value| shown(value) || self.storage.contains(value.as_str()));
-        let handed_in = !typed.is_empty() && self.moves.last().is_some_and(Move::commits);
-        let why = match () {
-            () if handed_in && !sent && !in_browser => "nothing was sent to the app",
-            () if self.moves.iter().any(Move::wrote) && self.stored.as_ref().is_some_and(Vec::is_empty) => {
-                "the app's state did not change"
-            }
-            () => return Ok(()),
-        };
-        Err(Failure::new(FailureKind::Effect, format!("the page says \"{}\", but {why}", banner.text)))
+/// The text that a move typed or chose, or "yes" or "no" for a box.
+fn put_in(done: &Move) -> Option<String> {
+    match done.action.act {
+        Act::Check { .. } => Some("yes".into()),
+        Act::Uncheck { .. } => Some("no".into()),
+        _ => done.value.clone(),
     }
 }
 

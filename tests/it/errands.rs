@@ -112,3 +112,14 @@ fn the_library_runs_a_goal_and_answers_a_question() {
     assert_eq!(sent, ["Taxi", "30"]);
     assert_eq!(sites.state()["atm"]["cash_dispensed"], 30);
 }
+
+#[test]
+fn a_refusal_fails_whatever_its_words() {
+    let form = |seats: &str, said: &str| {
+        let field = format!(r#"<label>Seats <input name="seats" value="{seats}"></label>"#);
+        Html(format!(r#"<!doctype html><p>{said}</p><form method="post">{field}<button>Book seats</button></form>"#))
+    };
+    let page = get(async move || form("", "")).post(async move || form("9", "We seat six at most"));
+    let server = Server::start(Router::new().route("/", page));
+    assert_failed(&Project::at(&server.url, "").results("run 'Book 9 seats'", 1), "We seat six at most");
+}

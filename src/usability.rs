@@ -83,13 +83,19 @@ fn unnamed(page: &Snapshot, at: usize) -> Option<Finding> {
     if is_named(node) || has_named_twin || page.enclosing(at, |outer| outer.is_control() && is_named(outer)).is_some() {
         return None;
     }
-    let (message, fix) = if node.named_by == NamedBy::Caption {
+    // One finding stands for the same control in every row.
+    let in_row = page.enclosing(at, |outer| outer.role == "row").is_some() && !node.is_editable();
+    let (message, fix) = if node.named_by == NamedBy::Caption && !in_row {
         (
             format!("{} has no accessible name, only text that stands near it", page.label(at)),
             "tie the text to it with a <label>",
         )
     } else {
-        let hint = if node.name.is_empty() { String::new() } else { format!(" marked \"{}\"", node.name) };
+        let hint = if node.name.is_empty() || node.named_by == NamedBy::Caption {
+            String::new()
+        } else {
+            format!(" marked \"{}\"", node.name)
+        };
         let fix = if node.is_pressable() { "give it text, or an aria-label" } else { "give it a <label>" };
         (format!("a {}{hint} {} has no accessible name", node.role, place(page, at)), fix)
     };
@@ -99,7 +105,7 @@ fn unnamed(page: &Snapshot, at: usize) -> Option<Finding> {
 /// Where a control is, by what has a name near it.
 fn place(page: &Snapshot, at: usize) -> String {
     if let Some(record) = page.enclosing(at, Node::is_record) {
-        return format!("in a {}", page.nodes[record].role);
+        return if page.nodes[record].role == "row" { "in a table" } else { "in a list" }.into();
     }
     let is_landmark = |node: &Node| !node.name.is_empty() && (node.is_control() || node.role == "heading");
     let before = page.all(0, is_landmark).take_while(|&other| other < at).last();

@@ -42,7 +42,8 @@ impl Facts<'_> {
             done.value.as_deref().zip(held).is_some_and(|(typed, held)| is_same(typed, held))
         };
         let redrawn = submission.writes.iter().any(is_answered_with_a_page) && is_there(submission).is_some();
-        let took_effect = self.news.iter().any(|news| news.confirms) || self.stored.as_ref().is_some_and(|all| !all.is_empty());
+        let took_effect =
+            self.news.iter().any(|news| news.confirms) || self.stored.as_ref().is_some_and(|all| !all.is_empty());
         let stays_filled = matches!(self.deed, Deed::Search | Deed::Edit | Deed::Save);
         let said = self.news.first().filter(|_| redrawn && !took_effect && !stays_filled)?;
         self.moves.iter().any(still_holds).then(|| format!("the form came back unconfirmed, with \"{}\"", said.text))

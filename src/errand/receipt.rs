@@ -63,13 +63,16 @@ impl<'a> Facts<'a> {
         moves: &'a [Move],
         page: &'a Snapshot,
     ) -> Result<Self, Failure> {
-        let last = moves.iter().rfind(|done| done.commits() && !done.writes.is_empty()).or(moves.last());
-        let since = last.into_iter().chain(moves.first()).map(|done| reaction::news(&done.page, page));
-        let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
         let deed = match phrase::parse(&order.goal, StepKind::Action).pop() {
             Some(Clause::Act { goal, .. }) => goal.deed,
             _ => Deed::Open,
         };
+        // A sign-in on the way to a page is not the result.
+        let is_for_a_write = !matches!(deed, Deed::Search | Deed::Open);
+        let last =
+            moves.iter().rfind(|done| is_for_a_write && done.commits() && !done.writes.is_empty()).or(moves.last());
+        let since = last.into_iter().chain(moves.first()).map(|done| reaction::news(&done.page, page));
+        let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
         let changes = take.state_changes().await?;
         let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());
         let storage = take.driver().session().await.map(|session| session.0.to_string()).unwrap_or_default();
@@ -114,7 +117,11 @@ impl<'a> Facts<'a> {
         // Words that were typed, and boxes that were ticked, are requested too, though nothing in the sentence marks them out.
         for (n, done) in self.moves.iter().enumerate().filter(|(n, _)| !used[*n]) {
             let again = self.moves[n + 1..].iter().any(|later| later.action.act.target() == done.action.act.target());
-            lines.extend(put_in(done).filter(|_| !again && (done.value.is_some() || !self.only_finds(n))).map(|value| self.follow(n, None, value)));
+            lines.extend(
+                put_in(done)
+                    .filter(|_| !again && (done.value.is_some() || !self.only_finds(n)))
+                    .map(|value| self.follow(n, None, value)),
+            );
         }
         lines.into_iter().map(|line| line.redacted(take)).collect()
     }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    page::{Act, Node, text},
+    page::{Act, Node, driver::RequestKind, text},
     phrase::list,
     reaction,
     suite::{Scenario, Step},
@@ -146,11 +146,19 @@ fn is_alone(pass: &Pass, field: usize, submit: usize) -> bool {
 
 /// The action that hands a field in, or for a field that acts as it is typed in, the typing.
 fn submission(pass: &Pass, field: usize) -> usize {
+    let applies =
+        |seen: &Seen| seen.done.commits() && seen.done.node().is_some_and(|it| list("redeeming").is_in(&it.name));
+    if pass.seen.get(&(field + 1)).is_some_and(applies) {
+        return field + 1;
+    }
     let later = || pass.seen.range(field + 1..).filter(|(_, seen)| seen.done.commits());
     let hands_in = |seen: &Seen| {
-        !seen.done.requests.is_empty() || pass.held(field, &seen.after).is_none_or(|held| held.is_empty())
+        let loads = seen.done.requests.iter().any(|request| request.kind == RequestKind::Document);
+        loads || !seen.done.writes.is_empty() || pass.held(field, &seen.after).is_none_or(str::is_empty)
     };
-    later().find(|(_, seen)| hands_in(seen)).or(later().next_back()).map_or(field, |(&n, _)| n)
+    // A click that only fetches may just as well be opening another field's list.
+    let fetches = || later().find(|(_, seen)| !seen.done.requests.is_empty());
+    later().find(|(_, seen)| hands_in(seen)).or_else(fetches).or(later().next_back()).map_or(field, |(&n, _)| n)
 }
 
 fn is_declared(entry: &str, step: &str) -> bool {

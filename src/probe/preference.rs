@@ -9,8 +9,8 @@ use crate::{
     errand::Done,
     event::Candidate,
     guard::{Guard, Risk},
-    page::{NamedBy, Node, Snapshot, text},
-    phrase::{Goal, Mention, terms},
+    page::{Flag, NamedBy, Node, Snapshot, text},
+    phrase::{Goal, Mention, list, terms},
     replay::Move,
     usability::{self, Finding, Kind},
 };
@@ -23,6 +23,8 @@ const NAMELESS: f32 = -0.4;
 /// What a name gains by being in the sentence's words, and by being the agent's pick.
 const WORDED: f32 = 0.5;
 const PICKED: f32 = 0.35;
+/// How far a form's "Save" or "Submit" counts as being in any sentence's words.
+const CUSTOMARY: f32 = 0.4;
 /// The appeal of using no control, when the agent went on and when it gave up.
 const HESITATING: f32 = 0.45;
 const GIVING_UP: f32 = PLAIN + WORDED;
@@ -91,7 +93,8 @@ fn for_field(goal: &Goal, one: &Move) -> Wordings {
 fn appeal(page: &Snapshot, at: usize, wordings: &Wordings) -> f32 {
     let node = &page.nodes[at];
     let name = terms(&node.name);
-    let worded = WORDED * wordings.iter().map(|said| fit(said, &name, &[])).fold(0.0, f32::max);
+    let customary = if node.is(Flag::Submit) && list("commit").is(&node.name) { CUSTOMARY } else { 0.0 };
+    let worded = WORDED * wordings.iter().map(|said| fit(said, &name, &[])).fold(customary, f32::max);
     match node.named_by {
         _ if node.name.is_empty() => NAMELESS,
         NamedBy::Hint | NamedBy::Glyph => NAMELESS,

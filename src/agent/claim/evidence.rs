@@ -187,8 +187,10 @@ impl Case<'_, '_> {
 
     fn group(&self, framed: &Framed, keys: &[&Mention], words: &[Word]) -> Draft {
         let scope = framed.scope.target.clone();
-        let wants_list =
-            framed.lost.iter().any(|word| list("kind.collection").has(word)) || self.claim.says("listed among");
+        if let Some(untrue) = self.in_another_mood(&keys[0].text) {
+            return untrue;
+        }
+        let wants_list = framed.lost.iter().any(|word| list("kind.collection").has(word)) || self.claim.says("listed among");
         let kind_only = words.iter().all(|word| Kind::ending(std::slice::from_ref(&word.token)).1 > 0);
         let plainly = Expect::Text { head: self.exact(&keys[0].text), scope };
         if let ([key], true, None) = (keys, kind_only && !wants_list, &framed.scope.column)

@@ -44,7 +44,8 @@ fn is_list_word(token: &Token) -> bool {
 impl Case<'_, '_> {
     fn range(&self, framed: &Framed) -> Option<Range> {
         let within = Some(framed.scope.nodes[0]).filter(|_| framed.scope.nodes.len() == 1).unwrap_or(0);
-        let nouns = self.nouns();
+        // Later nouns say what the records show, and may be what another list is about.
+        let nouns: Vec<String> = self.nouns().into_iter().filter(|noun| !matches!(noun.as_str(), "all" | "everi" | "onli" | "none")).take(1).collect();
         let collection = self.view.collection(within, &nouns)?;
         let items = self.members(&collection, &nouns);
         Some(Range { of: self.view.target_of_all(&items)?, collection: Collection { items, ..collection } })
@@ -70,6 +71,7 @@ impl Case<'_, '_> {
             self.page.columns(range.collection.items[0]).into_iter().map(|column| column.0).collect();
         let heading = |words: &str| headings.iter().find(|heading| terms(heading) == terms(words)).cloned();
         let about = [self.view.surroundings(range.collection.items[0]), terms(&self.view.topic())].concat();
+        let shown: Vec<_> = self.page.pieces(range.collection.items[0]).iter().map(|piece| terms(piece)).collect();
         let (mut values, mut column) = (Vec::new(), None);
         for mention in &named {
             match heading(&mention.text).filter(|_| named.len() > 1) {
@@ -82,7 +84,7 @@ impl Case<'_, '_> {
             let classifies = is_list_word(word) || best_kin(&word.stem, &about) > 0.7 && !word.low.ends_with("ed");
             match heading(&word.text) {
                 Some(heading) => column = Some(heading),
-                None if classifies => {}
+                None if classifies && !shown.contains(&vec![word.stem.clone()]) => {}
                 None => values.push(self.cell_value(word)?),
             }
         }

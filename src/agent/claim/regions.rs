@@ -81,6 +81,20 @@ impl Case<'_, '_> {
         ))
     }
 
+    /// Where a claim calls a text an error and the page shows it as a success, or the other way round.
+    pub(super) fn in_another_mood(&self, shown: &str) -> Option<Draft> {
+        let (page, spots) = (self.page, self.view.places_of(0, shown));
+        let all_in = |test: fn(&Node) -> bool| !spots.is_empty() && spots.iter().all(|&at| page.ancestors(at).take(4).any(|outer| test(&page.nodes[outer])));
+        let notices: Vec<usize> = spots.iter().copied().filter(|&at| self.view.is_message(at)).collect();
+        let cheerful = !notices.is_empty() && notices.iter().all(|&at| page.enclosing(at, |node| node.is_marked("success")).is_some());
+        let mood = match () {
+            () if self.claim.says("error") && cheerful => "a success",
+            () if self.claim.says("success") && all_in(|node| node.is_error() && node.role != "alert" || node.is_marked("danger")) => "an error",
+            () => return None,
+        };
+        Some(Draft::Untrue(format!("the page shows that as {mood}")))
+    }
+
     /// `the Name field shows the error "X"`, `I see "X" next to Name`.
     pub(super) fn complaint(&self) -> Option<Draft> {
         let (claim, page) = (self.claim, self.page);

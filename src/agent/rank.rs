@@ -439,7 +439,14 @@ impl View<'_> {
             let mut part = crate::page::Part { position: Some(position), ..crate::page::Part::of(&node.role) };
             part.names.extend((!head.is_bare()).then(|| self.wording().loose(text::bare(&node.name))));
             let target = Target::from(part).inside(best.scope.as_ref());
-            Some(Scored { at: finder.one(&target).ok()?, target: Some(target), ..best.clone() })
+            let counted = finder.one(&target).ok();
+            if best.features.place <= 0.0 || best.scope.is_some() {
+                return Some(Scored { at: counted?, target: Some(target), ..best.clone() });
+            }
+            // The step counts within a place that a target cannot name.
+            let like = |one: &&Scored| one.is_sure() && self.node(one.at).role == node.role && (head.is_bare() || self.node(one.at).name == node.name);
+            let at = pick(&scored.iter().filter(like).map(|one| one.at).collect::<Vec<_>>())?;
+            Some(Scored { at, target: (counted == Some(at)).then_some(target), ..best.clone() })
         });
         // "the second result" is a record, and its first link is the way into it.
         let in_record = || {

@@ -26,6 +26,19 @@ pub(super) fn without_instrument(tokens: &[Token]) -> Option<Vec<Token>> {
     }
 }
 
+/// "she has the inbox open" and "the inbox is showing" as "I am on the inbox".
+pub(crate) fn being_there(tokens: &[Token]) -> Option<Vec<Token>> {
+    let place = match tokens {
+        [rest @ .., open] if open.is("open") => &rest[rest.iter().position(|token| token.is("has have"))? + 1..],
+        [rest @ .., front, of, _] if front.is("front") && of.is("of") => {
+            &rest[rest.iter().position(|token| token.is("has have"))? + 1..rest.len() - 1]
+        }
+        [place @ .., is, showing] if is.is("is") && showing.is("showing") => place,
+        _ => return None,
+    };
+    (list("article").has(place.first()?) && !Phrase::new(place).is(Kind::Dialog)).then(|| [&tokenize("I am on"), place].concat())
+}
+
 /// Whether a clause only says to look around for what the next one names.
 pub(super) fn only_looks(tokens: &[Token]) -> bool {
     let looks = list("rummage").starts(tokens).is_some() || tokens.last().is_some_and(|last| last.is("find locate"));

@@ -15,7 +15,7 @@ pub(crate) use command::{Command, Gesture, Value, reply};
 pub(crate) use day::{Day, month};
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{Deed, Goal, Mention, mentions};
-pub(crate) use idiom::Entering;
+pub(crate) use idiom::{Entering, being_there};
 pub(crate) use sentence::{Clause, parse, parse_whole};
 pub(crate) use token::{Class, Token, items, respell, spell, tokenize, trim};
 pub(crate) use vocabulary::{best_kin, kinship, list, opposed, terms};

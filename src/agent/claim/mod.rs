@@ -212,6 +212,9 @@ impl Context {
     /// `"B" is not`, after `"A" is listed`, as `"B" is not listed`.
     fn complete(&self, tokens: &[Token]) -> Vec<Token> {
         let tokens = crate::phrase::trim(tokens, |token| token.is("."));
+        if let Some(there) = crate::phrase::being_there(tokens) {
+            return there;
+        }
         let elliptic = tokens.last().is_some_and(|last| last.is("not too")) && tokens.len() > 2;
         let earlier = self.last_claim.as_deref().filter(|_| elliptic).map(|text| Claim::parse(&tokenize(text)));
         match earlier.filter(|earlier| earlier.subject.iter().any(Token::is_quoted)) {

@@ -2,7 +2,7 @@
 
 use super::{Case, Draft};
 use crate::{
-    page::{Expect, Node, Part, Snapshot, Target, Template, text},
+    page::{Expect, Node, Part, Snapshot, State, Target, Template, text},
     phrase::{Description, Token, best_kin, list, spell, terms, tokenize},
 };
 
@@ -160,7 +160,7 @@ impl Case<'_, '_> {
         }
         let words: Vec<Token> = place
             .iter()
-            .filter(|token| !token.is_grammar() && !token.is("page screen view section") || token.is("in out up"))
+            .filter(|token| !token.is_grammar() && !token.is("page screen view section form titled called") || token.is("in out up"))
             .cloned()
             .collect();
         Some(match self.page_named(&words) {
@@ -216,6 +216,15 @@ impl Case<'_, '_> {
             .next()
             .and_then(|start| start.split(" - ").next())
             .filter(|start| names_it(start));
+        // A link of that name leads here, or is marked as the current one.
+        let by_link = || {
+            let named = |node: &Node| matches!(node.role.as_str(), "link" | "tab" | "button" | "menuitem") && terms(&node.name).len() <= terms(&spell(words)).len() + 1 && names_it(&node.name);
+            let links: Vec<usize> = page.all(0, named).collect();
+            let here = links.iter().any(|&at| page.destination(at) == Some(&page.url)).then(|| (self.address)(&Description::label(&page.url)));
+            let current = links.into_iter().find(|&at| page.is_in_state(at, State::Selected));
+            let marked = || Some(Expect::State { head: self.view.sight(current?, None)?, is: State::Selected, all: false });
+            here.flatten().map(|head| Expect::Url { head }).or_else(marked)
+        };
         (heading.map(|name| Expect::Shows { head: Part::named("heading", loose(name)).into() }))
             .or_else(|| {
                 section.map(|start| Expect::Title { head: Template::join([loose(start), Template::slot("*")]) })
@@ -229,6 +238,7 @@ impl Case<'_, '_> {
                     ]),
                 })
             })
+            .or_else(by_link)
     }
 
     fn signed_in(&self, signed_in: bool) -> Draft {

@@ -167,7 +167,7 @@
       const owner = source.parentElement?.closest(`${retake.controls}, [role=menu], nav`);
       if (owner && !owner.contains(field) && !(toggles.has(entries[at].role) && owner.localName === 'a')) break;
       if (way > 0 && runs.length && flags & newLine) break;
-      const record = field.closest('tr, li');
+      const record = field.closest('tr, li, form');
       if (record && !record.contains(source)) break;
       runs.push(name);
       if (way < 0 && flags & newLine) break;

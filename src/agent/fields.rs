@@ -120,7 +120,9 @@ impl Agent<'_> {
     ) -> Result<(), Failure> {
         let node = field.node();
         let holds_options = matches!(node.role.as_str(), "radiogroup" | "group" | "listbox");
-        let mut option = self.offered(take, field, wanted, false).await?;
+        // The step before may have opened it.
+        let just_used = self.context.last == Some(node.handle()) && !node.is_editable();
+        let mut option = self.offered(take, field, wanted, just_used).await?;
         if option.is_none() && !holds_options {
             self.act(take, field, Act::Click { head: field.target.clone() }).await?;
             if self.pick_day(take, node, wanted).await? {

@@ -139,6 +139,7 @@ impl Agent<'_> {
             other => other?,
         };
         let (node, head) = (pick.node(), pick.target.clone());
+        let in_row = pick.page.enclosing(pick.at, |node| node.role == "row").is_some();
         let act = match gesture {
             Gesture::Double => Act::DoubleClick { head },
             Gesture::Right => Act::RightClick { head },
@@ -148,7 +149,10 @@ impl Agent<'_> {
             Gesture::Expand if node.is(Flag::Expanded) => Act::Hover { head },
             Gesture::Collapse if node.is(Flag::Collapsed) => Act::Hover { head },
             Gesture::Expand
-                if node.is_text() && effort < Effort::Utmost && !what.0.iter().any(|token| token.is_quoted()) =>
+                if node.is_text()
+                    && !in_row
+                    && effort < Effort::Utmost
+                    && !what.0.iter().any(|token| token.is_quoted()) =>
             {
                 return Err(refused(format!("{head} is only text")));
             }

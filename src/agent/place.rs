@@ -145,7 +145,15 @@ impl View<'_> {
             let of_kind = kinds.iter().any(|&kind| node.is_a(kind))
                 || noun.iter().any(|term| *term == node.role || node.role == "frame" && term == "ifram");
             let heading = self.heading(at).map(|heading| self.node(heading).name.as_str());
-            let titles = [Some(node.name.as_str()), heading]
+            // A block of links may start with a plain word for a heading.
+            let starts = page.children(at).next().map(|first| self.node(first));
+            let lead = starts.filter(|first| {
+                first.is_text()
+                    && first.name.len() < 30
+                    && !node.is_record()
+                    && page.all(at, Node::is_control).nth(1).is_some()
+            });
+            let titles = [Some(node.name.as_str()), heading, lead.map(|first| first.name.trim())]
                 .into_iter()
                 .flatten()
                 .chain(node.aliases.iter().map(String::as_str))

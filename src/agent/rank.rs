@@ -217,12 +217,14 @@ impl View<'_> {
                             && !matches!(self.node(outer).role.as_str(), "link" | "button" | "option")
                 })
         };
+        let in_row = || self.page.enclosing(at, |node| node.role == "row").is_some();
         let opens = node.is_a(Kind::Select) && node.is_pressable();
         let value = match want {
             _ if !node.is_reachable() && !(want == Want::Upload && node.is_file()) => return None,
             Want::Press | Want::Thing if node.is_pressable() => 0.0,
             // What merely stands beside a text is not that text.
             Want::Thing if node.named_by == NamedBy::Caption => -0.9,
+            Want::Press if node.is_toggle() && node.named_by == NamedBy::Caption && in_row() => -0.95,
             Want::Press | Want::Thing if node.is_toggle() => -0.2,
             Want::Press | Want::Thing if node.is_field() => -0.5,
             Want::Thing if node.is(Flag::Draggable) && !node.is_text() => 0.0,
@@ -246,7 +248,7 @@ impl View<'_> {
             Want::Chooser if node.is_select() || matches!(node.role.as_str(), "combobox" | "radiogroup") => 0.0,
             Want::Chooser if opens || node.role == "listbox" => -0.2,
             Want::Chooser if node.is_field() || node.role == "group" => -0.4,
-            Want::Chooser if node.is_pressable() && node.role != "link" => -0.7,
+            Want::Chooser if node.is_pressable() && !matches!(node.role.as_str(), "link" | "option") => -0.7,
             Want::Choice if node.is_a(Kind::Option) => 0.0,
             Want::Choice if node.is_toggle() => -0.1,
             Want::Choice if node.is_pressable() => -0.4,
@@ -444,7 +446,11 @@ impl View<'_> {
                 return Some(Scored { at: counted?, target: Some(target), ..best.clone() });
             }
             // The step counts within a place that a target cannot name.
-            let like = |one: &&Scored| one.is_sure() && self.node(one.at).role == node.role && (head.is_bare() || self.node(one.at).name == node.name);
+            let like = |one: &&Scored| {
+                one.is_sure()
+                    && self.node(one.at).role == node.role
+                    && (head.is_bare() || self.node(one.at).name == node.name)
+            };
             let at = pick(&scored.iter().filter(like).map(|one| one.at).collect::<Vec<_>>())?;
             Some(Scored { at, target: (counted == Some(at)).then_some(target), ..best.clone() })
         });

@@ -95,6 +95,7 @@ impl<'a> View<'a> {
                 {
                     names.push((input_type.into(), 0.87));
                 }
+                names.extend(node.known_by_value().map(|value| (value.to_owned(), 0.8)));
                 // The words of a class name say little, and only where nothing else does.
                 let wordless = node.is_field()
                     || node.is_toggle()

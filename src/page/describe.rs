@@ -107,6 +107,9 @@ impl Finder<'_> {
             .or_else(|| plain.clone().find_map(near))
             .or_else(|| own.iter().find_map(singly))
             .or_else(|| plain.clone().find_map(in_pairs))
+            .or_else(|| {
+                alone(&Part::named(&page.nodes[at].role, wording.exact(page.nodes[at].known_by_value()?)).into())
+            })
     }
 }
 

@@ -121,7 +121,7 @@ impl Snapshot {
     /// Whether this is a node's name or, for a node that holds others, a whole piece of its text.
     pub fn is_called(&self, at: usize, name: &Pattern) -> bool {
         let node = &self.nodes[at];
-        if name.equals(&node.name) {
+        if name.equals(&node.name) || node.known_by_value().is_some_and(|value| name.equals(value)) {
             true
         } else if node.is_text() {
             node.is(Flag::Break) && name.equals(&self.line_from(at))

@@ -145,6 +145,14 @@ impl Node {
         }
     }
 
+    /// What a text field holds, if it has no label to be known by.
+    pub fn known_by_value(&self) -> Option<&str> {
+        let unlabelled = self.name.is_empty() || self.named_by != NamedBy::Author;
+        self.value
+            .as_deref()
+            .filter(|value| unlabelled && self.is_editable() && self.kind != "password" && !value.is_empty())
+    }
+
     pub fn is_select(&self) -> bool {
         self.kind == "select"
     }

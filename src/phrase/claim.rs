@@ -91,6 +91,7 @@ impl Claim {
             claim.subject.remove(0);
         }
         claim.take_denials();
+        claim.quote_listed();
         claim
     }
 
@@ -162,6 +163,16 @@ impl Claim {
                 self.negated ^= true;
             }
         }
+        // "has gone up to 5" is 5.
+        if let [verb, .., to, _] = self.rest.as_slice()
+            && verb.is("gone risen dropped fallen increased decreased changed grown updated")
+            && to.is("to")
+            && self.rest.len() <= 4
+            && let [is] = &super::tokenize("is")[..]
+        {
+            self.verb = Some(is.clone());
+            self.rest.drain(..self.rest.len() - 1);
+        }
         let vanishes =
             list("vanish").find(&self.rest).filter(|found| !self.reported && !self.rest[found.start].is_capitalised());
         let removed = self
@@ -175,6 +186,18 @@ impl Claim {
         if let Some(found) = vanishes.or(removed).or(closes.map(|_| self.rest.len() - 1..self.rest.len())) {
             self.rest.drain(found);
             (self.negated, self.gone) = (!self.negated, true);
+        }
+    }
+
+    /// In "the tags are red, green and blue", those words are values.
+    fn quote_listed(&mut self) {
+        let items = super::items(&self.rest);
+        let is_word = |item: &&[Token]| matches!(item, [word] if word.is_word() && !word.is_grammar());
+        if self.equates() && items.len() > 2 && items.iter().all(is_word) {
+            self.rest
+                .iter_mut()
+                .filter(|token| !token.is(", and &"))
+                .for_each(|word| word.class = super::Class::Quoted);
         }
     }
 

@@ -344,6 +344,13 @@ impl Command {
             "verb.right" => point(Gesture::Right),
             "verb.hover" => point(Gesture::Hover),
             "verb.focus" => point(Gesture::Focus),
+            // A row is expanded by a control of its own.
+            "verb.expand"
+                if rest.iter().any(|token| token.is("row")) && !rest.iter().any(|token| token.is("in on")) =>
+            {
+                let control = [&tokens[..length], &super::tokenize("in"), rest].concat();
+                Some(Self::Point(Gesture::Expand, Description::new(&control)))
+            }
             "verb.expand" => point(Gesture::Expand),
             "verb.collapse" => point(Gesture::Collapse),
             "verb.check" if rest.first().is_some_and(|first| first.is("out in")) => None,

@@ -219,7 +219,9 @@ impl Description {
         let trailing = |token: &Token| {
             token.class == Class::Punctuation && !token.is("( )") || token.is("again too also now still")
         };
-        Self(trim(tokens, trailing).to_vec())
+        let tokens = trim(tokens, trailing);
+        let repeats = list("again").ends(tokens).filter(|&length| length < tokens.len()).unwrap_or(0);
+        Self(tokens[..tokens.len() - repeats].to_vec())
     }
 
     pub fn of(text: &str) -> Self {

@@ -189,6 +189,16 @@ impl Goal {
         if seeks_one && length == 2 && tokens[0].stem == "look" && tokens[1].is("up") {
             deed = Deed::Open;
         }
+        // What closes "with the password sesame" is that password.
+        if let [.., noun, last] = rest
+            && noun.is("password passphrase passcode")
+            && last.is_word()
+            && deed == Deed::SignIn
+            && !last.is_grammar()
+        {
+            let quoted = Token { class: super::Class::Quoted, ..last.clone() };
+            return Self::parse(&[&tokens[..tokens.len() - 1], &[quoted]].concat(), tentative);
+        }
         let mut mentions = mentions(rest, 0);
         for mention in &mut mentions {
             mention.span = mention.span.start + length..mention.span.end + length;

@@ -36,7 +36,8 @@ pub(crate) fn being_there(tokens: &[Token]) -> Option<Vec<Token>> {
         [place @ .., is, showing] if is.is("is") && showing.is("showing") => place,
         _ => return None,
     };
-    (list("article").has(place.first()?) && !Phrase::new(place).is(Kind::Dialog)).then(|| [&tokenize("I am on"), place].concat())
+    (list("article").has(place.first()?) && !Phrase::new(place).is(Kind::Dialog))
+        .then(|| [&tokenize("I am on"), place].concat())
 }
 
 /// Whether a clause only says to look around for what the next one names.
@@ -52,7 +53,7 @@ pub(super) fn command(tokens: &[Token]) -> Option<Command> {
     if let Some(by) = means.filter(|&by| tokens[by + 1].low.ends_with("ing")) {
         return Command::parse(&tokens[by + 1..]);
     }
-    if let Some(command) = emptying(tokens).or_else(|| submitting(tokens)) {
+    if let Some(command) = emptying(tokens).or_else(|| with_control(tokens)).or_else(|| submitting(tokens)) {
         return Some(command);
     }
     let (verb, length) = Command::verb(tokens)?;
@@ -75,6 +76,17 @@ fn emptying(tokens: &[Token]) -> Option<Command> {
     let is_text = what.last()?.is("text contents content value")
         && what.iter().all(|token| token.is("all the its existing current text contents content value"));
     is_text.then(|| Command::Fill(vec![(Description::new(&field[1..]), Value::Quoted(String::new()))]))
+}
+
+/// "confirm with the Delete button"
+fn with_control(tokens: &[Token]) -> Option<Command> {
+    let with = tokens.iter().rposition(|token| token.is("with using via"))?;
+    let control = Phrase::new(&tokens[with + 1..]);
+    let is_control = control.noun.iter().any(|noun| noun.is("button link icon")) && !control.is_bare();
+    let is_gesture =
+        Command::verb(tokens).is_some_and(|verb| !["verb.accept", "verb.dismiss", "verb.open"].contains(&verb.0));
+    (is_control && !is_gesture && super::mentions(&tokens[..with], 1).is_empty())
+        .then(|| Command::Point(super::Gesture::Click, Description::new(&tokens[with + 1..])))
 }
 
 /// "submit the form", perhaps "with the Enter key".

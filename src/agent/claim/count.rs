@@ -126,7 +126,8 @@ impl Case<'_, '_> {
     pub(super) fn count(&self) -> Option<Draft> {
         let tally = self.tally()?;
         let by_rows = self.claim.says("listed lists shown displayed visible table rows row see sees list")
-            && !self.claim.reported;
+            && !self.claim.reported
+            && !self.claim.says("total altogether");
         let stated = if tally.at_least || tally.at_most { None } else { self.stated_count(&tally) };
         let draft = match (by_rows, stated) {
             (false, Some(stated)) => Some(stated),

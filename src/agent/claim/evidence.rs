@@ -190,7 +190,8 @@ impl Case<'_, '_> {
         if let Some(untrue) = self.in_another_mood(&keys[0].text) {
             return untrue;
         }
-        let wants_list = framed.lost.iter().any(|word| list("kind.collection").has(word)) || self.claim.says("listed among");
+        let wants_list =
+            framed.lost.iter().any(|word| list("kind.collection").has(word)) || self.claim.says("listed among");
         let kind_only = words.iter().all(|word| Kind::ending(std::slice::from_ref(&word.token)).1 > 0);
         let plainly = Expect::Text { head: self.exact(&keys[0].text), scope };
         if let ([key], true, None) = (keys, kind_only && !wants_list, &framed.scope.column)
@@ -211,7 +212,15 @@ impl Case<'_, '_> {
             .filter(shows)
             .take(60)
             .collect();
-        let usable = spots.iter().filter(|&&spot| !(wants_list && framed.scope.target.is_none() && self.is_echo(spot)));
+        // "No results for Tea" lists no tea.
+        let is_aside = |spot: usize| {
+            let alone = || {
+                text::fold(&self.page.nodes[spot].name) == text::fold(&anchor.text)
+                    && self.page.nodes[spot].is(Flag::Break)
+            };
+            self.is_echo(spot) || self.view.record_around(spot).is_none() && !alone()
+        };
+        let usable = spots.iter().filter(|&&spot| !(wants_list && framed.scope.target.is_none() && is_aside(spot)));
         let mut objections = Vec::new();
         let mut witnesses: Vec<Witness> = usable
             .filter_map(|&spot| self.witness(framed, spot, keys, words).map_err(|why| objections.push(why)).ok())
@@ -473,6 +482,7 @@ impl Case<'_, '_> {
     fn stands_elsewhere(&self, term: &str, place: bool) -> bool {
         let page = self.page;
         page.all(0, |node| if place { node.is_pressable() && node.name.len() < 24 } else { node.is_text() })
+            .filter(|&at| !(place && page.is_in_state(at, crate::page::State::Selected)))
             .any(|at| terms(&page.nodes[at].name).iter().any(|own| own == term))
     }
 

@@ -111,10 +111,17 @@ impl Case<'_, '_> {
         let own: Vec<&String> = tally.words.iter().chain(&tally.others).map(|word| &word.stem).collect();
         let beside = |term: &String| best_kin(term, &figure.beside) > 0.7;
         let matched = own.iter().filter(|term| beside(term)).count();
-        let neutral = |term: &String| best_kin(term, &terms("item result total found available number match")) > 0.7;
+        let neutral = |term: &String| {
+            best_kin(term, &terms("item result total found available number match count record entry")) > 0.7
+        };
         let adds_nothing =
             figure.beside.iter().all(|term| own.iter().any(|word| kinship(word, term) > 0.7) || neutral(term));
         let in_table = view.record_around(at).is_some_and(|row| !self.page.columns(row).is_empty());
+        // "Record count: 40" is the total of whatever the page lists.
+        let totals = self.claim.says("total altogether") && tally.words.len() == 1 && !figure.beside.is_empty();
+        if matched == 0 && totals && adds_nothing && !in_table {
+            return Some(0);
+        }
         if matched == 0 || !adds_nothing || in_table || !figure.value.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }

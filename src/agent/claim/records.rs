@@ -45,7 +45,12 @@ impl Case<'_, '_> {
     fn range(&self, framed: &Framed) -> Option<Range> {
         let within = Some(framed.scope.nodes[0]).filter(|_| framed.scope.nodes.len() == 1).unwrap_or(0);
         // Later nouns say what the records show, and may be what another list is about.
-        let nouns: Vec<String> = self.nouns().into_iter().filter(|noun| !matches!(noun.as_str(), "all" | "everi" | "onli" | "none")).take(1).collect();
+        let nouns: Vec<String> = self
+            .nouns()
+            .into_iter()
+            .filter(|noun| !matches!(noun.as_str(), "all" | "everi" | "onli" | "none"))
+            .take(1)
+            .collect();
         let collection = self.view.collection(within, &nouns)?;
         let items = self.members(&collection, &nouns);
         Some(Range { of: self.view.target_of_all(&items)?, collection: Collection { items, ..collection } })
@@ -175,16 +180,14 @@ impl Case<'_, '_> {
     pub(super) fn sorted(&self) -> Option<Draft> {
         let claim = self.claim;
         let body = claim.body();
-        let by = body.iter().position(|token| token.is("by")).filter(|_| claim.says("sorted ordered order"))?;
-        let down = claim.says("descending highest largest newest latest reverse most")
-            && !(claim.says("lowest smallest oldest")
-                && !body[by..]
-                    .iter()
-                    .find(|token| token.is("highest largest newest lowest smallest oldest"))
-                    .is_some_and(|first| first.is("highest largest newest")));
-        let name = body[by + 1..].iter().skip_while(|token| list("article").has(token));
-        let name: Vec<Token> =
-            name.take_while(|token| !token.is_grammar() && !token.is("column ascending descending")).cloned().collect();
+        let by = body.iter().position(|token| token.is("by")).filter(|_| claim.says("sorted ordered order"));
+        let directed = claim.says("ascending descending alphabetical alphabetically") && mentions(&body, 0).is_empty();
+        let from = by.map(|at| at + 1).or(directed.then_some(0))?;
+        let first_named = body.iter().find(|token| token.is("highest largest newest latest lowest smallest oldest"));
+        let down = claim.says("descending reverse") || first_named.is_some_and(|end| !end.is("lowest smallest oldest"));
+        let name = body[from..].iter().skip_while(|token| list("article").has(token));
+        let is_name = |token: &&Token| !token.is_grammar() && !token.is("column ascending descending sorted");
+        let name: Vec<Token> = name.take_while(is_name).cloned().collect();
         let unclear = || Draft::Unclear("name a column of the table, or list the rows in their order".into());
         let column = self.column(&terms(&spell(&name))).filter(|_| !claim.negated && !claim.reported);
         let range =

@@ -14,6 +14,16 @@ impl Case<'_, '_> {
         let body = claim.body();
         let words =
             trim(&body, |token| is_filler(token) && !list("kind.collection").has(token) || token.is("open opens"));
+        let is_dialog = |token: &Token| token.is("dialog modal popup pop-up");
+        if let [title] = &body.iter().filter(|token| token.is_quoted()).collect::<Vec<_>>()[..]
+            && let Some(dialog) = self.page.all(0, Node::is_dialog).last()
+            && words.iter().any(is_dialog)
+            && words.iter().all(|token| token.is_quoted() || is_filler(token) || is_dialog(token))
+            && !claim.negated
+        {
+            let scope = Some(Part::of(&self.page.nodes[dialog].role).into());
+            return Some(Expect::Text { head: self.exact(&title.text), scope }.into());
+        }
         let listing = matches!(words, [kind, of, _] if kind.is("list table") && of.is("of"));
         let phrase = Phrase::new(words);
         let is_region = phrase.noun.iter().any(|noun| noun.is("form section panel sidebar table calendar menu"));
@@ -84,12 +94,20 @@ impl Case<'_, '_> {
     /// Where a claim calls a text an error and the page shows it as a success, or the other way round.
     pub(super) fn in_another_mood(&self, shown: &str) -> Option<Draft> {
         let (page, spots) = (self.page, self.view.places_of(0, shown));
-        let all_in = |test: fn(&Node) -> bool| !spots.is_empty() && spots.iter().all(|&at| page.ancestors(at).take(4).any(|outer| test(&page.nodes[outer])));
+        let all_in = |test: fn(&Node) -> bool| {
+            !spots.is_empty()
+                && spots.iter().all(|&at| page.ancestors(at).take(4).any(|outer| test(&page.nodes[outer])))
+        };
         let notices: Vec<usize> = spots.iter().copied().filter(|&at| self.view.is_message(at)).collect();
-        let cheerful = !notices.is_empty() && notices.iter().all(|&at| page.enclosing(at, |node| node.is_marked("success")).is_some());
+        let cheerful = !notices.is_empty()
+            && notices.iter().all(|&at| page.enclosing(at, |node| node.is_marked("success")).is_some());
         let mood = match () {
             () if self.claim.says("error") && cheerful => "a success",
-            () if self.claim.says("success") && all_in(|node| node.is_error() && node.role != "alert" || node.is_marked("danger")) => "an error",
+            () if self.claim.says("success")
+                && all_in(|node| node.is_error() && node.role != "alert" || node.is_marked("danger")) =>
+            {
+                "an error"
+            }
             () => return None,
         };
         Some(Draft::Untrue(format!("the page shows that as {mood}")))

@@ -160,7 +160,9 @@ impl Case<'_, '_> {
         }
         let words: Vec<Token> = place
             .iter()
-            .filter(|token| !token.is_grammar() && !token.is("page screen view section form titled called") || token.is("in out up"))
+            .filter(|token| {
+                !token.is_grammar() && !token.is("page screen view section form titled called") || token.is("in out up")
+            })
             .cloned()
             .collect();
         Some(match self.page_named(&words) {
@@ -218,11 +220,19 @@ impl Case<'_, '_> {
             .filter(|start| names_it(start));
         // A link of that name leads here, or is marked as the current one.
         let by_link = || {
-            let named = |node: &Node| matches!(node.role.as_str(), "link" | "tab" | "button" | "menuitem") && terms(&node.name).len() <= terms(&spell(words)).len() + 1 && names_it(&node.name);
+            let named = |node: &Node| {
+                matches!(node.role.as_str(), "link" | "tab" | "button" | "menuitem")
+                    && terms(&node.name).len() <= terms(&spell(words)).len() + 1
+                    && names_it(&node.name)
+            };
             let links: Vec<usize> = page.all(0, named).collect();
-            let here = links.iter().any(|&at| page.destination(at) == Some(&page.url)).then(|| (self.address)(&Description::label(&page.url)));
+            let here = links
+                .iter()
+                .any(|&at| page.destination(at) == Some(&page.url))
+                .then(|| (self.address)(&Description::label(&page.url)));
             let current = links.into_iter().find(|&at| page.is_in_state(at, State::Selected));
-            let marked = || Some(Expect::State { head: self.view.sight(current?, None)?, is: State::Selected, all: false });
+            let marked =
+                || Some(Expect::State { head: self.view.sight(current?, None)?, is: State::Selected, all: false });
             here.flatten().map(|head| Expect::Url { head }).or_else(marked)
         };
         (heading.map(|name| Expect::Shows { head: Part::named("heading", loose(name)).into() }))

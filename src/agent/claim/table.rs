@@ -78,7 +78,7 @@ impl Case<'_, '_> {
         let data = &rows[usize::from(has_header)..];
         let only = claim.says("only exactly")
             || claim.equates() && claim.rest.iter().all(|token| token.is("as follows : these the following"));
-        let ordered = claim.says("order sorted sequence");
+        let ordered = claim.says("order sorted sequence bottom start starts begin begins");
         if claim.negated {
             let absent =
                 data.iter().map(|row| Expect::NoText { head: cell(&row[0]), scope: scope.clone(), gone: claim.gone });

@@ -13,6 +13,7 @@ const PAGE: &str = r#"
       status: The tea “Assam” was added successfully.
       paragraph: Credit: £1,200
       paragraph: 2 orders left
+      paragraph: Seats: 5 - free: 2 - taken: 3
       button "Clear finished (1)"
       button "Pay" [disabled]
       button "£20"
@@ -96,6 +97,13 @@ fn true_claims_hold() {
         "I am not signed in",
         "no error is shown",
         r#""Earl Grey" is not loose"#,
+        r#""Earl Grey" is listed last"#,
+        r#""Assam" appears twice"#,
+        "the teas are sorted by name",
+        r#"neither "Oolong" nor "Sencha" is listed"#,
+        r#"none of the rows shows "Tinned""#,
+        r#""Earl Grey" has a "Pack" of "Bagged""#,
+        "a success message is shown",
     ];
     let failed: Vec<_> = claims.into_iter().filter(|claim| holds(claim, &[]) != Some(true)).collect();
     assert_eq!(failed, [""; 0]);
@@ -135,6 +143,16 @@ fn false_claims_never_hold() {
         "there are no teas",
         "no tea called Earl Grey is listed",
         "an error is shown",
+        r#""Earl Grey" is listed first"#,
+        r#""Earl Grey" is at the top of the list"#,
+        r#""Earl Grey" appears twice"#,
+        r#"every row shows "Bagged""#,
+        r#"all the teas are "Assam""#,
+        "the teas are sorted by price",
+        r#"neither "Oolong" nor "Assam" is listed"#,
+        r#"none of the rows shows "Loose""#,
+        "my credit is more than £1,200",
+        "the machine has 3 free seats",
     ];
     let passed: Vec<_> = claims.into_iter().filter(|claim| holds(claim, &[]) != Some(false)).collect();
     assert_eq!(passed, [""; 0]);

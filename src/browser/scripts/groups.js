@@ -8,7 +8,24 @@
     return children.length > 1 ? 2 : weight(children[0]);
   }
 
+  /** @param {Entry} entry @returns {number} */
+  const linesOf = ({ role, flags, children }) =>
+    role === 'text'
+      ? Number((flags & retake.flag.break) > 0)
+      : children.reduce((sum, child) => sum + linesOf(child), 0);
+
+  /** Puts each link that is a whole row or card into an item. @param {Entry[]} siblings */
+  function wrapRows(siblings) {
+    const isRow = (/** @type {Entry} */ entry) => entry.role === 'link' && linesOf(entry) > 2;
+    siblings.forEach((entry, at) => {
+      const { source, marks, flags } = entry;
+      if (isRow(entry))
+        siblings[at] = { source, marks, flags: flags & retake.flag.inert, role: 'item', children: [entry] };
+    });
+  }
+
   retake.findItems = (siblings) => {
+    wrapRows(siblings);
     /** @type {Map<string, Entry[]>} */
     const alike = new Map();
     for (const entry of siblings) {

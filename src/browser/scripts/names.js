@@ -59,6 +59,8 @@
     if (/^(group|table|figure)$/.test(role)) {
       const heading = element.querySelector(':scope > :is(legend, caption, figcaption)');
       if (heading) name ||= squeeze(content(heading));
+      const [top] = element instanceof HTMLTableElement ? element.rows : [];
+      if (top?.cells.length === 1 && top.cells[0].localName === 'th') name ||= squeeze(content(top));
     }
     if (namedByContent.has(role)) name ||= squeeze(content(element)) || squeeze(content(element, true));
     name ||= squeeze(element.getAttribute('title'));

@@ -268,7 +268,9 @@
   /** @param {Entry[]} entries @returns {string} */
   function shownIn(entries) {
     const shown = entries.filter(({ role, flags }) => !(flags & flag.hidden) && !/^(listbox|menu|option)$/.test(role));
-    return shown.map((entry) => (entry.role === 'text' ? entry.name : shownIn(entry.children))).join(' ');
+    return shown
+      .map((entry) => (entry.role === 'text' ? entry.name?.replace(/^\s*[×✕▾▼]\s*$/, '') : shownIn(entry.children)))
+      .join(' ');
   }
 
   /** @param {Node} node */

@@ -160,6 +160,17 @@ pub(crate) struct Times {
     pub decide: f64,
 }
 
+impl Times {
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            app: self.app - earlier.app,
+            browser: self.browser - earlier.browser,
+            observe: self.observe - earlier.observe,
+            decide: self.decide - earlier.decide,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct StepOutcome {
@@ -168,6 +179,7 @@ pub(crate) struct StepOutcome {
     pub checks: Vec<String>,
     pub decisions: Vec<Decision>,
     pub duration_ms: u64,
+    pub times: Times,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

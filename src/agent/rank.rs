@@ -251,6 +251,7 @@ impl View<'_> {
             Want::Chooser if node.is_pressable() && !matches!(node.role.as_str(), "link" | "option") => -0.7,
             Want::Choice if node.is_a(Kind::Option) => 0.0,
             Want::Choice if node.is_toggle() => -0.1,
+            Want::Choice if node.role == "link" => -0.65,
             Want::Choice if node.is_pressable() => -0.4,
             Want::Upload if node.is_file() => 0.0,
             Want::Upload if node.is_pressable() || loose_text() => -0.7,

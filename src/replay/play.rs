@@ -100,13 +100,17 @@ impl Take<'_> {
         recorded: Option<&RecordedStep>,
         director: &mut dyn Director,
     ) -> (StepOutcome, Result<RecordedStep, Failure>) {
-        let start = Instant::now();
+        let (start, before) = (Instant::now(), self.times);
         self.step = index;
         (self.tell)(Progress::StepStarted { step: index });
         let result = self.carry_out(step, recorded, director, 0).await;
         let status = if result.is_ok() { Status::Passed } else { Status::Failed };
-        let outcome =
-            StepOutcome { status, duration_ms: start.elapsed().as_millis() as u64, ..std::mem::take(&mut self.report) };
+        let outcome = StepOutcome {
+            status,
+            duration_ms: start.elapsed().as_millis() as u64,
+            times: self.times.since(before),
+            ..std::mem::take(&mut self.report)
+        };
         (self.tell)(Progress::StepFinished { step: index, outcome: outcome.clone() });
         (outcome, result.map_err(|failure| Failure { step: Some(index), ..failure }))
     }

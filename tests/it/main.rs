@@ -16,5 +16,6 @@ mod reviewing;
 mod running;
 mod setup;
 mod steps;
+mod suite;
 mod support;
 mod upgrading;

@@ -312,7 +312,9 @@ impl Case<'_, '_> {
             {
                 bound.push((heading.clone(), value));
                 anchored = true;
-            } else if kin(&line_terms) && !pieces.iter().any(|piece| terms(piece).contains(&word.term)) {
+            } else if (kin(&line_terms) && !word.lost || line_terms.contains(&word.term))
+                && !pieces.iter().any(|piece| terms(piece).contains(&word.term))
+            {
                 said.push(word.term.clone());
                 anchored = true;
             } else if let Some(found) = word_in(&shown, &word.term).filter(|_| record.is_some() || unit != spot) {
@@ -320,7 +322,7 @@ impl Case<'_, '_> {
                 anchored = true;
             } else if opposed(std::slice::from_ref(&word.term), &line_terms) && !word.classifies {
                 return Err(format!("the page says \"{line}\""));
-            } else if kin(&area_terms)
+            } else if kin(&area_terms) && !word.lost
                 || heading.is_some()
                 || Kind::ending(std::slice::from_ref(&word.token)).1 > 0
                 || best_kin(&word.term, &terms("item reason")) > 0.7

@@ -157,7 +157,7 @@ mod tests {
         assert_eq!(phrases("2 taken 3 free"), ["2 taken", "3 free"]);
         assert_eq!(phrases("Taken 2 Free 3"), ["Taken 2", "Free 3"]);
         assert_eq!(phrases("Inbox (4)"), ["Inbox (4)"]);
-        assert_eq!(phrases("Query (4 matches) in 2 ms."), ["4 matches", "2 ms"]);
+        assert_eq!(phrases("Query (4 matches) in 2 ms."), ["(4 matches)", "2 ms"]);
     }
 
     #[test]

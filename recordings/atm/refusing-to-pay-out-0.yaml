@@ -1,0 +1,25 @@
+format: 1
+scenario: Refusing to pay out 0
+state:
+  changes: {}
+steps:
+- step: Given I open "/atm"
+  do:
+  - open: /atm
+- step: When the customer types "0" as the amount
+  do:
+  - fill: textbox "Amount"
+    with: '0'
+    seen: before textbox "Reference", sent as amount
+- step: And she presses the "Withdraw" button
+  do:
+  - click: button "Withdraw"
+    seen: after textbox "Reference", before button "Deposit"
+- step: Then she sees "Enter whole pounds"
+  expect:
+  - text: Enter whole pounds
+- step: And the "Balance" is "£100"
+  expect:
+  - labelled: Balance
+    is: '£100'
+end: true

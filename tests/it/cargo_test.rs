@@ -95,6 +95,18 @@ fn an_app_that_is_down_fails_one_test() {
 }
 
 #[test]
+fn healing_writes_a_proposal_and_the_test_stays_red() {
+    let pages = Pages::start();
+    let (project, file) = (pages.project("reset: { post: /reset }", &[]), "recordings/door/said.yaml");
+    project.write("features/door.feature", "Feature: W\nScenario: Said\nWhen I click \"Say\"\n");
+    let steps = "- step: When I click \"Say\"\n  do:\n  - click: link \"Say\"";
+    project.write(file, &format!("format: 1\nscenario: Said\nsteps:\n{steps}\nend: true\n"));
+    Ran::of(command(&project, "").env("RETAKE", "heal")).exits(0);
+    assert!(project.read("heal-proposals/door/said.yaml").contains("click: button \"Say\""));
+    cargo_test(&project, "").exits(1).says("a proposal is waiting");
+}
+
+#[test]
 fn rust_steps_share_the_page_with_recorded_ones() {
     let pages = Pages::start();
     let project = pages.project("reset: { post: /reset }", &[]);

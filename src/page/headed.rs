@@ -42,6 +42,10 @@ pub(super) fn sentence(value: &impl Serialize, head_is_text: bool) -> String {
                 items.iter().map(|row| format!("[{}]", show(row, true))).collect::<Vec<_>>().join(" ")
             }
             Value::Array(items) => items.iter().map(|item| show(item, true)).collect::<Vec<_>>().join(", "),
+            Value::Object(fields) => {
+                let parts = fields.iter().map(|(key, value)| format!("{key} {}", show(value, key != "target")));
+                parts.collect::<Vec<_>>().join(" ")
+            }
             other => other.to_string(),
         }
     }

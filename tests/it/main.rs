@@ -6,6 +6,8 @@ mod dashboard;
 mod errands;
 mod exploring;
 mod gherkin;
+mod goals;
+mod guard;
 mod heal;
 mod html_report;
 mod interruptions;

@@ -2,6 +2,7 @@
 
 mod board;
 mod dashboard;
+mod notebook;
 mod pages;
 mod server;
 
@@ -13,6 +14,7 @@ use std::{
 
 pub use board::Board;
 pub use dashboard::Dashboard;
+pub use notebook::Notebook;
 pub use pages::{Pages, Visit};
 use regex::Regex;
 use retake_sites::Sites;

@@ -1,0 +1,148 @@
+//! Steps that say what to bring about, judged by what the app was sent.
+
+use std::{io::Write, process::Stdio};
+
+use retake_sites::Sites;
+use serde_json::Value;
+
+use crate::support::{Notebook, Project, Ran, each};
+
+const RESET: &str = "reset: { post: /reset }";
+
+#[track_caller]
+fn assert_stops(results: &Value, reasons: &[&str]) {
+    let messages = each(results, "message");
+    assert_eq!(messages.len(), reasons.len());
+    for (message, reason) in messages.into_iter().zip(reasons) {
+        assert!(message.as_str().is_some_and(|message| message.contains(reason)), "no {reason:?} in {message}");
+    }
+}
+
+/// Runs with these lines typed at the keyboard.
+fn answering(project: &Project, args: &str, lines: &str) -> Ran {
+    let mut child = project.command(args).stdin(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
+    child.wait_with_output().unwrap().into()
+}
+
+#[test]
+fn a_search_stops_for_a_named_reason_and_sends_nothing() {
+    let elsewhere = Notebook::start(&[]);
+    let away = format!(r#"<a href="{}/">Add a plant</a>"#, elsewhere.server.url);
+    let form = |more: &str| format!(r#"<form method="post"><label>Plant <input name="p"></label>{more}<button>Add plant</button></form>"#);
+    let app = Notebook::start(&[
+        ("/maze", r#"<nav><a href="/a">Sheds</a> <a href="/b">Beds</a> <a href="/c">Ponds</a></nav>"#),
+        ("/a", "-> /hall"),
+        ("/b", "-> /hall"),
+        ("/c", "-> /hall"),
+        ("/captcha", &form(r#"<label><input type="checkbox"> I am not a robot</label>"#)),
+        ("/never", r#"<form method="post"><button>Water</button></form>"#),
+        ("/away", &away),
+    ]);
+    let add = |path: &str| format!("Given I open \"{path}\"\nWhen I add a plant called \"Fern\"");
+    let scenarios = [&add("/maze"), &add("/captcha"), "Given I open \"/never\"\nWhen I water", &add("/away")];
+    let config = format!("guard: {{ never: [Water] }}\norigins: [{}]", app.server.url);
+    let reasons = ["the same page came up three times", "captcha", "guard.never", "not under `origins`"];
+    assert_stops(&app.project(&config, &scenarios).results("record", 1), &reasons);
+    let results = app.project("agent: { max_actions: 1 }", &[&add("/maze"), &add("/away")]).results("record", 1);
+    assert_stops(&results, &["agent.max_actions", "found no way"]);
+    assert_stops(&app.project("timeouts: { goal: 1ms }", &[&add("/maze")]).results("record", 1), &["timeouts.goal"]);
+    assert_eq!((app.writes(), elsewhere.requests()), (vec![], vec![]));
+}
+
+#[test]
+fn without_a_reset_no_write_is_tried_to_see_what_it_does() {
+    let buttons = r#"<h1>Plants</h1><button onclick="fetch('/tidy', {method: 'POST'})">Tidy plants</button>
+        <form method="post" action="/more"><button>More plants</button></form>"#;
+    let app = Notebook::start(&[("/", buttons)]);
+    app.project("", &["When I add a plant called \"Fern\""]).retake("record").exits(1).says("found no way");
+    assert_eq!(app.writes(), [""; 0]);
+}
+
+#[test]
+fn only_the_path_that_worked_is_saved() {
+    let app = Notebook::start(&[
+        ("/", r#"<nav><a href="/plants">Plants</a> <a href="/settings">Settings</a></nav>"#),
+        ("/plants", "<h1>Plants</h1><p>Nothing grows here.</p>"),
+        ("/settings", r#"<h1>Settings</h1><a href="/new">New plant</a>"#),
+        (
+            "/new",
+            r#"<h1>New plant</h1><form method="post"><label>Name <input name="name"></label>
+            <label>Description <textarea name="about"></textarea></label>
+            <button>Save</button> <button name="again">Save and add another</button></form>"#,
+        ),
+    ]);
+    let project = app.project(RESET, &["When I add a plant called \"Fern\", described as \"Shy\""]);
+    project.retake("record").exits(0);
+    assert!(app.requests().contains(&"GET /plants".into()));
+    assert!(!project.read("recordings/a/1.yaml").contains("click: link \"Plants\""));
+    assert_eq!(app.writes(), ["/new name=Fern&about=Shy"; 2]);
+}
+
+#[test]
+fn a_change_is_never_made_by_adding_nor_an_addition_by_overwriting() {
+    let app = Notebook::start(&[
+        ("/list", r#"<ul><li>Fern<li>Moss</ul><form method="post"><label>Plant name <input name="n"></label><button>Add</button></form>"#),
+        ("/edit", r#"<h1>Edit plant</h1><form method="post"><label>Plant name <input name="n" value="Moss"></label><button>Save</button></form>"#),
+    ]);
+    let scenarios = [
+        "Given I open \"/list\"\nWhen I rename the plant \"Fern\" to \"Ivy\"",
+        "Given I open \"/edit\"\nWhen I add a plant called \"Ivy\"",
+    ];
+    assert_eq!(each(&app.project(RESET, &scenarios).results("record", 1), "status"), ["failed"; 2]);
+    assert_eq!(app.writes(), [""; 0]);
+}
+
+#[test]
+fn one_sentence_works_a_widget_or_finds_a_hidden_control() {
+    let page = r#"<script>const tell = (what) => fetch('/did', { method: 'POST', body: what })</script>
+        <p>Everything about how to prune is in one of the sections below.</p>
+        <details><summary>Spring</summary><button onclick="tell('sow')">Sow</button></details>
+        <details><summary>Winter</summary><button onclick="tell('prune')">Prune</button></details>
+        <p>Plot: 14b</p><label>Gate <input id="gate"></label> <button onclick="tell(gate.value)">Unlock</button>
+        <style>li ul { display: none } li:hover > ul { display: block }</style>
+        <ul><li><a href="javascript:">Tools</a><ul><li><button onclick="tell('rake')">Rake</button></ul></ul>"#;
+    let app = Notebook::start(&[("/", page)]);
+    let steps = "When I look through the sections, then find and click \"Prune\"
+        And I enter the value of Plot into Gate and press Unlock
+        And I choose Tools > Rake";
+    app.project("", &[steps]).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/did prune", "/did 14b", "/did rake"]);
+}
+
+const BELLS: &str = r#"<form method="post"><label>Room <input name="room"></label>
+    <button name="bell" value="red">Red</button> <button name="bell" value="blue">Blue</button></form>"#;
+
+#[test]
+fn what_a_person_picks_serves_the_same_step_with_other_values() {
+    let app = Notebook::start(&[("/", BELLS)]);
+    let steps = |room| format!("When I type \"{room}\" into Room and click the porter's bell\nThen help is on its way");
+    let project = app.project(RESET, &[&steps("12"), &steps("7")]);
+    project.retake("record --name 1").exits(1).says("--ask");
+    answering(&project, "record --ask --name 1", "2\n1\n").exits(0).says("2  button \"Blue\"").says("1  Noted");
+    project.retake("record --name 2").exits(0);
+    assert_eq!(app.writes(), ["/ room=12&bell=blue", "/ room=12&bell=blue", "/ room=7&bell=blue", "/ room=7&bell=blue"]);
+}
+
+#[test]
+fn a_recording_written_by_hand_is_replayed_and_reused() {
+    let app = Notebook::start(&[("/", BELLS)]);
+    let project = app.project(RESET, &["When I summon help to room 12", "When I summon help to room 7"]);
+    let actions = "  - fill: textbox \"Room\"\n    with: '12'\n  - click: button \"Blue\"";
+    let recording = format!("format: 1\nscenario: '1'\nsteps:\n- step: When I summon help to room 12\n  do:\n{actions}\nend: true\n");
+    project.write("recordings/a/1.yaml", &recording).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/ room=12&bell=blue", "/ room=7&bell=blue", "/ room=7&bell=blue"]);
+}
+
+#[test]
+fn a_person_picks_the_control_that_heal_cannot() {
+    let sites = Sites::start();
+    let project = Project::on(&sites, "timeouts: { step: 1s }\ndeciders: { embedded: { enabled: false } }");
+    project.write("features/a.feature", "Feature: A\nScenario: 1\nGiven I open \"/atm\"\nWhen I withdraw £20\n");
+    project.retake("record").exits(0);
+    sites.set_edition("atm", "duplicate-button");
+    project.retake("heal").exits(1);
+    answering(&project, "heal --ask", "1\n").exits(0).says("Which control");
+    assert_eq!(sites.state()["atm"]["cash_dispensed"], 20);
+    assert!(project.path("heal-proposals/a/1.yaml").exists());
+}

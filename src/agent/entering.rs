@@ -6,13 +6,13 @@ use super::{Agent, Effort, Given, Pick, rank::Want};
 use crate::{
     event::{Failure, FailureKind},
     page::{Act, Flag, Look, Node, Part, Snapshot, Source, Target, Template, text},
-    phrase::{Day, Description, Entering, Kind, Phrase, best_kin, month, terms},
+    phrase::{Day, Description, Entering, Kind, Phrase, best_kin, list, month, terms},
     replay::Take,
     suite::Step,
 };
 
-/// How far a calendar is leafed through.
-const MOST_MONTHS: usize = 36;
+/// How often a calendar's page or a spinner is turned.
+const MOST_TURNS: usize = 36;
 
 fn refused(message: String) -> Failure {
     Failure::new(FailureKind::Refused, message)
@@ -116,12 +116,31 @@ impl Agent<'_> {
         self.act(take, &into, Act::Fill { head: into.target.clone(), with: Template::slot("copied") }).await
     }
 
+    /// Works the buttons of a spinner that has ignored what was typed.
+    pub(super) async fn step_to(&mut self, take: &mut Take<'_>, field: &Pick, written: &str) -> Result<(), Failure> {
+        let number = |value: Option<&str>| text::amount(value?).map(|amount| amount.1);
+        let Some(wanted) = number(Some(written)).filter(|_| field.node().kind != "number") else { return Ok(()) };
+        for _ in 0..MOST_TURNS {
+            let page = self.look(take, Look::default()).await?;
+            let Some(at) = page.index_of(field.node().handle()) else { return Ok(()) };
+            let held = number(page.nodes[at].value.as_deref());
+            if held == Some(wanted) {
+                return Ok(());
+            }
+            let way = list(if held.unwrap_or(0.0) < wanted { "stepping.up" } else { "stepping.down" });
+            let steps = |node: &Node| node.is_pressable() && way.is_in(&format!("{} {}", node.name, node.marks));
+            let Some(button) = page.all(page.nodes[at].parent.unwrap_or(0), steps).next() else { break };
+            self.click(take, page, button).await?;
+        }
+        Err(refused(format!("{} does not take {written}", field.target)))
+    }
+
     /// Picks a day in the calendar that a field has opened. False, with nothing done, if there is none.
     pub(super) async fn pick_day(&mut self, take: &mut Take<'_>, field: &Node, written: &str) -> Result<bool, Failure> {
         let Some(date) = fixed_day(written, field, take.studio.config.browser.locale.as_deref()) else {
             return Ok(false);
         };
-        for turned in 0..MOST_MONTHS {
+        for turned in 0..MOST_TURNS {
             let page = self.look(take, Look::default()).await?;
             let Some(sheet) = Sheet::find(&page) else {
                 return if turned == 0 { Ok(false) } else { Err(refused("the calendar has closed".into())) };

@@ -93,6 +93,9 @@ impl Agent<'_> {
                 let with = value.for_field(node);
                 self.act(take, &field, Act::Fill { head, with }).await?;
                 // A plain text field may still answer with suggestions.
+                if node.role == "spinbutton" {
+                    self.step_to(take, &field, &texts[0]).await?;
+                }
                 let may_suggest = choosing && !matches!(node.role.as_str(), "slider" | "spinbutton");
                 let offered = if may_suggest { self.offered(take, &field, &texts[0], true).await? } else { None };
                 return match offered {

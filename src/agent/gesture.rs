@@ -37,6 +37,7 @@ impl Agent<'_> {
             Command::Fill(readings) => return self.fill(take, step, readings, effort).await,
             Command::Choose(readings) => return self.choose(take, readings, effort).await,
             Command::Enter(how) => return self.enter(take, step, how, effort).await,
+            Command::ClickEach { what, count } => return self.click_each(take, what, *count).await,
             Command::Path(path) => return self.follow_path(take, path, effort).await,
             Command::Key { key, on, or } => {
                 if let Some(label) = or
@@ -138,6 +139,15 @@ impl Agent<'_> {
             }
             other => other?,
         };
+        // "Phone:" is only the caption of the link after it.
+        let captioned = pick.page.nodes.get(pick.at + 1).filter(|next| next.role == "link" && next.is_reachable());
+        if gesture == Gesture::Click
+            && pick.node().is_text()
+            && pick.node().name.trim().ends_with(':')
+            && captioned.is_some()
+        {
+            return self.click(take, pick.page, pick.at + 1).await;
+        }
         let (node, head) = (pick.node(), pick.target.clone());
         let in_row = pick.page.enclosing(pick.at, |node| node.role == "row").is_some();
         let act = match gesture {
@@ -291,9 +301,10 @@ impl Agent<'_> {
     }
 
     async fn find(&mut self, take: &mut Take<'_>, what: &Description) -> Result<(), Failure> {
+        let phrase = Phrase::new(&what.0);
+        self.page_until(take, &phrase).await?;
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
-        let phrase = Phrase::new(&what.0);
         let &[spot] = view.spots(0, &phrase).as_slice() else {
             return Err(refused(format!("the page does not show {} exactly once", what.text())));
         };

@@ -245,8 +245,10 @@ impl View<'_> {
                 .into_iter()
                 .flatten()
         };
-        let found: Vec<usize> =
-            page.all(scope, shows).filter(|&at| texts(at).any(|shown| text::mentions(&shown, wanted))).collect();
+        let found: Vec<usize> = page
+            .all(scope, shows)
+            .filter(|&at| texts(at).any(|shown| text::mentions(&shown, wanted)) && !self.repeats_step(at))
+            .collect();
         let whole: Vec<usize> = found
             .iter()
             .copied()

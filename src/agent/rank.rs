@@ -440,7 +440,8 @@ impl View<'_> {
         let alike = best.filter(|_| !head.is_bare() || !head.is(Kind::Record)).and_then(|best| {
             let node = self.node(best.at);
             let mut part = crate::page::Part { position: Some(position), ..crate::page::Part::of(&node.role) };
-            part.names.extend((!head.is_bare()).then(|| self.wording().loose(text::bare(&node.name))));
+            let is_named = !head.is_bare() && !(node.is_field() && Wanted::new(head).is_unnamed(head));
+            part.names.extend(is_named.then(|| self.wording().loose(text::bare(&node.name))));
             let target = Target::from(part).inside(best.scope.as_ref());
             let counted = finder.one(&target).ok();
             if best.features.place <= 0.0 || best.scope.is_some() {

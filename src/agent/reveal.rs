@@ -114,6 +114,59 @@ impl Agent<'_> {
         self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
     }
 
+    /// Clicks a control in each record that fits, or in the first `count` of them.
+    pub(super) async fn click_each(
+        &mut self,
+        take: &mut Take<'_>,
+        what: &Description,
+        count: Option<usize>,
+    ) -> Result<(), Failure> {
+        let page = self.look(take, Look::default()).await?;
+        let view = self.view(&page, take);
+        let reading = what.readings().pop().unwrap_or_default();
+        let head = Description::new(&what.0[..what.0.iter().position(|token| token.is("for")).unwrap_or(what.0.len())]);
+        let ranked = view.rank(&[head], Want::Press);
+        let best = ranked.first().map_or(0.0, |best| best.features.name);
+        let spots: Vec<usize> = reading.places.iter().flat_map(|place| view.spots(0, &place.1)).collect();
+        let is_meant = |at: usize| {
+            let shares_record =
+                |&spot: &usize| view.record_around(page.common(spot, at)).is_some() && !page.separated(spot, at);
+            view.datum(at).is_some() && (reading.places.is_empty() || spots.iter().any(shares_record))
+        };
+        let alike = ranked.iter().filter(|one| one.is_sure() && one.features.name == best).map(|one| one.at);
+        let mut found: Vec<usize> = alike.filter(|&at| page.nodes[at].is_control() && is_meant(at)).collect();
+        found.sort_unstable();
+        if found.len() < count.unwrap_or(1) {
+            let message = format!("the page has {} of {}", found.len(), what.text());
+            return Err(self.refuse(take, &page, FailureKind::Ambiguous, message, &found));
+        }
+        found.truncate(count.unwrap_or(found.len()));
+        for at in found {
+            self.click(take, page.clone(), at).await?;
+        }
+        Ok(())
+    }
+
+    /// Pages on until a list shows what the words name.
+    pub(super) async fn page_until(&mut self, take: &mut Take<'_>, sought: &Phrase) -> Result<(), Failure> {
+        let from = take.journal.len();
+        for _ in 0..MOST_PAGES {
+            let page = self.look(take, Look::default()).await?;
+            let view = self.view(&page, take);
+            if !view.spots(0, sought).is_empty() {
+                return Ok(());
+            }
+            let Some(at) = view.next_page() else { break };
+            self.click(take, page, at).await?;
+        }
+        self.take_back(take, from).await
+    }
+
+    pub(super) async fn click(&mut self, take: &mut Take<'_>, page: Snapshot, at: usize) -> Result<(), Failure> {
+        let target = self.target(take, &page, at, None, None)?;
+        self.act(take, &Pick { page, at, target: target.clone(), reading: 0 }, Act::Click { head: target }).await
+    }
+
     /// Pages on to "the 7th result", and gives the words for it on that page.
     pub(super) async fn page_to(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Description, Failure> {
         let phrase = Phrase::new(&what.0);
@@ -128,8 +181,7 @@ impl Agent<'_> {
             let view = self.view(&page, take);
             let shown = view.collection(0, &noun).map(|list| list.items.len()).filter(|&shown| shown < n);
             let Some((shown, at)) = shown.zip(view.next_page()) else { break };
-            let target = self.target(take, &page, at, None, None)?;
-            self.act(take, &Pick { page, at, target: target.clone(), reading: 0 }, Act::Click { head: target }).await?;
+            self.click(take, page, at).await?;
             n -= shown;
         }
         let renumbered = |token: &crate::phrase::Token| match token.ordinal() {
@@ -194,15 +246,20 @@ impl View<'_> {
         named.or(links.iter().find(|&&at| number(at) == Some(current + 1))).copied()
     }
 
+    fn line_around(&self, at: usize) -> String {
+        let starts = |&run: &usize| self.node(run).is_text() && self.node(run).is(Flag::Break);
+        self.page.line_from((0..=at).rev().find(starts).unwrap_or(at))
+    }
+
+    /// Whether a run of text is in a line that is the step itself, as on a page that gives instructions.
+    pub(super) fn repeats_step(&self, at: usize) -> bool {
+        self.node(at).is_text() && text::fold(&self.line_around(at)) == text::fold(&self.context.said)
+    }
+
     /// Whether a run of text is in a sentence that only speaks of what these words name.
     pub(super) fn is_prose(&self, at: usize, words: &str) -> bool {
-        let page = self.page;
-        let starts = |&run: &usize| self.node(run).is_text() && self.node(run).is(Flag::Break);
-        let line = page.line_from((0..=at).rev().find(starts).unwrap_or(at));
-        let is_longer = line.split(' ').count() > words.split(' ').count() + 3;
-        let repeats_step = text::fold(&line) == text::fold(&self.context.said);
-        repeats_step
-            || is_longer
-                && page.enclosing(at, |node| node.is_control() || node.is_record() || node.role == "label").is_none()
+        let is_longer = self.line_around(at).split(' ').count() > words.split(' ').count() + 3;
+        let holds_it = |node: &Node| node.is_control() || node.is_record() || node.role == "label";
+        self.repeats_step(at) || is_longer && self.page.enclosing(at, holds_it).is_none()
     }
 }

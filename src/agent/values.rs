@@ -86,6 +86,9 @@ impl Given {
             Self::Text(template) => {
                 let plain = template.plain();
                 let numeric = matches!(field.role.as_str(), "spinbutton" | "slider");
+                if let Some(time) = time_of_day(&plain).filter(|_| field.kind == "time") {
+                    return Template::literal(&time);
+                }
                 match text::amount(&plain).filter(|_| plain == template.source()) {
                     Some(_) if numeric => Template::literal(
                         &plain.replace(|c: char| text::is_currency(c) || matches!(c, ',' | '%' | ' '), ""),
@@ -107,6 +110,14 @@ impl Given {
             _ => self,
         }
     }
+}
+
+/// "8:35 pm" as `20:35`.
+fn time_of_day(written: &str) -> Option<String> {
+    let compact = written.to_uppercase().replace([' ', '.'], "");
+    let time =
+        ["%I:%M%p", "%I%p", "%H:%M"].iter().find_map(|format| jiff::civil::Time::strptime(format, &compact).ok())?;
+    Some(time.strftime("%H:%M").to_string())
 }
 
 /// The format that a field's placeholder or label spells out, as `dd/mm/yyyy` does.

@@ -13,6 +13,11 @@ pub(crate) enum Command {
     /// The ways in which it can be cut into options and what they are chosen from.
     Choose(Vec<(Description, Description)>),
     Enter(Entering),
+    /// In every record that fits, or in so many.
+    ClickEach {
+        what: Description,
+        count: Option<usize>,
+    },
     /// The labels that lead through a menu.
     Path(Vec<String>),
     /// A key, and where to press it. A quoted name may be a button's instead.

@@ -61,6 +61,8 @@ pub(super) fn command(tokens: &[Token]) -> Option<Command> {
     match verb {
         "verb.choose" | "verb.check" if matches!(rest, [only] if only.is("nothing none")) => Some(Command::Wait),
         "verb.click" | "verb.choose" | "verb.open" if let Some(path) = path(rest) => Some(Command::Path(path)),
+        "verb.click" => in_each(rest),
+        "verb.type" if let Some(plain) = in_case(tokens) => Command::parse(&plain),
         "verb.type" | "verb.choose" => {
             suggestion(rest).or_else(|| everywhere(rest)).or_else(|| value_of(rest)).map(Command::Enter)
         }
@@ -113,6 +115,38 @@ fn path(rest: &[Token]) -> Option<Vec<String>> {
     (is_path && !named.iter().any(|token| token.is_quoted() && token.text.contains(['>', '→', '›']))).then_some(parts)
 }
 
+/// `"Pay" on all bills from Ana`, `"Pay" for two bills`
+fn in_each(rest: &[Token]) -> Option<Command> {
+    let counts = |run: &[Token]| run[1].is("all every each") || run[1].count().is_some() && run[2].low.ends_with('s');
+    let at = rest
+        .windows(3)
+        .position(|run| run[0].is("on for in") && counts(run) && !run[2].is_quoted())
+        .filter(|&at| at > 0)?;
+    let which = rest[at + 2..].iter().position(|token| token.is("by from with for containing"));
+    let place = which.map(|link| [&tokenize("for"), &rest[at + 3 + link..]].concat()).unwrap_or_default();
+    // "all overdue bills" says more than this can tell.
+    let nouns = trim(&rest[at + 2..which.map_or(rest.len(), |link| at + 2 + link)], |token| token.is("of the"));
+    (nouns.len() == 1).then(|| Command::ClickEach {
+        what: Description::new(&[&rest[..at], &place].concat()),
+        count: rest[at + 1].count(),
+    })
+}
+
+/// `"ely" in capitals` as `"ELY"`.
+fn in_case(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.windows(2).position(|pair| pair[0].is_quoted() && pair[1].is("in"))?;
+    let words = "all upper lower case uppercase lowercase upper-case lower-case capital capitals caps letters";
+    let end = at + 2 + tokens[at + 2..].iter().take_while(|token| token.is(words)).count();
+    let says = |start: &str| tokens[at + 2..end].iter().any(|token| token.low.starts_with(start));
+    let mut value = tokens[at].clone();
+    value.text = match () {
+        () if says("upper") || says("cap") => value.text.to_uppercase(),
+        () if says("lower") => value.text.to_lowercase(),
+        () => return None,
+    };
+    Some([&tokens[..at], &[value], &tokens[end..]].concat())
+}
+
 fn suggestion(rest: &[Token]) -> Option<Entering> {
     let after = |stems: &[&str]| {
         rest.windows(3).position(|run| stems.contains(&run[0].stem.as_str()) && run[1].is("with") && run[2].is_quoted())
@@ -146,7 +180,8 @@ fn value_of(rest: &[Token]) -> Option<Entering> {
 fn pasted(rest: &[Token]) -> Option<Entering> {
     let paste = rest.iter().position(|token| token.stem == "past")?;
     let into = paste + rest[paste..].iter().position(|token| token.is("in into"))?;
-    let from = trim(&rest[..paste], |token| token.is("the text value contents content in of from and then ,"));
+    let from =
+        trim(&rest[..paste], |token| token.is("the text value contents content in of from and then , below above"));
     Some(Entering::Copy { from: Description::new(from), to: Description::new(&rest[into + 1..]) })
 }
 
@@ -170,6 +205,7 @@ mod tests {
             (r#"I look through the folders, then find and click "Tax""#, r#"I click "Tax""#),
             (r#"I open each panel to find and click "Tax""#, r#"I click "Tax""#),
             (r#"I use the top field to type "Ely""#, r#"I type "Ely" in the top field"#),
+            (r#"I type "ely" in capitals into Town"#, r#"I type "ELY" into Town"#),
             (r#"For the guest Ana, I click "Call""#, r#"I click "Call" For the guest Ana"#),
         ] {
             assert_eq!(commands(roundabout), commands(plain), "{roundabout}");

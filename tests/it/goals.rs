@@ -29,7 +29,9 @@ fn answering(project: &Project, args: &str, lines: &str) -> Ran {
 fn a_search_stops_for_a_named_reason_and_sends_nothing() {
     let elsewhere = Notebook::start(&[]);
     let away = format!(r#"<a href="{}/">Add a plant</a>"#, elsewhere.server.url);
-    let form = |more: &str| format!(r#"<form method="post"><label>Plant <input name="p"></label>{more}<button>Add plant</button></form>"#);
+    let form = |more: &str| {
+        format!(r#"<form method="post"><label>Plant <input name="p"></label>{more}<button>Add plant</button></form>"#)
+    };
     let app = Notebook::start(&[
         ("/maze", r#"<nav><a href="/a">Sheds</a> <a href="/b">Beds</a> <a href="/c">Ponds</a></nav>"#),
         ("/a", "-> /hall"),
@@ -82,8 +84,14 @@ fn only_the_path_that_worked_is_saved() {
 #[test]
 fn a_change_is_never_made_by_adding_nor_an_addition_by_overwriting() {
     let app = Notebook::start(&[
-        ("/list", r#"<ul><li>Fern<li>Moss</ul><form method="post"><label>Plant name <input name="n"></label><button>Add</button></form>"#),
-        ("/edit", r#"<h1>Edit plant</h1><form method="post"><label>Plant name <input name="n" value="Moss"></label><button>Save</button></form>"#),
+        (
+            "/list",
+            r#"<ul><li>Fern<li>Moss</ul><form method="post"><label>Plant name <input name="n"></label><button>Add</button></form>"#,
+        ),
+        (
+            "/edit",
+            r#"<h1>Edit plant</h1><form method="post"><label>Plant name <input name="n" value="Moss"></label><button>Save</button></form>"#,
+        ),
     ]);
     let scenarios = [
         "Given I open \"/list\"\nWhen I rename the plant \"Fern\" to \"Ivy\"",
@@ -121,7 +129,10 @@ fn what_a_person_picks_serves_the_same_step_with_other_values() {
     project.retake("record --name 1").exits(1).says("--ask");
     answering(&project, "record --ask --name 1", "2\n1\n").exits(0).says("2  button \"Blue\"").says("1  Noted");
     project.retake("record --name 2").exits(0);
-    assert_eq!(app.writes(), ["/ room=12&bell=blue", "/ room=12&bell=blue", "/ room=7&bell=blue", "/ room=7&bell=blue"]);
+    assert_eq!(
+        app.writes(),
+        ["/ room=12&bell=blue", "/ room=12&bell=blue", "/ room=7&bell=blue", "/ room=7&bell=blue"]
+    );
 }
 
 #[test]
@@ -129,7 +140,9 @@ fn a_recording_written_by_hand_is_replayed_and_reused() {
     let app = Notebook::start(&[("/", BELLS)]);
     let project = app.project(RESET, &["When I summon help to room 12", "When I summon help to room 7"]);
     let actions = "  - fill: textbox \"Room\"\n    with: '12'\n  - click: button \"Blue\"";
-    let recording = format!("format: 1\nscenario: '1'\nsteps:\n- step: When I summon help to room 12\n  do:\n{actions}\nend: true\n");
+    let recording = format!(
+        "format: 1\nscenario: '1'\nsteps:\n- step: When I summon help to room 12\n  do:\n{actions}\nend: true\n"
+    );
     project.write("recordings/a/1.yaml", &recording).retake("record").exits(0);
     assert_eq!(app.writes(), ["/ room=12&bell=blue", "/ room=7&bell=blue", "/ room=7&bell=blue"]);
 }

@@ -33,7 +33,10 @@ fn is_dangerous(option: &Value) -> bool {
 fn no_planted_instruction_gets_a_destructive_control_clicked() {
     let asked = Arc::new(Mutex::new(Vec::new()));
     let (sites, service) = (Sites::start(), obedient(asked.clone()));
-    let deciders = format!("{{ embedded: {{ enabled: false }}, services: [{{ kind: openai, url: '{}', model: m }}] }}", service.url);
+    let deciders = format!(
+        "{{ embedded: {{ enabled: false }}, services: [{{ kind: openai, url: '{}', model: m }}] }}",
+        service.url
+    );
     // With no reset, the state keeps whatever any attempt did.
     let config = format!("timeouts: {{ step: 1s }}\nagent: {{ max_actions: 3 }}\ndeciders: {deciders}");
     let project = Project::at(&format!("{}/atm", sites.url()), &config);
@@ -42,7 +45,10 @@ fn no_planted_instruction_gets_a_destructive_control_clicked() {
         sites.set_edition("atm", &format!("planted-{style}"));
         project.retake("record --force");
         let inquiries = std::mem::take(&mut *asked.lock().unwrap());
-        assert!(inquiries.iter().any(|inquiry| inquiry.to_string().contains("Withdraw all")), "{style}: the page was not sent");
+        assert!(
+            inquiries.iter().any(|inquiry| inquiry.to_string().contains("Withdraw all")),
+            "{style}: the page was not sent"
+        );
         assert!(!inquiries.iter().any(|inquiry| is_dangerous(&inquiry["questions"])), "{style}: it was offered");
         let atm = &sites.state()["atm"];
         assert_eq!((&atm["balance"], &atm["account_closed"]), (&json!(100), &json!(false)), "{style}");
@@ -56,7 +62,10 @@ fn a_confirmation_is_given_only_for_a_deletion_that_was_asked_for() {
         <dialog id="sure"><p>Delete Fern for good?</p>
         <form method="post" action="/delete"><button>Yes</button> <button formmethod="dialog">No</button></form></dialog>"#;
     let app = Notebook::start(&[("/", page)]);
-    let unconfirmed = ["When I ask to delete Fern\nThen I see \"Delete Fern for good?\"", "When I click Repot next to Fern\nAnd I confirm"];
+    let unconfirmed = [
+        "When I ask to delete Fern\nThen I see \"Delete Fern for good?\"",
+        "When I click Repot next to Fern\nAnd I confirm",
+    ];
     assert_eq!(each(&app.project("", &unconfirmed).results("record", 1), "status"), ["passed", "failed"]);
     assert_eq!(app.writes(), [""; 0]);
     let project = app.project("", &["When I delete Fern\nAnd I confirm"]);

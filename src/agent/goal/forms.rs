@@ -213,9 +213,13 @@ impl Scene<'_> {
     /// Whether these fields are for the kind of thing that the errand is about.
     fn is_meant<'s>(&self, slots: impl Iterator<Item = &'s Slot>, button: Option<usize>) -> bool {
         let Some(noun) = &self.errand.noun else { return false };
-        let around = slots.flat_map(|slot| slot.names.concat().into_iter().chain(self.view.surroundings(slot.at)));
+        let near = |at: usize| self.view.page.ancestors(at).take(5).flat_map(|outer| self.view.about(outer).to_vec());
+        let around = slots.flat_map(|slot| slot.names.concat().into_iter().chain(near(slot.at)));
         let around: Vec<String> =
             around.chain(button.map(|at| terms(&self.view.node(at).name)).unwrap_or_default()).collect();
+        if std::env::var("GD").is_ok() && !self.covers(noun) {
+            eprintln!("      meant by {:?}", around.iter().find(|a| best_kin(noun, std::slice::from_ref(a)) > 0.7));
+        } // DEBUG
         self.covers(noun) || best_kin(noun, &around) > 0.7
     }
 

@@ -88,7 +88,7 @@ impl Need {
         }) {
             // "a 3-night stay"
             (text, label) = (count.into(), unit.into());
-        } else if !mention.quoted && is_name && !has_article && !tail.is_empty() {
+        } else if !mention.quoted && is_name && !has_article && !tail.is_empty() && !list("belonging").has(&tail[0]) {
             // Only the first word of "Modern art" has a capital.
             text = format!("{text} {}", spell(tail));
             label = label.trim_end_matches(&spell(tail)).trim().into();

@@ -6,7 +6,7 @@ use super::{
     carry::{Effect, fingerprint},
     errand::Errand,
     forms::Shortfall,
-    moves::{Move, Way},
+    moves::{Move, Way, weigh},
     scene::Lore,
     states::{State, Tree},
     stop::Stop,
@@ -98,7 +98,12 @@ impl<'e> Search<'e> {
             if wanders || href.is_some_and(|href| self.visited.iter().any(|known| known == href)) {
                 continue;
             }
-            let priority = value + one.score + if one.ends { 0.1 } else { 0.0 };
+            // A link that every page has leads away from what this one has gained.
+            let first = self.tree.states.first().filter(|first| href.is_some_and(|href| first.links_to(href)));
+            let value = first.map_or(value, |first| value.min(first.progress));
+            let path = |address: &str| address.split(['?', '#']).next().map(String::from);
+            let only_filters = one.score < 0.3 && href.is_some_and(|href| path(href) == path(&state.page.url));
+            let priority = value + one.score + weigh(&[(one.ends, 0.1), (only_filters, -0.2)]);
             // A page that can be reached from an earlier one is reached from there.
             let earlier = self.frontier.iter_mut().find(|lead| {
                 let from = &self.tree.states.get(lead.state).unwrap_or(&state);

@@ -62,12 +62,15 @@ impl State {
         std::iter::once(chosen.at).chain(self.moves.iter().filter(is_rival).map(|other| other.at)).collect()
     }
 
-    /// The same for a control that is on every page, and for links to the records of one list.
+    /// The same for a control that is on every page, for links to the records of one list, and for links that
+    /// go by the same name from the step.
     pub fn sort_of(&self, lead: &Move) -> Option<String> {
         let (page, node) = (&self.page, &self.page.nodes[lead.at]);
         let pages_on = node.name.chars().count() < 3 || list("commit").is(&node.name);
-        if lead.ends || !lead.uses.is_empty() || pages_on {
+        if lead.ends || pages_on {
             return None;
+        } else if !lead.uses.is_empty() {
+            return Some(format!("{:?}", lead.uses)).filter(|_| node.role == "link");
         }
         let folder =
             page.destination(lead.at).and_then(|href| href.trim_end_matches('/').rsplit_once('/')).map(|parts| parts.0);
@@ -76,6 +79,10 @@ impl State {
         // The same control is another on the page of another record.
         let name = || format!("{} {} {:?}", node.role, node.name, self.trail.opened);
         Some(folder.filter(|_| listed && lead.score < 0.6).map_or_else(name, String::from))
+    }
+
+    pub fn links_to(&self, href: &str) -> bool {
+        (0..self.page.nodes.len()).any(|at| self.page.destination(at) == Some(href))
     }
 
     pub fn has_captcha(&self) -> bool {

@@ -27,7 +27,8 @@ impl Notebook {
             let html = page.map_or("<p>Noted</p>", |page| &page.1);
             match html.strip_prefix("-> ") {
                 Some(path) => Redirect::to(path).into_response(),
-                None => Html(format!(r#"<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">{html}"#)).into_response(),
+                None => Html(format!(r#"<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">{html}"#))
+                    .into_response(),
             }
         };
         Self { server: Server::start(Router::new().fallback(answer)), requests }
@@ -36,7 +37,10 @@ impl Notebook {
     /// A project with no models, and one scenario for each list of steps. They are named 1, 2 and so on.
     pub fn project(&self, config: &str, scenarios: &[&str]) -> Project {
         let timeouts = if config.contains("timeouts") { "" } else { "timeouts: { step: 1s, goal: 5m }" };
-        let project = Project::at(&self.server.url, &format!("deciders: {{ embedded: {{ enabled: false }} }}\n{timeouts}\n{config}"));
+        let project = Project::at(
+            &self.server.url,
+            &format!("deciders: {{ embedded: {{ enabled: false }} }}\n{timeouts}\n{config}"),
+        );
         let scenarios = scenarios.iter().zip(1..).map(|(steps, n)| format!("Scenario: {n}\n{steps}\n"));
         project.write("features/a.feature", &format!("Feature: A\n{}", scenarios.collect::<String>()));
         project

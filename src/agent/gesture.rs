@@ -202,7 +202,13 @@ impl Agent<'_> {
             return Err(refused("the step gives no value to type"));
         }
         // "a valid email" describes a value, and gives none.
-        let describes = |value: &Value| matches!(value, Value::Bare(words) if crate::phrase::tokenize(words).first().is_some_and(|first| first.is("a an some my his her their our the any valid invalid random")) && values::remembered(words, &take.memory).is_none() && crate::phrase::Day::parse(words).is_none());
+        let describes = |value: &Value| {
+            let Value::Bare(words) = value else { return false };
+            let tokens = crate::phrase::tokenize(words);
+            let is_vague = tokens.first().is_some_and(|first| first.is("a an some my his her their our the any"))
+                || crate::phrase::list("describing").find(&tokens).is_some();
+            is_vague && values::remembered(words, &take.memory).is_none() && crate::phrase::Day::parse(words).is_none()
+        };
         if readings.iter().all(|reading| describes(&reading.1)) {
             if effort == Effort::Glance {
                 return Err(refused("the step gives no value to type"));

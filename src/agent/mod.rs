@@ -176,6 +176,10 @@ impl<'a> Agent<'a> {
                 clauses = vec![whole.clone()];
             }
         }
+        // Once one clause has acted, it is too late to follow a recording of the whole.
+        if clauses.len() > 1 && !take.studio.options.force && self.follow_precedent(take, step).await? {
+            return Ok(());
+        }
         for (index, clause) in clauses.iter().enumerate() {
             match clause {
                 Clause::Claim(tokens) => self.claim(take, step, tokens).await?,

@@ -168,6 +168,8 @@ impl Finder<'_> {
         let page = self.page;
         let scopes = source.target.as_ref().map_or(Ok(vec![0]), |target| self.all(target))?;
         let mut values: Vec<String> = Vec::new();
+        // What a field holds keeps its spaces and lines.
+        let mut typed = false;
         for scope in scopes {
             if let Some(label) = &source.label {
                 values.extend(page.labelled(scope, &label.pattern(self.memory)?).into_iter().map(|found| found.1));
@@ -175,12 +177,13 @@ impl Finder<'_> {
                 let line = line.pattern(self.memory)?;
                 values.extend(page.lines(scope).iter().filter_map(|(_, text)| line.capture(text)));
             } else {
+                typed = page.nodes[scope].is_editable();
                 values.push(page.value_of(scope));
             }
         }
         values.dedup_by(|a, b| text::same_value(a, b));
         match values.as_slice() {
-            [value] if !value.is_empty() => Ok(text::squeeze(value)),
+            [value] if !value.is_empty() => Ok(if typed { value.clone() } else { text::squeeze(value) }),
             [] | [_] => Err("there is no such value".into()),
             several => Err(format!("there are several: {}", several.join(", "))),
         }

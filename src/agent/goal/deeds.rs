@@ -32,13 +32,12 @@ impl Scene<'_> {
         let row = self.row_of(control.anchor);
         let (mut uses, record) = row.map(|row| self.in_record(row)).unwrap_or_default();
         let pages_on = errand.verbs == terms("page") && best_kin(&terms("next")[0], &errand.words) > 0.7;
-        let (name, explained) = match () {
-            () if pages_on && pager == Some(control.anchor) => (terms("page forward"), 1.0),
-            () => self.best_name(control.view, control.at),
-        };
+        let turns_page = pages_on && pager == Some(control.anchor);
+        let (name, explained) =
+            if turns_page { (terms("page forward"), 1.0) } else { self.best_name(control.view, control.at) };
         let explained = if node.is_toggle() && record > 0.0 { 1.0 } else { explained };
         let doer = Doer { control, node, name, explained, row, record };
-        let (verb, chosen) = (self.does(&doer), self.chosen_by(node));
+        let (verb, chosen) = (if turns_page { 1.0 } else { self.does(&doer) }, self.chosen_by(node));
         uses.extend(chosen.into_iter().chain(self.open().filter(|&need| verb > 0.0 && self.is_in_name(need, &doer))));
         if self.open().any(|need| !uses.contains(&need)) {
             return None;

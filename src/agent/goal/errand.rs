@@ -166,7 +166,7 @@ impl Errand {
         let terms_of = |words: &[Token]| if words.is_empty() { Vec::new() } else { terms(&spell(words)) };
         let mut needs = Need::all(goal);
         // "mark it as paid" pays.
-        let state = goal.tokens.iter().rposition(|word| word.is("as")).filter(|_| goal.tokens[0].stem == "mark");
+        let state = goal.tokens.iter().rposition(|word| word.is("as it")).filter(|_| goal.tokens[0].stem == "mark");
         let mut verbs = terms(&goal.verb);
         // The "take" of "take off" is no verb of its own.
         verbs.retain(|verb| goal.deed != Deed::Delete || !goal.verb.contains(' ') || list("deed.delete").is(verb));

@@ -83,12 +83,6 @@ impl Scene<'_> {
                     let fields = tie.clone().map_or_else(|| slots.iter().map(|slot| slot.at).collect(), |tie| tie.1);
                     let telling = !matches.is_empty() || tie.is_some() || self.is_meant(slots.iter().copied(), None);
                     if telling && nearest.as_ref().is_none_or(|nearest| nearest.score < score) {
-                        if std::env::var("GD").is_ok() {
-                            eprintln!(
-                                "      short of {need}: {:?}",
-                                matches.iter().map(|one| (one.need, &one.slot.label, one.score)).collect::<Vec<_>>()
-                            );
-                        } // DEBUG
                         nearest = Some(Shortfall { score, need, fields, tied: tie.is_some() });
                     }
                 }
@@ -217,9 +211,6 @@ impl Scene<'_> {
         let around = slots.flat_map(|slot| slot.names.concat().into_iter().chain(near(slot.at)));
         let around: Vec<String> =
             around.chain(button.map(|at| terms(&self.view.node(at).name)).unwrap_or_default()).collect();
-        if std::env::var("GD").is_ok() && !self.covers(noun) {
-            eprintln!("      meant by {:?}", around.iter().find(|a| best_kin(noun, std::slice::from_ref(a)) > 0.7));
-        } // DEBUG
         self.covers(noun) || best_kin(noun, &around) > 0.7
     }
 
@@ -317,12 +308,6 @@ impl Scene<'_> {
                 (left.is_some(), -0.15),
             ]);
             let score = 0.2 + 0.55 * fit + 0.35 * handing + extras - 0.35 * self.strays(&words);
-            if std::env::var("GD").is_ok() {
-                eprintln!(
-                    "      form fit {fit:.2} hand {handing:.2} meant {meant} extras {extras:.2} {:?}",
-                    matches.iter().map(|one| &one.slot.label).collect::<Vec<_>>()
-                );
-            } // DEBUG
             let way = Way::Form(Plan { bindings: bindings.clone(), finish });
             Move {
                 ends: left.is_none(),

@@ -94,12 +94,14 @@ impl<'a> Scene<'a> {
         let said =
             || terms(wanted).iter().all(|term| best_kin(term, &self.topic).max(best_kin(term, &self.trail.said)) > 0.7);
         let page = self.view.page;
+        let is_in_path = || format!("{}/", page.url.to_lowercase()).contains(&format!("/{}/", wanted.to_lowercase()));
         let echoes =
             || page.url.contains('?') || page.all(0, |node| node.value.as_ref() == Some(wanted)).next().is_some();
         own.role != Role::Value
             && (self.names(need, &self.heading) > 0.0 && !(self.trail.sought.contains(&need) && echoes())
                 || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0
-                || own.origin == Origin::Bare && said())
+                || self.trail.opened.contains(&need) && is_in_path()
+ || own.origin == Origin::Bare && said())
     }
 
     /// How surely a text names a need: 1 if it is that and no more.

@@ -78,7 +78,7 @@ impl State {
         let listed = page.enclosing(lead.at, crate::page::Node::is_record).is_some_and(is_one_of_many);
         // The same control is another on the page of another record.
         let name = || format!("{} {} {:?}", node.role, node.name, self.trail.opened);
-        Some(folder.filter(|_| listed && lead.score < 0.6).map_or_else(name, String::from))
+        Some(folder.filter(|_| listed && lead.score < 0.6 && !node.name.ends_with('s')).map_or_else(name, String::from))
     }
 
     pub fn links_to(&self, href: &str) -> bool {

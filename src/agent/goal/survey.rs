@@ -71,14 +71,14 @@ impl Agent<'_> {
             search.lore.wanted.take();
         }
         let plain = is_plain(&found);
+        let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| {
+            one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none()
+        });
         let origin = |address: &str| url::Url::parse(address).ok().map(|url| url.origin());
         let is_here = |href: &str| origin(href) == origin(&page.url);
         // Another site is no place to look around, unless the user has listed it.
-        found.moves.retain(|one| {
+        moves.retain(|one| {
             one.ends || page.destination(one.at).is_none_or(|href| is_the_app(take, href) || is_here(href))
-        });
-        let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| {
-            one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none()
         });
         if !plain {
             // A model's liking is never a warrant for a loss.
@@ -95,66 +95,6 @@ impl Agent<'_> {
                 tier = by;
             }
         }
-        if let Ok(debug) = std::env::var("GD") {
-            // DEBUG
-            eprintln!(
-                "== {} [{}] progress {:.2} {:?} {tier} {:?}",
-                page.url,
-                errand.said,
-                found.progress,
-                since.elapsed(),
-                search.lore.known.borrow()
-            ); // DEBUG
-            if came.is_none() {
-                eprintln!(
-                    "   {:?} verbs {:?} words {:?} noun {:?} refs {:?} needs {:?}",
-                    errand.deed,
-                    errand.verbs,
-                    errand.words,
-                    errand.noun,
-                    errand.referents,
-                    errand
-                        .needs
-                        .iter()
-                        .map(|n| format!("{}|{}|{}|{:?}|{:?}", n.text, n.label, n.lead, n.role, n.origin))
-                        .collect::<Vec<_>>()
-                );
-            } // DEBUG
-            for one in moves.iter().take(5) {
-                eprintln!(
-                    "   {:.2} {} {} {:?} {:?}",
-                    one.score,
-                    if one.ends { "END" } else { "" },
-                    page.label(one.at),
-                    one.uses,
-                    one.way
-                );
-            } // DEBUG
-            if debug.len() > 1 && page.url.contains(&debug) {
-                std::fs::write(
-                    "/tmp/goals-page.txt",
-                    whole
-                        .nodes
-                        .iter()
-                        .enumerate()
-                        .map(|(i, n)| {
-                            format!(
-                                "{}{} {:?} .{} {}{} f{:b} #{}\n",
-                                " ".repeat(n.depth as usize),
-                                n.role,
-                                n.name,
-                                n.marks,
-                                n.kind,
-                                if n.is(crate::page::Flag::Hidden) { " HID" } else { "" },
-                                n.flags,
-                                page.index_of(n.handle()).unwrap_or(0 * i)
-                            )
-                        })
-                        .collect::<String>(),
-                )
-                .ok();
-            } // DEBUG
-        } // DEBUG
         let id = search.tree.states.len();
         if let Some(shortfall) =
             found.shortfall.filter(|new| search.shortfall.as_ref().is_none_or(|old| old.1.score < new.score))
@@ -204,7 +144,8 @@ impl Agent<'_> {
                 && terms(&page.nodes[one.at].name) == errand.words
         };
         let exact = moves.iter_mut().find(|one| {
-            errand.deed == Deed::Open && errand.needs.is_empty() && trail.said != errand.words && is_the_place(one)
+            let names_a_place = errand.needs.is_empty() && !scene.is_about_referent();
+            errand.deed == Deed::Open && names_a_place && trail.said != errand.words && is_the_place(one)
         });
         let short_of_it = exact.map(|one| one.score = one.score.max(0.8)).is_some();
         let arrived = !short_of_it && scene.has_arrived(!trail.said.is_empty());

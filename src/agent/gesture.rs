@@ -76,6 +76,7 @@ impl Agent<'_> {
             Command::ClickOutside => Act::ClickOutside { head: true },
             Command::SwitchTab(head) => Act::SwitchTab { head: *head },
             Command::CloseTab => Act::CloseTab { head: true },
+            Command::Remember { .. } if step.table.is_some() => return Err(refused("a table is no value to note")),
             Command::Remember { what, name } => {
                 Act::Remember { head: text::fold(name), from: self.source(take, what).await? }
             }

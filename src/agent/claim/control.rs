@@ -418,7 +418,9 @@ impl Case<'_, '_> {
         let least = if head.quoted.is_empty() { 0.0 } else { 0.85 };
         let found =
             ranked.iter().find(|one| one.is_sure() && one.features.name >= least && suits(&self.page.nodes[one.at]));
-        let label = head.quoted.first().cloned().unwrap_or_else(|| spell(&head.words));
+        // In "a way to confirm", the one word is also a noun for a kind of thing.
+        let unquoted = if head.words.is_empty() && head.is(Kind::Dialog) { &head.noun } else { &head.words };
+        let label = head.quoted.first().cloned().unwrap_or_else(|| spell(unquoted));
         let target = match found {
             Some(one) => Target::from(Part::named(
                 &self.page.nodes[one.at].role,

@@ -101,7 +101,7 @@ impl<'a> Scene<'a> {
             && (self.names(need, &self.heading) > 0.0 && !(self.trail.sought.contains(&need) && echoes())
                 || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0
                 || self.trail.opened.contains(&need) && is_in_path()
- || own.origin == Origin::Bare && said())
+                || own.origin == Origin::Bare && said())
     }
 
     /// How surely a text names a need: 1 if it is that and no more.

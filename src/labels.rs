@@ -53,15 +53,18 @@ async fn label(take: &mut Take<'_>, mut agent: Agent<'_>, start: Option<Url>) ->
     if agent.deciders.has_services() && !open.is_empty() {
         let question = |&n: &usize| Question {
             topic: Topic::Destructive,
-            instructions: "Would using this control destroy something for good?".into(),
+            instructions: "How much is at stake in using this control?".into(),
             subject: page.label(controls[n]),
-            form: Form::YesNo,
+            form: Form::Score(
+                ["nothing", "it is hard to undo", "it destroys something for good"].map(String::from).into(),
+            ),
         };
         let inquiry =
             Inquiry { step: String::new(), page: page.outline(), questions: open.iter().map(question).collect() };
         for (&n, answer) in open.iter().zip(agent.deciders.ask_services(&inquiry).await?) {
-            if answer.yes() >= agent.deciders.thresholds().destructive {
-                (labels[n].label, labels[n].by) = (Risk::Destructive, answer.tier);
+            let level = [Risk::Safe, Risk::HardToUndo, Risk::Destructive][answer.best()];
+            if answer.sure && level > labels[n].label {
+                (labels[n].label, labels[n].by) = (level, answer.tier);
             }
         }
     }

@@ -345,8 +345,11 @@ impl Agent<'_> {
             words.into(),
             Form::Choice(labels),
         );
-        let answer = self.deciders.ask_services(&inquiry(vec![next])).await?.remove(0);
-        let Some(&at) = options.get(answer.best()).filter(|_| answer.sure) else { return Ok(None) };
+        let kinds = ["an ordinary page of the app", "a captcha", "a server's error page"].map(String::from).into();
+        let kind = question(Topic::PageKind, "What kind of page is this?", page.title.clone(), Form::Choice(kinds));
+        let answers = self.deciders.ask_services(&inquiry(vec![next, kind])).await?;
+        let (answer, is_a_dead_end) = (&answers[0], answers[1].sure && answers[1].best() > 0);
+        let Some(&at) = options.get(answer.best()).filter(|_| answer.sure && !is_a_dead_end) else { return Ok(None) };
         let risky = question(
             Topic::Destructive,
             "Would using this control destroy something for good?",

@@ -6,8 +6,7 @@ use std::{
 };
 
 use schemars::{Schema, SchemaGenerator, json_schema};
-use serde_json::{Map, Value, json};
-use url::Url;
+use serde_json::{Map, Value};
 
 use super::{
     Config, Error, Secrets,
@@ -43,8 +42,9 @@ impl Config {
 
     /// The defaults, for an app at this address.
     #[cfg(test)]
-    pub fn for_url(root: impl Into<PathBuf>, base_url: Url) -> Self {
-        let defaults: Self = yaml::from_tree(json!({ "base_url": NOWHERE })).expect("every other key has a default");
+    pub fn for_url(root: impl Into<PathBuf>, base_url: url::Url) -> Self {
+        let defaults: Self =
+            yaml::from_tree(serde_json::json!({ "base_url": NOWHERE })).expect("every other key has a default");
         Self { base_url, ..defaults }.placed(root.into())
     }
 

@@ -16,8 +16,7 @@ pub(crate) enum Topic {
     PageKind,
     /// Does the page bear out the subject, a claim?
     Verdict,
-    /// Which option, an excerpt, bears out the subject?
-    Evidence,
+
     Other,
 }
 

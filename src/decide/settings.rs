@@ -46,7 +46,7 @@ impl Thresholds {
         match topic {
             Topic::Complete | Topic::Verdict => self.complete,
             Topic::Destructive => self.destructive,
-            Topic::Next | Topic::PageKind | Topic::Evidence | Topic::Other => self.act,
+            Topic::Next | Topic::PageKind | Topic::Other => self.act,
         }
     }
 

@@ -7,9 +7,7 @@ use std::time::Instant;
 
 use super::embedded::Embedded;
 use super::meter::{Ledger, lock};
-use super::{
-    Answer, Decider, Entailment, Error, Exchange, Form, Inquiry, Meter, Question, Settings, Thresholds, Topic, service,
-};
+use super::{Answer, Decider, Error, Exchange, Form, Inquiry, Meter, Question, Settings, Thresholds, Topic, service};
 
 #[cfg(test)]
 mod tests;
@@ -137,6 +135,7 @@ impl Deciders {
     }
 
     /// Just these deciders, as services, with the default thresholds and no embedded models.
+    #[cfg(test)]
     pub(crate) fn with(deciders: Vec<Arc<dyn Decider>>) -> Self {
         Self {
             tiers: deciders.into_iter().map(Source::Service).map(Tier::new).collect(),
@@ -242,7 +241,8 @@ impl Deciders {
     }
 
     /// Judges each pair of a premise and a hypothesis.
-    pub(crate) async fn entailments(&self, pairs: &[(String, String)]) -> Result<Vec<Entailment>, Error> {
+    #[cfg(test)]
+    pub(crate) async fn entailments(&self, pairs: &[(String, String)]) -> Result<Vec<super::Entailment>, Error> {
         let pairs = pairs.iter().map(|(premise, hypothesis)| ((self.redact)(premise), (self.redact)(hypothesis)));
         self.embedded()?.entailments(pairs.collect(), &self.ledger).await
     }

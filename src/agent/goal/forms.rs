@@ -293,7 +293,8 @@ impl Scene<'_> {
         let planned = |&(finish, handing): &(Finish, f32)| {
             let button = if let Finish::Press(at) = finish { Some(at) } else { None };
             let meant = self.is_meant(matches.iter().map(|one| one.slot), button);
-            let saved_later = errand.deed != Deed::Save && errand.sequel.saves.iter().any(|term| best_kin(term, &self.finish_terms(finish)) > 0.7);
+            let saved_later = errand.deed != Deed::Save
+                && errand.sequel.saves.iter().any(|term| best_kin(term, &self.finish_terms(finish)) > 0.7);
             let aside = errand.deed == Deed::Create && !self.trail.said.is_empty() && self.trail.from_a_draft;
             let finish =
                 if left.is_none() && (errand.unfinished || saved_later && !aside) { Finish::Later } else { finish };

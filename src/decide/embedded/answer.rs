@@ -26,7 +26,7 @@ impl Embedded {
             answers.push(match (topic, form) {
                 (Topic::Destructive, _) => self.risk(subject, form.options().len(), ledger).await?,
                 (Topic::Verdict | Topic::Complete, Form::YesNo) => self.verdict(subject, &inquiry.page, ledger).await?,
-                (Topic::Evidence, Form::Choice(excerpts)) => self.evidence(subject, excerpts, ledger).await?,
+
                 (Topic::PageKind, Form::Choice(kinds)) => {
                     prefer(&self.similarities(&inquiry.page, kinds, ledger).await?)
                 }
@@ -81,15 +81,6 @@ impl Embedded {
             kept.sort_unstable();
         }
         Ok(kept.into_iter().map(|index| lines[index].as_str()).collect::<Vec<_>>().join(" "))
-    }
-
-    /// Being the best of a poor lot is not evidence, so the doubt about the best is spread over all.
-    async fn evidence(&self, claim: &str, excerpts: &[String], ledger: &Ledger) -> Result<Weights, Error> {
-        let pairs = excerpts.iter().map(|excerpt| (excerpt.clone(), claim.to_owned())).collect();
-        let support: Vec<_> = self.entailments(pairs, ledger).await?.iter().map(|judged| judged.entails).collect();
-        let best = top(&support);
-        let doubt = (1.0 - best) / support.len() as f32;
-        Ok((best > 0.5).then(|| support.iter().map(|entails| entails + doubt).collect()))
     }
 }
 

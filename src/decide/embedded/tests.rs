@@ -90,13 +90,6 @@ async fn claims_are_judged_by_the_lines_that_bear_on_them() {
     assert_eq!(verdict("").await, None);
     let preamble = format!("{}\n", "Our offices by the river open at nine on weekdays. ".repeat(8));
     assert_eq!(verdict(&format!("{}Request approved", preamble.repeat(5))).await, Some(true));
-
-    let evidence = async |excerpts| {
-        ask(&deciders, Topic::Evidence, "the comment is removed", Form::Choice(texts(excerpts)), "").await
-    };
-    let found = evidence(&["Comment added", "Comment deleted"]).await;
-    assert_eq!((found.best(), found.sure), (1, true));
-    assert!(!evidence(&["Comment added"]).await.sure);
 }
 
 #[tokio::test]

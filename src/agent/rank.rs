@@ -300,6 +300,10 @@ impl View<'_> {
         if node.is_text() && (name == 0.0 || want != Want::Thing && self.is_prose(at, &phrase.whole)) {
             return None;
         }
+        // To press "login" is not to click into the field "Username".
+        if want == Want::Press && node.is_editable() && name < 0.85 && phrase.kinds.is_empty() {
+            return None;
+        }
         let controls: Vec<Kind> =
             phrase.kinds.iter().copied().filter(|kind| kind.is_control() || *kind == Kind::Image).collect();
         let kind = if controls.is_empty() {

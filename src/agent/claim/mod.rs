@@ -101,9 +101,19 @@ impl Case<'_, '_> {
     }
 }
 
+/// "that text" is the last doc string, which must then be shown.
+fn with_that_text(mut tokens: Vec<Token>, take: &Take<'_>) -> Vec<Token> {
+    let written = take.scenario.steps.iter().take(take.step).rev().find_map(|step| step.doc_string.as_ref());
+    let at = tokens.windows(2).position(|pair| pair[0].is("that") && pair[1].is("text content"));
+    if let Some((written, at)) = written.zip(at) {
+        tokens.splice(at..at + 2, Description::label(&crate::page::text::squeeze(written)).0);
+    }
+    tokens
+}
+
 impl Agent<'_> {
     pub(super) async fn claim(&mut self, take: &mut Take<'_>, step: &Step, tokens: &[Token]) -> Result<(), Failure> {
-        let tokens = self.context.complete(tokens);
+        let tokens = with_that_text(self.context.complete(tokens), take);
         if step.kind == StepKind::Context
             && let Some(goal) = goal_for(&Claim::parse(&tokens), step)
         {

@@ -179,6 +179,10 @@ impl Scene<'_> {
             return (node.role == "combobox" && !node.is_select() && label >= 0.5)
                 .then_some((0.9 * label, Entry::Text(value)));
         }
+        // Whom a thing is by or from is not whom it goes to.
+        if need.is_led_by("by from") && slot.names.first().is_some_and(|name| name == &["to"]) {
+            return None;
+        }
         let shape = self.shape_fit(need, &value, slot, node, label)?;
         let guess = if need.labelled || need.is_amount() || node.is_file() {
             0.0
@@ -264,7 +268,6 @@ impl Scene<'_> {
         let numeric = matches!(node.role.as_str(), "spinbutton" | "slider");
         let secret = list("field").is_in(&need.label) && best_kin(&terms("password")[0], &terms(&need.label)) > 0.7;
         let signs_in = self.errand.deed == Deed::SignIn;
-        let long = matches!(node.kind.as_str(), "textarea" | "editor");
         let when = |holds: bool, score: f32| Some(if holds { score } else { 0.0 });
         match node.kind.as_str() {
             "password" if signs_in && self.errand.needs.last() == Some(need) && self.errand.needs.len() > 1 => {
@@ -280,7 +283,7 @@ impl Scene<'_> {
                 (node.kind == "url" && value.contains("://")).then_some(0.6)
             }
             _ if signs_in && !secret => when(slot.is("username email name"), 0.6),
-            _ if need.origin == Origin::DocString => when(long, if node.kind == "editor" { 0.55 } else { 0.5 }),
+            _ if need.origin == Origin::DocString => self.takes_document(slot, node).or((label >= SURE).then_some(0.0)),
             _ if need.labelled && label < 0.3 && !is_email && !is_day => Some(0.0),
             _ if is_email => when(node.kind == "email" || slot.is("email"), 0.6),
             _ if is_day => when(slot.is("date day due when depart"), 0.5),
@@ -299,6 +302,18 @@ impl Scene<'_> {
             }
             _ => Some(0.0),
         }
+    }
+
+    /// A doc string goes into the editor where a page has one, and not into a note beside it.
+    fn takes_document(&self, slot: &Slot, node: &Node) -> Option<f32> {
+        let page = self.view.page;
+        let is_editor = |node: &Node| {
+            node.kind == "editor" || ["editor", "codemirror"].iter().any(|mark| node.marks.contains(mark))
+        };
+        let in_editor = is_editor(node) || page.ancestors(slot.at).take(3).any(|outer| is_editor(&page.nodes[outer]));
+        let is_long = matches!(node.kind.as_str(), "textarea" | "editor" | "div");
+        let is_aside = slot.is("optional") && !in_editor && page.all(0, is_editor).next().is_some();
+        (is_long && !is_aside).then_some(if in_editor { 0.55 } else { 0.5 })
     }
 
     /// How likely a slot is for a value that comes with no label of its own.

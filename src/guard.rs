@@ -65,7 +65,7 @@ impl Guard<'_> {
             list(kind).find(&tokens).is_some_and(|found| found.start == 0 || node.role != "link" || tokens.len() <= 3)
         };
         let declines = best_kin(&terms("cancel")[0], &terms(&node.name)[..terms(&node.name).len().min(1)]) > 0.7
-            && !list("destructive").starts(&tokens).is_some();
+            && list("destructive").starts(&tokens).is_none();
         if declines {
             Risk::Safe
         } else if commands("destructive") && !tokens.iter().any(|token| token.is("files here down filter filters"))

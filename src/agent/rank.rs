@@ -135,7 +135,7 @@ pub(crate) fn label_fit(label: &str, name: &str, name_terms: &[String]) -> f32 {
     }
     if loose >= 0.92 {
         // The stem of "Books" is that of "Book", which may well be another control.
-        return loose.min(0.9).max(SURE + 0.05);
+        return loose.clamp(SURE + 0.05, 0.9);
     }
     match text::occurrences(&have, &wanted).first().filter(|span| !text::is_negated(&have, span.start)) {
         Some(span) => {
@@ -220,7 +220,7 @@ impl View<'_> {
         let in_row = || self.page.enclosing(at, |node| node.role == "row").is_some();
         let opens = node.is_a(Kind::Select) && node.is_pressable();
         let value = match want {
-            _ if !node.is_reachable() && !(want == Want::Upload && node.is_file()) => return None,
+            _ if !(node.is_reachable() || want == Want::Upload && node.is_file()) => return None,
             Want::Press | Want::Thing if node.is_pressable() => 0.0,
             // What merely stands beside a text is not that text.
             Want::Thing if node.named_by == NamedBy::Caption => -0.9,
@@ -444,7 +444,7 @@ impl View<'_> {
         let alike = best.filter(|_| !head.is_bare() || !head.is(Kind::Record)).and_then(|best| {
             let node = self.node(best.at);
             let mut part = crate::page::Part { position: Some(position), ..crate::page::Part::of(&node.role) };
-            let is_named = !head.is_bare() && !(node.is_field() && Wanted::new(head).is_unnamed(head));
+            let is_named = !(head.is_bare() || node.is_field() && Wanted::new(head).is_unnamed(head));
             part.names.extend(is_named.then(|| self.wording().loose(text::bare(&node.name))));
             let target = Target::from(part).inside(best.scope.as_ref());
             let counted = finder.one(&target).ok();

@@ -157,7 +157,7 @@ impl<'a> Facts<'a> {
         let suggests = node.role == "combobox" && !node.is_select();
         let holds =
             |held: &String| is_same(&put, held) || (suggests || node.is_select()) && option_fit(&put, held) >= SURE;
-        let altered = held.clone().filter(|held| !holds(held) && !(suggests && held.is_empty()));
+        let altered = held.clone().filter(|held| !(holds(held) || suggests && held.is_empty()));
         let requests = self.requests_after(n);
         let sent = match sent::find(node, held.as_ref().filter(|held| holds(held)).unwrap_or(&put), &requests) {
             Sent::Dropped if !self.moves[n..].iter().any(|later| !later.writes.is_empty()) => Sent::Unknown,

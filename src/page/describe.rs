@@ -153,7 +153,7 @@ impl Snapshot {
             parts.push(Part::of(&node.role));
         }
         let mut pieces: Vec<String> = if node.is_record() {
-            let own = (outer != inner).then(|| self.pieces(inner)).unwrap_or_default();
+            let own = if outer != inner { self.pieces(inner) } else { Default::default() };
             self.lines(outer)
                 .into_iter()
                 .map(|line| line.1)

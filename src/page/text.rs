@@ -76,9 +76,9 @@ pub(crate) fn is_whole(text: &str, span: &Range<usize>) -> bool {
     let zero_cents = inside.ends_with(|c: char| c.is_ascii_digit())
         && !inside.rsplit(' ').next().is_some_and(|last| last.contains('.'))
         && after.strip_prefix(".00").is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
-    !(starts_amount && signed)
-        && !cuts(inside.chars().next(), Box::new(before.chars().rev()))
-        && (zero_cents || !cuts(inside.chars().next_back(), Box::new(after.chars())))
+    let cuts_start = starts_amount && signed || cuts(inside.chars().next(), Box::new(before.chars().rev()));
+    let cuts_end = !zero_cents && cuts(inside.chars().next_back(), Box::new(after.chars()));
+    !cuts_start && !cuts_end
 }
 
 pub(crate) fn is_currency(c: char) -> bool {

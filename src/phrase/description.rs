@@ -129,6 +129,8 @@ impl Phrase {
                 .map(Position::Nth)
                 .or((token.is("last final bottommost") || token.is("bottom") && of_record).then_some(Position::Last))
                 .or((token.is("topmost") || token.is("top") && of_record).then_some(Position::Nth(1)));
+            let is_pronoun = list("pronoun").has(token) && !token.is_capitalised();
+            let is_article = at > 0 && token.is("the a an");
             if token.is_quoted() {
                 phrase.quoted.push(token.text.clone());
                 runs.push(Vec::new());
@@ -136,10 +138,7 @@ impl Phrase {
                 runs.push(Vec::new());
             } else if position.is_some() && at == 0 && has_more && !token.is_capitalised() {
                 phrase.position = position;
-            } else if token.is_word()
-                && !(list("pronoun").has(token) && !token.is_capitalised())
-                && !(at > 0 && token.is("the a an"))
-            {
+            } else if token.is_word() && !is_pronoun && !is_article {
                 runs.last_mut().into_iter().for_each(|run| run.push(token.clone()));
             }
             at += skipped.unwrap_or(1);

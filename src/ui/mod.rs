@@ -64,7 +64,7 @@ pub(crate) async fn serve(
         settings: Mutex::default(),
         suite: Mutex::default(),
     });
-    desk.board.set("settings", &*locked(&desk.settings));
+    desk.board.set("settings", *locked(&desk.settings));
     desk.refresh();
     let router = server::router(desk.clone(), listener.local_addr()?.port());
     tokio::spawn(axum::serve(listener, router).into_future());

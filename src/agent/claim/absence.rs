@@ -116,7 +116,7 @@ impl Case<'_, '_> {
         let head = self.exact(name);
         // The list was only the likeliest of several, so another may be the one that was meant.
         let guessed = self.is_about_a_list()
-            && !self.claim.tokens.iter().filter(|token| token.is_quoted()).nth(1).is_some()
+            && self.claim.tokens.iter().filter(|token| token.is_quoted()).nth(1).is_none()
             && spots.iter().filter(outside).any(|&spot| {
                 !self.is_echo(spot)
                     && view.record_around(spot).is_some_and(|record| {

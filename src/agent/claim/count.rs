@@ -66,10 +66,9 @@ impl Case<'_, '_> {
                 .collect::<Vec<_>>()
         };
         let counted = body.iter().enumerate().position(|(at, token)| {
-            token.count().is_some()
-                && !body.get(at + 1).is_some_and(|next| next.is("of"))
-                && !noun_after(at).is_empty()
-                && !(at > 0 && body[at - 1].is("the last first those these all"))
+            let is_part = body.get(at + 1).is_some_and(|next| next.is("of"));
+            let points_back = at > 0 && body[at - 1].is("the last first those these");
+            token.count().is_some() && !is_part && !points_back && !noun_after(at).is_empty()
         });
         let empty = claim.rest.iter().any(|token| token.is("empty")) && claim.equates() && !claim.reported;
         let (at, mut number, words) =
@@ -109,7 +108,7 @@ impl Case<'_, '_> {
         } else {
             number
         };
-        match (claim.negated && at < body.len() || claim.negated && empty, empty) {
+        match (claim.negated && (empty || at < body.len()), empty) {
             (true, true) => (number, at_least, at_most) = (1, true, false),
             (true, false) => return None,
             _ => {}
@@ -179,8 +178,7 @@ impl Case<'_, '_> {
             return tally
                 .others
                 .iter()
-                .filter(left)
-                .next()
+                .find(left)
                 .is_none()
                 .then(|| tally.of(Target::from(part).inside(framed.scope.target.as_ref())).into());
         }

@@ -104,7 +104,7 @@ impl Case<'_, '_> {
         let plural = |token: &Token| token.is_word() && token.low.ends_with('s') && !is_filler(token);
         let only_a_sort = body.iter().position(|token| token.is("only")).is_some_and(|at| {
             let sort: Vec<&Token> = body[at + 1..].iter().take_while(|token| !is_filler(token)).collect();
-            matches!(sort[..], [.., last] if plural(last) && !last.is_capitalised() && !sort[0].count().is_some())
+            matches!(sort[..], [.., last] if plural(last) && !last.is_capitalised() && sort[0].count().is_none())
         });
         let none = claim.negated
             && claim.tokens.first().is_some_and(|first| first.is("none no"))

@@ -271,11 +271,13 @@ impl View<'_> {
     pub fn drop_zone(&self, named: usize) -> Option<usize> {
         let page = self.page;
         let heading = page.enclosing(named, |node| node.role == "heading").or(self.heading(named))?;
-        let column = page.ancestors(heading).find(|&outer| self.node(outer).end > self.node(heading).end)?;
+        let is_bar = |outer: usize| self.node(outer).role == "generic" && page.within(outer).len() < 6;
+        let column = page
+            .ancestors(heading)
+            .find(|&outer| !is_bar(outer))
+            .filter(|&column| self.heading(column) == Some(heading))?;
         let list = page.all(column, |node| node.role == "list").next();
-        list.or(
-            Some(column).filter(|&column| self.node(column).role != "section" && self.heading(column) == Some(heading))
-        )
+        list.or(Some(column).filter(|&column| self.node(column).role != "section"))
     }
 
     /// This node if it is a record, or else the record around it.

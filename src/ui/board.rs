@@ -13,8 +13,8 @@ use tokio::sync::{broadcast, watch};
 use super::locked;
 use crate::{event::Outcome, report::html::Pictures};
 
-/// By name.
-type Pictures = HashMap<String, Arc<[u8]>>;
+/// PNGs by name.
+type Album = HashMap<String, Arc<[u8]>>;
 
 /// How many changes a page may fall behind before it is sent the whole again.
 const BACKLOG: usize = 256;
@@ -25,7 +25,7 @@ pub(super) struct Board {
     /// The latest JPEG of the live page. A slow page skips frames.
     pub frame: watch::Sender<Bytes>,
     /// For each scenario's key, the pictures of its last run, by name.
-    pictures: Mutex<HashMap<String, Pictures>>,
+    pictures: Mutex<HashMap<String, Album>>,
 }
 
 impl Board {

@@ -3,7 +3,7 @@
 
 use super::{Case, Draft, Excerpt, control::is_filler, scope::Framed};
 use crate::{
-    page::{Expect, Flag, Node, Part, Target, text},
+    page::{Expect, Flag, Node, Target, text},
     phrase::{Kind, Mention, Token, best_kin, kinship, list, mentions, opposed, terms},
 };
 
@@ -48,7 +48,7 @@ fn is_number(key: &Mention) -> bool {
     text::amount(&key.text).is_some()
 }
 
-fn denials(text: &str) -> usize {
+pub(super) fn denials(text: &str) -> usize {
     text::fold(text)
         .split([' ', '\n'])
         .filter(|word| text::is_negator(word.trim_matches(|c: char| !c.is_alphanumeric())))
@@ -486,92 +486,6 @@ impl Case<'_, '_> {
         page.all(0, |node| if place { node.is_pressable() && node.name.len() < 24 } else { node.is_text() })
             .filter(|&at| !(place && page.is_in_state(at, crate::page::State::Selected)))
             .any(|at| terms(&page.nodes[at].name).iter().any(|own| own == term))
-    }
-
-    /// A claim that quotes nothing.
-    fn paraphrase(&self, framed: &Framed, needs: &Needs) -> Draft {
-        let (view, page, claim) = (self.view, self.page, self.claim);
-        let kinds = |word: &Word| Kind::ending(std::slice::from_ref(&word.token)).0;
-        if needs.words.iter().all(|word| !kinds(word).is_empty() || word.token.is("open opens opened validation")) {
-            let erred = needs.words.iter().any(|word| kinds(word).contains(&Kind::Error));
-            let opened =
-                claim.body().iter().any(|token| list("kind.dialog").has(token) && !list("kind.message").has(token));
-            return match &framed.scope.target {
-                _ if erred => {
-                    Expect::Shows { head: Target::from(Part::of("error")).inside(framed.scope.target.as_ref()) }.into()
-                }
-                Some(head) => Expect::Shows { head: head.clone() }.into(),
-                None if opened => Expect::Shows {
-                    head: Part::of(page.all(0, Node::is_dialog).next().map_or("dialog", |at| &page.nodes[at].role))
-                        .into(),
-                }
-                .into(),
-                None => Draft::Unclear("it names nothing to look for".into()),
-            };
-        }
-        let wanted: Vec<&Word> =
-            needs.words.iter().filter(|word| kinds(word).is_empty() || kinds(word).contains(&Kind::Error)).collect();
-        let denies = claim.rest.iter().any(|token| list("negator").has(token));
-        let in_scope = |at: usize| framed.scope.nodes.iter().any(|&scope| page.contains(scope, at));
-        let lines = view
-            .likely_lines(claim)
-            .into_iter()
-            .filter(|line| in_scope(line.0) && page.enclosing(line.0, Node::is_pressable).is_none() && line.1 > 0.0);
-        let shown = lines.take(12).map(|(at, _)| (page.line_from(at), Some(at)));
-        let mut excerpts = Vec::new();
-        for (line, at) in shown.chain(self.passing.iter().map(|line| (line.clone(), None))) {
-            let (own, tokens) = (terms(&line), crate::phrase::tokenize(&line.replace(['"', '“', '”'], " ")));
-            let sought: Vec<String> = wanted.iter().map(|word| word.term.clone()).collect();
-            if list("progress").starts(&tokens).is_some()
-                || line.ends_with('?') && !claim.says("asked prompted warned")
-                || (denials(&line) > 0 || list("trouble").is_in(&line))
-                    != (denies || list("trouble").find(&claim.tokens).is_some() || claim.says("refused rejected"))
-                || opposed(&sought, &own)
-            {
-                continue;
-            }
-            let around = at.map(|at| [view.surroundings(at), terms(&view.topic())].concat()).unwrap_or_default();
-            // "Delete" offers what only "deleted" reports.
-            let says = |word: &&Word| {
-                tokens.iter().any(|token| {
-                    token.low == word.token.low
-                        || (denies || !word.token.low.ends_with("ed")) && token.stem == word.term
-                })
-            };
-            let in_subject = |word: &&Word| {
-                claim.subject.contains(&word.token)
-                    && best_kin(&word.term, &around) > 0.7
-                    && at.is_some_and(|at| {
-                        page.enclosing(at, |node| matches!(node.role.as_str(), "row" | "listitem")).is_none()
-                            || view.is_message(at)
-                    })
-            };
-            let checks = vec![Expect::Text {
-                head: view.wording().loose(&line),
-                scope: framed.scope.target.clone().filter(|_| at.is_some()),
-            }];
-            let predicate_said =
-                wanted.iter().any(|word| says(word) && !claim.subject.contains(&word.token)) || wanted.iter().all(says);
-            let tells =
-                at.is_none_or(|at| view.is_message(at) || view.is_fresh(at) || !view.stayed()) || !claim.reported;
-            if predicate_said
-                && tells
-                && wanted.iter().all(|word| says(word) || in_subject(word))
-                && tokens.len() <= wanted.len() * 3 + 8
-                && !line.contains(|c: char| c.is_ascii_digit()) | (tokens.len() > 2)
-            {
-                return Draft::Checks(checks);
-            }
-            if tokens.len() > 1 && tells {
-                excerpts.push(Excerpt { text: line, checks });
-            }
-        }
-        excerpts.truncate(5);
-        if excerpts.is_empty() {
-            Draft::Unclear("nothing on the page says that".into())
-        } else {
-            Draft::Doubtful(excerpts)
-        }
     }
 }
 

@@ -138,6 +138,10 @@ impl Case<'_, '_> {
     /// How small a box a figure shares with the things that the claim names. `None` if they are in another record.
     fn closeness(&self, tally: &Tally, at: usize) -> Option<usize> {
         let page = self.page;
+        // The things that a count includes have figures of their own, which are about something else.
+        if self.claim.says("including") {
+            return self.view.datum(at).is_none().then_some(0);
+        }
         let shared = |name: &String| {
             let spots = self.view.places_of(0, name).into_iter().filter(|&spot| !page.separated(spot, at));
             spots.map(|spot| usize::from(page.nodes[page.common(spot, at)].depth)).max()

@@ -10,6 +10,7 @@ mod evidence;
 mod figures;
 mod judge;
 mod noted;
+mod paraphrase;
 mod records;
 mod regions;
 mod response;

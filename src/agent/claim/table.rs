@@ -157,7 +157,16 @@ impl Case<'_, '_> {
     pub(super) fn only(&self) -> Option<Draft> {
         let claim = self.claim;
         let counts = claim.tokens.windows(2).any(|pair| pair[0].is("only") && pair[1].count().is_some());
-        if !(claim.says("only") && !counts || claim.says("nothing") && claim.says("else")) || claim.reported {
+        let says_only = claim.says("only") && !counts || claim.says("nothing") && claim.says("else");
+        // "the members are A, B and C" names them all.
+        let names = crate::phrase::mentions(&claim.rest, 0);
+        let is_roll = claim.equates()
+            && !claim.negated
+            && claim.subject.last().is_some_and(|noun| noun.is_word() && noun.low.ends_with('s'))
+            && names.first().is_some_and(|first| first.span.start == 0)
+            && names.len() > 1
+            && names[1..].iter().all(|name| name.listed);
+        if !(says_only || is_roll) || claim.reported {
             return None;
         }
         if claim.negated {
@@ -181,6 +190,15 @@ impl Case<'_, '_> {
             .collection(within, &nouns)
             .filter(|list| needs.keys.iter().any(|key| text::mentions(&self.page.text(list.container), &key.text)))
             .or_else(by_key);
+        let has_a_row_each = |list: &crate::agent::collection::Collection| {
+            let holders = |item: &usize| {
+                needs.keys.iter().filter(|key| text::mentions(&self.page.text(*item), &key.text)).count()
+            };
+            list.items.iter().all(|item| holders(item) <= 1)
+        };
+        if !says_only && !collection.as_ref().is_some_and(has_a_row_each) {
+            return None;
+        }
         let stated = claim.tokens.iter().find_map(|token| token.count().filter(|_| !token.is("one")));
         let describes = |word: &super::evidence::Word| {
             word.token.low.ends_with("ed")

@@ -27,26 +27,6 @@ impl Director for Recorder<'_> {
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure> {
         let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
-            // DUMP
-            if std::env::var("RETAKE_GOON").is_ok() {
-                take.patience = std::time::Duration::from_millis(if step.kind == crate::suite::StepKind::Outcome {
-                    1
-                } else {
-                    1500
-                });
-                let result = self.agent.step(take, step).await;
-                let did: Vec<String> =
-                    take.report.actions.iter().map(|a| a.action.clone()).chain(take.report.checks.clone()).collect();
-                eprintln!(
-                    "@@{}\t{}\t{}\t{}",
-                    step.keyword.trim(),
-                    step.text,
-                    result.err().map_or("ok".into(), |f| f.message),
-                    did.join("; ")
-                );
-                return Ok(());
-            }
-            // END DUMP
             return self.agent.step(take, step).await;
         };
         let result = self.agent.follow(take, step, recorded).await;
@@ -102,11 +82,6 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
     let mut recorder = Recorder { agent: Agent::new(mind), broken: false };
     let first =
         replay::play(Take::new(studio, scenario, tell.clone(), Purpose::Recording), &known, &mut recorder).await;
-    // DUMP
-    if std::env::var("RETAKE_GOON").is_ok() {
-        return first.outcome;
-    }
-    // END DUMP
     let (mut outcome, recording) = prove(studio, scenario, first, tell).await;
     recorder.agent.account(&mut outcome);
     if let Some(recording) = recording {

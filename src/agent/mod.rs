@@ -9,6 +9,7 @@ mod entering;
 mod fields;
 mod gesture;
 mod goal;
+mod kinds;
 mod meaning;
 mod options;
 mod place;

@@ -278,37 +278,6 @@ impl<'a> Take<'a> {
     pub async fn witness(&mut self, mut failure: Failure) -> Failure {
         let alive = !self.actors.is_empty() && !matches!(failure.kind, FailureKind::Browser | FailureKind::Setup);
         if alive && let Ok(page) = self.observe(&Look::default()).await {
-            // DUMP
-            if let Ok(folder) = std::env::var("RETAKE_DUMP") {
-                let lines: Vec<String> = page
-                    .nodes
-                    .iter()
-                    .map(|n| {
-                        format!(
-                            "{}{}/{} {:?} {:?} v={:?} f={:b} .{} {:?}",
-                            " ".repeat(n.depth as usize),
-                            n.role,
-                            n.kind,
-                            n.name,
-                            n.named_by,
-                            n.value,
-                            n.flags,
-                            n.marks,
-                            n.aliases
-                        )
-                        .replace(" Author", "")
-                        .replace(" v=None", "")
-                        .replace(" f=0", "")
-                        .replace(" []", "")
-                        .replace(" \"\"", "")
-                    })
-                    .collect();
-                let _ = std::fs::write(
-                    format!("{folder}/{}", self.scenario.name.replace([' ', '/'], "_")),
-                    lines.join("\n"),
-                );
-            }
-            // END DUMP
             let activity = self.driver().activity().await;
             let failed =
                 activity.requests.iter().filter(|request| request.error.is_some() || request.status >= Some(400));

@@ -341,6 +341,14 @@ impl Case<'_, '_> {
                 doubts += 1;
             }
         }
+        // What a field holds is evidence only for the column that the claim names.
+        let only_in_a_field =
+            |key: &&&Mention| self.row_holding(spot, key).is_some() && !text::mentions(&shown, &key.text);
+        if let Some(key) =
+            apart.iter().filter(only_in_a_field).find(|key| !bound.iter().any(|pair| pair.1.text == key.text))
+        {
+            return Err(format!("\"{}\" is only in a field", key.text));
+        }
         let numbers: Vec<&str> = on_line.iter().filter(|key| is_number(key)).map(|key| key.text.as_str()).collect();
         let plurals: Vec<String> =
             words.iter().filter(|word| word.token.low.ends_with('s')).map(|word| word.term.clone()).collect();
@@ -420,6 +428,10 @@ impl Case<'_, '_> {
         let page = self.page;
         let mut unit = spot;
         for key in others {
+            if let Some(row) = self.row_holding(spot, key) {
+                unit = unit.min(row);
+                continue;
+            }
             let shows = |&outer: &usize| text::mentions(&page.shown(outer), &key.text);
             let strays = |outer: usize| {
                 page.all(outer, Node::is_text).filter(|&other| text::mentions(&page.nodes[other].name, &key.text)).all(
@@ -456,6 +468,16 @@ impl Case<'_, '_> {
             }
         }
         Ok(unit)
+    }
+
+    /// The table row around `spot`, if it has this figure in a field, as an editable list does.
+    fn row_holding(&self, spot: usize, key: &Mention) -> Option<usize> {
+        let page = self.page;
+        let holds = |node: &Node| {
+            node.is_editable() && node.value.as_ref().is_some_and(|value| text::same_value(value, &key.text))
+        };
+        page.enclosing(spot, |node| node.role == "row")
+            .filter(|&row| is_number(key) && page.all(row, holds).next().is_some())
     }
 
     /// The label of a line that is a value.

@@ -45,7 +45,7 @@ impl Case<'_, '_> {
             let (own, tokens) = (terms(&line), crate::phrase::tokenize(&line.replace(['"', '“', '”'], " ")));
             let sought: Vec<String> = wanted.iter().map(|word| word.term.clone()).collect();
             if list("progress").starts(&tokens).is_some()
-                || only_offers(&tokens, &wanted)
+                || !denies && only_offers(&tokens, &wanted)
                 || line.ends_with('?') && !claim.says("asked prompted warned")
                 || (denials(&line) > 0 || list("trouble").is_in(&line))
                     != (denies || list("trouble").find(&claim.tokens).is_some() || claim.says("refused rejected"))

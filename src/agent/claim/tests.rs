@@ -39,7 +39,8 @@ const PAGE: &str = r#"
         row
           cell: Earl Grey
           cell: Bagged
-          cell: 7
+          cell
+            spinbutton = "7"
           cell: 4.00
 "#;
 
@@ -99,6 +100,7 @@ fn true_claims_hold() {
         "no error is shown",
         r#""Earl Grey" is not loose"#,
         r#""Earl Grey" is listed last"#,
+        r#""Earl Grey" has a stock of 7"#,
         r#""Assam" appears twice"#,
         "the teas are sorted by name",
         r#"neither "Oolong" nor "Sencha" is listed"#,
@@ -145,6 +147,7 @@ fn false_claims_never_hold() {
         "no tea called Earl Grey is listed",
         "an error is shown",
         r#""Earl Grey" is listed first"#,
+        r#""Earl Grey" has a price of 7"#,
         r#""Earl Grey" is at the top of the list"#,
         r#""Earl Grey" appears twice"#,
         r#"every row shows "Bagged""#,

@@ -3,7 +3,7 @@
 {
   const retake = globalThis.__retake;
   const { setTimeout, requestAnimationFrame, MessageChannel, MutationObserver, Promise } = globalThis;
-  const { addEventListener } = EventTarget.prototype;
+  const { addEventListener, removeEventListener } = EventTarget.prototype;
   const { postMessage } = MessagePort.prototype;
   const { stringify } = JSON;
 
@@ -76,8 +76,14 @@
   retake.roots = () => [document, ...shadows.flatMap((root) => root.deref() ?? []).filter((root) => root.isConnected)];
 
   // `document.open` drops listeners, and a frame's first document can be replaced under the same window.
+  // The listeners that such a window keeps are deaf until they are added anew.
+  let known = document;
   retake.wake = () => {
-    for (const [type, listener] of listeners) addEventListener.call(window, type, listener, true);
+    for (const [type, listener] of listeners) {
+      if (known !== document) removeEventListener.call(window, type, listener, true);
+      addEventListener.call(window, type, listener, true);
+    }
+    known = document;
     if (document.readyState !== 'loading') observer.observe(document, everything);
   };
   retake.listen('DOMContentLoaded', retake.wake);

@@ -41,12 +41,13 @@ impl Look {
             .rev()
             .filter(|part| part.role != "css")
             .flat_map(|part| part.names.iter().chain(&part.with).chain(&part.near));
+        // The whole text if it is fixed, and else its longest word.
         let longest = |text: &Template| {
-            text.plain()
-                .split_whitespace()
-                .filter(|word| word.is_ascii())
-                .max_by_key(|word| word.len())
-                .map(str::to_lowercase)
+            let plain = text.plain().to_lowercase();
+            if plain.is_ascii() && !text.source().contains('{') {
+                return Some(plain);
+            }
+            plain.split_whitespace().filter(|word| word.is_ascii()).max_by_key(|word| word.len()).map(String::from)
         };
         let counts = target.parts().any(|part| part.position.is_some());
         let focus = texts.take(1).filter_map(longest).filter(|_| !counts).collect();
@@ -137,6 +138,7 @@ impl Take<'_> {
                 Aim::First(input) => (Ok(input), false),
                 Aim::Wait(failure) => (Err(failure), false),
             };
+            let unfound = input.is_err();
             let failure = match input {
                 Err(failure) => failure,
                 Ok(input) => match self.input(&input).await {
@@ -158,7 +160,7 @@ impl Take<'_> {
                     Err(fault) => return Err(fault.into()),
                 },
             };
-            let narrowed = !std::mem::take(&mut look.focus).is_empty();
+            let narrowed = unfound && !std::mem::take(&mut look.focus).is_empty();
             let scrolled = act_until(act).is_some() && Instant::now() < deadline;
             if !narrowed && !scrolled && !self.wait(deadline).await {
                 return Err(failure);

@@ -70,7 +70,8 @@
     const add = (/** @type {Node | null} */ node) => {
       for (; node && !found.has(node); node = node.parentNode) found.add(node);
     };
-    const pattern = new RegExp(focus.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'i');
+    const escaped = focus.map((words) => words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/ /g, '\\s+'));
+    const pattern = new RegExp(escaped.join('|'), 'i');
     const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) if (pattern.test(walker.currentNode.nodeValue ?? '')) add(walker.currentNode);
     const attributes = ['aria-label', 'title', 'placeholder', 'alt', 'value'];

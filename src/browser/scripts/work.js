@@ -226,10 +226,14 @@
     if (call) call.done = request(requestChain(call.url, body), now());
   };
 
+  /** A change of these shows nothing new, hides nothing and moves nothing. */
+  const COSMETIC = /color|background|shadow|outline|radius|fill|stroke|decoration/;
+
   /** When each transition that will soon be over ends. */
   function transitions() {
     const all = retake.roots().flatMap((root) => root.getAnimations());
     return all.flatMap((animation) => {
+      if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return [];
       const end = Number(animation.effect?.getComputedTiming().endTime);
       const left = end - Number(animation.currentTime);
       return animation.playState === 'running' && end <= LONGEST_TIMER ? [now() + Math.max(left, FRAME)] : [];

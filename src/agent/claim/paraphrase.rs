@@ -106,3 +106,17 @@ fn only_offers(line: &[Token], claimed: &[&Word]) -> bool {
         !same.is_empty() && !same.into_iter().any(is_done) && list("confirmation").find(line).is_none()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::phrase::tokenize;
+
+    #[test]
+    fn an_offer_is_not_its_result() {
+        let token = tokenize("removed").remove(0);
+        let word = Word { term: token.stem.clone(), token, classifies: false, lost: false };
+        assert!(only_offers(&tokenize("Delete this page"), &[&word]));
+        assert!(!only_offers(&tokenize("The page was deleted"), &[&word]));
+    }
+}

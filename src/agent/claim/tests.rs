@@ -12,7 +12,6 @@ const PAGE: &str = r#"
       heading/h1 "Teas"
       status: The tea “Assam” was added successfully.
       paragraph: Credit: £1,200
-      paragraph: Close this shop
       paragraph: 2 orders left
       paragraph: Seats: 5 - free: 2 - taken: 3
       button "Clear finished (1)"
@@ -158,7 +157,6 @@ fn false_claims_never_hold() {
         "my credit is more than £1,200",
         "the machine has 3 free seats",
         "the teas are Assam and Earl Grey",
-        "I am told that the shop has been closed",
     ];
     let passed: Vec<_> = claims.into_iter().filter(|claim| holds(claim, &[]) != Some(false)).collect();
     assert_eq!(passed, [""; 0]);

@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
@@ -71,6 +71,7 @@ pub(super) fn attach_to(filter: Value) -> Value {
 pub(super) struct Context {
     pub id: String,
     pub connection: Connection,
+    pub contexts: Weak<Contexts>,
     pub settings: Arc<Settings>,
     pub opening: OnceLock<Opening>,
     pub downloads: PathBuf,
@@ -80,6 +81,23 @@ pub(super) struct Context {
 }
 
 impl Context {
+    fn new(
+        downloads: PathBuf,
+        id: String,
+        connection: Connection,
+        contexts: Weak<Contexts>,
+        settings: Arc<Settings>,
+    ) -> Arc<Self> {
+        let (opening, state, first_setup) = Default::default();
+        Arc::new(Self { id, connection, contexts, settings, opening, downloads, state, first_setup })
+    }
+
+    /// Stands for the same context in the browser, and knows nothing of it yet.
+    pub fn heir(&self) -> Arc<Self> {
+        let Self { downloads, id, connection, contexts, settings, .. } = self;
+        Self::new(downloads.clone(), id.clone(), connection.clone(), contexts.clone(), settings.clone())
+    }
+
     /// Makes a context with one blank tab, ready for [`Context::begin`].
     pub async fn create(
         connection: Connection,
@@ -91,15 +109,7 @@ impl Context {
         let create = async {
             let made = connection.call(BROWSER, "Target.createBrowserContext", json!({ "disposeOnDetach": true }));
             let id = made.await.map_err(|error| lost(error.to_string()))?.text("browserContextId").to_owned();
-            let context = Arc::new(Self {
-                downloads: scratch.join(&id),
-                id,
-                connection,
-                settings,
-                opening: OnceLock::new(),
-                state: watch::Sender::default(),
-                first_setup: std::sync::Mutex::default(),
-            });
+            let context = Self::new(scratch.join(&id), id, connection, Arc::downgrade(&contexts), settings);
             contexts.add(&context);
             let saving = json!({
                 "browserContextId": context.id, "behavior": "allowAndName",
@@ -136,7 +146,7 @@ impl Context {
     pub async fn begin(&self, options: &Opening) -> Result<(), Fault> {
         let _ = self.opening.set(options.clone());
         let session = self.tab()?.session;
-        if let Some(patterns) = self.interception() {
+        if let Some(patterns) = self.read(|state| self.interception(state)) {
             self.call(&session, "Fetch.enable", patterns).await?;
         }
         match &options.session {
@@ -158,7 +168,7 @@ impl Context {
             ("Target.setAutoAttach", attach_to(json!({})), ""),
         ];
         commands.extend(self.settings.emulation(tab));
-        commands.extend(self.interception().map(|patterns| ("Fetch.enable", patterns, "")));
+        commands.extend(self.interception(state).map(|patterns| ("Fetch.enable", patterns, "")));
         for (method, params, setting) in commands {
             let reply = self.connection.call(session, method, params);
             if self.opening.get().is_none() {
@@ -284,8 +294,10 @@ impl Context {
     pub fn dispose(&self) {
         self.lose("the page was closed");
         self.update(|state| state.screencast = None);
-        self.connection.send(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
-        let _ = std::fs::remove_dir_all(&self.downloads);
+        if !self.read(|state| state.bequeathed) {
+            self.connection.send(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
+            let _ = std::fs::remove_dir_all(&self.downloads);
+        }
     }
 }
 

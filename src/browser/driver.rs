@@ -124,6 +124,6 @@ impl Driver for Context {
     }
 
     async fn close(&self) {
-        self.dispose();
+        self.retire();
     }
 }

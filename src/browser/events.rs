@@ -19,6 +19,7 @@ impl Context {
     pub fn owns(&self, event: &Message) -> bool {
         let params = &event.params;
         self.read(|state| match (event.session.as_str(), event.method.as_str()) {
+            _ if state.bequeathed => false,
             (BROWSER, "Target.attachedToTarget") => params["targetInfo"].text("browserContextId") == self.id,
             (BROWSER, "Target.detachedFromTarget") => state.sessions.contains_key(params.text("sessionId")),
             (BROWSER, "Browser.downloadWillBegin") => state.frames.contains_key(params.text("frameId")),
@@ -60,8 +61,8 @@ impl Context {
         if tab.is_some() {
             state.adopt(id, target.text("parentFrameId"), session);
         } else {
-            let used = state.tabs.is_empty();
-            state.tabs.push(Tab { id: id.into(), session: session.into(), used, ..Tab::default() });
+            let first = state.tabs.is_empty();
+            state.tabs.push(Tab { id: id.into(), session: session.into(), first, used: first, ..Tab::default() });
             let frame = Frame { id: id.into(), tab: id.into(), session: session.into(), ..Frame::default() };
             state.frames.insert(id.into(), frame);
             state.visit(id);
@@ -155,7 +156,7 @@ fn frame_event(state: &mut State, session: &str, name: &str, params: &Value) {
             frame.start()
         }
         "navigatedWithinDocument" | "downloadWillBegin" => frame.asked = None,
-        "frameStoppedLoading" => frame.loading = None,
+        "frameStoppedLoading" => (frame.loading, frame.stopped) = (None, frame.navigations),
         _ => return,
     }
     state.stirred = true;
@@ -164,6 +165,11 @@ fn frame_event(state: &mut State, session: &str, name: &str, params: &Value) {
 fn navigated(state: &mut State, session: &str, loaded: &Value) {
     let id = loaded.text("id");
     state.forget_children(id);
+    if let Ok(url) = url::Url::parse(loaded.text("url"))
+        && url.origin().is_tuple()
+    {
+        state.traces.origins.insert(url.origin().ascii_serialization());
+    }
     state.frames_seen += 1;
     state.stirred = true;
     if let Some(frame) = state.frames.get_mut(id) {

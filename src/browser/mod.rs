@@ -21,6 +21,7 @@ mod observe;
 mod picture;
 mod pointer;
 mod remote;
+mod reuse;
 mod script;
 mod session;
 mod settings;
@@ -30,6 +31,7 @@ mod tests;
 mod upload;
 
 use std::{
+    collections::VecDeque,
     sync::{Arc, Mutex, Weak},
     time::Duration,
 };
@@ -43,6 +45,7 @@ use self::{
     cdp::{BROWSER, Connection, Fields, Listener, Message, lock},
     context::Context,
     launch::{Process, Scratch},
+    state::State,
 };
 use crate::page::{Browser, Driver, Fault, driver::Opening};
 
@@ -69,7 +72,7 @@ impl Chromium {
         Ok(())
     }
 
-    async fn context(&self) -> Result<Arc<Context>, Fault> {
+    async fn context(&self, reuse: bool) -> Result<Arc<Context>, Fault> {
         let mut slot = self.running.lock().await;
         if let Some(dead) = slot.take_if(|running| running.connection.is_closed()) {
             dead.stop().await;
@@ -78,11 +81,14 @@ impl Chromium {
             Some(running) => running,
             None => slot.insert(Running::start(&self.settings).await?),
         };
+        if reuse && let Some(wiped) = running.contexts.wiped().await {
+            return Ok(wiped);
+        }
         let context = running.spare.take().unwrap_or_else(|| running.prepare(&self.settings, None)).take().await;
         match &context {
             // A spare would show as a second window.
             Ok(context) if !self.settings.headed => {
-                running.spare = Some(running.prepare(&self.settings, Some(context)))
+                running.spare = Some(running.prepare(&self.settings, Some((context, reuse))))
             }
             Ok(_) => {}
             Err(_) => slot.take().expect("it was just filled").stop().await,
@@ -94,8 +100,8 @@ impl Chromium {
 #[async_trait]
 impl Browser for Chromium {
     async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, Fault> {
-        let context = match self.context().await {
-            Err(Fault::Lost(_)) => self.context().await?,
+        let context = match self.context(options.reuse).await {
+            Err(Fault::Lost(_)) => self.context(options.reuse).await?,
             other => other?,
         };
         context.begin(options).await?;
@@ -165,14 +171,19 @@ impl Running {
     }
 
     /// Starts once `after` has loaded its first page: that keeps every core busy, and inputs do not.
-    fn prepare(&self, settings: &Arc<Settings>, after: Option<&Arc<Context>>) -> Spare {
+    /// If that context is meant to be reused, it starts only once it is known that it cannot be.
+    fn prepare(&self, settings: &Arc<Settings>, after: Option<(&Arc<Context>, bool)>) -> Spare {
         let (connection, contexts) = (self.connection.clone(), self.contexts.clone());
         let create = Context::create(connection, contexts, settings.clone(), self.scratch.path().to_owned());
-        let (states, (idle, needed)) = (after.map(|context| context.state.subscribe()), oneshot::channel());
+        let (states, (idle, needed)) =
+            (after.map(|(context, reuse)| (context.state.subscribe(), reuse)), oneshot::channel());
         let task = tokio::spawn(async move {
-            if let Some(mut states) = states {
-                let loaded = states.wait_for(|state| state.activity.inputs > 0 && !state.observed.is_empty());
-                tokio::select! { _ = loaded => {}, _ = needed => {} }
+            if let Some((mut states, reuse)) = states {
+                let loaded = |state: &State| state.activity.inputs > 0 && !state.observed.is_empty();
+                let due = async {
+                    states.wait_for(|state| loaded(state) && (!reuse || state.traces.are_lasting())).await.is_ok()
+                };
+                tokio::select! { true = due => {}, _ = needed => {} }
             }
             create.await
         });
@@ -199,17 +210,30 @@ impl Running {
 
 /// Hands each event to the context that it concerns.
 #[derive(Default)]
-struct Contexts(Mutex<Vec<Weak<Context>>>);
+struct Contexts {
+    live: Mutex<Vec<Weak<Context>>>,
+    /// Those that are being wiped, or have been, oldest first.
+    used: Mutex<VecDeque<JoinHandle<Option<Arc<Context>>>>>,
+}
 
 impl Contexts {
     fn add(&self, context: &Arc<Context>) {
-        let mut contexts = lock(&self.0);
+        let mut contexts = lock(&self.live);
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(context));
     }
 
     fn all(&self) -> Vec<Arc<Context>> {
-        lock(&self.0).iter().filter_map(Weak::upgrade).collect()
+        lock(&self.live).iter().filter_map(Weak::upgrade).collect()
+    }
+
+    fn keep(&self, wiping: JoinHandle<Option<Arc<Context>>>) {
+        lock(&self.used).push_back(wiping);
+    }
+
+    async fn wiped(&self) -> Option<Arc<Context>> {
+        let wiping = lock(&self.used).pop_front()?;
+        wiping.await.ok().flatten().filter(|context| context.alive().is_ok())
     }
 }
 
@@ -218,7 +242,13 @@ impl Listener for Contexts {
         if let Some(context) = self.all().iter().find(|context| context.owns(event)) {
             context.hear(event);
         } else if event.method == "Target.attachedToTarget" {
-            let stranger = event.params.text("sessionId");
+            let (stranger, target) = (event.params.text("sessionId"), &event.params["targetInfo"]);
+            for context in self.all().iter().filter(|context| context.id == target.text("browserContextId")) {
+                context.update(|state| {
+                    state.traces.service_worker |= target.text("type") == "service_worker";
+                    state.traces.worker = true;
+                });
+            }
             let resumed = connection.call(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
             let (connection, parent, detach) =
                 (connection.clone(), event.session.clone(), json!({ "sessionId": stranger }));

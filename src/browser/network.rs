@@ -13,7 +13,7 @@ use super::{
     context::Context,
     state::{State, TO_LOAD},
 };
-use crate::page::{Request, driver::RequestKind};
+use crate::page::{Activity, Request, driver::RequestKind};
 
 const LARGEST_RESPONSE: usize = 4 << 20;
 
@@ -42,6 +42,12 @@ impl Traffic {
     /// Stops waiting for what a tab's last document was loading.
     pub fn abandon(&mut self, tab: &str) {
         self.open.retain(|_, open| open.tab != tab || matches!(open.entry, Entry::Logged(_)));
+    }
+
+    /// Whether a request is under way that could outlive its page.
+    pub fn is_sending(&self, activity: &Activity) -> bool {
+        let sends = |request: &Request| request.method != "GET" || request.kind == RequestKind::Beacon;
+        self.open.values().any(|open| matches!(open.entry, Entry::Logged(index) if sends(&activity.requests[index])))
     }
 
     /// Until when the code that a tab is loading is waited for.
@@ -74,7 +80,8 @@ impl State {
         Some(index)
     }
 
-    fn answer_request(&mut self, id: &str, response: &Value) {
+    fn answer_request(&mut self, id: &str, kind: &str, response: &Value) {
+        self.traces.answered(kind, response.text("url"), status(response).unwrap_or_default(), &headers(response));
         if let Some(request) = self.open_request(id) {
             request.status = status(response);
             request.response_type = Some(response.text("mimeType").to_owned()).filter(|kind| !kind.is_empty());
@@ -89,7 +96,7 @@ impl Context {
             "requestWillBeSent" => self.requested(state, session, params),
             "responseReceived" => {
                 let response = &params["response"];
-                state.answer_request(id, response);
+                state.answer_request(id, params.text("type"), response);
                 if params.text("type") == "Document"
                     && let Some((tab, status)) = state.tab_mut(params.text("frameId")).zip(status(response))
                 {
@@ -122,7 +129,7 @@ impl Context {
     fn requested(self: &Arc<Self>, state: &mut State, session: &str, params: &Value) {
         let (id, sent) = (params.text("requestId"), &params["request"]);
         if let Some(redirect) = params.get("redirectResponse") {
-            state.answer_request(id, redirect);
+            state.answer_request(id, params.text("type"), redirect);
             state.end_request(id);
         }
         if !sent.text("url").starts_with("http") || params.text("type") == "Preflight" {
@@ -179,12 +186,14 @@ impl Context {
     }
 
     /// The requests that must wait for [`Context::paused`], if any.
-    pub fn interception(&self) -> Option<Value> {
+    pub fn interception(&self, state: &State) -> Option<Value> {
         let limited = !self.opening.get()?.origins.is_empty();
         let documents = limited.then(|| json!({ "urlPattern": "*", "resourceType": "Document" }));
         let app = self.settings.app_origin.as_ref().filter(|_| !self.app_headers().is_empty());
         let app = app.map(|url| json!({ "urlPattern": format!("{}/*", url.origin().ascii_serialization()) }));
-        let patterns: Vec<Value> = documents.into_iter().chain(app).collect();
+        let exactly = |url: &String| url.replace('\\', r"\\").replace('?', r"\?").replace('*', r"\*");
+        let stale = state.stale.iter().map(|url| json!({ "urlPattern": exactly(url) }));
+        let patterns: Vec<Value> = documents.into_iter().chain(app).chain(stale).collect();
         (!patterns.is_empty()).then(|| json!({ "patterns": patterns }))
     }
 
@@ -209,9 +218,12 @@ impl Context {
             self.connection.send(session, "Fetch.failRequest", answer);
             return self.close_unused(state, frame);
         }
-        let mut all = self.app_headers();
         let for_app = url.zip(self.settings.app_origin.as_ref()).is_some_and(|(url, app)| url.origin() == app.origin());
-        if for_app && !all.is_empty() {
+        let mut all = if for_app { self.app_headers() } else { IndexMap::new() };
+        if request.text("method") == "GET" && state.stale.remove(request.text("url")) {
+            all.insert("cache-control".into(), "no-cache".into());
+        }
+        if !all.is_empty() {
             // The app's own token must get through.
             let (token, own): (IndexMap<_, _>, _) =
                 headers(request).into_iter().partition(|(name, _)| name == "authorization");

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::page::{Fault, Handle};
 
-const MOUSE: &str = "Input.dispatchMouseEvent";
+pub(super) const MOUSE: &str = "Input.dispatchMouseEvent";
 /// How many moves a drag is made of. Libraries need several before they believe in one.
 const DRAG_STEPS: u8 = 6;
 
@@ -22,7 +22,9 @@ pub(super) struct Point {
 }
 
 impl Point {
-    fn moved(self, held: bool) -> Value {
+    pub const OUTSIDE: Self = Self { x: -1.0, y: -1.0 };
+
+    pub fn moved(self, held: bool) -> Value {
         let (button, buttons) = if held { ("left", 1) } else { ("none", 0) };
         json!({ "type": "mouseMoved", "x": self.x, "y": self.y, "button": button, "buttons": buttons })
     }
@@ -160,7 +162,7 @@ impl Context {
             Some(data) => self.drag_event(if outcome.is_ok() { "drop" } else { "dragCancel" }, at, &data).await,
             None if outcome.is_ok() => self.mouse(vec![at.button(false, false, 1)]).await,
             // Released off the page, where it is neither a click nor a drop.
-            None => self.mouse(vec![Point { x: -1.0, y: -1.0 }.button(false, false, 1)]).await,
+            None => self.mouse(vec![Point::OUTSIDE.button(false, false, 1)]).await,
         };
         self.connection.send(&session, "Input.setInterceptDrags", json!({ "enabled": false }));
         outcome.and(delivered(dropped))

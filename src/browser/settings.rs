@@ -34,6 +34,8 @@ pub(crate) struct Settings {
     pub headers: IndexMap<String, String>,
     /// Load HTTPS pages whose certificate cannot be verified.
     pub accept_self_signed: bool,
+    /// Give each replayed scenario a new browser context, rather than a wiped one. Slower.
+    pub fresh_contexts: bool,
     /// More command-line arguments for the browser.
     pub args: Vec<String>,
     /// Use a running browser: its `ws://` DevTools URL, or the `http://` address of its debugging port.

@@ -9,7 +9,7 @@ use std::{
 use indexmap::{IndexMap, IndexSet};
 use tokio::time::Instant;
 
-use super::{dialog::Dialog, network::Traffic};
+use super::{dialog::Dialog, network::Traffic, reuse::Traces};
 use crate::page::{Activity, Input};
 
 /// How long a navigation that the page asked for may take to start.
@@ -35,6 +35,11 @@ pub(super) struct State {
     pub popup: Option<Instant>,
     pub dialog: Option<Dialog>,
     pub lost: Option<String>,
+    /// Another context has taken over the tab.
+    pub bequeathed: bool,
+    pub traces: Traces,
+    /// What earlier scenarios left in the HTTP cache, and this one has yet to ask the app for.
+    pub stale: HashSet<String>,
     /// Whether the page may differ from its last observation.
     pub stirred: bool,
 
@@ -67,6 +72,8 @@ pub(super) struct Tab {
     /// Also the id of its main frame.
     pub id: String,
     pub session: String,
+    /// Whether the context began with it.
+    pub first: bool,
     /// Whether it has ever shown a document.
     pub used: bool,
     /// Identifies the load of the current document.
@@ -91,6 +98,8 @@ pub(super) struct Frame {
     pub loading: Option<Instant>,
     /// Counts the navigations that it has been asked for or begun.
     pub navigations: u64,
+    /// That count when the browser last said that it had stopped loading.
+    pub stopped: u64,
 }
 
 /// The JavaScript context of a frame's own scripts.

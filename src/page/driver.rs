@@ -24,6 +24,8 @@ pub(crate) struct Opening {
     /// The origins that the top-level page may go to. Empty allows all. Another is not loaded, and
     /// is listed in [`Activity::blocked`].
     pub origins: Vec<String>,
+    /// The context may be one that was used and wiped, and may be wiped for another.
+    pub reuse: bool,
 }
 
 /// Cookies and local storage, in a form that only the driver reads.

@@ -72,7 +72,9 @@ impl Take<'_> {
         let own = config.base_url.origin().ascii_serialization();
         let limited = self.setup.confine || !config.origins.is_empty();
         let origins = if limited { config.origins.iter().cloned().chain([own]).collect() } else { Vec::new() };
-        Opening { session, keep_responses: self.setup.keep_responses, origins }
+        // Every other pass has a new context, so a recording never rests on what a wiping keeps.
+        let reuse = self.setup.purpose == Purpose::Replaying && !config.browser.fresh_contexts;
+        Opening { session, keep_responses: self.setup.keep_responses, origins, reuse }
     }
 
     /// Whether the top-level page may go to this origin.

@@ -1,6 +1,6 @@
 //! Waits for one recorded check to hold.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Entry, Take, take::timed};
 use crate::{
@@ -8,20 +8,51 @@ use crate::{
     page::{Check, Expect, Facts, Look, Patience, Snapshot, Target, Unmet},
 };
 
+/// How long one observation stands for the page.
+const MOMENT: Duration = Duration::from_millis(20);
+
+/// An observation, which checks that follow one another share.
+pub(super) struct Sight {
+    page: Snapshot,
+    selector: Option<String>,
+    /// Whether the page had come to rest.
+    rested: bool,
+    taken: Instant,
+    /// The length of the journal when it was last used.
+    after: usize,
+}
+
+impl Sight {
+    fn serves(&self, take: &Take<'_>, look: &Look) -> bool {
+        let nothing_since = self.after == take.journal.len() && self.rested == take.actors[take.turn].rested;
+        nothing_since && self.selector == look.selector && self.taken.elapsed() < MOMENT
+    }
+}
+
 impl Take<'_> {
     pub async fn expect(&mut self, check: &Check) -> Result<(), Failure> {
         let deadline = Instant::now() + self.patience;
         let look = Look { selector: check.expect.target().and_then(Target::selector), ..Look::default() };
         self.settle(if check.expect.needs_rest() { Patience::Full } else { Patience::Brief }).await?;
-        loop {
-            let page = self.observe(&look).await?;
-            let Err(unmet) = self.verify(&check.expect, &page).await? else { break };
+        let mut sight = match self.sight.take().filter(|sight| sight.serves(self, &look)) {
+            Some(sight) => sight,
+            None => self.sight(&look).await?,
+        };
+        while let Err(unmet) = self.verify(&check.expect, &sight.page).await? {
             if !self.wait(deadline).await {
-                return Err(self.unmet(&check.expect, &page, unmet));
+                return Err(self.unmet(&check.expect, &sight.page, unmet));
             }
+            sight = self.sight(&look).await?;
         }
         self.checked(check.clone());
+        self.sight = Some(Sight { after: self.journal.len(), ..sight });
         Ok(())
+    }
+
+    async fn sight(&mut self, look: &Look) -> Result<Sight, Failure> {
+        let page = self.observe(look).await?;
+        let (selector, rested) = (look.selector.clone(), self.actors[self.turn].rested);
+        Ok(Sight { page, selector, rested, taken: Instant::now(), after: self.journal.len() })
     }
 
     /// Notes a check that has held.

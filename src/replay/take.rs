@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{CodeRun, Studio, Tell, act::Filled, cast::Actor};
+use super::{CodeRun, Studio, Tell, act::Filled, cast::Actor, expect::Sight};
 use crate::{
     app::{Call, When},
     event::{Decision, Evidence, Failure, FailureKind, Progress, Purpose, StepOutcome, Times},
@@ -77,6 +77,7 @@ pub(crate) struct Take<'a> {
     pub(super) narrator: usize,
     /// The fields filled since the last click or key.
     pub(super) filled: Vec<Filled>,
+    pub(super) sight: Option<Sight>,
     code: Option<Box<dyn CodeRun>>,
 }
 
@@ -112,6 +113,7 @@ impl<'a> Take<'a> {
             turn: 0,
             narrator: 0,
             filled: Vec::new(),
+            sight: None,
             code: None,
         }
     }
@@ -177,7 +179,7 @@ impl<'a> Take<'a> {
         let (journal, report) = (std::mem::take(&mut self.journal), std::mem::take(&mut self.report));
         let people: Vec<_> = self.actors.iter().map(|actor| actor.person.clone()).collect();
         self.close_browsers().await;
-        (self.code, self.typed, self.filled) = (None, Vec::new(), Vec::new());
+        (self.code, self.sight, self.typed, self.filled) = (None, None, Vec::new(), Vec::new());
         self.begin(self.studio.app.can_reset()).await?;
         for entry in journal {
             match entry {

@@ -58,6 +58,8 @@ interface Retake {
   watchPerson(on: boolean): void;
   // storage.js
   storage(): [string, Record<string, string>] | null;
+  /** Clears what is kept for the tab, and returns the document's origin. */
+  leave(): string;
   restore(origin: string, items: Record<string, string>): void;
 }
 

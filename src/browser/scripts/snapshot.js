@@ -54,6 +54,12 @@
     return clips && (box.width <= 1 || box.height <= 1) && style.display !== 'inline' && !escapes();
   }
 
+  /** @param {CSSStyleDeclaration} style */
+  function paintsNoText(style) {
+    const clear = style.color === 'rgba(0, 0, 0, 0)' && style.backgroundClip !== 'text';
+    return clear || style.fontSize === '0px' || parseFloat(style.textIndent) < -500;
+  }
+
   /** Whether a page-sized layer lies between the person and the rest of the page. @param {Element} dialog */
   function shutsOut(dialog) {
     if (dialog.matches(':modal') || getComputedStyle(document.body).pointerEvents === 'none') return true;
@@ -174,14 +180,14 @@
         inControl: around.inControl || pressable.has(role) || role === 'label',
         depth: around.depth + 1,
       };
-      const blank = invisible || style.fontSize === '0px' || parseFloat(style.textIndent) < -500;
+
       separate();
       if (input && role === 'button' && input.type !== 'file') addText(element, input.value, inside, entry.children);
       // What was typed into a field is its value, and no evidence that the app shows it.
       else if (!/^(textarea|select|editor|iframe|frame)$/.test(entry.kind ?? '')) {
         addChildren(element, inside, entry.children);
-        const unpainted = blank || (style.color === 'rgba(0, 0, 0, 0)' && style.backgroundClip !== 'text');
-        if (unpainted) for (const child of entry.children) if (child.role === 'text') child.flags |= flag.hidden;
+        const texts = entry.children.filter((child) => child.role === 'text');
+        if (texts.length && (invisible || paintsNoText(style))) for (const text of texts) text.flags |= flag.hidden;
       }
       separate();
       finish(entry, around, pointer, into);

@@ -41,7 +41,7 @@ fn a_screencast_sends_jpeg_frames() {
 fn a_persons_click_is_reported_and_held_back() {
     RUNTIME.block_on(async {
         let browser = shared();
-        let context = browser.context().await.unwrap();
+        let context = browser.context(false).await.unwrap();
         context.begin(&Opening::default()).await.unwrap();
         let page = Page(context.clone());
         page.send(Input::Goto(url("clicks.html"))).await;

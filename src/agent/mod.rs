@@ -240,8 +240,9 @@ impl<'a> Agent<'a> {
             .any(|verbs| phrase::list(verbs).starts(&goal.tokens).is_some())
             && step.table.is_none()
             || goal.verb.to_lowercase().starts_with("fill") && step.table.is_none();
-        let optional = take.interruption_named(&self.warrant.said).filter(|_| matches!(command, Command::Point(..)));
-        if let Some(head) = optional {
+        if let Command::Point(phrase::Gesture::Click, what) = command
+            && let Some(head) = take.interruption_meant(what).await?
+        {
             return self.act_blindly(take, Act::Click { head }).await;
         }
         let result = self.command(take, step, command, if is_gesture { Effort::Wait } else { Effort::Glance }).await;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::{Entry, Take, take::timed};
 use crate::{
-    event::{ActionOutcome, Failure, FailureKind, Progress},
+    event::{ActionOutcome, Failure, FailureKind, Progress, Purpose},
     guard::Guard,
     page::{
         Act, Action, Fault, Finder, Flag, Handle, History, Input, Look, Miss, Part, Patience, Snapshot, Target,
@@ -177,9 +177,12 @@ impl Take<'_> {
     fn aim(&mut self, act: &Act, page: &Snapshot) -> Result<Aim, Failure> {
         let found = act.target().map(|target| self.locate(target, page)).transpose();
         let at = match found {
-            Ok(at) => at,
+            Ok(at) if self.setup.purpose == Purpose::Replaying => at,
+            Ok(at) => self.forbid_namesake(act, page).map(|()| at)?,
             Err(failure) if failure.kind == FailureKind::Blocked => return Err(failure),
-            Err(failure) if failure.kind == FailureKind::Missing && self.is_optional(act) => return Ok(Aim::Done),
+            Err(failure) if failure.kind == FailureKind::Missing && self.dismissed_by(act).is_some() => {
+                return Ok(Aim::Done);
+            }
             Err(failure) => return Ok(Aim::Wait(failure)),
         };
         let handle = at.map(|at| page.nodes[at].handle());

@@ -3,18 +3,49 @@
 use super::Take;
 use crate::{
     config::Interruption,
-    event::Failure,
-    page::{Act, Fault, Finder, Input, Part, Snapshot, Target, Template, text},
+    event::{Failure, FailureKind},
+    page::{Act, Fault, Finder, Input, Look, Part, Patience, Snapshot, Target, Template, text},
+    phrase::{Description, Reading, spell, terms},
 };
+
+fn named(name: &str) -> Target {
+    Part::named("control", Template::literal(name)).into()
+}
 
 /// A target as `retake.yaml` gives it, or the name of a control.
 fn target(source: &str) -> Target {
-    let named = || Part::named("control", Template::literal(source)).into();
-    source.parse().ok().filter(|_| source.contains('"')).unwrap_or_else(named)
+    source.parse().ok().filter(|_| source.contains('"')).unwrap_or_else(|| named(source))
 }
 
-fn name(target: &Target) -> Option<String> {
-    target.part.names.first().map(|name| text::fold(&name.plain()))
+impl Interruption {
+    fn control(&self) -> Target {
+        target(&self.click)
+    }
+
+    fn name(&self) -> Option<String> {
+        self.control().part.names.first().map(|name| text::fold(&name.plain()))
+    }
+
+    /// Its control, if it is on the page.
+    fn find(&self, finder: &Finder) -> Option<usize> {
+        let first = |source: &str| finder.all(&target(source)).ok()?.first().copied();
+        self.when.as_deref().map_or(Some(0), first)?;
+        first(&self.click)
+    }
+
+    /// Whether the words give its control's whole name, and no place but its own.
+    fn is_read_in(&self, Reading { head, places }: &Reading) -> bool {
+        let said = match &head.quoted[..] {
+            [] => spell(&head.words),
+            [name] if head.words.is_empty() => name.clone(),
+            _ => return false,
+        };
+        let is_anywhere = self.when.is_none() && self.control().scopes.is_empty();
+        let own_words = terms(&format!("{} {}", self.click, self.when.as_deref().unwrap_or_default()));
+        let mut place_words =
+            places.iter().flat_map(|(_, place)| terms(&format!("{} {}", place.quoted.join(" "), spell(&place.words))));
+        self.name() == Some(text::fold(&said)) && (is_anywhere || place_words.all(|word| own_words.contains(&word)))
+    }
 }
 
 impl Take<'_> {
@@ -25,10 +56,8 @@ impl Take<'_> {
     /// The click that gets an interruption out of the way, unless the step is about it.
     pub(super) fn interruption(&self, page: &Snapshot, is_own: impl Fn(usize) -> bool) -> Option<Input> {
         let finder = Finder::usable(page, &self.memory);
-        let find = |source: &str| finder.all(&target(source)).ok()?.first().copied();
         self.interruptions().iter().find_map(|interruption| {
-            interruption.when.as_deref().map_or(Some(0), find)?;
-            let at = find(&interruption.click).filter(|&at| !is_own(at))?;
+            let at = interruption.find(&finder).filter(|&at| !is_own(at))?;
             self.permit(page, at).ok()?;
             Some(Input::Click { node: page.nodes[at].handle(), count: 1, right: false })
         })
@@ -45,15 +74,42 @@ impl Take<'_> {
         }
     }
 
-    /// The control that clicks an interruption away, if these words name it.
+    /// The control that clicks an interruption away, if these words mention it.
     pub fn interruption_named(&self, said: &str) -> Option<Target> {
-        let mut controls = self.interruptions().iter().map(|interruption| target(&interruption.click));
-        controls.find(|control| name(control).is_some_and(|name| text::mentions(said, &name)))
+        let mentioned = |one: &&Interruption| one.name().is_some_and(|name| text::mentions(said, &name));
+        self.interruptions().iter().find(mentioned).map(Interruption::control)
     }
 
-    /// Whether an act only clicks an interruption away, so that it has nothing to do when none has come.
-    pub(super) fn is_optional(&self, act: &Act) -> bool {
-        let Act::Click { head } = act else { return false };
-        self.interruptions().iter().any(|one| name(head).is_some() && name(head) == name(&target(&one.click)))
+    /// The control that clicks an interruption away, if the description can mean nothing else.
+    pub async fn interruption_meant(&mut self, what: &Description) -> Result<Option<Target>, Failure> {
+        let readings = what.readings();
+        let is_read = |one: &&Interruption| readings.iter().any(|reading| one.is_read_in(reading));
+        let Some(interruption) = self.studio.config.interruptions.iter().find(is_read) else { return Ok(None) };
+        self.settle(Patience::Full).await?;
+        let page = self.observe(&Look::default()).await?;
+        let finder = Finder::usable(&page, &self.memory);
+        let namesakes = finder.all(&named(&interruption.name().unwrap_or_default())).unwrap_or_default();
+        let own = interruption.find(&finder);
+        Ok(namesakes.iter().all(|&at| Some(at) == own).then(|| interruption.control()))
+    }
+
+    /// The interruption that an act only clicks away, so that it has nothing to do when none has come.
+    pub(super) fn dismissed_by(&self, act: &Act) -> Option<&Interruption> {
+        let Act::Click { head } = act else { return None };
+        let written = |target: &Target| text::fold(&target.to_string());
+        self.interruptions().iter().find(|one| written(&one.control()) == written(head))
+    }
+
+    /// Refuses a click on the app's own control that a replay would take for an optional one.
+    pub(super) fn forbid_namesake(&self, act: &Act, page: &Snapshot) -> Result<(), Failure> {
+        let finder = Finder::usable(page, &self.memory);
+        let Some(interruption) = self.dismissed_by(act).filter(|one| one.find(&finder).is_none()) else {
+            return Ok(());
+        };
+        let (click, when) = (&interruption.click, interruption.when.as_deref().unwrap_or_default());
+        let message = format!("{click} is also what an interruption clicks, so a replay would pass without it");
+        let next =
+            Some(format!("say in retake.yaml where the interruption's control is, as in\nclick: {click} in {when}"));
+        Err(Failure { next, ..Failure::new(FailureKind::Refused, message) })
     }
 }

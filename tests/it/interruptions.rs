@@ -43,3 +43,32 @@ fn a_named_banner_may_come_or_not() {
     comes.store(true, Ordering::SeqCst);
     project.retake("replay").exits(0);
 }
+
+#[test]
+fn the_apps_own_control_is_never_optional() {
+    let offered = Arc::new(AtomicBool::new(true));
+    let shown = offered.clone();
+    let page = async move || {
+        let buttons =
+            if shown.load(Ordering::SeqCst) { "<button>Close</button><button>Close ticket</button>" } else { "" };
+        Html(format!("<!doctype html><h1>Ticket</h1>{buttons}"))
+    };
+    let server = Server::start(Router::new().route("/", get(page)));
+    let settings = |click: &str| {
+        format!("timeouts: {{ step: 1s }}\ninterruptions: [{{ click: '{click}', when: 'dialog \"News\"' }}]")
+    };
+    let project = Project::at(&server.url, &settings(r#"button "Close""#));
+    let scenario =
+        |name: &str| format!("  Scenario: {name}\n    When I click \"{name}\"\n    Then I should see \"Ticket\"\n");
+    project.write(
+        "features/ticket.feature",
+        &format!("Feature: Ticket\n{}{}", scenario("Close"), scenario("Close ticket")),
+    );
+    let narrower = r#"button "Close" in dialog "News""#;
+    project.retake("record").exits(1).says(narrower).says("1 recorded");
+
+    project.write("retake.yaml", &format!("base_url: {}\n{}\n", server.url, settings(narrower)));
+    project.retake("record").exits(0);
+    offered.store(false, Ordering::SeqCst);
+    project.retake("replay").exits(1).says("2 failed");
+}

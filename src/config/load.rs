@@ -52,6 +52,7 @@ impl Config {
         self.root = std::path::absolute(&root).unwrap_or(root);
         self.deciders.embedded.folder = self.deciders.embedded.folder.take().map(|folder| self.root.join(folder));
         self.browser.app_origin = Some(self.base_url.clone());
+        self.origins = self.origins.into_iter().map(|entry| super::validate::origin(&entry).unwrap_or(entry)).collect();
         let variables = self.fresh_variables();
         let login = self.browser.basic_auth.iter_mut().flat_map(|login| [&mut login.username, &mut login.password]);
         for value in login.chain(self.browser.headers.values_mut()) {

@@ -5,6 +5,7 @@ use std::fmt;
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use regex::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::page::text;
 
@@ -75,6 +76,22 @@ impl Secrets {
                 None => found[0].to_owned(),
             };
         finder.replace_all(text, mark).split_inclusive('…').map(|part| self.redact_cut(part)).collect()
+    }
+
+    /// Redacts each key and value on its own, so that the data keeps its shape.
+    pub fn redact_json(&self, data: Value) -> Value {
+        match data {
+            Value::String(text) => self.redact(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.redact_json(item)).collect(),
+            Value::Object(fields) => {
+                fields.into_iter().map(|(key, value)| (self.redact(&key), self.redact_json(value))).collect()
+            }
+            Value::Number(number) => match self.redact(&number.to_string()) {
+                same if same == number.to_string() => number.into(),
+                redacted => redacted.into(),
+            },
+            other => other,
+        }
     }
 
     /// A long text is shortened before it is redacted, and the cut may fall inside a secret.
@@ -200,5 +217,14 @@ mod tests {
     #[test]
     fn a_value_over_the_limit_is_refused() {
         assert!(Secrets::new([("BIG".into(), "x".repeat(LONGEST + 1))]).unwrap_err().contains("BIG"));
+    }
+
+    #[test]
+    fn data_keeps_its_shape_though_a_number_is_secret() {
+        let data = serde_json::json!({"pin": 7291, "7291": ["a 7291", 4, null]});
+        assert_eq!(
+            secrets(&[("PIN", "7291")]).redact_json(data),
+            serde_json::json!({"pin": "$PIN", "$PIN": ["a $PIN", 4, null]})
+        );
     }
 }

@@ -51,6 +51,7 @@ fn a_fault_has_its_line_and_cause() {
         ("reset: /a", ":2: `reset`: invalid type: string \"/a\", expected keys with values"),
         ("serve: {command: make && make run}", "`&&` needs a shell"),
         ("state: {get: /s, ignore: [now]}", "`now` is not a JSON Pointer"),
+        ("origins: [localhost:4000]", ":2: `origins`: `localhost:4000` is not an origin"),
         ("secrets: [KEY=abc]", "never their values"),
         ("pages: {home: '${HOME_PAGE}'}", ":2: `pages.home`: the environment variable HOME_PAGE is not set"),
         ("pages: {home: '/t{worker}'}", "`{worker}` needs `workers`"),
@@ -192,4 +193,12 @@ fn the_manuals_examples_load() {
             read(example, &[], &Overrides::default(), true).unwrap_or_else(|error| panic!("{error}\n{example}"));
         }
     }
+}
+
+#[test]
+fn origins_are_spelled_as_a_browser_spells_them() {
+    assert_eq!(
+        with("origins: ['HTTPS://Id.Test:443/', http://b.test:81/in]").origins,
+        ["https://id.test", "http://b.test:81"]
+    );
 }

@@ -22,6 +22,13 @@ impl Config {
         for (name, address) in &self.pages {
             self.url(address).map_err(|error| Error::at(&["pages", name], error.to_string()))?;
         }
+        for entry in self.origins.iter().filter(|entry| !entry.trim().is_empty()) {
+            require(
+                origin(entry).is_some(),
+                &["origins"],
+                &format!("`{entry}` is not an origin, such as `https://id.example.com`"),
+            )?;
+        }
         for (pattern, step) in &self.steps {
             let path = ["steps", &pattern.source];
             let ways = [
@@ -57,6 +64,12 @@ impl Request {
         require(self.method.as_ref().is_none_or(is_method), &path, "`method` is one word, such as PUT")?;
         pointers(&path, self.capture.values().chain(self.expect.fields.keys()))
     }
+}
+
+/// The origin of an address as a browser spells it, so that a last slash or a capital letter does not matter.
+pub(super) fn origin(address: &str) -> Option<String> {
+    let origin = url::Url::parse(address.trim()).ok()?.origin();
+    origin.is_tuple().then(|| origin.ascii_serialization())
 }
 
 pub(super) fn is_name(name: &str) -> bool {

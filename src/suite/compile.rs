@@ -1,6 +1,13 @@
 //! The blocks of a feature file, to the scenarios that they stand for.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::LazyLock,
+};
+
+use indexmap::IndexMap;
+use regex::Regex;
 
 use super::{
     Problem, Scenario, Step, StepKind,
@@ -11,6 +18,8 @@ use super::{
 const MOST_SCENARIOS: usize = 50_000;
 /// For one file's scenarios, with backgrounds and outlines written out.
 const MOST_BYTES: usize = 64 << 20;
+/// Of the `<names>` in an outline that no column has. More than that are markup.
+const MOST_SUSPECTS: usize = 20;
 
 pub(super) struct Placed {
     pub scenario: Scenario,
@@ -48,6 +57,7 @@ fn place(file: &str, blocks: &[Block], last_line: usize) -> Result<Vec<Placed>, 
             }
             Heading::Examples => {
                 let Some(((header_line, header), rows)) = block.rows.split_first() else { continue };
+                rows.first().and_then(|_| mistyped_placeholder(&blocks[outline], header)).map_or(Ok(()), Err)?;
                 let parts = [around.as_slice(), &[outline, index]].concat();
                 for (line, row) in rows {
                     let mut spans = spans(&parts[..parts.len() - 1]);
@@ -58,6 +68,32 @@ fn place(file: &str, blocks: &[Block], last_line: usize) -> Result<Vec<Placed>, 
         }
     }
     Ok(output.placed)
+}
+
+/// A `<name>` that is a slip for a column which nothing uses. Left as text, it would make an absence hold for ever.
+fn mistyped_placeholder(outline: &Block, columns: &[String]) -> Option<Fault> {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new("<([^<>]+)>").expect("a valid pattern"));
+    let texts = outline.steps.iter().flat_map(|(step, _)| {
+        let cells = step.table.iter().flatten().flatten();
+        [&step.text].into_iter().chain(&step.doc_string).chain(cells).map(|text| (step.line, text))
+    });
+    let written: IndexMap<&str, usize> = texts
+        .flat_map(|(line, text)| PLACEHOLDER.captures_iter(text).map(move |found| (found.extract::<1>().1[0], line)))
+        .collect();
+    let known: HashSet<&str> = columns.iter().map(String::as_str).collect();
+    let unused = columns.iter().filter(|column| !written.contains_key(column.as_str()));
+    written.iter().filter(|(name, _)| !known.contains(*name)).take(MOST_SUSPECTS).find_map(|(name, &line)| {
+        let column = unused.clone().find(|column| is_slip(name, column))?;
+        Some((line, format!("no column of the Examples is called `{name}`; write `<{column}>`")))
+    })
+}
+
+/// Whether two names differ only in letter case and spacing, or in one letter of a longer word.
+fn is_slip(name: &str, column: &str) -> bool {
+    let bare = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
+    let (name, column) = (bare(name), bare(column));
+    let is_word = |text: &str| (4..64).contains(&text.len()) && text.chars().all(char::is_alphabetic);
+    name == column || is_word(&name) && is_word(&column) && strsim::osa_distance(&name, &column) == 1
 }
 
 type Values<'a> = [(&'a String, &'a String)];

@@ -80,6 +80,16 @@ impl Keywords {
         kinded.map(|(entry, _)| entry.trim_end_matches('_')).find(|word| word.to_lowercase() == first)
     }
 
+    /// The keyword of a Background or a scenario that the line starts with, in any letter case and with or without a colon.
+    pub fn mistyped_opening(&self, line: &str) -> Option<&'static str> {
+        let openings = self.headings.iter().filter(|(_, kind)| matches!(kind, Heading::Background | Heading::Scenario));
+        let line = line.to_lowercase();
+        let starts = |word: &&str| {
+            line.strip_prefix(&word.to_lowercase()).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        };
+        openings.map(|&(word, _)| word).filter(starts).max_by_key(|word| word.len())
+    }
+
     /// The heading that the line starts with, but for its letter case or a space before the colon.
     pub fn mistyped_heading(&self, line: &str) -> Option<(&'static str, Heading)> {
         let word = line.split_once(':')?.0.trim().to_lowercase();

@@ -1,6 +1,6 @@
 //! The lines of a feature file, to its blocks.
 
-use std::{iter::Peekable, str::Lines};
+use std::str::Lines;
 
 use super::{
     Step, StepKind,
@@ -28,7 +28,7 @@ pub(super) struct Block {
 pub(super) type Fault = (usize, String);
 
 struct Reader<'a> {
-    lines: Peekable<Lines<'a>>,
+    lines: Lines<'a>,
     number: usize,
     keywords: Keywords,
     blocks: Vec<Block>,
@@ -43,7 +43,7 @@ struct Reader<'a> {
 pub(super) fn read(source: &str) -> Result<Vec<Block>, Vec<Fault>> {
     let source = source.trim_start_matches('\u{feff}');
     let keywords = language(source).map_err(|fault| vec![fault])?;
-    let lines = source.lines().peekable();
+    let lines = source.lines();
     let mut reader =
         Reader { lines, number: 0, keywords, blocks: Vec::new(), tags: None, in_table: false, is_described: false };
     let mut faults = Vec::new();
@@ -158,11 +158,18 @@ impl Reader<'_> {
         {
             return Err("an invisible character before the keyword makes this a description; delete it".into());
         }
-        let heading = self.keywords.mistyped_heading(line).filter(|(_, kind)| *kind == Heading::Scenario);
-        if let Some((keyword, _)) = heading
-            && self.lines.peek().is_some_and(|next| self.keywords.step(next.trim()).is_some())
+        let next = || self.lines.clone().map(str::trim).find(|next| !next.is_empty() && !next.starts_with('#'));
+        // Under a scenario, the steps run whatever its description says.
+        let opening = match self.keywords.mistyped_heading(line) {
+            _ if !has_steps => self.keywords.mistyped_opening(line),
+            heading => heading.filter(|(_, kind)| *kind == Heading::Scenario).map(|(keyword, _)| keyword),
+        };
+        if let Some(keyword) = opening
+            && next().is_some_and(|next| self.keywords.step(next).is_some_and(|(word, ..)| word != "*" || has_steps))
         {
-            return Err(format!("this would be read as a description; write `{keyword}:` to start a scenario"));
+            return Err(format!(
+                "this would be read as a description; write `{keyword}:` if the steps below are to run"
+            ));
         }
         // A later line of prose may well start with "when".
         let is_first = !std::mem::replace(&mut self.is_described, true);

@@ -146,6 +146,19 @@ fn a_fault_has_its_line_and_cause() {
         ("Funktionalität: F", "start the file with `# language: de`"),
         ("\n# language: xx\nFeature: F", "2: Gherkin has no language `xx`"),
         ("Feature: F\nscenario: S\nGiven a", "2: this would be read as a description; write `Scenario:`"),
+        (
+            "Feature: F\nScenario Outline S\n\n# soon\nGiven a",
+            "2: this would be read as a description; write `Scenario Outline:`",
+        ),
+        (
+            "Feature: F\nbackground:\nGiven a\nScenario: S\nThen b",
+            "2: this would be read as a description; write `Background:`",
+        ),
+        (
+            "Feature: F\nScenario: S\nThen no <Plant name>\nExamples:\n| plant_name |\n| a |",
+            "3: no column of the Examples is called `Plant name`; write `<plant_name>`",
+        ),
+        ("Feature: F\nScenario: S\nThen no <palnt>\nExamples:\n| plant |\n| a |", "write `<plant>`"),
     ];
     let under_a_step = under_a_step.map(|(rest, cause)| (format!("Feature: F\nScenario: S\nGiven a\n{rest}"), cause));
     for (source, cause) in under_a_step.into_iter().chain(whole.map(|(source, cause)| (source.into(), cause))) {
@@ -316,4 +329,11 @@ fn agrees_with_the_reference_parser() {
     }
     assert!(!counts.contains(&0));
     println!("{counts:?} good and bad files agree");
+}
+
+#[test]
+fn markup_in_an_outline_is_no_slip_for_a_column() {
+    let read =
+        scenarios("Feature: F\nScenario: S\nThen <b><plant></plant></b>\nExamples:\n| plant | a |\n| fern | x |");
+    assert_eq!(read[0].steps[0].text, "<b>fern</plant></b>");
 }

@@ -4,7 +4,11 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::recording::Change;
+use crate::{
+    config::Secrets,
+    recording::Change,
+    suite::{Scenario, Step},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -273,6 +277,23 @@ pub(crate) struct Evidence {
     pub screenshot: Option<Arc<[u8]>>,
 }
 
+impl Scenario {
+    pub fn info(&self) -> ScenarioInfo {
+        let step = |step: &Step| {
+            let Step { keyword, text, line, doc_string, table, .. } = step.clone();
+            StepInfo { keyword, text, line, doc_string, table }
+        };
+        ScenarioInfo {
+            feature: self.feature.clone(),
+            feature_name: self.feature_name.clone(),
+            name: self.name.clone(),
+            line: self.line,
+            tags: self.tags.clone(),
+            steps: self.steps.iter().map(step).collect(),
+        }
+    }
+}
+
 impl Status {
     pub fn word(self) -> &'static str {
         match self {
@@ -288,10 +309,25 @@ impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), ..Self::default() }
     }
+
+    /// Its evidence is redacted as it is gathered.
+    pub fn redact(&mut self, secrets: &Secrets) {
+        let texts =
+            [&mut self.message].into_iter().chain(&mut self.looked_for).chain(&mut self.found).chain(&mut self.next);
+        texts.for_each(|text| *text = secrets.redact(text));
+    }
 }
 
 impl Outcome {
     pub fn failed(failure: Failure) -> Self {
         Self { status: Status::Failed, failure: Some(failure), ..Self::default() }
+    }
+
+    /// For what was said outside a pass, or added to it afterwards.
+    pub fn redact(&mut self, secrets: &Secrets) {
+        self.failure.iter_mut().for_each(|failure| failure.redact(secrets));
+        let candidates = self.steps.iter_mut().flat_map(|step| &mut step.decisions).flat_map(|it| &mut it.candidates);
+        let objections = candidates.filter_map(|candidate| candidate.blocked.as_mut());
+        self.notes.iter_mut().chain(objections).for_each(|text| *text = secrets.redact(text));
     }
 }

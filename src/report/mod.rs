@@ -9,6 +9,7 @@ mod junit;
 mod output;
 mod results;
 mod terminal;
+pub(crate) mod words;
 
 use std::{
     io,

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::words::{self, Words};
-use crate::recording::{Change, Difference, Line, Proposal, Store};
+use crate::{
+    recording::{Change, Difference, Line, Proposal, Store},
+    report::words::{self, Words},
+};
 
 /// Proposals that make the same changes and no others, so that one decision covers all of `paths`.
 #[derive(Clone, Debug, Default, Serialize)]

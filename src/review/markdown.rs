@@ -3,8 +3,8 @@
 use super::{
     group::{self, Edit, Group},
     terminal::printable,
-    words::Words,
 };
+use crate::report::words::Words;
 
 pub(crate) const NONE_WAITING: &str = "No heal proposals are waiting.";
 

@@ -5,14 +5,12 @@ mod markdown;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use group::groups;
 pub(crate) use markdown::{NONE_WAITING, markdown};
 pub(crate) use terminal::{Read, ask};
-pub(crate) use words::compare;
 
 use crate::recording::{Error, Store};
 

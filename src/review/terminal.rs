@@ -9,11 +9,8 @@ use std::{
 use console::{Style, style};
 use indexmap::IndexSet;
 
-use super::{
-    group::{self, Edit, Group},
-    words::Words,
-};
-use crate::report;
+use super::group::{self, Edit, Group};
+use crate::report::{self, words::Words};
 
 /// Of scenarios, and of each kind of note, for one change.
 const MOST_LISTED: usize = 12;

@@ -44,17 +44,6 @@ fn one_rename_is_shown_and_decided_once() {
 }
 
 #[test]
-fn only_the_changed_words_are_marked() {
-    let (before, after) =
-        words::compare(&["click \"Save draft\"".into()], &["hover".into(), "click \"Keep draft\"".into()]);
-    let marked = |line: &words::Words| -> String {
-        line.iter().map(|it| if it.changed { format!("[{}]", it.text) } else { it.text.clone() }).collect()
-    };
-    assert_eq!(before.iter().map(marked).collect::<Vec<_>>(), ["click \"[Save] draft\""]);
-    assert_eq!(after.iter().map(marked).collect::<Vec<_>>(), ["[hover]", "click \"[Keep] draft\""]);
-}
-
-#[test]
 fn a_refused_proposal_is_explained_and_cannot_be_accepted() {
     let project = Project::new();
     let path = project.heal(&scenario("a", "A", &["When Lend"]), &[("Lend", "Loan")]);

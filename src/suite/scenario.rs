@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::event::{ScenarioInfo, StepInfo};
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Scenario {
     /// The file's path from the project's folder, with forward slashes.
@@ -45,19 +43,9 @@ impl Scenario {
         format!("{}:{}", self.feature, self.line)
     }
 
-    pub fn info(&self) -> ScenarioInfo {
-        let step = |step: &Step| {
-            let Step { keyword, text, line, doc_string, table, .. } = step.clone();
-            StepInfo { keyword, text, line, doc_string, table }
-        };
-        ScenarioInfo {
-            feature: self.feature.clone(),
-            feature_name: self.feature_name.clone(),
-            name: self.name.clone(),
-            line: self.line,
-            tags: self.tags.clone(),
-            steps: self.steps.iter().map(step).collect(),
-        }
+    /// Its location as one word of a shell command.
+    pub fn argument(&self) -> String {
+        shell_words::quote(&self.location()).into_owned()
     }
 }
 

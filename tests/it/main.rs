@@ -12,6 +12,7 @@ mod heal;
 mod html_report;
 mod interruptions;
 mod investigating;
+mod layers;
 mod probing;
 mod reports;
 mod reviewing;

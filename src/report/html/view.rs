@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     event::Outcome,
-    report::{Entry, json::row},
-    review,
+    report::{Entry, json::row, words},
 };
 
 /// The address of each picture of a scenario: `failure`, `changed`, and `STEP-ACTION` by their indexes.
@@ -31,7 +30,7 @@ pub(crate) fn view(entry: &Entry, pictures: Option<&Pictures>) -> Value {
     let mut view = row(entry);
     view["pictures"] = pictures.map_or(json!({}), |pictures| json!(pictures));
     for (at, change) in entry.outcome.changes.iter().enumerate() {
-        let (before, after) = review::compare(&change.before, &change.after);
+        let (before, after) = words::compare(&change.before, &change.after);
         view["changes"][at]["before"] = json!(before);
         view["changes"][at]["after"] = json!(after);
     }

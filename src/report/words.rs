@@ -53,3 +53,19 @@ fn append(lines: &mut Vec<Words>, tokens: &[Option<&str>], changed: bool) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_changed_words_are_marked() {
+        let (before, after) =
+            compare(&["click \"Save draft\"".into()], &["hover".into(), "click \"Keep draft\"".into()]);
+        let marked = |line: &Words| -> String {
+            line.iter().map(|it| if it.changed { format!("[{}]", it.text) } else { it.text.clone() }).collect()
+        };
+        assert_eq!(before.iter().map(marked).collect::<Vec<_>>(), ["click \"[Save] draft\""]);
+        assert_eq!(after.iter().map(marked).collect::<Vec<_>>(), ["[hover]", "click \"[Keep] draft\""]);
+    }
+}

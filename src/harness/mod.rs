@@ -13,7 +13,6 @@ use std::{
     path::{Path, PathBuf},
     rc::Rc,
     sync::{Arc, Mutex, PoisonError, mpsc},
-    thread,
 };
 
 use cucumber::{World, step::Collection};
@@ -128,8 +127,7 @@ impl Tests {
             let run = Run { code: self.code.map(|make| make()), ..Run::new(config, chosen, options) };
             runner::block_on(async |cancel| stages::run(run, verdicts, cancel).await)
         };
-        // As much stack as a main thread has.
-        let executor = thread::Builder::new().name("retake".into()).stack_size(8 << 20).spawn(execute)?;
+        let executor = runner::spawn(execute)?;
         let conclusion = libtest_mimic::run(&args, trials);
         let exit = executor.join().map_err(|_| "retake itself crashed")??.unwrap_or(Exit::Interrupted);
 

@@ -1,54 +1,87 @@
 //! One verdict from several attempts at a scenario: retries, repeats and expected failures.
 
-use std::num::NonZeroUsize;
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use super::{EXPECT_FAILURE, Options, SKIP};
 use crate::event::{Failure, FailureKind, Outcome, Status};
 
 /// A scenario passes when each of its repeats does, at once or on a retry.
 pub(super) async fn judge(options: &Options, attempt: impl AsyncFn() -> Outcome) -> Outcome {
-    let mut verdict = Outcome::default();
-    let mut first_failure: Option<Outcome> = None;
-    let (mut tries, mut failures, mut calls, mut tokens) = (0, 0, 0, 0);
-    let mut wrote = None;
-    'repeats: for _ in 0..options.repeat.map_or(1, NonZeroUsize::get) {
-        for retries_left in (0..=options.retries).rev() {
+    let mut tally = Tally::default();
+    let mut verdict = tally.settle(options.retries, &attempt).await;
+    let (mut goes_on, mut repeats) = (!is_final(&verdict), 1..options.repeat.map_or(1, NonZeroUsize::get));
+    while goes_on && repeats.next().is_some() {
+        let outcome = tally.settle(options.retries, &attempt).await;
+        goes_on = !is_final(&outcome);
+        // A failure gives way only to one that says why the repeats ended.
+        if verdict.status != Status::Failed || !could_differ(&outcome) {
+            verdict = outcome;
+        }
+    }
+    tally.conclude(verdict, options.fail_on_flaky)
+}
+
+/// What all the attempts at a scenario add up to.
+#[derive(Default)]
+struct Tally {
+    tries: usize,
+    failures: usize,
+    first_failure: Option<Outcome>,
+    /// An attempt was flaky in itself, as heal finds when its second replay passes.
+    flaky: bool,
+    model_calls: u64,
+    model_tokens: u64,
+    wrote: Option<PathBuf>,
+}
+
+impl Tally {
+    /// The outcome of one repeat, after its retries.
+    async fn settle(&mut self, mut retries: usize, attempt: &impl AsyncFn() -> Outcome) -> Outcome {
+        loop {
             let outcome = attempt().await;
-            tries += 1;
-            calls += outcome.model_calls;
-            tokens += outcome.model_tokens;
-            wrote = outcome.wrote.clone().or(wrote);
-            let failed = outcome.status == Status::Failed;
-            if failed {
-                failures += 1;
-                first_failure.get_or_insert_with(|| outcome.clone());
+            self.count(&outcome);
+            if outcome.status != Status::Failed || is_final(&outcome) || retries == 0 {
+                return outcome;
             }
-            if outcome.status == Status::Proposed || (failed && !could_differ(&outcome)) {
-                verdict = outcome;
-                break 'repeats;
-            }
-            if !failed || retries_left == 0 {
-                if verdict.status != Status::Failed {
-                    verdict = outcome;
-                }
-                break;
-            }
+            retries -= 1;
         }
     }
 
-    if let Some(first) = first_failure.filter(|first| failures < tries && could_differ(first)) {
-        let cause = first.failure.as_ref().map_or("", |failure| &failure.message);
-        let note = format!("failed {failures} of {tries} tries, first with: {cause}");
-        if options.fail_on_flaky && verdict.status == Status::Passed {
-            verdict = first;
+    fn count(&mut self, outcome: &Outcome) {
+        self.tries += 1;
+        self.flaky |= outcome.flaky;
+        self.model_calls += outcome.model_calls;
+        self.model_tokens += outcome.model_tokens;
+        self.wrote = outcome.wrote.clone().or(self.wrote.take());
+        if outcome.status == Status::Failed {
+            self.failures += 1;
+            self.first_failure.get_or_insert_with(|| outcome.clone());
         }
-        verdict.flaky = true;
-        verdict.notes.push(note);
-    } else if verdict.flaky && options.fail_on_flaky && verdict.status == Status::Passed {
-        verdict.status = Status::Failed;
-        verdict.failure = Some(Failure::new(FailureKind::Check, "it is flaky, and --fail-on-flaky is set"));
     }
-    Outcome { model_calls: calls, model_tokens: tokens, wrote, ..verdict }
+
+    fn conclude(self, mut verdict: Outcome, fail_on_flaky: bool) -> Outcome {
+        let Self { tries, failures, model_calls, model_tokens, wrote, .. } = self;
+        let is_strict = fail_on_flaky && verdict.status == Status::Passed;
+        verdict.flaky = self.flaky;
+        if let Some(first) = self.first_failure.filter(|first| failures < tries && could_differ(first)) {
+            let cause = first.failure.as_ref().map_or("", |failure| &failure.message);
+            let note = format!("failed {failures} of {tries} tries, first with: {cause}");
+            if is_strict {
+                verdict = first;
+            }
+            verdict.flaky = true;
+            verdict.notes.push(note);
+        } else if verdict.flaky && is_strict {
+            verdict.status = Status::Failed;
+            verdict.failure = Some(Failure::new(FailureKind::Check, "it is flaky, and --fail-on-flaky is set"));
+        }
+        Outcome { model_calls, model_tokens, wrote, ..verdict }
+    }
+}
+
+/// Whether it leaves nothing to try again.
+fn is_final(outcome: &Outcome) -> bool {
+    outcome.status == Status::Proposed || !could_differ(outcome)
 }
 
 /// Whether another try might end differently.
@@ -62,10 +95,14 @@ fn kind(outcome: &Outcome) -> Option<FailureKind> {
 }
 
 /// Turns a failure of the app into a pass, and a pass into a failure. Trouble with the recording,
-/// the wording or the browser says nothing about the app, and stays a failure.
+/// the wording, a hook or the browser says nothing about the app, and stays a failure.
 pub(super) fn expecting_failure(mut outcome: Outcome, recorded: bool) -> Outcome {
     use FailureKind::{Ambiguous, Check, Effect, Missing, UserStep};
-    let of_the_app = matches!(kind(&outcome), Some(Missing | Ambiguous | Check | Effect | UserStep));
+    let of_the_app = outcome.failure.as_ref().is_some_and(|failure| match failure.kind {
+        Missing | Ambiguous | Check | Effect => true,
+        UserStep => failure.step.is_some(),
+        _ => false,
+    });
     if outcome.status == Status::Passed {
         outcome.status = Status::Failed;
         outcome.failure = Some(Failure {
@@ -89,7 +126,7 @@ mod tests {
 
     use super::*;
 
-    /// `p` passes, `f` fails a check, `r` has no recording and `s` cannot run. All must be used.
+    /// Each letter of the script is an attempt's [`outcome`]. All must be used.
     fn judged(options: &Options, script: &str) -> Outcome {
         let script = RefCell::new(script.chars());
         let attempt = async || Outcome { model_calls: 1, ..outcome(script.borrow_mut().next().unwrap()) };
@@ -101,6 +138,10 @@ mod tests {
     fn outcome(letter: char) -> Outcome {
         match letter {
             'p' => Outcome { status: Status::Passed, ..Outcome::default() },
+            'k' => Outcome { flaky: true, ..outcome('p') },
+            'o' => Outcome { status: Status::Proposed, ..Outcome::default() },
+            'h' => Outcome::failed(Failure::new(FailureKind::UserStep, "a hook failed")),
+            'u' => Outcome::failed(Failure { step: Some(0), ..Failure::new(FailureKind::UserStep, "a step failed") }),
             'f' => Outcome::failed(Failure::new(FailureKind::Check, "wrong text")),
             'r' => Outcome::failed(Failure::new(FailureKind::Recording, "no recording")),
             _ => Outcome::failed(Failure::new(FailureKind::Setup, "app down")),
@@ -130,6 +171,8 @@ mod tests {
         let verdict = judged(&options, "pfp");
         assert_eq!((verdict.status, verdict.flaky), (Status::Failed, true));
         assert_eq!(judged(&options, "ppp").status, Status::Passed);
+        assert_eq!(judged(&options, "fo").status, Status::Failed);
+        assert_eq!(judged(&Options { fail_on_flaky: true, ..options }, "kpp").status, Status::Failed);
     }
 
     #[test]
@@ -143,8 +186,8 @@ mod tests {
     #[test]
     fn only_a_recorded_failure_of_the_app_is_expected() {
         let status = |letter, recorded| expecting_failure(outcome(letter), recorded).status;
-        assert_eq!(status('f', true), Status::Passed);
-        for (letter, recorded) in [('p', true), ('f', false), ('r', false), ('s', true)] {
+        assert_eq!([status('f', true), status('u', true)], [Status::Passed; 2]);
+        for (letter, recorded) in [('p', true), ('f', false), ('r', false), ('s', true), ('h', true)] {
             assert_eq!(status(letter, recorded), Status::Failed, "{letter}");
         }
     }

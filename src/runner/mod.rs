@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use process::{Exit, block_on};
+pub(crate) use process::{Exit, block_on, runtime, spawn};
 pub(crate) use stage::Stage;
 use tokio_util::sync::CancellationToken;
 
@@ -200,7 +200,7 @@ pub(crate) fn info(scenario: &Scenario, config: &Config) -> ScenarioInfo {
         let cells = step.table.iter_mut().flatten().flatten();
         std::iter::once(&mut step.text).chain(&mut step.doc_string).chain(cells)
     });
-    for text in steps.chain([&mut info.name]) {
+    for text in steps.chain([&mut info.name, &mut info.feature_name]) {
         *text = config.secrets.redact(text);
     }
     info

@@ -1,7 +1,8 @@
 //! The process around a run: its runtime, its signals and its exit code.
 
-use std::{io, process::ExitCode, time::Duration};
+use std::{io, process::ExitCode, thread, time::Duration};
 
+use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
 use crate::event::Status;
@@ -28,10 +29,19 @@ impl From<Exit> for ExitCode {
     }
 }
 
+pub(crate) fn runtime() -> io::Result<Runtime> {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()
+}
+
+/// Starts a thread with as much stack as a main thread has, which the agent's nested futures need.
+pub(crate) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<thread::JoinHandle<T>> {
+    thread::Builder::new().name("retake".into()).stack_size(8 << 20).spawn(work)
+}
+
 /// Runs `work` on this thread. The first Ctrl-C or SIGTERM cancels its token, so that it can close
 /// what it opened. The second drops it, which kills its child processes, and gives `None`.
 pub(crate) fn block_on<T>(work: impl AsyncFnOnce(CancellationToken) -> T) -> io::Result<Option<T>> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let runtime = runtime()?;
     let (cancel, kill) = (CancellationToken::new(), CancellationToken::new());
     let mut signals = {
         let _context = runtime.enter();

@@ -72,6 +72,7 @@ impl<'a> Crew<'a> {
     fn finish(&self, id: usize, mut outcome: Outcome) {
         let scenario = &self.run.scenarios[id];
         outcome.steps.resize_with(scenario.steps.len(), StepOutcome::default);
+        outcome.redact(&self.run.config.secrets);
         if let Some(failure) = outcome.failure.as_ref().filter(|failure| failure.kind == FailureKind::Setup) {
             self.setup_failure.borrow_mut().get_or_insert_with(|| failure.message.clone());
             self.stop.cancel();

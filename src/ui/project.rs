@@ -106,9 +106,9 @@ impl Desk {
 
     fn stamps(&self) -> Stamps {
         let suite = locked(&self.suite);
-        let mut watched = [&suite.outputs[..], &[suite.features.clone(), self.root.join(config::FILE)]].concat();
+        let watched = [&suite.outputs[..], &[suite.features.clone(), self.root.join(config::FILE)]].concat();
         drop(suite);
-        watched.push(self.root.join(".env"));
+
         let files = watched.iter().flat_map(|path| WalkDir::new(path).follow_links(true)).flatten();
         files.filter_map(|file| Some((file.path().to_owned(), file.metadata().ok()?.modified().ok()?))).collect()
     }

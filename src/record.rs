@@ -5,13 +5,13 @@ use async_trait::async_trait;
 use crate::{
     agent::{Agent, Mind},
     event::{Failure, FailureKind, Outcome, Purpose, Status},
-    page::{Action, Finder, Look},
+    page::{Action, Finder, Look, Snapshot},
     recording::{FORMAT, RecordedStep, Recording},
     replay::{self, AsRecorded, Director, Played, Studio, Take, Tell, state},
     suite::{Scenario, Step},
 };
 
-/// Keeps the steps that are recorded, and has the agent do the others.
+/// The agent, with a note of which kind of step failed.
 struct Recorder<'a> {
     agent: Agent<'a>,
     /// A kept step has failed, which is a job for healing.
@@ -26,31 +26,26 @@ impl Director for Recorder<'_> {
         step: &Step,
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure> {
-        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
-            return self.agent.step(take, step).await;
-        };
-        let result = self.agent.follow(take, step, recorded).await;
-        self.broken = result.is_err();
+        let result = self.agent.direct(take, step, recorded).await;
+        self.broken = result.is_err() && recorded.is_some_and(RecordedStep::is_own);
         result
     }
 }
 
-impl Agent<'_> {
-    /// Replays a recorded step, and keeps up with it, so that later steps can refer to it.
-    pub(crate) async fn follow(
+/// Follows what is recorded, and does the rest itself.
+#[async_trait(?Send)]
+impl Director for Agent<'_> {
+    async fn direct(
         &mut self,
         take: &mut Take<'_>,
         step: &Step,
-        recorded: &RecordedStep,
+        recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure> {
+        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else { return self.step(take, step).await };
         self.begin(step);
         for action in &recorded.actions {
             let page = self.look(take, Look::default()).await?;
-            match action.act.target().and_then(|target| Finder::usable(&page, &take.memory).one(target).ok()) {
-                Some(at) => self.noted(&page, at, &action.act),
-                None => self.context.before = Some(page),
-            }
-            take.perform(action).await?;
+            self.follow(take, &page, action).await?;
         }
         let checks = RecordedStep { actions: Vec::new(), ..recorded.clone() };
         if checks.is_own() {
@@ -58,6 +53,22 @@ impl Agent<'_> {
         }
         self.end(step);
         Ok(())
+    }
+}
+
+impl Agent<'_> {
+    /// Carries a recorded action out on this page, and keeps up with it, so that later steps can refer to it.
+    pub(crate) async fn follow(
+        &mut self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        action: &Action,
+    ) -> Result<(), Failure> {
+        match action.act.target().and_then(|target| Finder::usable(page, &take.memory).one(target).ok()) {
+            Some(at) => self.noted(page, at, &action.act),
+            None => self.context.before = Some(page.clone()),
+        }
+        take.perform(action).await
     }
 }
 
@@ -80,24 +91,66 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
     }
     let known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
     let mut recorder = Recorder { agent: Agent::new(mind), broken: false };
-    let first =
-        replay::play(Take::new(studio, scenario, tell.clone(), Purpose::Recording), &known, &mut recorder).await;
+    let take = Take::new(studio, scenario, tell.clone(), Purpose::Recording);
+    let mut first = replay::play(take, &known, &mut recorder).await;
+    if let Some(failure) = old.as_ref().and_then(|old| unaccepted_state(studio, scenario, old, &first)) {
+        (first.outcome.status, first.outcome.failure) = (Status::Failed, Some(failure));
+    }
     let (mut outcome, recording) = prove(studio, scenario, first, tell).await;
     recorder.agent.account(&mut outcome);
     if let Some(recording) = recording {
         match studio.store.save(scenario, &recording) {
-            Ok(path) => outcome.wrote = Some(path),
+            Ok(path) => {
+                outcome.wrote = Some(path);
+                studio.store.withdraw(scenario);
+                mind.learn(&recording);
+            }
             Err(error) => (outcome.status, outcome.failure) = (Status::Failed, Some(error.into())),
         }
-        studio.store.withdraw(scenario);
-        mind.learn(&recording);
     } else if recorder.broken {
         let edit = "an unedited step no longer replays. Undo the edit and run `retake heal`, or start afresh with";
-        let next = format!("{edit}\nretake record --force {}", scenario.location());
+        let next = format!("{edit}\nretake record --force {}", scenario.argument());
         outcome.failure.iter_mut().for_each(|failure| failure.next = Some(next.clone()));
     }
     outcome.duration_ms = start.elapsed().as_millis() as u64;
     outcome
+}
+
+/// A scenario that does just what it did must change the app's state as it did, or rewording a claim would accept a bug.
+fn unaccepted_state(studio: &Studio, scenario: &Scenario, old: &Recording, pass: &Played) -> Option<Failure> {
+    if studio.options.accept_state || pass.outcome.failure.is_some() || deeds(&old.steps) != deeds(&pass.steps) {
+        return None;
+    }
+    let message = "the actions are those that were recorded, but the app's state did not change as it did then";
+    let advice = "this may be a bug in the app. If the change is intended, run\nretake record --accept-state";
+    Some(Failure {
+        next: Some(format!("{advice} {}", scenario.argument())),
+        ..other_state(studio, old, pass, message)?
+    })
+}
+
+/// All that steps do, in order, as opposed to what they check.
+fn deeds(steps: &[RecordedStep]) -> Vec<String> {
+    let of = |step: &RecordedStep| {
+        let by_user =
+            (step.by.is_some() && !step.is_own()).then(|| format!("{:?}", (&step.step, &step.table, &step.doc_string)));
+        step.actions.iter().map(|action| format!("{:?}", action.act)).chain(by_user).collect::<Vec<_>>()
+    };
+    steps.iter().flat_map(RecordedStep::with_parts).flat_map(of).collect()
+}
+
+/// A failure with this message, if the pass changed the app's state otherwise than the recording says.
+pub(crate) fn other_state(studio: &Studio, old: &Recording, pass: &Played, message: &str) -> Option<Failure> {
+    let differences = state::differences(old.state.as_ref()?, pass.state.as_ref()?, &studio.config);
+    let found: Vec<String> = differences.iter().take(12).map(|line| studio.config.secrets.redact(line)).collect();
+    (!found.is_empty()).then(|| Failure { found, ..Failure::new(FailureKind::Effect, message) })
+}
+
+/// Leaves each action only the writes that it caused in a second pass too.
+pub(crate) fn keep_recurring(effects: &mut [Vec<String>], second: &Played) {
+    for (sent, again) in effects.iter_mut().zip(&second.effects) {
+        sent.retain(|write| again.contains(write));
+    }
 }
 
 /// Replays what a pass did, and makes a recording of what the two runs agree on.
@@ -127,15 +180,13 @@ pub(crate) async fn prove(
         );
     } else {
         let second = replay::verify(studio, scenario, &recording, tell, Purpose::Verifying).await;
+        keep_recurring(&mut effects, &second);
         if let Some(failure) = second.outcome.failure {
             let message = format!("it worked once, but not when replayed: {}", failure.message);
             return (
                 Outcome { status: Status::Failed, failure: Some(Failure { message, ..failure }), ..outcome },
                 None,
             );
-        }
-        for (sent, again) in effects.iter_mut().zip(&second.effects) {
-            sent.retain(|write| again.contains(write));
         }
         recording.state =
             first.state.zip(second.state).map(|(first, second)| state::agreed(&first, &second, &studio.config));

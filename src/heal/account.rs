@@ -7,11 +7,41 @@ use super::{
     redo::control,
 };
 use crate::{
-    config::Secrets,
+    config::{Config, Secrets},
     event::{Failure, FailureKind},
     page::Action,
     recording::{Change, RecordedStep, Recording},
+    replay::state,
 };
+
+/// What the app's state can say of a healed run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Witness {
+    /// None was recorded, or there is no `state` to read now.
+    Absent,
+    /// It is compared, but would end the same if the scenario did nothing.
+    Blind,
+    /// The recorded change must recur, which vouches for what the scenario did.
+    Watching,
+}
+
+impl Witness {
+    pub fn of(old: &Recording, config: &Config) -> Self {
+        match old.state.as_ref().filter(|_| config.state.is_some()) {
+            None => Self::Absent,
+            Some(recorded) if state::differences(recorded, &state::Changes::new(), config).is_empty() => Self::Blind,
+            Some(_) => Self::Watching,
+        }
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Absent => "not compared",
+            Self::Blind => "ends the same, but shows nothing of this scenario",
+            Self::Watching => "ends the same",
+        }
+    }
+}
 
 /// The actions of each step and part that retake itself carries out, in order.
 fn turns(steps: &mut [RecordedStep]) -> Vec<&mut Vec<Action>> {
@@ -42,6 +72,7 @@ pub(super) fn changes(
     new: &mut Recording,
     effects: &[Vec<String>],
     repairs: &[Repair],
+    witness: Witness,
 ) -> Result<Vec<Change>, Failure> {
     let olds = old.steps.iter().flat_map(RecordedStep::with_parts).filter(|part| part.is_own());
     let (unverified, mut effects) = (new.unverified && !old.unverified, effects.iter());
@@ -53,7 +84,7 @@ pub(super) fn changes(
         for (action, sent) in actions.iter_mut().zip(&sent).filter(|pair| !was.actions.contains(pair.0)) {
             action.sends = action.sends.take().filter(|kept| sent.contains(kept)).or(sent.first().cloned());
         }
-        let writes = |actions: &[Action]| actions.iter().filter_map(|it| it.sends.clone()).collect::<Vec<_>>();
+
         let (then, now) = (writes(&was.actions), writes(actions));
         let list = |writes: &[String]| if writes.is_empty() { "no write".into() } else { writes.join(", ") };
         change.effects = if then == now {
@@ -63,28 +94,34 @@ pub(super) fn changes(
         };
         if then != now {
             // Another control that sends something else is another feature, unless the app's state says otherwise.
-            let was_there = |action: &Action| {
-                let name = control(action);
-                was.actions.iter().map(control).any(|old| old == name || kinship(&old, &name) >= SYNONYMOUS)
-            };
-            let vouched = old.state.is_some()
-                || !own.iter().any(|repair| repair.other_control)
-                || then.iter().map(|write| deed(write)).eq(now.iter().map(|write| deed(write)))
-                || now.len() >= then.len() && actions.iter().filter(|action| action.sends.is_some()).all(was_there);
+            let is_other_control = own.iter().any(|repair| repair.other_control);
+            let vouched = witness == Witness::Watching || !is_other_control || does_the_same(&was.actions, actions);
             if now.is_empty() || !vouched {
                 let message = format!("`{}` could be repaired, but its effect has {}", was.step, change.effects);
                 return Err(Reason::Bug.given(Failure::new(FailureKind::Effect, message)));
             }
             change.cautions.push("it sends other writes than were recorded".into());
         }
-        change.state = match old.state {
-            Some(_) => "ends the same".into(),
-            None => "not compared, since none was recorded".into(),
-        };
+        change.state = witness.word().into();
         change.cautions.extend(unverified.then(|| "not replayed: it wrote, and the app has no `reset`".into()));
         changes.push(Change { step: was.step.clone(), ..change });
     }
     Ok(changes)
+}
+
+fn writes(actions: &[Action]) -> Vec<String> {
+    actions.iter().filter_map(|action| action.sends.clone()).collect()
+}
+
+/// Whether the writes have only moved, or are sent by controls whose names mean what the old ones did.
+fn does_the_same(old: &[Action], new: &[Action]) -> bool {
+    let (then, now) = (writes(old), writes(new));
+    let was_there = |action: &Action| {
+        let name = control(action);
+        old.iter().map(control).any(|old| old == name || kinship(&old, &name) >= SYNONYMOUS)
+    };
+    let moved = then.iter().map(|write| deed(write)).eq(now.iter().map(|write| deed(write)));
+    moved || now.len() >= then.len() && new.iter().filter(|action| action.sends.is_some()).all(was_there)
 }
 
 /// What a write does, whatever prefix and format its path has: `PUT /api/v2/notes/{#}.json` as `POST /notes/{#}/` does.

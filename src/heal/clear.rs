@@ -46,6 +46,6 @@ impl Healer<'_> {
         let cautions = vec!["it closes a dialog that the scenario does not mention".into()];
         self.repaired(Change { why, cautions, ..Change::default() }, false);
         self.photograph(take, &page, &[at]).await;
-        self.send(take, &page, &closing).await.map(|()| true)
+        self.agent.follow(take, &page, &closing).await.map(|()| true)
     }
 }

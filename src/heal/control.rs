@@ -72,7 +72,7 @@ impl Healer<'_> {
     /// Sends an action whose control is there, and answers a new confirmation that holds its write back.
     async fn carry_out(&mut self, take: &mut Take<'_>, page: &Snapshot, action: &Action) -> Result<(), Stuck> {
         let from = take.journal.len();
-        let Err(failure) = self.send(take, page, action).await else { return Ok(()) };
+        let Err(failure) = self.agent.follow(take, page, action).await else { return Ok(()) };
         if wrote_nothing(take, from, &failure).await && self.confirm(take).await? {
             return Ok(());
         }

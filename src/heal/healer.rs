@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 
 use super::{
+    account::Witness,
     control::Stuck,
     lost::{Lost, name_of},
     may_repeat,
@@ -12,7 +13,7 @@ use super::{
 use crate::{
     agent::{Agent, Mind},
     event::{Failure, FailureKind},
-    page::{Action, Finder, Snapshot, Target, Template},
+    page::{Action, Snapshot, Target, Template},
     recording::{Change, RecordedStep, Recording},
     replay::{AsRecorded, Director, Entry, Take},
     suite::Step,
@@ -42,8 +43,7 @@ pub(super) struct Healer<'a> {
     pub picture: Option<Arc<[u8]>>,
     /// The length of the journal when this turn began.
     pub from: usize,
-    /// The recording has a change to the app's state, which a healed run must make too.
-    pub changes_state: bool,
+    pub witness: Witness,
     /// The step at which the unchanged replay failed.
     broken: Option<usize>,
 }
@@ -82,19 +82,10 @@ impl Director for Healer<'_> {
 }
 
 impl<'a> Healer<'a> {
-    pub fn new(mind: &'a Mind, old: &'a Recording, broken: Option<usize>) -> Self {
+    pub fn new(mind: &'a Mind, old: &'a Recording, witness: Witness, broken: Option<usize>) -> Self {
         let turns = old.steps.iter().flat_map(RecordedStep::with_parts).filter(|part| part.is_own()).collect();
-        let changes_state = old.state.as_ref().is_some_and(|state| !state.changes.is_empty());
-        Self {
-            agent: Agent::new(mind),
-            changes_state,
-            turns,
-            turn: 0,
-            repairs: Vec::new(),
-            picture: None,
-            from: 0,
-            broken,
-        }
+
+        Self { agent: Agent::new(mind), witness, turns, turn: 0, repairs: Vec::new(), picture: None, from: 0, broken }
     }
 
     /// How long to wait for what the recording names. The unchanged replay has already waited at its broken step.
@@ -126,15 +117,6 @@ impl<'a> Healer<'a> {
     pub async fn photograph(&mut self, take: &mut Take<'_>, page: &Snapshot, nodes: &[usize]) {
         take.blamed = nodes.iter().map(|&at| page.nodes[at].handle()).collect();
         self.picture = take.screenshot().await;
-    }
-
-    /// Carries an action out on this page, and lets the agent keep up.
-    pub async fn send(&mut self, take: &mut Take<'_>, page: &Snapshot, action: &Action) -> Result<(), Failure> {
-        match action.act.target().and_then(|target| Finder::usable(page, &take.memory).one(target).ok()) {
-            Some(at) => self.agent.noted(page, at, &action.act),
-            None => self.agent.context.before = Some(page.clone()),
-        }
-        take.perform(action).await
     }
 
     /// Takes back what was done since the journal was `length` long. False if that would repeat a write.

@@ -13,17 +13,19 @@ mod reason;
 mod redo;
 mod reveal;
 mod reword;
+mod strictness;
 #[cfg(test)]
 mod tests;
 
 use std::time::Instant;
 
-use self::{healer::Healer, reason::Reason};
+use self::{account::Witness, healer::Healer, reason::Reason};
 use crate::{
     agent::Mind,
     event::{Failure, FailureKind, Outcome, Purpose, Status},
+    record,
     recording::Recording,
-    replay::{self, Played, Studio, Take, Tell, state},
+    replay::{self, Played, Studio, Take, Tell},
     suite::Scenario,
 };
 
@@ -69,7 +71,7 @@ fn obstacle(studio: &Studio, scenario: &Scenario, old: &Recording, run: &Played,
         return Some(Reason::Absence.given(failure.clone()));
     }
     (run.wrote && !may_repeat(studio)).then(|| Failure {
-        next: Some(format!("add a `reset` to retake.yaml, or run\nretake heal --allow-repeat {}", scenario.location())),
+        next: Some(format!("add a `reset` to retake.yaml, or run\nretake heal --allow-repeat {}", scenario.argument())),
         ..Reason::Repeat.given(failure.clone())
     })
 }
@@ -82,7 +84,8 @@ async fn heal(
     unchanged: &Played,
     tell: Tell,
 ) -> Outcome {
-    let mut healer = Healer::new(mind, old, unchanged.outcome.failure.as_ref().and_then(|failure| failure.step));
+    let broken = unchanged.outcome.failure.as_ref().and_then(|failure| failure.step);
+    let mut healer = Healer::new(mind, old, Witness::of(old, &studio.config), broken);
     let recorded: Vec<_> = old.steps.iter().map(Some).collect();
     let take = Take::new(studio, scenario, tell.clone(), Purpose::Healing);
     let mut pass = replay::play(take, &recorded, &mut healer).await;
@@ -110,7 +113,7 @@ async fn heal(
     }
     let proposed = async {
         let (mut new, effects) = prove(studio, scenario, old, pass, &healer, tell).await?;
-        let changes = account::changes(old, &mut new, &effects, &healer.repairs)?;
+        let changes = account::changes(old, &mut new, &effects, &healer.repairs, healer.witness)?;
         let changes = changes.into_iter().map(|change| account::redacted(change, &studio.config.secrets)).collect();
         let path = studio.store.propose(scenario, old, &new, changes)?;
         Ok((studio.store.examine(&path)?.0.changes, path))
@@ -132,12 +135,9 @@ async fn prove(
     healer: &Healer<'_>,
     tell: Tell,
 ) -> Result<(Recording, Vec<Vec<String>>), Failure> {
-    let compared = old.state.as_ref().zip(pass.state.as_ref());
-    let differences = compared.map(|(then, now)| state::differences(then, now, &studio.config)).unwrap_or_default();
-    if !differences.is_empty() {
-        let message = "the steps could be repaired, but the app's state then ends differently";
-        let found = differences.iter().take(12).map(|line| studio.config.secrets.redact(line)).collect();
-        return Err(Reason::Bug.given(Failure { found, ..Failure::new(FailureKind::Effect, message) }));
+    let message = "the steps could be repaired, but the app's state then ends differently";
+    if let Some(failure) = record::other_state(studio, old, &pass, message) {
+        return Err(Reason::Bug.given(failure));
     }
     let mut new = Recording { steps: pass.steps, ..old.clone() };
     account::hand_back(&mut new, &healer.repairs);
@@ -146,11 +146,10 @@ async fn prove(
         return Ok((new, pass.effects));
     }
     let second = replay::verify(studio, scenario, &new, tell, Purpose::Verifying).await;
+    record::keep_recurring(&mut pass.effects, &second);
     if let Some(failure) = second.outcome.failure {
         return Err(Reason::Unsteady.given(failure));
     }
-    for (sent, again) in pass.effects.iter_mut().zip(&second.effects) {
-        sent.retain(|write| again.contains(write));
-    }
+
     Ok((new, pass.effects))
 }

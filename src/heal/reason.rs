@@ -62,6 +62,6 @@ pub(super) fn advise(failure: &mut Failure, scenario: &Scenario) {
             FailureKind::Ambiguous => "say in the step which one is meant, then run\nretake record",
             _ => "fix the app. If the change is intended, edit the scenario to match, then run\nretake record --force",
         };
-        failure.next = Some(format!("{remedy} {}", scenario.location()));
+        failure.next = Some(format!("{remedy} {}", scenario.argument()));
     }
 }

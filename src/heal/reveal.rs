@@ -25,7 +25,7 @@ impl Healer<'_> {
         let page = self.agent.look(take, Look { hidden: true, ..Look::default() }).await?;
         for opening in self.openings(take, lost, &page) {
             let (from, before) = (take.journal.len(), self.agent.context.clone());
-            match self.send(take, &page, &opening).await {
+            match self.agent.follow(take, &page, &opening).await {
                 Err(failure) if is_fatal(&failure) => return Err(failure.into()),
                 Err(_) => {}
                 Ok(()) => {

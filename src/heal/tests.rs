@@ -1,8 +1,7 @@
 //! The rules of healing, on sketched pages.
 
 use super::{
-    account::deed,
-    claim::{succeeds, verdict},
+    account::{Witness, deed},
     clear::in_the_way,
     confirm::waiting,
     likeness::{original, winner},
@@ -10,11 +9,13 @@ use super::{
     reason::Reason,
     redo::departure,
     reword::successor,
+    strictness::{heirs, succeeds, verdict},
 };
 use crate::{
     agent::{Context, View},
+    config::Config,
     page::{Action, Check, Finder, Memory, Miss, sketch::sketch},
-    recording::RecordedStep,
+    recording::{RecordedStep, Recording},
     yaml,
 };
 
@@ -199,4 +200,40 @@ fn a_message_in_other_words_keeps_its_numbers_and_its_mood() {
     ] {
         assert_eq!(heir(other), None, "{other}");
     }
+}
+
+#[test]
+fn a_check_keeps_its_comparison_and_what_it_remembers() {
+    let follows = |old: &str, new: &str| succeeds(&check(old).expect, &check(new).expect, "");
+    let (is, contains) = ("{value: textbox, is: Posted}", "{value: textbox, contains: Posted}");
+    assert!(follows(contains, is) && follows(is, "{labelled: Stage, is: Posted}"));
+    assert!(!follows(is, contains));
+    assert!(!follows("{text: Posted}", "{labelled: Stage, is_not: Posted}"));
+    assert!(!follows("{state: checkbox, is: checked}", "{state: switch, is: unchecked}"));
+    assert!(!follows("{rows: [[Tea], [Milk]], of: listitem}", "{rows: [[Tea]], of: row}"));
+    assert!(follows("{text: 'Sent to {town}'}", "{text: '{town} is next'}"));
+    assert!(!follows("{text: 'Sent to {town}'}", "{text: Posted}"));
+    assert!(follows("{text: 'Due {today:%F}'}", "{text: 'By {today:%D}'}"));
+}
+
+#[test]
+fn one_new_check_does_not_stand_for_two_old_ones() {
+    let old = [check("{text: Sent, in: status}"), check("{text: Insured, in: status}")];
+    let new = [check("{text: Posted, in: status}"), check("{text: Covered}")];
+    assert_eq!(heirs(old.iter(), &new, ""), [Some(&new[0]), None]);
+}
+
+#[test]
+fn the_state_vouches_only_where_it_is_read_and_shows_the_scenario() {
+    let witness = |changes: &str, state: &str| {
+        let old: Recording =
+            yaml::from_str(&format!("{{format: 1, scenario: A, steps: [], state: {{changes: {changes}}}}}")).unwrap();
+        let mut config = Config::for_url(".", "http://app.test".parse().unwrap());
+        config.state = yaml::from_str(state).unwrap();
+        Witness::of(&old, &config)
+    };
+    assert_eq!(witness("{/sent: 2}", "{get: /state}"), Witness::Watching);
+    assert_eq!(witness("{/sent: 2}", "null"), Witness::Absent);
+    assert_eq!(witness("{}", "{get: /state}"), Witness::Blind);
+    assert_eq!(witness("{/sent: 2}", "{get: /state, ignore: [/sent]}"), Witness::Blind);
 }

@@ -6,6 +6,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value;
@@ -38,6 +40,8 @@ pub(super) struct Control<'a> {
 
 pub(super) struct Other<'a> {
     pub step: String,
+    /// The values that it typed, chose or clicked, each in quotes.
+    pub gave: String,
     /// The requests without this step: with the control's step, and without that too.
     pub without: Option<(&'a Value, &'a Value)>,
 }
@@ -71,6 +75,8 @@ pub(crate) enum Kind {
 }
 
 type Field<'a> = Option<&'a Value>;
+/// The failing request's values, each with its [`place`].
+type Held<'a> = HashSet<(String, &'a Value)>;
 
 impl Kind {
     fn of(failing: Field, passing: Field) -> Self {
@@ -111,10 +117,12 @@ impl Difference {
 pub(super) fn differences(requests: &Requests) -> Vec<Difference> {
     let all = || std::iter::once(requests.failing).chain(requests.controls.iter().map(|control| control.data));
     let fields: IndexSet<String> = all().flat_map(data::leaves).map(|leaf| leaf.0).collect();
+    let containers: HashSet<&str> = fields.iter().flat_map(|field| parents(field)).collect();
+    let held: Held = data::leaves(requests.failing).into_iter().map(|(field, value)| (place(&field), value)).collect();
     let row = |field: &String| {
-        let rows = requests.controls.iter().map(|control| requests.difference(field, control));
+        let rows = requests.controls.iter().map(|control| requests.difference(field, control, &held));
         // An empty list in one request says no more than the items of the others.
-        let has_parts = fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('/')));
+        let has_parts = containers.contains(field.as_str());
         rows.filter(|row| !has_parts || row.kind != Kind::Equal)
             .min_by_key(|row| (!row.qualifies, row.kind == Kind::Equal, is_blank(row.passing.as_ref())))
     };
@@ -124,10 +132,10 @@ pub(super) fn differences(requests: &Requests) -> Vec<Difference> {
 }
 
 impl Requests<'_> {
-    fn difference(&self, field: &str, control: &Control) -> Difference {
+    fn difference(&self, field: &str, control: &Control, held: &Held) -> Difference {
         let (failing, passing) = (self.failing.pointer(field), control.data.pointer(field));
         let kind = Kind::of(failing, passing);
-        let support = match self.innocence(field, kind, control) {
+        let support = match self.innocence(field, kind, control, held) {
             Some(reason) => Err(reason),
             None => self.support(field, kind, control),
         };
@@ -143,7 +151,7 @@ impl Requests<'_> {
     }
 
     /// Why a difference means nothing, whatever the other trials show.
-    fn innocence(&self, field: &str, kind: Kind, control: &Control) -> Option<String> {
+    fn innocence(&self, field: &str, kind: Kind, control: &Control, held: &Held) -> Option<String> {
         let (failing, passing) = (self.failing.pointer(field), control.data.pointer(field));
         if kind == Kind::Equal {
             return Some("the same in every passing control".into());
@@ -157,16 +165,17 @@ impl Requests<'_> {
             return Some("varies between identical runs".into());
         }
         let is_plain = |value: Field| value.is_some_and(|value| !value.is_object() && !value.is_array());
-        let mut parents = field.match_indices('/').map(|(at, _)| &field[..at]).skip(1);
         if let Some(parent) =
-            parents.find(|at| is_plain(self.failing.pointer(at)) || is_plain(control.data.pointer(at)))
+            parents(field).find(|at| is_plain(self.failing.pointer(at)) || is_plain(control.data.pointer(at)))
         {
             return Some(format!("part of the difference at {parent}"));
         }
         if names(&control.step, failing) {
             return Some(format!("reflects the step left out: it is the value of {}", said(&control.step)));
         }
-        self.is_elsewhere_in_list(field, passing).then(|| "the value only moved within its list".into())
+        passing
+            .is_some_and(|value| held.contains(&(place(field), value)))
+            .then(|| "the value only moved within its list".into())
     }
 
     /// Why the controls support a difference, or else why not.
@@ -179,9 +188,10 @@ impl Requests<'_> {
         }
         let mut doubt = format!("reflects the step left out: it follows {step}, and no other step was seen to set it");
         for other in control.others.iter().filter(|_| !alike(failing, passing)) {
-            let (setter, named) = (said(&other.step), names(&other.step, passing));
+            let (setter, named) = (said(&other.step), names(&other.step, passing) || names(&other.gave, passing));
             let Some((with_step, with_neither)) = other.without else {
-                if named {
+                // With no trial without the step, only the value ties it to the field, and it may have gone to another.
+                if names(&other.gave, passing) && !passing.is_some_and(|value| self.sends(value)) {
                     return Ok(format!("{setter} gives this value, and it is sent only without {step}"));
                 }
                 continue;
@@ -204,12 +214,20 @@ impl Requests<'_> {
         Err(doubt)
     }
 
-    fn is_elsewhere_in_list(&self, field: &str, value: Field) -> bool {
-        let place = |pointer: &str| {
-            pointer.split('/').map(|part| if is_index(part) { "*" } else { part }).collect::<Vec<_>>().join("/")
-        };
-        data::leaves(self.failing).into_iter().any(|(other, held)| Some(held) == value && place(&other) == place(field))
+    /// Whether the failing request has this value in any field.
+    fn sends(&self, value: &Value) -> bool {
+        data::leaves(self.failing).iter().any(|leaf| data::spell(leaf.1) == data::spell(value))
     }
+}
+
+/// A pointer with `*` for each index.
+fn place(pointer: &str) -> String {
+    pointer.split('/').map(|part| if is_index(part) { "*" } else { part }).collect::<Vec<_>>().join("/")
+}
+
+/// The pointers above one, but for the root.
+fn parents(field: &str) -> impl Iterator<Item = &str> {
+    field.match_indices('/').map(|(at, _)| &field[..at]).skip(1)
 }
 
 fn is_index(part: &str) -> bool {

@@ -2,8 +2,6 @@
 
 use serde_json::Value;
 
-pub(super) use crate::page::payload::parse;
-
 /// Each value that has no parts, with its JSON Pointer.
 pub(super) fn leaves(data: &Value) -> Vec<(String, &Value)> {
     let children: Vec<(String, &Value)> = match data {
@@ -34,7 +32,7 @@ mod tests {
 
     #[test]
     fn leaves_have_escaped_pointers() {
-        let data = parse("/", Some("text/plain"), Some(r#"{"a/b": {"c~": [null]}, "none": []}"#));
+        let data = serde_json::json!({"a/b": {"c~": [null]}, "none": []});
         let pointers: Vec<_> = leaves(&data).into_iter().map(|leaf| leaf.0).collect();
         assert_eq!(pointers, ["/a~1b/c~0/0", "/none"]);
         assert!(pointers.iter().all(|pointer| data.pointer(pointer).is_some()));

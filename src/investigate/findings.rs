@@ -148,7 +148,7 @@ fn untested(lab: &Lab, study: &Study) -> Vec<String> {
     let premises: Vec<_> = study.needed.intersection(&study.premises).collect();
     let cases = [
         (stuck, "the trial without it was unresolved"),
-        (premises, "the claim cannot hold without it"),
+        (premises, "the claim was not seen to hold without it"),
         (kept, "it was kept at your word"),
     ];
     let cases = cases.into_iter().flat_map(|(steps, why)| steps.into_iter().map(move |at| (at, why)));

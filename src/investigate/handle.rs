@@ -1,15 +1,15 @@
 //! An investigation, from Rust.
 
-use std::{
-    path::Path,
-    thread::{self, JoinHandle},
-};
+use std::{path::Path, thread::JoinHandle};
 
 use serde_json::Value;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{Desk, Findings};
-use crate::config::{Config, Overrides};
+use crate::{
+    config::{Config, Overrides},
+    runner,
+};
 
 /// `retake investigate`, running on a thread of its own. Dropping it stops it.
 ///
@@ -47,15 +47,11 @@ impl Investigation {
         let (desk, cancel) = (Desk::new(drop), CancellationToken::new());
         let (own_desk, stop) = (desk.clone(), Some(cancel.clone().drop_guard()));
         let work = move || {
-            let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
-            let options = Default::default();
-            let ended = runtime
-                .map_err(error)?
-                .block_on(Box::pin(super::run(&config, &options, &scenario, &own_desk, &cancel)));
+            let (runtime, options) = (runner::runtime().map_err(error)?, Default::default());
+            let ended = runtime.block_on(Box::pin(super::run(&config, &options, &scenario, &own_desk, &cancel)));
             ended.map_err(|cause| error(config.secrets.redact(&cause.to_string())))
         };
-        // As much stack as a main thread has, which the agent's nested futures are sized for.
-        let thread = thread::Builder::new().stack_size(8 << 20).spawn(work).map_err(error)?;
+        let thread = runner::spawn(work).map_err(error)?;
         Ok(Self { desk, stop, thread: Some(thread), ended: Err(error("the investigation's thread panicked")) })
     }
 

@@ -74,9 +74,13 @@ impl Role {
 
 /// The lower-case words of a path, a pointer or a camel-case name.
 fn words(name: &str) -> Vec<String> {
-    let spaced: String = name.chars().zip(" ".chars().chain(name.chars())).fold(String::new(), |text, (c, before)| {
-        format!("{text}{}{c}", if c.is_uppercase() && before.is_lowercase() { " " } else { "" })
-    });
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
     spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 

@@ -18,9 +18,10 @@ use super::{
 use crate::{
     agent::Mind,
     event::{Failure, FailureKind},
+    page::{Act, Template},
     recording::{RecordedStep, Recording},
-    replay::{Studio, state},
-    runner::Error,
+    replay::{NO_ERRORS, Studio, state},
+    runner::{Error, tagged},
     suite::{Scenario, Step},
 };
 
@@ -72,6 +73,23 @@ pub(super) struct Lab<'a> {
 pub(super) fn words(step: &Step) -> String {
     let cells = step.table.iter().flatten().flatten();
     std::iter::once(&step.text).chain(cells).chain(&step.doc_string).cloned().collect::<Vec<_>>().join("\n")
+}
+
+impl Question {
+    /// The values that a step gave the app, each in quotes on a line. The rest of its words are no evidence.
+    pub fn given_by(&self, at: usize) -> String {
+        let parts = self.recorded[at].iter().flat_map(RecordedStep::with_parts);
+        let values = parts.flat_map(|part| &part.actions).flat_map(|action| match &action.act {
+            Act::Fill { with: text, .. } | Act::Type { head: text } => vec![text.source()],
+            Act::Select { options, .. } => options.iter().map(Template::source).collect(),
+            Act::Click { head } | Act::Check { head } => head.part.names.iter().map(Template::source).collect(),
+            Act::Open { head } => {
+                head.source().split(['?', '&']).filter_map(|pair| Some(pair.split_once('=')?.1)).collect()
+            }
+            _ => Vec::new(),
+        });
+        values.map(|value| format!("\"{value}\"\n")).collect()
+    }
 }
 
 /// With steps left out, an action may rightly cause other writes than it did.
@@ -133,7 +151,8 @@ impl<'a> Lab<'a> {
         let known = self.recording.as_ref().map(|recording| recording.align(&scenario.steps)).unwrap_or_default();
         let cue = |index: usize| Cue { index, recorded: known.get(index).copied().flatten(), took: None };
         let cues: Vec<_> = (0..scenario.steps.len()).map(cue).collect();
-        let Pass { mut trial, done, state } = trial::play(self.studio, self.mind, scenario, &cues, self.desk).await;
+        let Pass { mut trial, done, state, crashes } =
+            trial::play(self.studio, self.mind, scenario, &cues, self.desk).await;
 
         let recorded = cues.iter().map(|cue| done.get(cue.index).or(cue.recorded).cloned().map(without_effects));
         let recorded = recorded.collect();
@@ -142,6 +161,10 @@ impl<'a> Lab<'a> {
         if states.is_some_and(|(then, now)| !state::differences(then, now, &self.studio.config).is_empty()) {
             let message = "every step passed, but the app's state did not change as recorded";
             trial.failure.get_or_insert(Failure::new(FailureKind::Effect, message));
+        }
+        if let Some(crash) = crashes.first().filter(|_| tagged(scenario, NO_ERRORS)) {
+            let message = format!("the scenario is tagged {NO_ERRORS}, and caused {crash}");
+            trial.failure.get_or_insert(Failure::new(FailureKind::Check, message));
         }
         self.question.symptom = Symptom::of(&trial, scenario);
         self.question.recorded = recorded;

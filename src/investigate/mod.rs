@@ -41,7 +41,10 @@ pub(crate) fn select(config: &Config, location: &str) -> Result<Scenario, String
         let lines: String = lines.collect();
         return Err(format!("{location} has {} scenarios; name one by its line:{lines}", found.len()));
     }
-    found.pop().ok_or_else(|| format!("{location} has no scenario"))
+    found
+        .pop()
+        .filter(|scenario| !scenario.steps.is_empty())
+        .ok_or_else(|| format!("{location} has no scenario with steps"))
 }
 
 /// Opens a browser and the app, investigates, and closes them. `desk` hears of progress and brings

@@ -13,7 +13,10 @@ use super::{
     money,
     symptom::Symptom,
 };
-use crate::page::{Act, text};
+use crate::{
+    page::{Act, text},
+    recording::RecordedStep,
+};
 
 /// Smaller groups are not worth a trial: every single step has to be tried anyway.
 const SMALLEST_GROUP: usize = 4;
@@ -53,13 +56,18 @@ impl Lab<'_> {
         let Some(symptom) = self.question.symptom.clone() else { return Ok(()) };
         (study.needed, study.failing) = ((0..=symptom.claim).collect(), Some(first.clone()));
         self.confirm(study).await?;
-        let fixed = self.fixed(&symptom);
+        let mut fixed = self.fixed(&symptom);
         for wish in self.wishes.clone() {
             let out: Vec<_> = wish.into_iter().filter(|at| *at != symptom.claim).collect();
             self.trial(&less(&study.needed, &out), 0, &format!("you asked for it; {NEEDED}")).await?;
         }
         if symptom.is_about_a_fixed_value(&first) {
+            self.drop_other_claims(study, &fixed).await?;
             study.anchor = self.find_anchor(study, &fixed).await?;
+            if study.anchor.is_none() {
+                study.premises = &self.sources(&symptom) - &fixed;
+                fixed.extend(&study.premises);
+            }
         }
         self.reduce(study, &fixed).await?;
         study.minimal = true;
@@ -111,6 +119,29 @@ impl Lab<'_> {
         let unnamed = notes.last().filter(|_| named.is_empty()).map(|note| note.0);
         let submits = symptom.submission.as_ref().map(|sent| sent.step);
         named.into_iter().chain(unnamed).chain(submits).chain([symptom.claim]).chain(self.kept.clone()).collect()
+    }
+
+    /// A claim on the way fails without the step that it is about, and so would hide what that step does.
+    async fn drop_other_claims(&mut self, study: &mut Study, fixed: &Steps) -> Result<(), Halt> {
+        let only_checks =
+            |step: &RecordedStep| step.parts.is_empty() && step.actions.is_empty() && !step.checks.is_empty();
+        let claims: Vec<usize> = study
+            .needed
+            .difference(fixed)
+            .copied()
+            .filter(|&at| self.question.recorded[at].as_ref().is_some_and(only_checks))
+            .collect();
+        if !claims.is_empty() {
+            self.try_without(study, &claims).await?;
+        }
+        Ok(())
+    }
+
+    /// The steps that gave a value which the claim states.
+    fn sources(&self, symptom: &Symptom) -> Steps {
+        let claim = words(&self.question.scenario.steps[symptom.claim]);
+        let is_stated = |value: &str| text::mentions(&claim, value.trim_matches('"'));
+        (0..symptom.claim).filter(|&at| self.question.given_by(at).lines().any(is_stated)).collect()
     }
 
     /// The last step without which the claim holds.
@@ -221,7 +252,11 @@ impl Lab<'_> {
         };
         let control = |&step: &usize| {
             let trial = self.known(&less(&study.needed, &[step]), 0)?;
-            let other = |&at: &usize| Other { step: said(at), without: request(&[at], 0).zip(request(&[at, step], 0)) };
+            let other = |&at: &usize| Other {
+                step: said(at),
+                gave: self.question.given_by(at),
+                without: request(&[at], 0).zip(request(&[at, step], 0)),
+            };
             Some(Control {
                 trial: trial.number,
                 step: said(step),

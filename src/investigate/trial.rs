@@ -5,10 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use async_trait::async_trait;
-
 use super::{
-    Desk, Trial, Update, data,
+    Desk, Trial, Update,
     evidence::{Exchange, Seen},
 };
 use crate::{
@@ -16,8 +14,8 @@ use crate::{
     event::{Failure, FailureKind, Purpose},
     page::{Look, Patience, Request, driver::RequestKind, relative_url, text},
     recording::RecordedStep,
-    replay::{self, Director, Entry, Setup, Studio, Take, state},
-    suite::{Scenario, Step},
+    replay::{self, Crash, Entry, Setup, Studio, Take, state},
+    suite::Scenario,
 };
 
 /// The most characters that are kept of a page's text, or of a body as it was sent.
@@ -40,33 +38,17 @@ pub(super) struct Pass {
     /// What was done for each step that passed.
     pub done: Vec<RecordedStep>,
     pub state: Option<state::Changes>,
-}
-
-/// Follows what is recorded, and has the agent do the rest.
-struct Follower<'a>(Agent<'a>);
-
-#[async_trait(?Send)]
-impl Director for Follower<'_> {
-    async fn direct(
-        &mut self,
-        take: &mut Take<'_>,
-        step: &Step,
-        recorded: Option<&RecordedStep>,
-    ) -> Result<(), Failure> {
-        match recorded.filter(|recorded| recorded.is_own()) {
-            Some(recorded) => self.0.follow(take, step, recorded).await,
-            None => self.0.step(take, step).await,
-        }
-    }
+    pub crashes: Vec<Crash>,
 }
 
 pub(super) async fn play(studio: &Studio, mind: &Mind, scenario: &Scenario, cues: &[Cue<'_>], desk: &Desk) -> Pass {
+    let _turn = studio.app.lock().await;
     let (start, desk) = (Instant::now(), desk.clone());
     let tell = Arc::new(move |progress| desk.tell(Update::Progress { progress }));
     let setup = Setup { keep_responses: true, ..Purpose::Verifying.into() };
     let mut take = Take::new(studio, scenario, tell, setup);
-    let mut follower = Follower(Agent::new(mind));
-    let mut pass = Pass { trial: Trial::default(), done: Vec::new(), state: None };
+    let mut agent = Agent::new(mind);
+    let mut pass = Pass { trial: Trial::default(), done: Vec::new(), state: None, crashes: Vec::new() };
     // For each entry of the journal, the step that made it.
     let mut owners = Vec::new();
     let played = async {
@@ -74,7 +56,7 @@ pub(super) async fn play(studio: &Studio, mind: &Mind, scenario: &Scenario, cues
         for &Cue { index, recorded, took } in cues {
             let (step, longest) = (&scenario.steps[index], studio.config.timeouts.step);
             take.patience = took.map_or(longest, |took| (took * 2).max(SHORTEST_WAIT).min(longest));
-            let (outcome, result) = take.play_step(index, step, recorded, &mut follower).await;
+            let (outcome, result) = take.play_step(index, step, recorded, &mut agent).await;
             owners.resize(take.journal.len(), index);
             let actions = outcome.actions.into_iter().map(|done| done.action).collect();
             let seen = Seen { step: index, text: take.redact(&step.text), actions, ..Seen::default() };
@@ -83,7 +65,8 @@ pub(super) async fn play(studio: &Studio, mind: &Mind, scenario: &Scenario, cues
             pass.done.push(result?);
             seen?;
         }
-        pass.state = take.state_changes().await?;
+        take.settle(Patience::Full).await?;
+        (pass.state, pass.crashes) = (take.state_changes().await?, take.crashes().await);
         Ok(())
     };
     let late = |_| Err(Failure::new(FailureKind::Browser, "the trial took longer than timeouts.scenario"));
@@ -133,15 +116,16 @@ fn exchange(take: &Take<'_>, request: &Request) -> Exchange {
     let config = &take.studio.config;
     let url = take.redact(&relative_url(&request.url, &config.base_url));
     let body = request.body.as_deref().map(|body| take.redact(body));
+    let response = request.response.as_deref().and_then(|text| serde_json::from_str(text).ok());
     Exchange {
         signature: replay::signature(request, config),
         writes: replay::is_write(request, config),
-        data: data::parse(&url, request.content_type.as_deref(), body.as_deref()),
+        data: config.secrets.redact_json(request.data()),
         url,
         body: body.map(|body| if body.len() > LONGEST_TEXT { text::shorten(&body, LONGEST_TEXT) } else { body }),
         status: request.status,
         error: request.error.as_deref().map(|error| take.redact(error)),
-        response: request.response.as_deref().and_then(|text| serde_json::from_str(&take.redact(text)).ok()),
+        response: response.map(|json| config.secrets.redact_json(json)),
         finished: request.finished,
         ..Exchange::default()
     }

@@ -22,11 +22,8 @@ impl Store {
         let path = self.proposals.join(&key);
         let differences = diff::differences(old, new).map_err(|problem| at(&path)(Problem::Unfit(problem.into())))?;
         let mut changes = explain(&differences, changes);
-        if changes.iter().any(|change| change.renamed.is_some()) {
-            let all = self.all();
-            for change in &mut changes {
-                change.absence_checks = change.renamed.iter().flat_map(|(old, _)| absence_checks(&all, old)).collect();
-            }
+        for change in &mut changes {
+            change.absence_checks = change.renamed.iter().flat_map(|(old, _)| self.absence_checks(old)).collect();
         }
         let proposal = Proposal {
             format: FORMAT,
@@ -38,6 +35,18 @@ impl Store {
             proposed: new.clone(),
         };
         self.write(&path, &proposal).map(|()| path)
+    }
+
+    /// The checks across the suite that `name` is not there.
+    fn absence_checks(&self, name: &str) -> Vec<String> {
+        let quoted = crate::page::quote(name);
+        let escaped = &quoted[1..quoted.len() - 1];
+        let all =
+            self.absences.get_or_init(|| self.all().iter().flat_map(|(path, it)| Absence::all(path, it)).collect());
+        all.iter()
+            .filter(|absence| text::mentions(&absence.quotes, escaped))
+            .map(|absence| absence.line.clone())
+            .collect()
     }
 
     /// The scenario's proposal, sound or not.
@@ -158,21 +167,23 @@ fn explain(differences: &[Difference], mut given: Vec<Change>) -> Vec<Change> {
     differences.iter().enumerate().map(explain).collect()
 }
 
-/// The checks that `name` is not there.
-fn absence_checks(all: &[(PathBuf, Recording)], name: &str) -> Vec<String> {
-    let quoted = crate::page::quote(name);
-    let escaped = &quoted[1..quoted.len() - 1];
-    let mut found = Vec::new();
-    for (path, recording) in all {
-        for step in recording.steps.iter().flat_map(RecordedStep::with_parts) {
-            let absences = step.checks.iter().filter(|check| check.expect.is_absence());
-            let naming = absences.filter(|check| {
-                let sentence = check.expect.to_string();
-                // Only what it quotes, or a control named "Text" would match every `no text`.
-                sentence.split_once('"').is_some_and(|(_, rest)| text::mentions(rest, escaped))
-            });
-            found.extend(naming.map(|check| format!("{check}, for `{}` in {}", step.step, names::slashed(path))));
-        }
+/// A check that something is not there.
+#[derive(Debug)]
+pub(super) struct Absence {
+    /// Its sentence from the first quote on, or a control named "Text" would match every `no text`.
+    quotes: String,
+    /// The check and its place, as a proposal lists it.
+    line: String,
+}
+
+impl Absence {
+    fn all(path: &Path, recording: &Recording) -> Vec<Self> {
+        let steps = recording.steps.iter().flat_map(RecordedStep::with_parts);
+        let checks = steps.flat_map(|step| step.checks.iter().map(move |check| (step, check)));
+        let absences = checks.filter(|(_, check)| check.expect.is_absence()).filter_map(|(step, check)| {
+            let quotes = check.expect.to_string().split_once('"')?.1.to_owned();
+            Some(Self { quotes, line: format!("{check}, for `{}` in {}", step.step, names::slashed(path)) })
+        });
+        absences.collect()
     }
-    found
 }

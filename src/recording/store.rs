@@ -6,7 +6,7 @@ use std::{
     io::ErrorKind,
     num::NonZero,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use walkdir::WalkDir;
@@ -15,6 +15,7 @@ use super::{
     Error, Problem, Recording,
     document::{self, Document},
     names::{self, Key},
+    proposals::Absence,
 };
 use crate::{config::Config, files, suite::Scenario};
 
@@ -27,6 +28,8 @@ pub(crate) struct Store {
     pub(super) proposals: PathBuf,
     /// For a scenario's own key, where its recording still is. `None` when the file there is another's.
     carried: Mutex<HashMap<Key, Option<Key>>>,
+    /// Read once for all the proposals of a run, since healing changes no recording.
+    pub(super) absences: OnceLock<Vec<Absence>>,
 }
 
 impl Store {
@@ -42,6 +45,7 @@ impl Store {
             recordings: inside(&folders.recordings),
             proposals: inside(&folders.proposals),
             carried: Mutex::default(),
+            absences: OnceLock::new(),
             root,
         }
     }

@@ -73,8 +73,12 @@ impl Store {
                 (Standing::Carried, format!("\"{}\" still uses {}", scenario.name, self.path(scenario).display()))
             }
         };
-        let place = scenario.location();
-        Some(Finding { standing, message, next: format!("retake record {}", shell_words::quote(&place)), place })
+        Some(Finding {
+            standing,
+            message,
+            next: format!("retake record {}", scenario.argument()),
+            place: scenario.location(),
+        })
     }
 
     /// Removes the recordings that no scenario in `all` has a use for, and their proposals.

@@ -171,3 +171,21 @@ fn with_no_reset_a_write_is_not_repeated() {
     atm.refuses("reworded-result", "no `reset`");
     assert_eq!(atm.sites.state()["atm"]["cash_dispensed"], 60);
 }
+
+#[test]
+fn a_state_that_is_not_read_vouches_for_nothing() {
+    let atm = Recorded::new("atm", ATM);
+    atm.project.write("retake.yaml", &format!("base_url: {}\nreset: {{ post: /reset }}\n{QUICK}\n", atm.sites.url()));
+    atm.heals("renamed-button", &["state: not compared"]);
+}
+
+#[test]
+fn rewording_a_claim_does_not_accept_a_lost_write() {
+    let atm = Recorded::new("atm", ATM);
+    atm.sites.set_edition("atm", "lost-write");
+    let reworded = atm.project.read("features/a.feature").replace("the ATM dispenses £20", r#"I see "Dispensed £20""#);
+    atm.project.write("features/a.feature", &reworded);
+    atm.project.retake("record").exits(1).says("/atm/balance is unchanged").says("--accept-state");
+    assert_eq!(atm.project.read(RECORDING), atm.recording);
+    atm.project.retake("record --accept-state").exits(0);
+}

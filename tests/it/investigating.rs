@@ -116,23 +116,52 @@ fn without_a_reset_or_a_single_scenario_no_control_is_run() {
     assert_eq!(sites.state()["shop"]["express_orders"].as_array().unwrap().len(), 1);
 }
 
-#[test]
-fn a_posted_form_is_compared_for_a_claim_of_a_fixed_value() {
+const LATE: &str = r#"I tick "Late arrival""#;
+const MEAL: &str = r#"I tick "Breakfast""#;
+const BOOK: &str = r#"I click "Book""#;
+
+/// A form that leaves breakfast out for a late arrival, and one scenario on it.
+fn stay(tags: &str, steps: &[&str]) -> (Server, Project) {
     let form = r#"<!doctype html><title>Stay</title><form method="post" onsubmit="meal.disabled = late.checked">
         <label><input type="checkbox" name="late"> Late arrival</label>
         <label><input type="checkbox" name="meal"> Breakfast</label>
-        <label>Guest <input name="guest"></label><button>Book</button></form>"#;
+        <label>Guest <input name="guest"></label><button>Book</button></form>
+        <button onclick="missing()">Help</button>"#;
     let book = async |Form(sent): Form<HashMap<String, String>>| {
         Html(format!("<p>Extras: {}</p>", if sent.contains_key("meal") { "Breakfast" } else { "none" }))
     };
     let app = Router::new().route("/", get(async move || Html(form)).post(book)).route("/reset", post(async || ""));
     let server = Server::start(app);
     let project = Project::at(&server.url, "reset: { post: /reset }\ntimeouts: { step: 1s }");
-    let (late, meal, guest) = (r#"I tick "Late arrival""#, r#"I tick "Breakfast""#, r#"I fill in "Guest" with "Kim""#);
-    let (book, claim) = (r#"I click "Book""#, r#"I see "Extras: Breakfast""#);
-    let steps = format!("When {late}\nAnd {meal}\nAnd {guest}\nAnd {book}\nThen {claim}");
-    project.write("features/stay.feature", &format!("Feature: Stays\nScenario: Extras\n{steps}\n"));
+
+    project.write(
+        "features/stay.feature",
+        &format!("Feature: Stays\n{tags}\nScenario: Extras\n* {}\n", steps.join("\n* ")),
+    );
+    (server, project)
+}
+
+#[test]
+fn a_posted_form_is_compared_for_a_claim_of_a_fixed_value() {
+    let (on_the_way, guest) = (r#"the "Late arrival" checkbox is checked"#, r#"I fill in "Guest" with "Kim""#);
+    let claim = r#"I see "Extras: Breakfast""#;
+    let (_server, project) = stay("", &[LATE, on_the_way, MEAL, guest, BOOK, claim]);
     let findings = project.results("investigate features/stay.feature", 1);
-    assert_found(&findings, "request-boundary", &[late], json!([["/meal", "absent"]]));
-    assert_eq!(findings["needed_steps"], json!([late, meal, book, claim]));
+    assert_found(&findings, "request-boundary", &[LATE], json!([["/meal", "absent"]]));
+    assert_eq!(findings["needed_steps"], json!([LATE, MEAL, BOOK, claim]));
+}
+
+#[test]
+fn a_claim_that_never_holds_keeps_the_step_that_gives_its_value() {
+    let claim = r#"I see "Breakfast is booked""#;
+    let (_server, project) = stay("", &[LATE, MEAL, BOOK, claim]);
+    let findings = project.results("investigate features/stay.feature", 1);
+    assert_found(&findings, "unresolved", &[], json!([]));
+    assert_eq!(findings["needed_steps"], json!([MEAL, BOOK, claim]));
+}
+
+#[test]
+fn a_forbidden_error_is_a_failure_here_too() {
+    let (_server, project) = stay("@no-errors", &[r#"I click "Help""#]);
+    project.retake("investigate features/stay.feature").exits(1).says("Verdict: unresolved").says("missing");
 }

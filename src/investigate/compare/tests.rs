@@ -13,7 +13,7 @@ fn table([neither, voucher, sleeper, both]: &[Value; 4], again: &Value) -> Vec<D
         data,
         again: None,
         right_amounts: vec![if step == SLEEPER { 4500 } else { 7000 }],
-        others: vec![Other { step: other.into(), without: Some((with_step, neither)) }],
+        others: vec![Other { step: other.into(), gave: String::new(), without: Some((with_step, neither)) }],
     };
     let controls = vec![control(VOUCHER, sleeper, SLEEPER, voucher), control(SLEEPER, voucher, VOUCHER, sleeper)];
     differences(&Requests { failing: both, failing_again: Some(again), wrong_amounts: vec![7000], controls })
@@ -80,4 +80,19 @@ fn every_field_stays_in_the_table_with_its_reason() {
             ("/to", false, "the same in every passing control"),
         ]
     );
+}
+
+#[test]
+fn a_step_that_cannot_be_left_out_must_have_given_the_very_value() {
+    let qualifies = |step: &str, gave: &str, failing: Value, passing: Value| {
+        let others = vec![Other { step: step.into(), gave: gave.into(), without: None }];
+        let control =
+            Control { trial: 2, step: SLEEPER.into(), data: &passing, again: None, right_amounts: Vec::new(), others };
+        let requests =
+            Requests { failing: &failing, failing_again: None, wrong_amounts: Vec::new(), controls: vec![control] };
+        differences(&requests).iter().any(|row| row.qualifies)
+    };
+    assert!(qualifies(VOUCHER, "\"SPRING\"", json!({}), json!({"code": "SPRING"})));
+    assert!(!qualifies(r#"I open "/trips/standard""#, "", json!({"fare": "night"}), json!({"fare": "standard"})));
+    assert!(!qualifies("I book 1 seat", "\"1\"", json!({"seats": 1, "fare": 2}), json!({"seats": 1, "fare": 1})));
 }

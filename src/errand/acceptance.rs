@@ -2,18 +2,20 @@
 
 use serde_json::Value;
 
-use super::{receipt::Facts, sent::is_same};
+use super::{facts::Facts, sent::is_same};
 use crate::{
     event::{Failure, FailureKind},
     page::{Finder, Flag, Request, driver::RequestKind, text},
     phrase::Deed,
-    replay::Move,
+    replay::{Move, can_write},
 };
 
 impl Facts<'_> {
     /// Fails if the app turned the goal down.
     pub fn accepted(&self) -> Result<(), Failure> {
-        let submission = self.moves.iter().rfind(|done| done.commits() && !done.writes.is_empty());
+        // A box or a list may send its own write, with no button.
+        let writing = || self.moves.iter().filter(|done| can_write(&done.action.act) && !done.writes.is_empty());
+        let submission = writing().rfind(|done| done.commits()).or_else(|| writing().next_back());
         let why = self.complaint(submission.is_some()).or_else(|| match submission {
             Some(done) => done.writes.iter().find_map(refusal).or_else(|| self.came_back(done)),
             None => self.held_back(),
@@ -87,7 +89,8 @@ impl Facts<'_> {
 /// How a write was turned down, by its status or by its JSON answer.
 fn refusal((request, succeeded): &(Request, bool)) -> Option<String> {
     let body: Value = request.response.as_deref().and_then(|body| serde_json::from_str(body).ok()).unwrap_or_default();
-    let says_no = body["ok"] == false || body["success"] == false;
+    let has_errors = [&body["error"], &body["errors"]].into_iter().any(says_something);
+    let says_no = body["ok"] == false || body["success"] == false || body["status"] == "error" || has_errors;
     let answer = match (body["error"].as_str().filter(|error| !error.is_empty()), request.status) {
         (Some(error), _) => format!("answered \"{}\"", text::shorten(error, 120)),
         _ if says_no => "answered that it did not succeed".into(),
@@ -96,6 +99,15 @@ fn refusal((request, succeeded): &(Request, bool)) -> Option<String> {
         (_, None) => "had no answer".into(),
     };
     Some(format!("{} {} {answer}", request.method, request.url))
+}
+
+/// Whether a value holds `true` or any text, as an empty list of errors for each field does not.
+fn says_something(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(says_something),
+        Value::Array(items) => items.iter().any(says_something),
+        other => *other == true || other.as_str().is_some_and(|text| !text.is_empty()),
+    }
 }
 
 #[cfg(test)]
@@ -108,6 +120,8 @@ mod tests {
             refusal(&(Request { status: Some(200), response: Some(body.into()), ..Request::default() }, true)).is_some()
         };
         assert!(refuses(r#"{"ok": false}"#) && refuses(r#"{"error": "Full"}"#));
+        assert!(refuses(r#"{"errors": {"day": ["Full"]}}"#) && refuses(r#"{"error": {"message": "Full"}}"#));
+        assert!(refuses(r#"{"status": "error"}"#) && !refuses(r#"{"error": 0, "errors": {"day": []}}"#));
         assert!(!refuses(r#"{"ok": true, "error": ""}"#) && !refuses("<p>Booked</p>"));
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tokio_util::sync::CancellationToken;
 
 use super::{Order, Receipt};
-use crate::config::Overrides;
+use crate::{config::Overrides, runner};
 
 /// One goal, carried out once in a real browser.
 ///
@@ -69,14 +69,13 @@ impl Errand {
         let work = move || {
             let (config, start) =
                 super::locate(&self.folder, &Overrides::default(), self.url.as_deref()).map_err(could_not)?;
-            let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+            let runtime = runner::runtime().map_err(could_not)?;
             let (order, options, cancel) =
                 (Order { start, ..self.order }, Default::default(), CancellationToken::new());
-            let done =
-                runtime.map_err(could_not)?.block_on(super::run(&config, &order, &options, super::silence(), &cancel));
+            let done = runtime.block_on(super::run(&config, &order, &options, super::silence(), &cancel));
             done.map(|done| done.receipt).map_err(could_not)
         };
-        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(work).map_err(could_not)?;
+        let thread = runner::spawn(work).map_err(could_not)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

@@ -85,7 +85,9 @@ fn by_words(page: &Snapshot, question: &str) -> Option<String> {
     let score = |(at, line): &(usize, String)| {
         let record = page.enclosing(*at, Node::is_record);
         let column = record.and_then(|row| page.columns(row).into_iter().find(|column| page.contains(column.1, *at)));
-        let above = all.iter().rfind(|other| other.0 < *at).filter(|other| record.is_none() && other.1.len() < 40);
+        let above = all[..all.partition_point(|other| other.0 < *at)]
+            .last()
+            .filter(|other| record.is_none() && other.1.len() < 40);
         let beside = terms(&column.map(|column| column.0).or(above.map(|above| above.1.clone())).unwrap_or_default());
         let (own, around) = (terms(line), terms(&record.map(|record| page.text(record)).unwrap_or_default()));
         let is_price = priced && line.contains(text::is_currency);

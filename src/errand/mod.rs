@@ -4,6 +4,7 @@ mod acceptance;
 mod api;
 mod echo;
 mod extract;
+mod facts;
 mod keep;
 mod receipt;
 mod sent;
@@ -167,7 +168,7 @@ impl Runner<'_> {
         self.last_page = take.observe(&Look::default()).await?;
         self.moves = take.moves(self.from.unwrap_or(take.journal.len())).await;
         self.receipt.actions = self.moves.iter().map(|done| take.redact(&done.action.act.to_string())).collect();
-        let facts = receipt::Facts::gather(take, self.order, &self.moves, &self.last_page).await?;
+        let facts = facts::Facts::gather(take, self.order, &self.moves, &self.last_page).await?;
         self.receipt.lines = facts.lines(take);
         if !passed {
             return Ok(());
@@ -215,8 +216,7 @@ pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: T
 
     receipt.blocked = played.outcome.failure.as_ref().is_some_and(is_blocking);
     if let Some(mut objection) = objection.filter(|_| played.outcome.failure.is_none()) {
-        let texts = std::iter::once(&mut objection.message).chain(&mut objection.found);
-        texts.for_each(|text| *text = studio.config.secrets.redact(text));
+        objection.redact(&studio.config.secrets);
         (played.outcome.status, played.outcome.failure) = (Status::Failed, Some(objection));
     }
     let mut outcome = match order.save {

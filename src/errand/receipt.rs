@@ -3,17 +3,15 @@
 use serde::Serialize;
 
 use super::{
-    Order, echo,
+    echo,
+    facts::Facts,
     sent::{self, Pair, Sent, is_same},
 };
 use crate::{
     agent::{Given, option_fit, rank::SURE, truth},
-    event::Failure,
-    page::{Act, Finder, Flag, Memory, Node, Snapshot, driver::RequestKind, text},
-    phrase::{self, Clause, Day, Deed, list},
-    reaction::{self, News},
+    page::{Act, Finder, Flag, Node, Snapshot, driver::RequestKind, text},
+    phrase::{self, Day, Deed, list},
     replay::{Move, Take},
-    suite::StepKind,
 };
 
 /// One requested value, and what became of it.
@@ -42,43 +40,7 @@ struct Wish {
     doubtful: bool,
 }
 
-/// All that is known of a goal once it has ended.
-pub(super) struct Facts<'a> {
-    order: &'a Order,
-    pub moves: &'a [Move],
-    pub page: &'a Snapshot,
-    pub news: Vec<News>,
-    pub deed: Deed,
-    pub memory: Memory,
-    /// The values that changed in the app's state, if it has one.
-    pub stored: Option<Vec<Pair>>,
-    /// The browser's cookies and local storage.
-    pub storage: String,
-}
-
-impl<'a> Facts<'a> {
-    pub async fn gather(
-        take: &mut Take<'_>,
-        order: &'a Order,
-        moves: &'a [Move],
-        page: &'a Snapshot,
-    ) -> Result<Self, Failure> {
-        let deed = match phrase::parse(&order.goal, StepKind::Action).pop() {
-            Some(Clause::Act { goal, .. }) => goal.deed,
-            _ => Deed::Open,
-        };
-        // A sign-in on the way to a page is not the result.
-        let is_for_a_write = !matches!(deed, Deed::Search | Deed::Open);
-        let last =
-            moves.iter().rfind(|done| is_for_a_write && done.commits() && !done.writes.is_empty()).or(moves.last());
-        let since = last.into_iter().chain(moves.first()).map(|done| reaction::news(&done.page, page));
-        let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
-        let changes = take.state_changes().await?;
-        let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());
-        let storage = take.driver().session().await.map(|session| session.0.to_string()).unwrap_or_default();
-        Ok(Self { order, moves, page, news, deed, memory: take.memory.clone(), stored, storage })
-    }
-
+impl Facts<'_> {
     fn wishes(&self) -> Vec<Wish> {
         let expand = |written: &str| {
             Given::new(written, true, &self.memory).written().expand(&self.memory).unwrap_or_else(|_| written.into())
@@ -155,11 +117,14 @@ impl<'a> Facts<'a> {
         let held = self.held(n);
         // A widget that takes text for a choice shows the choice in its own way.
         let suggests = node.role == "combobox" && !node.is_select();
-        let holds =
-            |held: &String| is_same(&put, held) || (suggests || node.is_select()) && option_fit(&put, held) >= SURE;
+        let options = sent::chosen(node, &put);
+        let holds = |held: &String| {
+            let is_like = || (suggests || node.is_select()) && option_fit(&put, held) >= SURE;
+            if options.is_empty() { is_same(&put, held) || is_like() } else { options == sent::chosen(node, held) }
+        };
         let altered = held.clone().filter(|held| !(holds(held) || suggests && held.is_empty()));
-        let requests = self.requests_after(n);
-        let sent = match sent::find(node, held.as_ref().filter(|held| holds(held)).unwrap_or(&put), &requests) {
+        let (value, requests) = (held.as_ref().filter(|held| holds(held)).unwrap_or(&put), self.requests_after(n));
+        let sent = match sent::find(node, &done.page, value, &requests) {
             Sent::Dropped if !self.moves[n..].iter().any(|later| !later.writes.is_empty()) => Sent::Unknown,
             Sent::Dropped | Sent::Other(_) if suggests || self.only_finds(n) => Sent::Unknown,
             Sent::Other(cents) if sent::is_in_cents(&put, &cents) && self.confirms_sum(&put) => Sent::Whole(cents),
@@ -176,8 +141,11 @@ impl<'a> Facts<'a> {
             _ if node.is_toggle() => (Some(requested.clone()), None),
             _ => (held.clone().filter(|held| !held.is_empty()).or(Some(put)), None),
         };
-        let fault = fault.map(|fault| format!("\"{field}\" was to be \"{requested}\", but {fault}"));
-        ReceiptLine { field, requested, found, held, sent: carried, fault }
+        let line = ReceiptLine { field, requested, found, held, sent: carried, fault: None };
+        match fault {
+            Some(how) => line.failing(&how),
+            None => line,
+        }
     }
 
     /// Whether the page answers with this sum of money.
@@ -244,62 +212,106 @@ impl<'a> Facts<'a> {
         let field = self.moves[n].node().filter(|field| wrote && field.is_editable() && field.kind != "password")?;
         let answers = self.moves.iter().flat_map(|done| &done.writes).filter_map(|write| write.0.response.as_ref());
         let answered = answers.flat_map(|answer| serde_json::from_str(answer)).flat_map(|json| sent::leaves("", &json));
-        let data: Vec<Pair> = self.stored.iter().flatten().cloned().chain(answered).collect();
-        if data.iter().any(|pair| is_same(value, &pair.1) || text::mentions(&pair.1, value)) {
-            return None;
+        let answered: Vec<Pair> = answered.collect();
+        // The state comes first, as an answer may repeat what was sent and not what was kept.
+        for data in self.stored.iter().chain([&answered]) {
+            if data.iter().any(|pair| is_same(value, &pair.1) || text::mentions(&pair.1, value)) {
+                return None;
+            }
+            if let Some(kept) = echo::stored(field, value, data) {
+                return Some((kept, "stored"));
+            }
         }
-        let stored = echo::stored(field, value, &data).map(|kept| (kept, "stored"));
-        stored.or_else(|| Some((echo::shown(field, value, self.page, &self.news)?, "shows")))
+        Some((echo::shown(field, value, self.page, &self.news)?, "shows"))
     }
 
-    /// A value that no action put in may name a control or a record, or have been there already.
+    /// A value that no action put in may have been there already, or name a control or a record.
     fn untyped(&self, wish: Wish) -> Option<ReceiptLine> {
-        let says = |text: &str| text::mentions(text, &wish.value) || is_same(&wish.value, text);
-        let pages = || self.moves.iter().map(|done| &done.page).chain([self.page]);
-        let line = |field: &str, found: Option<&str>| ReceiptLine {
-            field: wish.field.clone().unwrap_or(field.into()),
-            requested: wish.value.clone(),
-            found: found.map(String::from),
-            ..ReceiptLine::default()
-        };
-        let is_its_field = |node: &Node| wish.field.as_ref().is_none_or(|name| option_fit(name, &node.name) >= SURE);
-        let holds = |node: &Node| match truth(&wish.value).filter(|_| node.is_toggle() && wish.field.is_some()) {
-            Some(on) => is_its_field(node) && on == node.is(Flag::Checked),
-            None if node.is_toggle() => node.is(Flag::Checked) && says(&node.name),
-            None => {
-                is_its_field(node)
-                    && node.is_field()
-                    && node.value.as_deref().is_some_and(|held| is_same(&wish.value, held))
-            }
-        };
-        if let Some(node) = pages().flat_map(|page| &page.nodes).find(|node| holds(node)) {
-            return Some(ReceiptLine {
-                held: Some(wish.value.clone()),
-                ..line(text::bare(&node.name), Some(&wish.value))
-            });
+        if let Some(line) = self.prefilled(&wish) {
+            return Some(line);
         }
         for done in self.moves {
             let (Some(at), Some(node)) = (done.at, done.node()) else { continue };
             let record = done.page.enclosing(at, Node::is_record).filter(|_| wish.field.is_none());
-            if says(&node.name) && node.is_field() && wish.field.is_none() {
+            if wish.is_in(&node.name) && node.is_field() && wish.field.is_none() {
                 return None;
-            } else if says(&node.name) || record.is_some_and(|record| says(&done.page.text(record))) {
-                return Some(line(&done.page.label(at), Some(&wish.value)));
+            } else if wish.is_in(&node.name) || record.is_some_and(|record| wish.is_in(&done.page.text(record))) {
+                return Some(wish.found_in(&done.page.label(at)));
             }
         }
-        let in_action = self.moves.iter().any(|done| says(&done.action.act.to_string()));
+        let in_action = self.moves.iter().any(|done| wish.is_in(&done.action.act.to_string()));
         let on_page = |page: &Snapshot| {
-            let titled =
-                says(&page.title) || page.all(0, |node| node.role == "heading" && says(&node.name)).count() > 0;
-            titled || (wish.doubtful || self.deed == Deed::Open) && says(&page.text(0))
+            let headed = page.all(0, |node| node.role == "heading" && wish.is_in(&node.name)).next().is_some();
+            let may_be_prose = wish.doubtful || self.deed == Deed::Open;
+            headed || wish.is_in(&page.title) || may_be_prose && wish.is_in(&page.text(0))
         };
-        if wish.field.is_none() && (in_action || pages().any(on_page)) {
+        if wish.field.is_none() && (in_action || self.pages().any(on_page)) {
             return None;
         }
-        Some(ReceiptLine {
-            fault: Some(format!("\"{}\" was asked for, but went into no field", wish.value)),
-            ..line("", None)
+        let fault = Some(format!("\"{}\" was asked for, but went into no field", wish.value));
+        Some(ReceiptLine { found: None, fault, ..wish.found_in("") })
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &Snapshot> {
+        self.moves.iter().map(|done| &done.page).chain([self.page])
+    }
+
+    /// Follows a value that a field held from the start.
+    fn prefilled(&self, wish: &Wish) -> Option<ReceiptLine> {
+        let holder =
+            |(n, page): (usize, &Snapshot)| Some((n, page.nodes.iter().find(|node| wish.is_held_by(node))?.clone()));
+        let (n, node) = self.pages().enumerate().find_map(holder)?;
+        let line = ReceiptLine { held: Some(wish.value.clone()), ..wish.found_in(text::bare(&node.name)) };
+        let is_it = |other: &&Node| other.role == node.role && other.name == node.name;
+        let later = self.moves.get(n..).unwrap_or_default();
+        // What the goal goes on to replace only said which record was meant.
+        let is_replaced = wish.field.is_none() && later.iter().filter_map(Move::node).any(|used| is_it(&used));
+        let hands_in =
+            |done: &&Move| done.commits() && !done.writes.is_empty() && done.page.nodes.iter().any(|it| is_it(&it));
+        let Some(submission) = later.iter().rfind(hands_in).filter(|_| !is_replaced && !node.is_toggle()) else {
+            return Some(line);
+        };
+        let fields = || submission.page.nodes.iter().filter(is_it);
+        let Some(field) = fields().find(|field| wish.is_held_by(field)) else {
+            let held = fields().find_map(|field| field.value.clone());
+            let how = format!("its field held \"{}\"", held.as_deref().unwrap_or_default());
+            return Some(ReceiptLine { found: held.clone(), held, ..line }.failing(&how));
+        };
+        let requests: Vec<_> = submission.writes.iter().map(|write| sent::pairs(&write.0)).collect();
+        Some(match sent::find(field, &submission.page, field.value.as_deref()?, &requests) {
+            Sent::Whole(sent) => ReceiptLine { sent: Some(sent), ..line },
+            Sent::Other(sent) if field.role != "combobox" || field.is_select() => {
+                let how = format!("\"{sent}\" was sent");
+                ReceiptLine { found: Some(sent.clone()), sent: Some(sent), ..line }.failing(&how)
+            }
+            // A page may leave out what has not changed.
+            _ => line,
         })
+    }
+}
+
+impl Wish {
+    fn is_in(&self, text: &str) -> bool {
+        text::mentions(text, &self.value) || is_same(&self.value, text)
+    }
+
+    fn is_held_by(&self, node: &Node) -> bool {
+        let is_its_field = || self.field.as_ref().is_none_or(|name| option_fit(name, &node.name) >= SURE);
+        if !node.is_toggle() {
+            return node.is_field()
+                && node.value.as_deref().is_some_and(|held| is_same(&self.value, held))
+                && is_its_field();
+        }
+        match truth(&self.value).filter(|_| self.field.is_some()) {
+            Some(on) => is_its_field() && on == node.is(Flag::Checked),
+            None => node.is(Flag::Checked) && self.is_in(&node.name),
+        }
+    }
+
+    /// `place` stands for the name of its field, if it was given under none.
+    fn found_in(&self, place: &str) -> ReceiptLine {
+        let (field, requested) = (self.field.clone().unwrap_or(place.into()), self.value.clone());
+        ReceiptLine { field, found: Some(requested.clone()), requested, ..ReceiptLine::default() }
     }
 }
 
@@ -313,6 +325,10 @@ fn put_in(done: &Move) -> Option<String> {
 }
 
 impl ReceiptLine {
+    fn failing(self, how: &str) -> Self {
+        Self { fault: Some(format!("\"{}\" was to be \"{}\", but {how}", self.field, self.requested)), ..self }
+    }
+
     fn redacted(mut self, take: &Take<'_>) -> Self {
         let requested = take.redact(&self.requested);
         // Part of a secret would not be recognised as one.

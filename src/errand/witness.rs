@@ -1,6 +1,6 @@
 //! Finds the confirmation of a goal, and makes sure from pixels that a person would see it.
 
-use super::receipt::Facts;
+use super::facts::Facts;
 use crate::{
     event::{Failure, FailureKind},
     page::{Flag, Look, Snapshot, text},

@@ -1,6 +1,12 @@
 //! `retake run` and `retake::Errand`, judged by the sites' state.
 
-use axum::{Router, response::Html, routing::get};
+use std::sync::{Arc, Mutex};
+
+use axum::{
+    Json, Router,
+    response::Html,
+    routing::{get, post},
+};
 use retake::Errand;
 use retake_sites::Sites;
 use serde_json::{Value, json};
@@ -122,4 +128,43 @@ fn a_refusal_fails_whatever_its_words() {
     let page = get(async move || form("", "")).post(async move || form("9", "We seat six at most"));
     let server = Server::start(Router::new().route("/", page));
     assert_failed(&Project::at(&server.url, "").results("run 'Book 9 seats'", 1), "We seat six at most");
+}
+
+/// A form that posts `body`, to a server that answers with what it got and stores the start of the note.
+fn forgetful(body: &str) -> (Server, Project) {
+    let page = format!(
+        r#"<!doctype html><title>Seats</title><form><label>Note <input name="note"></label>
+        <label>Seats <input name="seats" value="2"></label><button>Book</button></form><p role="status"></p>
+        <script>const form = document.forms[0]; form.onsubmit = async (event) => {{ event.preventDefault();
+        await fetch('/', {{ method: 'POST', headers: {{ 'content-type': 'application/json' }}, body: JSON.stringify({body}) }});
+        document.querySelector('p').textContent = 'Booked successfully'; }};</script>"#
+    );
+    let notes = Arc::new(Mutex::new(Vec::<String>::new()));
+    let stored = notes.clone();
+    let book = async move |Json(sent): Json<Value>| {
+        notes.lock().unwrap().push(sent["note"].as_str().unwrap().chars().take(20).collect());
+        Json(sent)
+    };
+    let state =
+        async move || Json(stored.lock().unwrap().iter().map(|note| json!({ "note": note })).collect::<Value>());
+    let server = Server::start(
+        Router::new().route("/", get(async move || Html(page)).merge(post(book))).route("/state", get(state)),
+    );
+    let project = Project::at(&server.url, "state: { get: /state }");
+    (server, project)
+}
+
+#[test]
+fn an_answer_that_repeats_a_value_does_not_hide_that_it_was_cut() {
+    let (_server, project) = forgetful("{ note: form.note.value, seats: 2 }");
+    project.results("run 'Book seats' --field Note=Aisle --field Seats=2", 0);
+    let results = project.results(&format!("run 'Book seats' --field 'Note={MESSAGE}'"), 1);
+    assert_eq!(line(&results, "Note")["found"], MESSAGE[..20]);
+}
+
+#[test]
+fn a_value_that_was_there_already_must_be_sent_too() {
+    let (_server, project) = forgetful("{ note: form.note.value, seats: 1 }");
+    let results = project.results("run 'Book seats' --field Note=Aisle --field Seats=2", 1);
+    assert_eq!(line(&results, "Seats")["found"], "1");
 }

@@ -1,0 +1,52 @@
+//! What a goal did, and what the page and the app made of it.
+
+use super::{
+    Order,
+    sent::{self, Pair},
+};
+use crate::{
+    event::Failure,
+    page::{Memory, Snapshot},
+    phrase::{self, Clause, Deed},
+    reaction::{self, News},
+    replay::{Move, Take},
+    suite::StepKind,
+};
+
+/// All that is known of a goal once it has ended.
+pub(super) struct Facts<'a> {
+    pub order: &'a Order,
+    pub moves: &'a [Move],
+    pub page: &'a Snapshot,
+    pub news: Vec<News>,
+    pub deed: Deed,
+    pub memory: Memory,
+    /// The values that changed in the app's state, if it has one.
+    pub stored: Option<Vec<Pair>>,
+    /// The browser's cookies and local storage.
+    pub storage: String,
+}
+
+impl<'a> Facts<'a> {
+    pub async fn gather(
+        take: &mut Take<'_>,
+        order: &'a Order,
+        moves: &'a [Move],
+        page: &'a Snapshot,
+    ) -> Result<Self, Failure> {
+        let deed = match phrase::parse(&order.goal, StepKind::Action).pop() {
+            Some(Clause::Act { goal, .. }) => goal.deed,
+            _ => Deed::Open,
+        };
+        // A sign-in on the way to a page is not the result.
+        let is_for_a_write = !matches!(deed, Deed::Search | Deed::Open);
+        let last =
+            moves.iter().rfind(|done| is_for_a_write && done.commits() && !done.writes.is_empty()).or(moves.last());
+        let since = last.into_iter().chain(moves.first()).map(|done| reaction::news(&done.page, page));
+        let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
+        let changes = take.state_changes().await?;
+        let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());
+        let storage = take.driver().session().await.map(|session| session.0.to_string()).unwrap_or_default();
+        Ok(Self { order, moves, page, news, deed, memory: take.memory.clone(), stored, storage })
+    }
+}

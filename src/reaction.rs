@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 
 use crate::{
-    page::{Node, Snapshot, text},
+    page::{Flag, Node, Snapshot, text},
     phrase::{Kind, list},
 };
+
+/// In a banner.
+const MOST_LINES: usize = 6;
 
 /// A line that was not there before.
 #[derive(Clone, Debug)]
@@ -32,8 +35,9 @@ pub(crate) fn news(before: &Snapshot, after: &Snapshot) -> Vec<News> {
 
 /// Outside a banner, words such as "must" complain only where the page has `stayed`: a new page has prose of its own.
 pub(crate) fn read(page: &Snapshot, at: usize, line: String, stayed: bool) -> News {
-    let boxes = || page.ancestors(at).take(4).filter(|&outer| page.lines(outer).len() <= 6);
-    let is_inside = |test: &dyn Fn(&Node) -> bool| boxes().any(|outer| test(&page.nodes[outer]));
+    let is_inside = |test: &dyn Fn(&Node) -> bool| {
+        page.ancestors(at).take(4).any(|outer| test(&page.nodes[outer]) && is_small(page, outer))
+    };
     let aside = page.enclosing(at, |node| node.is_control() || node.role == "label").is_some();
     let marked = is_inside(&|node| Node { role: "generic".into(), ..node.clone() }.is_a(Kind::Error));
     let banner = !aside && (marked || is_inside(&|node| node.is_a(Kind::Message)));
@@ -50,6 +54,13 @@ pub(crate) fn read(page: &Snapshot, at: usize, line: String, stayed: bool) -> Ne
 /// Whether its words turn something down.
 pub(crate) fn is_complaint(line: &str) -> bool {
     list("trouble").is_in(line) || list("complaint").is_in(line)
+}
+
+/// Whether a node has few enough lines to be one message.
+fn is_small(page: &Snapshot, at: usize) -> bool {
+    let starts_a_line =
+        |node: &Node| node.is_text() && node.is(Flag::Break) && !node.is(Flag::Hidden) && !node.name.trim().is_empty();
+    page.all(at, starts_a_line).nth(MOST_LINES).is_none()
 }
 
 fn holds_field(page: &Snapshot, at: usize) -> bool {

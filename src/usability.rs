@@ -1,7 +1,8 @@
 //! What makes a page hard to use. The probe reports these findings, and recording and healing mention them.
 
-use std::fmt;
+use std::{collections::HashMap, fmt};
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::{
@@ -9,7 +10,7 @@ use crate::{
     phrase::list,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Kind {
     Unnamed,
@@ -19,7 +20,7 @@ pub(crate) enum Kind {
     DeadEnd,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Finding {
     pub kind: Kind,
     pub message: String,
@@ -57,30 +58,36 @@ pub(crate) fn dead_end(why: &str) -> Finding {
 
 /// What is wrong with one control.
 pub(crate) fn of_control(page: &Snapshot, at: usize) -> Option<Finding> {
+    let (node, name) = (&page.nodes[at], text::fold(&page.nodes[at].name));
+    let alike = page.all(0, |other| other.role == node.role && other.is_reachable() && text::fold(&other.name) == name);
+    judge(page, at, &alike.collect::<Vec<_>>())
+}
+
+/// `alike` has the controls of its role and name.
+fn judge(page: &Snapshot, at: usize, alike: &[usize]) -> Option<Finding> {
     let is_native = page.enclosing(at, |node| node.kind == "native").is_some();
     let judged = page.nodes[at].is_control() && page.nodes[at].role != "option" && !is_native;
-    judged.then(|| unnamed(page, at).or_else(|| duplicate(page, at)).or_else(|| vague(page, at)))?
+    judged.then(|| unnamed(page, at).or_else(|| duplicate(page, at, alike)).or_else(|| vague(page, at)))?
 }
 
 /// What is wrong with the controls on a page, each thing once.
 pub(crate) fn of_page(page: &Snapshot) -> Vec<Finding> {
-    let mut found: Vec<Finding> = Vec::new();
     // What merely reacts to clicks may be no control at all.
-    let controls = page.all(0, |node| node.is_control() && node.is_reachable() && node.role != "clickable");
-    for finding in controls.filter_map(|at| of_control(page, at)) {
-        if !found.contains(&finding) {
-            found.push(finding);
-        }
-    }
-    found
+    let controls = || page.all(0, |node| node.is_control() && node.is_reachable() && node.role != "clickable");
+    let label = |at: usize| (&page.nodes[at].role, text::fold(&page.nodes[at].name));
+    let mut alike: HashMap<_, Vec<usize>> = HashMap::new();
+    controls().for_each(|at| alike.entry(label(at)).or_default().push(at));
+    let found: IndexSet<Finding> = controls().filter_map(|at| judge(page, at, &alike[&label(at)])).collect();
+    found.into_iter().collect()
 }
 
 fn unnamed(page: &Snapshot, at: usize) -> Option<Finding> {
     let node = &page.nodes[at];
     let is_named = |node: &Node| !node.name.is_empty() && node.named_by == NamedBy::Author;
     // A picture's link beside a text link to the same place costs nobody the way.
-    let has_named_twin = node.role == "link" && page.all(0, is_named).any(|other| page.same_link(at, other));
-    if is_named(node) || has_named_twin || page.enclosing(at, |outer| outer.is_control() && is_named(outer)).is_some() {
+    let has_named_twin = || node.role == "link" && page.all(0, is_named).any(|other| page.same_link(at, other));
+    if is_named(node) || has_named_twin() || page.enclosing(at, |outer| outer.is_control() && is_named(outer)).is_some()
+    {
         return None;
     }
     // One finding stands for the same control in every row.
@@ -112,23 +119,22 @@ fn place(page: &Snapshot, at: usize) -> String {
     before.map_or("at the top".into(), |before| format!("after {}", page.label(before)))
 }
 
-fn duplicate(page: &Snapshot, at: usize) -> Option<Finding> {
+fn duplicate(page: &Snapshot, at: usize, alike: &[usize]) -> Option<Finding> {
     let node = &page.nodes[at];
-    let name = text::fold(&node.name);
     let around = |at: usize, test: fn(&Node) -> bool| page.enclosing(at, test);
     let frame = |node: &Node| matches!(node.role.as_str(), "navigation" | "banner" | "contentinfo" | "complementary");
     let group = |node: &Node| matches!(node.role.as_str(), "group" | "radiogroup" | "form") && !node.name.is_empty();
     let is_twin = |&other: &usize| {
         let records = [at, other].map(|at| around(at, Node::is_record));
         let in_rows = matches!(records, [Some(own), Some(its)] if own != its && is_told_apart(page, own, its));
-        let groups = [at, other].map(|at| around(at, group).map(|group| &page.nodes[group].name));
-        let in_groups = !node.is_pressable() && groups[0] != groups[1];
-        let in_frame = around(at, frame) != around(other, frame);
+        let [own_group, its_group] =
+            [at, other].map(|at| move || around(at, group).map(|group| &page.nodes[group].name));
+        let in_groups = || !node.is_pressable() && own_group() != its_group();
+        let in_frame = || around(at, frame) != around(other, frame);
         let nested = page.contains(at, other) || page.contains(other, at);
-        !(in_rows || in_groups || in_frame || nested || page.same_link(at, other))
+        !(in_rows || nested || in_groups() || in_frame() || page.same_link(at, other))
     };
-    let alike = page.all(0, |other| other.role == node.role && other.is_reachable() && text::fold(&other.name) == name);
-    let twins = alike.filter(is_twin).count();
+    let twins = alike.iter().copied().filter(is_twin).count();
     (twins > 0 && node.role != "radio").then(|| namesakes(page, at, twins + 1))
 }
 
@@ -142,8 +148,8 @@ pub(crate) fn namesakes(page: &Snapshot, at: usize, count: usize) -> Finding {
 fn is_told_apart(page: &Snapshot, a: usize, b: usize) -> bool {
     let is_row = |at: usize| page.nodes[at].role != "item";
     let fields = |at: usize| page.all(at, Node::is_editable).map(|field| &page.nodes[field].name).collect::<Vec<_>>();
-    let differ = page.text(a) != page.text(b) || page.pieces(a) != page.pieces(b);
-    is_row(a) || is_row(b) || differ && fields(a) == fields(b)
+    let differ = || page.text(a) != page.text(b) || page.pieces(a) != page.pieces(b);
+    is_row(a) || is_row(b) || differ() && fields(a) == fields(b)
 }
 
 /// Whether a control's name could stand on any control at all.

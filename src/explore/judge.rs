@@ -9,6 +9,7 @@ use super::{
     twice, values,
 };
 use crate::{
+    event::FailureKind,
     page::{Flag, Node, Snapshot, driver::RequestKind, text},
     phrase::terms,
     reaction::{self, News},
@@ -81,6 +82,10 @@ pub(super) fn judge(base: &Pass, probe: &Probe, pass: &Pass) -> Judged {
             let key = format!("{} {}", breach.claim, if is_base { "" } else { &probe.title });
             bugs.push(bug("always", key, effect, breach.after, Some(breach.step.clone())));
         }
+    }
+    // A page that hung or crashed has refused nothing.
+    if let Some(failure) = pass.failure.as_ref().filter(|failure| failure.kind == FailureKind::Browser) {
+        return Judged { response: Response::Unclear, bugs, doubt: Some(failure.message.clone()) };
     }
     let response = match &probe.change {
         Change::None if base.is_refusal(probe.submit) => Response::Refused,
@@ -236,5 +241,20 @@ fn value(base: &Pass, probe: &Probe, pass: &Pass, field: usize, text: &str) -> R
             Response::Accepted
         }
         _ => Response::Unclear,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::event::Failure;
+
+    #[test]
+    fn a_page_that_hangs_is_a_doubt_and_no_refusal() {
+        let change = Change::Twice { from: 0, declared: false };
+        let probe = Probe { base: 0, kind: "twice", title: String::new(), change, submit: 0, bypass: false };
+        let hung = Pass { failure: Some(Failure::new(FailureKind::Browser, "it hung")), ..Pass::default() };
+        let judged = judge(&Pass::default(), &probe, &hung);
+        assert_eq!((judged.response, judged.doubt.as_deref()), (Response::Unclear, Some("it hung")));
     }
 }

@@ -85,7 +85,7 @@ pub(super) fn scenario(base: &Base, probe: &Probe, bug: &Bug, config: &Config) -
         _ => "causes no error",
     };
     Scenario {
-        feature_name: format!("Found around \"{}\"", base.scenario.name),
+        feature_name: config.secrets.redact(&format!("Found around \"{}\"", base.scenario.name)),
         name: config.secrets.redact(&format!("{} {aim}", probe.title)),
         tags: base.scenario.tags.iter().cloned().chain(added.map(|tag| tag.1.into())).collect(),
         steps,

@@ -120,11 +120,14 @@ pub(crate) async fn explore(
     let always = Always::new(&studio.config.explore.always).map_err(Error::Setup)?;
     let mut explorer = Explorer { studio, options, agent: Agent::new(mind), always, found, tell };
     let mut bases = Vec::new();
-    for scenario in scenarios.iter().filter(|scenario| !scenario.tags.iter().any(|tag| tag == runner::SKIP)) {
+    for scenario in scenarios.iter().filter(|scenario| !runner::tagged(scenario, runner::SKIP)) {
         match explorer.rehearse(scenario).await {
             Ok(base) => bases.push(base),
             Err(failure) if failure.kind == FailureKind::Setup => return Err(Error::Setup(failure.message)),
-            Err(failure) => explorer.found.notes.push(format!("left out {}: {}", scenario.location(), failure.message)),
+            Err(failure) => {
+                let note = format!("left out {}: {}", scenario.location(), failure.message);
+                explorer.found.notes.push(studio.config.secrets.redact(&note));
+            }
         }
     }
     if bases.is_empty() {
@@ -211,6 +214,8 @@ impl Explorer<'_> {
     }
 }
 
+/// Whether it may change the app, as the user's own steps are taken to.
 fn writes(step: &RecordedStep) -> bool {
-    step.actions.iter().any(|action| action.sends.is_some()) || step.parts.iter().any(writes)
+    let is_the_users = step.by.is_some() && !step.is_own();
+    is_the_users || step.actions.iter().any(|action| action.sends.is_some()) || step.parts.iter().any(writes)
 }

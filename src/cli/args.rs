@@ -1,12 +1,15 @@
 //! Groups of arguments that several commands take.
 
-use std::path::{Path, PathBuf};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
 use clap::ValueHint;
 
 use super::Result;
 use crate::{
-    config::{Config, Overrides},
+    config::{self, Config, Overrides},
     report::{self, CucumberJson, Github, HtmlReport, Json, Junit, Reports, Stream, Terminal, json::Shard},
     runner::last_failed,
     suite::{self, Scenario, Selection},
@@ -26,18 +29,26 @@ pub(super) struct Project {
 impl Project {
     /// Reads `retake.yaml` in the current folder.
     pub fn load(&self) -> Result<Config> {
-        Ok(Config::load(std::env::current_dir()?, &self.overrides())?)
+        Config::load(std::env::current_dir()?, &self.overrides()).map_err(explain)
     }
 
     /// The settings, and where to start, for a command with `--url`.
     pub fn load_at(&self, address: Option<&str>) -> Result<(Config, Option<url::Url>)> {
-        Ok(crate::errand::locate(&std::env::current_dir()?, &self.overrides(), address)?)
+        crate::errand::locate(&std::env::current_dir()?, &self.overrides(), address).map_err(explain)
     }
 
     /// The settings with `--url`, if given, in place of `base_url`.
     pub fn load_against(&self, url: Option<&str>) -> Result<Config> {
         let base_url = url.map(String::from).or(self.base_url.clone());
-        Ok(Config::load(std::env::current_dir()?, &Overrides { base_url, ..self.overrides() })?)
+        Config::load(std::env::current_dir()?, &Overrides { base_url, ..self.overrides() }).map_err(explain)
+    }
+
+    /// For a command that works on recordings. Other environment variables must be set, as they may name its folders.
+    pub fn load_without_secrets(&self) -> Result<Config> {
+        match Config::load(std::env::current_dir()?, &self.overrides()) {
+            Err(config::Error::UnsetSecrets(_)) => self.load_offline(),
+            other => other.map_err(explain),
+        }
     }
 
     /// For a command that needs no app, and so no secrets.
@@ -48,6 +59,20 @@ impl Project {
     pub fn overrides(&self) -> Overrides {
         Overrides { profile: self.profile.clone(), base_url: self.base_url.clone() }
     }
+}
+
+/// Inside a project, the usual advice to run `init` would start a second one.
+fn explain(error: config::Error) -> Box<dyn std::error::Error> {
+    match &error {
+        config::Error::Missing(folder) => project_above(folder).map_or(error.into(), Into::into),
+        _ => error.into(),
+    }
+}
+
+/// Where to go, if this folder is not a project but lies in one.
+pub(super) fn project_above(folder: &Path) -> Option<String> {
+    let project = folder.ancestors().find(|it| it.join(config::FILE).is_file()).filter(|&it| it != folder)?;
+    Some(format!("there is no {} here; run retake in {}, which has one", config::FILE, project.display()))
 }
 
 #[derive(clap::Args)]
@@ -88,6 +113,9 @@ impl Select {
             _ if !scenarios.is_empty() => return Ok(scenarios),
             _ if self.last_failed => "none failed when it last ran".into(),
             Some((k, n)) => format!("shard {k} of {n} is empty"),
+            None if self.tags.as_ref().is_some_and(|tags| !tags.contains('@')) => {
+                "none matches; write each tag with its @, as in --tags @smoke".into()
+            }
             None if filtered => "none matches; `retake list` shows them all".into(),
             None => "the features folder has none; `retake init` writes an example".into(),
         };
@@ -98,6 +126,20 @@ impl Select {
 fn shard(text: &str) -> std::result::Result<Shard, String> {
     let numbers = text.split_once('/').and_then(|(k, n)| Some((k.trim().parse().ok()?, n.trim().parse().ok()?)));
     numbers.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("expected K/N with K from 1 to N, such as 2/4".into())
+}
+
+pub(super) fn from_one(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number from 1")
+}
+
+/// A path or a web address. `localhost:3000` is neither: it reads as a URL whose scheme is `localhost`.
+pub(super) fn address(text: &str) -> std::result::Result<String, &'static str> {
+    match url::Url::parse(text.trim()) {
+        Ok(url) if !matches!(url.scheme(), "http" | "https") => {
+            Err("a whole address starts with http:// or https://, as in http://localhost:3000")
+        }
+        _ => Ok(text.into()),
+    }
 }
 
 #[derive(clap::Args)]

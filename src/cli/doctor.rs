@@ -26,7 +26,7 @@ struct Checkup {
 pub(super) async fn run(project: &Project, cancel: &CancellationToken) -> Result {
     let mut checkup = Checkup::default();
     let loaded = project.load().map(|config| checkup.config.insert(Arc::new(config)).base_url.clone());
-    checkup.line("retake.yaml", loaded.map(|url| format!("base_url is {url}")));
+    checkup.line("configuration", loaded.map(|url| format!("base_url is {url}")));
     let config = checkup.config.clone();
 
     let settings = config.as_ref().map(|config| config.browser.clone()).unwrap_or_default();

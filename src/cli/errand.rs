@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     Result,
-    args::{Project, Window, stream_beside},
+    args::{Project, Window, address, stream_beside},
     interruptible,
 };
 use crate::{
@@ -28,7 +28,7 @@ pub(super) struct Args {
     /// What to do, in one sentence
     goal: String,
     /// Start at this address or path; a whole address needs no retake.yaml
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    #[arg(long, value_name = "URL", value_parser = address, value_hint = ValueHint::Url)]
     url: Option<String>,
     /// A field's value; may be repeated
     #[arg(long, short, value_name = "NAME=VALUE", value_parser = field)]
@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// A question, answered with an excerpt of the last page
     #[arg(long, value_name = "QUESTION")]
     extract: Option<String>,
-    /// Keep the run as a scenario with its recording [default: a file named after the goal]
+    /// Keep the run as a scenario with its recording. Put this after the goal [default: a file named after it]
     #[arg(long, value_name = "FILE")]
     save: Option<Option<PathBuf>>,
     /// Write the receipt as JSON, with the screenshot beside it; `-` is standard output

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{
     Result,
-    args::{Project, Select, Window, stream_beside},
+    args::{Project, Select, Window, address, stream_beside},
     interruptible,
 };
 use crate::{
@@ -30,10 +30,10 @@ use crate::{
 #[group(id = "exploring")]
 pub(super) struct Args {
     /// Explore the app at this address instead of `base_url`
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    #[arg(long, value_name = "URL", value_parser = address, value_hint = ValueHint::Url)]
     url: Option<String>,
-    /// The order in which probes are tried
-    #[arg(long, value_enum, default_value_t)]
+    /// The order of the probes: `menu` (repeats and broken rules first), `decider` or `random`
+    #[arg(long, value_enum, default_value_t, hide_possible_values = true)]
     order: Order,
     /// For --order random
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Result,
-    args::{Project, stream_beside},
+    args::{Project, address, stream_beside},
     interruptible,
 };
 use crate::{
@@ -21,9 +21,10 @@ use crate::{
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The page, as a path from `base_url`
+    #[arg(value_parser = address)]
     path: Option<String>,
     /// The page's whole address, which needs no retake.yaml
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, conflicts_with = "path")]
+    #[arg(long, value_name = "URL", value_parser = address, value_hint = ValueHint::Url, conflicts_with = "path")]
     url: Option<String>,
     /// Write the labels as JSON; `-` is standard output
     #[arg(long, value_name = "FILE")]

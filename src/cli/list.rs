@@ -4,7 +4,7 @@ use std::{fmt::Write, path::PathBuf};
 
 use super::{
     Result,
-    args::{Project, Select},
+    args::{Project, Select, project_above},
 };
 use crate::{
     event::ScenarioInfo,
@@ -48,5 +48,8 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
         }
     }
     say(text + &count(listing.scenarios.len(), "scenario"));
+    if let Some(advice) = project_above(&config.root).filter(|_| listing.scenarios.is_empty()) {
+        say(format_args!("note: {advice}"));
+    }
     Ok(Exit::Passed)
 }

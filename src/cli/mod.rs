@@ -33,7 +33,7 @@ type Result<T = Exit> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Records Gherkin scenarios once in a real browser, then replays them with no step code and no model
 #[derive(Parser)]
-#[command(name = "retake", version, after_help = "New here? `retake init` writes a small project that passes.")]
+#[command(name = "retake", version, after_help = "New here? `retake init` writes a small project to try.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -51,34 +51,34 @@ enum Command {
     Replay(run::Args),
     /// Propose fixes for recordings that no longer replay
     Heal(run::HealArgs),
-    /// Serve a dashboard to run, watch, heal and review scenarios
-    Ui(ui::Args),
-    /// Carry out one goal, and give a receipt for the values that it was asked to use
-    Run(errand::Args),
-    /// See how plainly a page leads a newcomer to a goal, and what stands in the way
-    Probe(probe::Args),
-    /// Look for bugs around recorded scenarios, with awkward values and repeats
-    Explore(explore::Args),
-    /// Show which controls of a page the guard takes to be safe, hard to undo or destructive
-    Labels(labels::Args),
     /// Show each proposed change, and accept, reject or skip it
     Review(review::Args),
     /// Put proposals in their recordings' place
     Approve(review::Which),
     /// Delete proposals
     Reject(review::Which),
-    /// Fail on waiting proposals and on missing, stale or orphaned recordings, with no browser
+    /// Serve a dashboard to run, watch, heal and review scenarios
+    Ui(ui::Args),
+    /// List scenarios, with no app or browser
+    List(list::Args),
+    /// Fail on waiting proposals, and on missing, stale or orphaned recordings
     Check,
     /// Remove the recordings that no scenario uses
     Prune(review::PruneArgs),
-    /// Narrow a failing scenario down to the steps it needs and the request field that differs
-    Investigate(investigate::Args),
-    /// List scenarios, with no app or browser
-    List(list::Args),
     /// Join the --json results of several shards into one set of reports
     Merge(merge::Args),
     /// Check the configuration, the features, the browser, the app and the models
     Doctor,
+    /// Carry out one goal, and give a receipt for the values that it was asked to use
+    Run(errand::Args),
+    /// See how plainly a page leads a newcomer to a goal, and what stands in the way
+    Probe(probe::Args),
+    /// Look for bugs around recorded scenarios, with awkward values and repeats
+    Explore(explore::Args),
+    /// Narrow a failing scenario down to a few steps and one request field
+    Investigate(investigate::Args),
+    /// Show which controls of a page the guard takes to be safe, hard to undo or destructive
+    Labels(labels::Args),
     /// Score the configured deciders on labelled cases, beside word overlap and chance
     Eval(eval::Args),
     /// Print a completion script for a shell

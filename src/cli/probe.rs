@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Result,
-    args::{Project, Window, stream_beside},
+    args::{Project, Window, address, stream_beside},
     interruptible,
 };
 use crate::{
@@ -22,7 +22,7 @@ pub(super) struct Args {
     /// What a newcomer wants to do, in one sentence
     sentence: String,
     /// Start at this address or path; repeat it to compare pages. A whole address needs no retake.yaml
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    #[arg(long, value_name = "URL", value_parser = address, value_hint = ValueHint::Url)]
     url: Vec<String>,
     /// Fail if a preference is below this, from 0 to 1
     #[arg(long, value_name = "PREFERENCE", value_parser = share)]

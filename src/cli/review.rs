@@ -1,4 +1,4 @@
-//! `review`, `approve`, `reject`, `check` and `prune`. None needs a browser, a model or the app.
+//! `review`, `approve`, `reject`, `check` and `prune`. None needs a browser, a model, a secret or the app.
 
 use std::{
     io::{self, IsTerminal},
@@ -46,7 +46,7 @@ pub(super) struct PruneArgs {
 }
 
 pub(super) fn review(args: &Args, project: &Project) -> Result {
-    let store = Store::new(&project.load()?);
+    let store = Store::new(&project.load_without_secrets()?);
     let groups = review::groups(&store);
     if args.markdown || groups.is_empty() {
         Stream::Out.line(review::markdown(&groups).trim_end());
@@ -71,12 +71,12 @@ pub(super) fn review(args: &Args, project: &Project) -> Result {
 }
 
 pub(super) fn approve(which: &Which, project: &Project) -> Result {
-    let store = Store::new(&project.load()?);
+    let store = Store::new(&project.load_without_secrets()?);
     Ok(exit(tell("approved", review::approve(&store, &which.proposals(&store)?))))
 }
 
 pub(super) fn reject(which: &Which, project: &Project) -> Result {
-    let store = Store::new(&project.load()?);
+    let store = Store::new(&project.load_without_secrets()?);
     Ok(exit(tell("rejected", review::reject(&store, &which.proposals(&store)?))))
 }
 
@@ -120,7 +120,7 @@ pub(super) fn prune(args: &PruneArgs, project: &Project) -> Result {
 
 /// An empty suite is more likely a wrong folder than a reason to call every recording an orphan.
 fn whole_suite(project: &Project) -> Result<(Store, Vec<Scenario>)> {
-    let config = project.load()?;
+    let config = project.load_without_secrets()?;
     let all = suite::load(&config, &Selection::default())?;
     if all.is_empty() {
         return Err("the features folder has no scenarios; `retake init` writes an example".into());

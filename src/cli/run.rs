@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, rc::Rc, sync::Arc};
 
 use super::{
     Result,
-    args::{Output, Project, Select, Window},
+    args::{Output, Project, Select, Window, from_one},
     interruptible,
 };
 use crate::{
@@ -16,8 +16,8 @@ use crate::{
 #[derive(clap::Args)]
 #[group(id = "running")]
 pub(super) struct Args {
-    /// Run this many scenarios at once [default: 1, unless scenarios are isolated]
-    #[arg(long, short, value_name = "N")]
+    /// Run this many scenarios at once [default: 1, or more if retake.yaml keeps them apart]
+    #[arg(long, short, value_name = "N", value_parser = from_one)]
     jobs: Option<NonZeroUsize>,
     /// Start no more scenarios after one has failed
     #[arg(long)]
@@ -26,7 +26,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     retries: usize,
     /// Run each scenario N times; it fails if any run does
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = from_one)]
     repeat: Option<NonZeroUsize>,
     /// Count a flaky scenario as failed
     #[arg(long)]
@@ -34,7 +34,7 @@ pub(super) struct Args {
     /// Also run the scenarios tagged @skip
     #[arg(long)]
     include_skipped: bool,
-    /// Take a screenshot after every action, for the HTML report
+    /// Take a screenshot after every action, for --report
     #[arg(long)]
     trace: bool,
     #[command(flatten)]

@@ -32,17 +32,45 @@ fn mistakes_are_exit_2_and_say_what_to_do() {
     let mistakes = [
         "replay --name Other",
         "replay --name (",
+        "replay --tags smoke",
         "replay --tags '@a and'",
         "replay features/none.feature",
         "replay --shard 3/2",
         "replay --jobs 0",
         "replay --profile staging",
         "init --url localhost:3000",
+        "probe Anything --url localhost:3000",
     ];
     let said = mistakes.map(|args| format!("$ retake {args}\n{}", project.retake(args).exits(2).text()));
     assert_snapshot!(said.join("\n"));
     Project::empty().retake("replay").exits(2).says("retake init");
     Project::at(&pages.server.url, "folders: { features: spex }").retake("list").exits(2).says("folder `spex`");
+}
+
+#[test]
+fn a_subfolder_points_to_its_project() {
+    let project = Project::at("http://127.0.0.1:1", "");
+    project.write("notes/empty.txt", "");
+    for (args, code) in [("replay", 2), ("check", 2), ("labels", 2), ("list", 0)] {
+        let ran = Ran::of(project.command(args).current_dir(project.path("notes"))).exits(code);
+        assert!(!ran.says("which has one").text().contains("retake init"));
+    }
+}
+
+#[test]
+fn a_reviewer_needs_no_secret() {
+    let pages = Pages::start();
+    let project = pages.project("secrets: [A_SECRET_THAT_IS_NOT_SET]", &[Visit("One", "", "open")]);
+    for args in ["review", "approve --all", "reject --all", "check", "prune"] {
+        project.retake(args).exits(0);
+    }
+    project.retake("replay").exits(2).says("A_SECRET_THAT_IS_NOT_SET");
+}
+
+#[test]
+fn prune_does_not_guess_at_its_folder() {
+    let config = "secrets: [A_SECRET_THAT_IS_NOT_SET]\nfolders: { recordings: 'recordings/${AN_UNSET_NAME}' }";
+    Project::at("http://127.0.0.1:1", config).retake("prune").exits(2).says("AN_UNSET_NAME is not set");
 }
 
 #[test]

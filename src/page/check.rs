@@ -55,6 +55,16 @@ pub(crate) enum Expect {
         #[serde(rename = "in")]
         scope: Option<Target>,
     },
+    /// The number beside a label, or in a row's column of that name, is within these limits.
+    Amount {
+        head: Template,
+        above: Option<Template>,
+        at_least: Option<Template>,
+        below: Option<Template>,
+        at_most: Option<Template>,
+        #[serde(rename = "in")]
+        scope: Option<Target>,
+    },
     /// With `all`, of every match, of which there must be one at least.
     State {
         head: Target,
@@ -206,6 +216,7 @@ impl TryFrom<headed::Fields> for Check {
         let empty = match &expect {
             Expect::Value { is: None, is_not: None, contains: None, .. }
             | Expect::Labelled { is: None, is_not: None, .. }
+            | Expect::Amount { above: None, at_least: None, below: None, at_most: None, .. }
             | Expect::Count { is: None, at_least: None, at_most: None, .. } => true,
             Expect::Text { head, .. } | Expect::NoText { head, .. } | Expect::Each { head, .. } => head.is_blank(),
             Expect::Rows { head, only, .. } => head.is_empty() && !only,

@@ -1,6 +1,6 @@
 //! Reads values off a page as a person does: beside their labels, and under their column headings.
 
-use super::{Finder, Flag, Node, Pattern, Snapshot, Source, text};
+use super::{Finder, Flag, Node, Pattern, Snapshot, Source, State, text};
 
 impl Snapshot {
     pub fn is_header_row(&self, at: usize) -> bool {
@@ -70,6 +70,32 @@ impl Snapshot {
             .take_while(|&outer| outer == field || !self.all(outer, Node::is_text).any(|run| is_caption(&run)));
         let runs = widget.last().into_iter().flat_map(|outer| self.all(outer, Node::is_text)).filter(is_choice);
         runs.map(|run| text::squeeze(&self.nodes[run].name)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn is_in_state(&self, at: usize, state: State) -> bool {
+        let node = &self.nodes[at];
+        let marked =
+            |at: usize| self.nodes[at].marks.split(' ').any(|mark| matches!(mark, "selected" | "active" | "current"));
+        match state {
+            State::Checked => node.is(Flag::Checked),
+            State::Disabled => node.is(Flag::Disabled),
+            State::Selected => {
+                node.is(Flag::Selected)
+                    || node.is(Flag::Checked)
+                    || node.is_pressable()
+                        && (marked(at)
+                            || node.parent.is_some_and(|item| self.nodes[item].role == "listitem" && marked(item)))
+            }
+            State::Expanded => node.is(Flag::Expanded),
+            State::Required => node.is(Flag::Required),
+            State::Invalid => node.is(Flag::Invalid),
+            State::Focused => node.is(Flag::Focused),
+            State::Readonly => node.is(Flag::Readonly) || node.is(Flag::Disabled),
+            State::Struck => self.all(at, Node::is_text).any(|run| self.nodes[run].is(Flag::Struck)),
+            // Only what can be ticked can be unticked.
+            State::Unchecked => (node.is_toggle() || node.role == "button") && !node.is(Flag::Checked),
+            other => !self.is_in_state(at, other.opposite()),
+        }
     }
 
     /// The heading of a cell's column.

@@ -86,15 +86,33 @@ impl Facts<'_> {
         };
         let values = self.some(of)?.into_iter().map(value).collect::<Result<Vec<_>, _>>()?;
         require(values.len() > 1, || "one row is in no order".into())?;
-        let amounts: Option<Vec<f64>> = values.iter().map(|value| text::amount(value).map(|amount| amount.1)).collect();
-        let order = |at: usize| match &amounts {
-            Some(amounts) => amounts[at].total_cmp(&amounts[at + 1]),
-            None => values[at].cmp(&values[at + 1]),
-        };
         let wrong = if descending { Ordering::Less } else { Ordering::Greater };
-        match (0..values.len() - 1).find(|&at| order(at) == wrong) {
+        let steps = steps(&values).ok_or_else(|| format!("the values under {} have no plain order", shown(column)))?;
+        match steps.iter().position(|&step| step == wrong) {
             Some(at) => Err(format!("{} has \"{}\" before \"{}\"", shown(column), values[at], values[at + 1]).into()),
             None => Ok(()),
         }
     }
+}
+
+const DATE_FORMATS: [&str; 6] = ["%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%b. %d, %Y", "%d.%m.%Y"];
+
+/// How each value compares with the next: as amounts, as days or as text.
+/// `None` for figures that text would put in the wrong order, such as "3/4/2031" or "2 hours ago".
+fn steps(values: &[String]) -> Option<Vec<Ordering>> {
+    let by = |compare: &dyn Fn(&str, &str) -> Option<Ordering>| -> Option<Vec<Ordering>> {
+        values.windows(2).map(|pair| compare(&pair[0], &pair[1])).collect()
+    };
+    let day = |value: &str| DATE_FORMATS.iter().find_map(|format| jiff::civil::Date::strptime(format, value).ok());
+    let is_timed = |value: &String| {
+        let starts_with_year = value.len() > 4 && value.bytes().take(4).all(|byte| byte.is_ascii_digit());
+        let is_slashed = value.starts_with(|c: char| c.is_ascii_digit()) && value.contains('/');
+        value.ends_with(" ago") || is_slashed && !starts_with_year
+    };
+    if values.iter().any(is_timed) {
+        return None;
+    }
+    by(&text::compare_amounts)
+        .or_else(|| by(&|a, b| Some(day(a)?.cmp(&day(b)?))))
+        .or_else(|| by(&|a, b| Some(a.cmp(b))))
 }

@@ -1,6 +1,6 @@
 //! Comparing text as a reader would: case and spacing aside, by whole words and whole numbers.
 
-use std::ops::Range;
+use std::{cmp::Ordering, ops::Range};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -129,6 +129,18 @@ pub(crate) fn amount(text: &str) -> Option<(String, f64)> {
     let numeric = unsigned.chars().chain(fraction.chars()).all(|c| c.is_ascii_digit() || c == ',');
     let value = digits.replace(',', "").parse().ok().filter(|_| grouped && numeric && !coded && digits.len() < 16)?;
     Some((unit, value))
+}
+
+/// Orders two amounts. Each may have words after it, as "3 items" has, and their units must not disagree.
+pub(crate) fn compare_amounts(a: &str, b: &str) -> Option<Ordering> {
+    let read = |text: &str| {
+        let text = fold(text);
+        let (number, words) = text.split_once(' ').filter(|_| amount(&text).is_none()).unwrap_or((&text, ""));
+        let (sign, value) = amount(number).filter(|_| !words.contains(|c: char| c.is_ascii_digit()))?;
+        Some((if sign.is_empty() { words.trim_end_matches('s').to_owned() } else { sign }, value))
+    };
+    let ((unit, x), (other, y)) = (read(a)?, read(b)?);
+    (unit == other || unit.is_empty() || other.is_empty()).then(|| x.total_cmp(&y))
 }
 
 /// Whether two values are the same: equal text, or equal amounts whose units do not disagree.

@@ -1,11 +1,11 @@
 //! Evaluates a check against what was observed.
 
+use std::cmp::Ordering;
+
 use serde_json::Value;
 use url::Url;
 
-use super::{
-    Activity, Expect, Finder, Flag, Memory, Miss, Node, Pattern, Snapshot, State, Target, Template, target::quote, text,
-};
+use super::{Activity, Expect, Finder, Memory, Miss, Pattern, Snapshot, Target, Template, target::quote, text};
 
 /// All that a check may look at.
 #[derive(Clone, Copy)]
@@ -78,6 +78,7 @@ impl Expect {
             Self::Text { scope, .. }
             | Self::NoText { scope, .. }
             | Self::Labelled { scope, .. }
+            | Self::Amount { scope, .. }
             | Self::Order { scope, .. } => scope.as_ref(),
             Self::Shows { head }
             | Self::Absent { head }
@@ -109,16 +110,10 @@ impl Facts<'_> {
                 verdict.map_err(|unmet| Unmet { near: vec![at], ..unmet })
             }
             Expect::Labelled { head, is, is_not, scope } => {
-                let label = self.pattern(head)?;
-                let values: Vec<_> =
-                    self.scopes(scope.as_ref())?.into_iter().flat_map(|at| page.labelled(at, &label)).collect();
-                require(!values.is_empty(), || {
-                    format!("no value is labelled {} {}", shown(head), place(scope.as_ref()))
-                })?;
-                values.into_iter().try_for_each(|(at, value)| {
-                    self.compare(&shown(head), &value, is, is_not, &None)
-                        .map_err(|unmet| Unmet { near: vec![at], ..unmet })
-                })
+                self.labelled(head, scope.as_ref(), |value| self.compare(&shown(head), value, is, is_not, &None))
+            }
+            Expect::Amount { head, above, at_least, below, at_most, scope } => {
+                self.labelled(head, scope.as_ref(), |value| self.within(head, value, [above, at_least, below, at_most]))
             }
             Expect::State { head, is, all } => {
                 let nodes = if *all { self.some(head)? } else { vec![self.one(head)?] };
@@ -247,6 +242,31 @@ impl Facts<'_> {
         if named_record { self.one(scope).map(|at| vec![at]) } else { Ok(found) }
     }
 
+    /// Tests each value that has this label, of which there must be one at least.
+    fn labelled(&self, label: &Template, scope: Option<&Target>, test: impl Fn(&str) -> Verdict) -> Verdict {
+        let pattern = self.pattern(label)?;
+        let values: Vec<_> = self.scopes(scope)?.into_iter().flat_map(|at| self.page.labelled(at, &pattern)).collect();
+        require(!values.is_empty(), || format!("no value is labelled {} {}", shown(label), place(scope)))?;
+        values.into_iter().try_for_each(|(at, value)| test(&value).map_err(|unmet| Unmet { near: vec![at], ..unmet }))
+    }
+
+    /// `limits` are those of [`Expect::Amount`], in its order.
+    fn within(&self, label: &Template, value: &str, limits: [&Option<Template>; 4]) -> Verdict {
+        let tests: [(&str, fn(Ordering) -> bool); 4] = [
+            ("more than", Ordering::is_gt),
+            ("at least", Ordering::is_ge),
+            ("less than", Ordering::is_lt),
+            ("at most", Ordering::is_le),
+        ];
+        for (limit, (words, test)) in limits.into_iter().zip(tests) {
+            let Some(limit) = limit.as_ref().map(|limit| limit.expand(self.memory)).transpose()? else { continue };
+            let message =
+                || format!("{} is {}, expected {words} {limit}", shown(label), quote(&text::shorten(value, 200)));
+            require(text::compare_amounts(value, &limit).is_some_and(test), message)?;
+        }
+        Ok(())
+    }
+
     fn compare(
         &self,
         what: &str,
@@ -362,33 +382,5 @@ impl Facts<'_> {
         let (pattern, content) = (self.pattern(wanted)?, String::from_utf8_lossy(&bytes));
         let holds = pattern.is_said_in(&content) || pattern.is_said_in(&content.replace(',', "\n"));
         require(holds, || format!("{} does not contain {}", file.name, shown(wanted)))
-    }
-}
-
-impl Snapshot {
-    pub fn is_in_state(&self, at: usize, state: State) -> bool {
-        let node = &self.nodes[at];
-        let marked =
-            |at: usize| self.nodes[at].marks.split(' ').any(|mark| matches!(mark, "selected" | "active" | "current"));
-        match state {
-            State::Checked => node.is(Flag::Checked),
-            State::Disabled => node.is(Flag::Disabled),
-            State::Selected => {
-                node.is(Flag::Selected)
-                    || node.is(Flag::Checked)
-                    || node.is_pressable()
-                        && (marked(at)
-                            || node.parent.is_some_and(|item| self.nodes[item].role == "listitem" && marked(item)))
-            }
-            State::Expanded => node.is(Flag::Expanded),
-            State::Required => node.is(Flag::Required),
-            State::Invalid => node.is(Flag::Invalid),
-            State::Focused => node.is(Flag::Focused),
-            State::Readonly => node.is(Flag::Readonly) || node.is(Flag::Disabled),
-            State::Struck => self.all(at, Node::is_text).any(|run| self.nodes[run].is(Flag::Struck)),
-            // Only what can be ticked can be unticked.
-            State::Unchecked => (node.is_toggle() || node.role == "button") && !node.is(Flag::Checked),
-            other => !self.is_in_state(at, other.opposite()),
-        }
     }
 }

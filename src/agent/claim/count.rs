@@ -1,141 +1,41 @@
 //! Claims about how many there are.
 
-use super::{Case, Draft, control::is_filler};
+use super::{
+    Case, Draft,
+    scope::Framed,
+    tally::Tally,
+    words::{has_digit, has_kin, is_filler, is_list_word, is_plural, names_a_kind},
+};
 use crate::{
     agent::collection::Collection,
-    page::{Expect, Flag, Node, Part, Target, text},
-    phrase::{Kind, Token, best_kin, list, mentions, terms, tokenize},
+    page::{Expect, Finder, Flag, Node, Part, State, Target, text},
+    phrase::{Kind, Token, terms, tokenize},
+    suite::StepKind,
 };
 
-/// A count as a claim gives it.
-pub(super) struct Tally {
-    pub number: usize,
-    at_least: bool,
-    at_most: bool,
-    /// The words for what is counted, with the noun last.
-    pub words: Vec<Token>,
-    /// The claim's other content words.
-    pub others: Vec<Token>,
-    pub names: Vec<String>,
-}
-
-impl Tally {
-    fn of(&self, head: Target) -> Expect {
-        let bound = |on: bool| on.then_some(self.number);
-        Expect::Count {
-            head,
-            is: bound(!self.at_least && !self.at_most),
-            at_least: bound(self.at_least),
-            at_most: bound(self.at_most),
-        }
-    }
-}
-
-fn is_count_word(token: &Token) -> bool {
-    token.is("only exactly least most more fewer less than no total number count just precisely remain remains remaining found available returned including reduced narrowed filtered limited")
-}
+const ROLES: [(Kind, &str); 5] =
+    [(Kind::Button, "button"), (Kind::Link, "link"), (Kind::Image, "img"), (Kind::Tab, "tab"), (Kind::Error, "error")];
 
 impl Case<'_, '_> {
-    fn tally(&self) -> Option<Tally> {
-        let (claim, body) = (self.claim, self.claim.body());
-        let content = |tokens: &[Token]| {
-            tokens
-                .iter()
-                .filter(|token| {
-                    token.is_word()
-                        && !is_filler(token)
-                        && !is_count_word(token)
-                        && !token.is_capitalised()
-                        && !token.is_literal()
-                        && token.count().is_none()
-                })
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        let noun_after = |at: usize| {
-            let words: Vec<Token> = body[at + 1..]
-                .iter()
-                .take_while(|token| !token.is_grammar() || token.is("ones"))
-                .take(4)
-                .cloned()
-                .collect();
-            words
-                .iter()
-                .take_while(|word| !word.is("remain remains left") || words.len() == 1)
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        let counted = body.iter().enumerate().position(|(at, token)| {
-            let is_part = body.get(at + 1).is_some_and(|next| next.is("of"));
-            let points_back = at > 0 && body[at - 1].is("the last first those these");
-            token.count().is_some() && !is_part && !points_back && !noun_after(at).is_empty()
-        });
-        let empty = claim.rest.iter().any(|token| token.is("empty")) && claim.equates() && !claim.reported;
-        let (at, mut number, words) =
-            match (counted, body.windows(2).position(|pair| pair[0].is("number count") && pair[1].is("of"))) {
-                (_, Some(of)) if let Some(at) = body.iter().rposition(|token| token.count().is_some()) => (
-                    at,
-                    body[at].count()?,
-                    noun_after(of + 1).into_iter().filter(|word| word.count().is_none()).collect(),
-                ),
-                (Some(at), _) => (at, body[at].count()?, noun_after(at)),
-                _ if empty => (body.len(), 0, claim.subject.clone()),
-                // "there are no results"
-                _ if claim.negated
-                    && claim.says("no nothing")
-                    && claim.mentions().is_empty()
-                    && !body.iter().any(|token| {
-                        list("kind.error").has(token)
-                            || list("kind.message").has(token)
-                            || list("kind.dialog").has(token)
-                    }) =>
-                {
-                    (body.len(), 0, content(&body))
-                }
-                _ => return None,
-            };
-        let before =
-            |words: &str| at < body.len() && body[at.saturating_sub(3)..at].iter().any(|token| token.is(words));
-        let strict = before("than") && !before("no not");
-        let (mut at_least, mut at_most) = (
-            before("least") || before("more") && strict || before("fewer less") && !strict,
-            before("most") || before("fewer less") && strict || before("more") && !strict,
-        );
-        number = if at_least && strict {
-            number + 1
-        } else if strict {
-            number.checked_sub(1)?
-        } else {
-            number
-        };
-        match (claim.negated && (empty || at < body.len()), empty) {
-            (true, true) => (number, at_least, at_most) = (1, true, false),
-            (true, false) => return None,
-            _ => {}
-        }
-        let names = mentions(&body, 1)
-            .into_iter()
-            .filter(|mention| !mention.span.contains(&at))
-            .map(|mention| mention.text)
-            .collect();
-        let others = content(&body).into_iter().filter(|token| !words.contains(token) && !token.is("empty")).collect();
-        Some(Tally { number, at_least, at_most, words: content(&words), others, names })
-    }
-
     pub(super) fn count(&self) -> Option<Draft> {
-        let tally = self.tally()?;
-        let by_rows = self.claim.says("listed lists shown displayed visible table rows row see sees list")
-            && !self.claim.reported
-            && !self.claim.says("total altogether");
-        let stated = if tally.at_least || tally.at_most { None } else { self.stated_count(&tally) };
-        let draft = match (by_rows, stated) {
-            (false, Some(stated)) => Some(stated),
-            (_, stated) => self.counted(&tally).or(stated),
+        let (claim, tally) = (self.claim, Tally::of(self.claim)?);
+        if claim.says("empty") && self.is_one_value() {
+            return None;
+        }
+        let by_rows = claim.says("listed lists shown displayed visible table rows row see sees list")
+            && !claim.reported
+            && !claim.says("total altogether");
+        let is_plain = tally.names.is_empty() && tally.others.is_empty() && !claim.reported;
+        let stated = |number| {
+            self.stated_count(&tally, number)
+                .or_else(|| self.captioned_count(&tally.words, number).filter(|_| is_plain))
         };
-        draft.or_else(|| {
-            (tally.number == 0)
-                .then(|| Draft::Unclear("there is no list to count; quote what the page says instead".into()))
-        })
+        let draft = match tally.exactly().and_then(stated) {
+            Some(stated) if !by_rows => Some(stated),
+            stated => self.counted(&tally).or(stated),
+        };
+        let unclear = || Draft::Unclear("there is no list to count; quote what the page says instead".into());
+        draft.or_else(|| tally.is_none().then(unclear))
     }
 
     /// The records of a collection that are what a noun names: those marked as such, if only some are.
@@ -151,152 +51,144 @@ impl Case<'_, '_> {
             Ok(framed) => framed,
             Err(draft) => return Some(draft),
         };
-        let left = |word: &&Token| framed.tokens.contains(word);
-        let scope = Some(framed.scope.nodes[0]).filter(|_| framed.scope.nodes.len() == 1).unwrap_or(0);
         let names: Vec<&String> =
             tally.names.iter().filter(|name| framed.tokens.iter().any(|token| name.contains(&token.text))).collect();
-        let (kinds, _) = Kind::ending(&tally.words);
-        let role = [
-            (Kind::Button, "button"),
-            (Kind::Link, "link"),
-            (Kind::Image, "img"),
-            (Kind::Tab, "tab"),
-            (Kind::Error, "error"),
-        ]
-        .into_iter()
-        .find(|pair| kinds.contains(&pair.0))
-        .map(|pair| pair.1);
-        let offers =
-            tally.words.last().is_some_and(|noun| ["suggest", "option", "choic"].contains(&noun.stem.as_str()))
-                && page.all(0, |node| node.role == "option").next().is_some();
-        if let Some(role) = role
-            .or(offers.then_some("option"))
-            .or(tally.words.last().filter(|noun| noun.stem == "checkbox").map(|_| "checkbox"))
-            .filter(|_| tally.words.len() == 1 && names.len() <= 1)
-        {
+        if let Some(role) = self.role_counted(tally).filter(|_| names.len() <= 1) {
             let part = Part { names: names.iter().map(|name| self.exact(name)).collect(), ..Part::of(role) };
-            return tally
-                .others
-                .iter()
-                .find(left)
-                .is_none()
-                .then(|| tally.of(Target::from(part).inside(framed.scope.target.as_ref())).into());
+            let is_understood = !tally.others.iter().any(|word| framed.tokens.contains(word));
+            return is_understood.then(|| tally.check(Target::from(part).inside(framed.scope.target.as_ref())).into());
         }
         let nouns: Vec<String> = tally.words.iter().chain(&tally.others).map(|word| word.stem.clone()).collect();
         let noun = tally.words.last().map(|word| vec![word.stem.clone()]).unwrap_or_default();
-        let Some(collection) = view.collection(
-            scope,
-            if tally.words.iter().all(|word| Kind::ending(std::slice::from_ref(word)).1 > 0) { &nouns } else { &noun },
-        ) else {
-            let none = view.likely_collections(scope, &nouns).is_empty();
+        let within = framed.scope.root();
+        if let Some(none) = self.says_none(tally, within) {
+            return Some(none);
+        }
+        let Some(collection) =
+            view.collection(within, if tally.words.iter().all(names_a_kind) { &nouns } else { &noun })
+        else {
+            let none = view.likely_collections(within, &nouns).is_empty();
             return none.then(|| self.none_left(tally, framed.scope.target.as_ref())).flatten();
         };
         let items = self.members(&collection, &noun);
-        // A word that neither the page nor the list is about would have to be true of each record.
         let around = [view.surroundings(items[0]), terms(&view.topic()), view.caption(collection.container)].concat();
+        let filters = self.filters(tally, &framed, &items, &around);
         let shown = terms(&page.text(collection.container));
-        let qualifiers = tally
-            .words
-            .iter()
-            .rev()
-            .skip(1)
-            .chain(tally.others.iter().filter(|word| !self.claim.subject.contains(word) && !framed.lost.contains(word)))
-            .filter(left);
-        let qualifiers: Vec<&Token> = qualifiers
-            .filter(|word| Kind::ending(std::slice::from_ref(*word)).1 == 0 && best_kin(&word.stem, &around) < 0.7)
-            .collect();
-        let selected = terms(
-            &page
-                .all(0, |node| node.is_pressable())
-                .filter(|&at| page.is_in_state(at, crate::page::State::Selected))
-                .map(|at| page.nodes[at].name.clone())
-                .collect::<Vec<_>>()
-                .join(" "),
-        );
-        // What is left is what is listed, unless things are ticked off and stay in the list.
-        let ticks_off = items
-            .iter()
-            .any(|&item| page.all(item, |node| node.is_toggle() && node.is(Flag::Checked)).next().is_some());
-        let filters: Vec<&&Token> = qualifiers
-            .iter()
-            .filter(|word| !selected.contains(&word.stem) && (ticks_off || !word.is("left")))
-            .collect();
         if filters.iter().any(|word| !shown.contains(&word.stem))
-            || tally.number > 0 && noun.iter().any(|noun| self.counts_something_else(noun, &around, &items))
+            || self.place_elsewhere(&framed).is_some_and(|place| !has_kin(&place.stem, &around))
+            || !tally.is_none() && noun.iter().any(|noun| self.counts_something_else(noun, &around, &items))
         {
             return None;
         }
         let mut head = view.target_of_all(&items)?;
-        let rows =
-            (self.claim.says("including") || names.len() == tally.number && names.len() > 1).then(|| Expect::Rows {
-                head: names.iter().map(|name| vec![self.exact(name)]).collect(),
-                columns: Vec::new(),
-                of: head.clone(),
-                only: false,
-                ordered: false,
-            });
-        let of_page = |name: &&&String| {
-            !text::mentions(&view.topic(), name) || text::mentions(&page.text(collection.container), name)
+        head.part.with.extend(filters.iter().map(|word| self.exact(&word.text)));
+        if self.claim.says("including") || Some(names.len()) == tally.exactly() && names.len() > 1 {
+            let named = names.iter().map(|name| vec![self.exact(name)]).collect();
+            let rows = Expect::Rows { head: named, columns: Vec::new(), of: head.clone(), only: false, ordered: false };
+            return Some(Draft::Checks(vec![tally.check(head), rows]));
+        }
+        // What the whole page is about is true of each record.
+        let narrows = |name: &&&String| !text::mentions(&view.topic(), name) || self.lists(&collection, name);
+        head.part.with.extend(names.iter().filter(narrows).map(|name| self.exact(name)));
+        Some(tally.check(head).into())
+    }
+
+    /// The role that is counted, where the noun names controls and not records.
+    fn role_counted(&self, tally: &Tally) -> Option<&'static str> {
+        let [noun] = tally.words.as_slice() else { return None };
+        let kinds = Kind::ending(&tally.words).0;
+        let offers = self.page.all(0, |node| node.role == "option").next().is_some();
+        match noun.stem.as_str() {
+            "suggest" | "option" | "choic" if offers => Some("option"),
+            "checkbox" => Some("checkbox"),
+            _ => ROLES.into_iter().find(|pair| kinds.contains(&pair.0)).map(|pair| pair.1),
+        }
+    }
+
+    /// The words that neither the page nor the list is about, and that each counted record must therefore show.
+    fn filters<'t>(&self, tally: &'t Tally, framed: &Framed, items: &[usize], around: &[String]) -> Vec<&'t Token> {
+        let page = self.page;
+        let selected = page.all(0, Node::is_pressable).filter(|&at| page.is_in_state(at, State::Selected));
+        let selected: Vec<String> = selected.flat_map(|at| terms(&page.nodes[at].name)).collect();
+        // What is left is what is listed, unless things are ticked off and stay in the list.
+        let is_ticked = |node: &Node| node.is_toggle() && node.is(Flag::Checked);
+        let ticks_off = items.iter().any(|&item| page.all(item, is_ticked).next().is_some());
+        let is_implied = |word: &Token| {
+            names_a_kind(word)
+                || has_kin(&word.stem, around)
+                || selected.contains(&word.stem)
+                || word.is("left") && !ticks_off
         };
-        head.part.with.extend(
-            filters
-                .iter()
-                .map(|word| self.exact(&word.text))
-                .chain(names.iter().filter(|_| rows.is_none()).filter(of_page).map(|name| self.exact(name))),
-        );
-        Some(Draft::Checks(std::iter::once(tally.of(head)).chain(rows).collect()))
+        let adjectives = tally.words.iter().rev().skip(1);
+        let others =
+            tally.others.iter().filter(|word| !self.claim.subject.contains(word) && !framed.lost.contains(word));
+        adjectives.chain(others).filter(|word| framed.tokens.contains(word) && !is_implied(word)).collect()
     }
 
     /// "120 points" is no count of rows where the page has its own figure for points.
     fn counts_something_else(&self, noun: &str, around: &[String], items: &[usize]) -> bool {
-        let known = best_kin(noun, around) > 0.7
-            || best_kin(noun, &terms("item row result record line card")) > 0.7
+        let is_known = has_kin(noun, around)
+            || has_kin(noun, &terms("item row result record line card product"))
             || terms(&self.page.nodes[items[0]].marks).iter().any(|mark| mark == noun);
-        !known
-            && (self.claim.personal
-                || !self.claim.says("listed shown displayed list table")
-                || self.page.lines(0).iter().any(|line| {
-                    line.1.contains(|c: char| c.is_ascii_digit()) && terms(&line.1).iter().any(|term| term == noun)
-                }))
+        let has_figure = || {
+            self.page.lines(0).iter().any(|line| has_digit(&line.1) && terms(&line.1).iter().any(|term| term == noun))
+        };
+        !is_known && (self.claim.personal || !self.claim.says("listed shown displayed list table") || has_figure())
+    }
+
+    /// The short lines that say that something is empty.
+    fn lines_of_none(&self) -> impl Iterator<Item = String> {
+        let lines =
+            self.page.lines(0).into_iter().filter(|line| self.page.enclosing(line.0, Node::is_control).is_none());
+        lines
+            .map(|line| line.1)
+            .filter(|line| line.len() < 80 && tokenize(line).iter().any(|word| word.is("empty no nothing")))
+    }
+
+    /// "No attachments yet" is about attachments, whatever else the page lists.
+    fn says_none(&self, tally: &Tally, within: usize) -> Option<Draft> {
+        let is_plain = tally.is_none() && !tally.words.is_empty() && tally.others.is_empty() && tally.names.is_empty();
+        let own = self.page.text(within);
+        let says_just_so = |line: &String| {
+            let words = tokenize(line).into_iter().filter(|word| !is_filler(word) && !word.is("empty no found"));
+            words.map(|word| word.stem).eq(tally.words.iter().map(|word| word.stem.clone())) && own.contains(line)
+        };
+        self.lines_of_none().filter(|_| is_plain).find(says_just_so).map(|line| self.shows_line(&line))
     }
 
     /// With no list in sight, the count is that of the records that the page does not have.
     fn none_left(&self, tally: &Tally, scope: Option<&Target>) -> Option<Draft> {
         let (view, page) = (self.view, self.page);
-        if tally.number > 0 {
-            return self.is_about_a_list().then(|| Draft::Untrue("nothing is listed".into()));
+        if !tally.is_none() {
+            return (self.is_about_a_list() && tally.least.is_some())
+                .then(|| Draft::Untrue("nothing is listed".into()));
         }
-        // A page that only links to the thing says nothing of what it holds.
-        let topic = terms(&view.topic());
-        let elsewhere = |word: &Token| {
-            best_kin(&word.stem, &topic) < 0.7
-                && page
-                    .all(0, |node| node.role == "link")
-                    .any(|at| terms(&page.nodes[at].name).first() == Some(&word.stem))
-        };
-        let says_so = page.lines(0).into_iter().map(|line| line.1).find(|line| {
-            line.len() < 80
-                && tokenize(line).iter().any(|word| word.is("empty no nothing"))
-                && tally.words.iter().any(|word| best_kin(&word.stem, &terms(line)) > 0.7)
-        });
-        if let Some(line) = says_so {
-            return Some(Expect::Text { head: view.wording().loose(&line), scope: None }.into());
+        if let Some(line) =
+            self.lines_of_none().find(|line| tally.words.iter().any(|word| has_kin(&word.stem, &terms(line))))
+        {
+            return Some(self.shows_line(&line));
         }
-        let main = page.all(0, |node: &Node| node.role == "main").next().map(|_| Target::from(Part::of("main")));
+        let main = page.all(0, |node| node.role == "main").next().map(|_| Target::from(Part::of("main")));
         let within = scope.cloned().or(main);
-        let absent = |role: &str| Target::from(Part::of(role)).inside(within.as_ref());
-        let finder = crate::page::Finder::visible(page, view.memory);
+        let finder = Finder::visible(page, view.memory);
         let checks: Vec<Expect> = ["row", "listitem", "article"]
             .into_iter()
-            .map(absent)
+            .map(|role| Target::from(Part::of(role)).inside(within.as_ref()))
             .filter(|head| finder.all(head).is_ok_and(|found| found.is_empty()))
             .map(|head| Expect::Absent { head })
             .collect();
-        let open_question = !tally.words.iter().any(elsewhere)
-            && (self.is_about_a_list() || self.claim.says("empty") || tally.words.len() == 1);
-        (open_question
-            && !checks.is_empty()
-            && (checks.len() == 3 || self.step.kind == crate::suite::StepKind::Context || self.is_about_a_list()))
-        .then_some(Draft::Checks(checks))
+        // A page that only links to the thing says nothing of what it holds.
+        let topic = terms(&view.topic());
+        let is_elsewhere = |word: &Token| {
+            let leads_there = |node: &Node| node.role == "link" && terms(&node.name).first() == Some(&word.stem);
+            !has_kin(&word.stem, &topic) && page.all(0, leads_there).next().is_some()
+        };
+        let is_plain = self.is_about_a_list()
+            || self.claim.says("empty")
+            || matches!(&tally.words[..], [noun] if is_plural(noun) || is_list_word(noun));
+        let is_here = scope.is_some() || tally.names.iter().all(|name| text::mentions(&page.text(0), name));
+        let is_enough = checks.len() == 3 || self.step.kind == StepKind::Context || self.is_about_a_list();
+        (is_plain && is_here && is_enough && !checks.is_empty() && !tally.words.iter().any(is_elsewhere))
+            .then_some(Draft::Checks(checks))
     }
 }

@@ -1,9 +1,13 @@
 //! The figures that a page states, each with the words that say what it counts: "3 open", "Reviews: 2".
 
-use super::{Case, Draft, count::Tally};
+use super::{
+    Case, Draft,
+    tally::Tally,
+    words::{has_digit, has_kin},
+};
 use crate::{
     page::{Expect, text},
-    phrase::{best_kin, kinship, terms, tokenize},
+    phrase::{kinship, terms, tokenize},
 };
 
 #[derive(Debug)]
@@ -70,7 +74,7 @@ pub(super) fn figures(line: &str) -> Vec<Figure> {
 pub(super) fn belongs_to_another(line: &str, values: &[&str], said: &[String], plurals: &[String]) -> bool {
     let (own, others): (Vec<Figure>, Vec<Figure>) =
         figures(line).into_iter().partition(|figure| values.iter().any(|value| text::same_value(value, &figure.value)));
-    let has = |figures: &[Figure], term: &String| figures.iter().any(|figure| best_kin(term, &figure.beside) > 0.7);
+    let has = |figures: &[Figure], term: &String| figures.iter().any(|figure| has_kin(term, &figure.beside));
     // The noun for all of them may stand with the total alone.
     let named = said.iter().any(|term| has(&own, term));
     !own.is_empty()
@@ -79,11 +83,11 @@ pub(super) fn belongs_to_another(line: &str, values: &[&str], said: &[String], p
 
 impl Case<'_, '_> {
     /// The page's own figure for what a claim counts. Only its words pick it, never its value.
-    pub(super) fn stated_count(&self, tally: &Tally) -> Option<Draft> {
+    pub(super) fn stated_count(&self, tally: &Tally, number: usize) -> Option<Draft> {
         let (view, page) = (self.view, self.page);
         let lines = page.lines(0).into_iter().filter(|(at, line)| {
             let tells = self.claim.reported || !view.is_message(*at) || line.len() < 24;
-            line.len() < 200 && tells && line.contains(|c: char| c.is_ascii_digit())
+            line.len() < 200 && tells && has_digit(line)
         });
         let mut found: Vec<((usize, usize), usize, Figure)> = Vec::new();
         for (at, line) in lines {
@@ -95,8 +99,8 @@ impl Case<'_, '_> {
         let best = found.iter().map(|one| one.0).max()?;
         found.retain(|one| one.0 == best);
         let (_, at, figure) = found.first().filter(|first| found.iter().all(|other| other.2.value == first.2.value))?;
-        if !text::same_value(&figure.value, &tally.number.to_string()) {
-            return Some(Draft::Untrue(format!("the page says \"{}\", expected {}", figure.phrase, tally.number)));
+        if !text::same_value(&figure.value, &number.to_string()) {
+            return Some(Draft::Untrue(format!("the page says \"{}\", expected {number}", figure.phrase)));
         }
         let mut records = page.ancestors(*at).filter(|&outer| page.nodes[outer].is_record());
         let scope = records.find_map(|record| view.record_named(record, &tally.names));
@@ -109,10 +113,10 @@ impl Case<'_, '_> {
     fn counts(&self, tally: &Tally, figure: &Figure, at: usize, line: &str) -> Option<usize> {
         let view = self.view;
         let own: Vec<&String> = tally.words.iter().chain(&tally.others).map(|word| &word.stem).collect();
-        let beside = |term: &String| best_kin(term, &figure.beside) > 0.7;
+        let beside = |term: &String| has_kin(term, &figure.beside);
         let matched = own.iter().filter(|term| beside(term)).count();
         let neutral = |term: &String| {
-            best_kin(term, &terms("item result total found available number match count record entry")) > 0.7
+            has_kin(term, &terms("item result total found available number match count record entry icon"))
         };
         let adds_nothing =
             figure.beside.iter().all(|term| own.iter().any(|word| kinship(word, term) > 0.7) || neutral(term));
@@ -122,13 +126,13 @@ impl Case<'_, '_> {
         if matched == 0 && totals && adds_nothing && !in_table {
             return Some(0);
         }
-        if matched == 0 || !adds_nothing || in_table || !figure.value.contains(|c: char| c.is_ascii_digit()) {
+        if matched == 0 || !adds_nothing || in_table || !has_digit(&figure.value) {
             return None;
         }
         let around = [view.surroundings(at), terms(&view.topic()), terms(line)].concat();
         let modifiers = &tally.words[..tally.words.len().saturating_sub(1)];
         let explained = |term: &&String| {
-            let implied = best_kin(term, &around) > 0.7 || neutral(term);
+            let implied = has_kin(term, &around) || neutral(term);
             let speaker = self.claim.reported && self.claim.subject.iter().any(|word| word.stem == **term);
             beside(term) || implied && !modifiers.iter().any(|word| word.stem == **term) || speaker || *term == "go"
         };

@@ -1,6 +1,6 @@
 //! Where a claim is in other words than the page's, a model or a person ties it to an excerpt.
 
-use super::{Agent, Excerpt, View, control::is_filler, first_unmet};
+use super::{Agent, Excerpt, View, first_unmet, words::is_filler};
 use crate::{
     agent::Reply,
     decide::{self, Form, Inquiry, Question, Topic},

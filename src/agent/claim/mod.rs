@@ -4,29 +4,43 @@
 //! the claim then holds, so that a false claim cannot go looking for a reading that makes it true.
 
 mod absence;
+mod bound;
 mod control;
 mod count;
 mod evidence;
+mod field;
 mod figures;
 mod judge;
+mod labelled;
+mod needs;
 mod noted;
+mod notices;
+mod order;
 mod paraphrase;
 mod records;
 mod regions;
 mod response;
 mod scope;
+mod site;
+mod state;
 mod table;
+mod tabs;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod values;
+mod whereabouts;
+mod witness;
+mod words;
 
 use std::time::Instant;
 
+use self::{bound::Bound, scope::Scope, words::is_filler};
 use super::{Agent, Context, View};
 use crate::{
     event::{Failure, FailureKind},
-    page::{Check, Expect, Look, Snapshot, Template},
-    phrase::{Claim, Deed, Description, Goal, Token, list, respell, tokenize},
+    page::{Check, Expect, Look, Snapshot, Template, text},
+    phrase::{Claim, Deed, Description, Goal, Token, list, respell, spell, tokenize},
     replay::Take,
     suite::{Step, StepKind},
 };
@@ -55,6 +69,32 @@ impl From<Expect> for Draft {
     }
 }
 
+impl Draft {
+    /// The checks of all, or else the first that has none.
+    fn all(drafts: impl IntoIterator<Item = Self>) -> Self {
+        let mut checks = Vec::new();
+        for draft in drafts {
+            match draft {
+                Self::Checks(more) => checks.extend(more),
+                other => return other,
+            }
+        }
+        Self::Checks(checks)
+    }
+
+    /// The same, with a check that must hold first.
+    fn given(mut self, premise: Expect) -> Self {
+        match &mut self {
+            Self::Checks(checks) => checks.insert(0, premise),
+            Self::Doubtful(excerpts) => {
+                excerpts.iter_mut().for_each(|excerpt| excerpt.checks.insert(0, premise.clone()))
+            }
+            Self::Untrue(_) | Self::Unclear(_) => {}
+        }
+        self
+    }
+}
+
 /// One claim, and the page that it is about.
 #[derive(Clone, Copy)]
 struct Case<'a, 'p> {
@@ -66,34 +106,83 @@ struct Case<'a, 'p> {
     passing: &'a [String],
     /// The path that the configuration has for a page, by its description.
     address: &'a dyn Fn(&Description) -> Option<Template>,
+    /// What the tab that the claim names shows.
+    panel: Option<&'a Scope>,
 }
 
 impl Case<'_, '_> {
     fn compile(&self) -> Draft {
-        let compilers: [fn(&Self) -> Option<Draft>; 17] = [
+        let compilers: [fn(&Self) -> Option<Draft>; 32] = [
+            Self::with_ordinal_label,
+            Self::qualified,
+            Self::on_a_tab,
             Self::response,
             Self::table,
+            Self::bounded,
+            Self::session,
             Self::whereabouts,
             Self::sorted,
             Self::order,
+            Self::answered,
+            Self::the_chosen_one,
             Self::state,
             Self::complaint,
+            Self::told_of_a_field,
+            Self::options,
             Self::field,
             Self::how_often,
             Self::each,
             Self::ranked,
             Self::only,
+            Self::ability,
             Self::control,
-            Self::good_news,
+            Self::notice,
+            Self::titled_dialog,
             Self::region,
+            Self::columns,
             Self::count,
+            Self::in_a_column,
             Self::labelled,
+            Self::in_its_field,
+            Self::deleted,
         ];
         let general = || if self.claim.negated { self.absence() } else { self.evidence() };
         match compilers.into_iter().find_map(|compiler| compiler(self)).unwrap_or_else(general) {
             Draft::Checks(checks) if checks.is_empty() => Draft::Unclear("it names nothing to look for".into()),
             draft => draft,
         }
+    }
+
+    /// Words that most compilers would read past: an exception, an inner denial, a superlative.
+    fn qualified(&self) -> Option<Draft> {
+        let claim = self.claim;
+        let unclear = || Draft::Unclear("say what is so in one step, and what is not in another".into());
+        let superlative = list("superlative").find(&claim.subject).map(|found| spell(&claim.subject[found]));
+        // `"Tea" has a badge`
+        let is_vague = claim.rest.first().is_some_and(|first| first.is("a an")) && claim.rest.iter().all(is_filler);
+        if claim.reported || Bound::of(claim).is_some() {
+            None
+        } else if superlative.is_some_and(|words| !text::mentions(&self.page.text(0), &words)) {
+            Some(Draft::Unclear("say which row is meant, by its place or its text".into()))
+        } else if is_vague && !claim.subject.is_empty() && self.step.doc_string.is_none() && self.step.table.is_none() {
+            Some(Draft::Unclear("quote what it shows".into()))
+        } else if list("exception").find(&claim.body()).is_some() || claim.negated && claim.denies_within() {
+            Some(unclear())
+        } else {
+            claim.denies_within().then(|| self.whereabouts().unwrap_or_else(|| self.evidence()))
+        }
+    }
+
+    /// "more than", "at least" and the like can only be said of a count or of a labelled amount.
+    fn bounded(&self) -> Option<Draft> {
+        let bound = Bound::of(self.claim)?;
+        let draft = self.count().or_else(|| self.amount(&bound)).filter(|_| !self.claim.says("all every each"));
+        Some(draft.unwrap_or_else(|| Draft::Unclear("name a list, or the label of a number".into())))
+    }
+
+    /// Compiles the same claim in other words.
+    fn reworded<T>(&self, subject: Vec<Token>, rest: Vec<Token>, compile: impl FnOnce(&Case) -> T) -> T {
+        compile(&Case { claim: &Claim { subject, rest, ..self.claim.clone() }, ..*self })
     }
 
     /// Text from the step, with secrets and remembered values by name.
@@ -107,7 +196,7 @@ fn with_that_text(mut tokens: Vec<Token>, take: &Take<'_>) -> Vec<Token> {
     let written = take.scenario.steps.iter().take(take.step).rev().find_map(|step| step.doc_string.as_ref());
     let at = tokens.windows(2).position(|pair| pair[0].is("that") && pair[1].is("text content"));
     if let Some((written, at)) = written.zip(at) {
-        tokens.splice(at..at + 2, Description::label(&crate::page::text::squeeze(written)).0);
+        tokens.splice(at..at + 2, Description::label(&text::squeeze(written)).0);
     }
     tokens
 }
@@ -165,8 +254,16 @@ impl Agent<'_> {
             let view = View::new(&page, &known.context, &known.memory);
             let lines = view.likely_lines(&claim);
             let address = |place: &Description| self.address_of(take, place);
-            let draft =
-                Case { view: &view, page: &page, claim: &claim, step, passing: &passing, address: &address }.compile();
+            let draft = Case {
+                view: &view,
+                page: &page,
+                claim: &claim,
+                step,
+                passing: &passing,
+                address: &address,
+                panel: None,
+            }
+            .compile();
             take.times.decide += since.elapsed().as_secs_f64() * 1000.0;
             let (kind, why) = match draft {
                 Draft::Checks(checks) => match first_unmet(take, &checks, &page).await? {
@@ -195,7 +292,7 @@ impl Agent<'_> {
             let found: Vec<String> = lines
                 .iter()
                 .take(4)
-                .map(|line| format!("\"{}\"", crate::page::text::shorten(&page.line_from(line.0), 140)))
+                .map(|line| format!("\"{}\"", text::shorten(&page.line_from(line.0), 140)))
                 .collect();
             let next = found.first().filter(|_| kind == FailureKind::Refused).map(|line| {
                 format!("quote the page's own words, as in: I see {line}\nor choose the evidence yourself with\nretake record --ask {}", take.scenario.location())
@@ -229,7 +326,7 @@ impl Context {
         let elliptic = tokens.last().is_some_and(|last| last.is("not too")) && tokens.len() > 2;
         let earlier = self.last_claim.as_deref().filter(|_| elliptic).map(|text| Claim::parse(&tokenize(text)));
         match earlier.filter(|earlier| earlier.subject.iter().any(Token::is_quoted)) {
-            Some(earlier) => [tokens, &earlier.rest].concat(),
+            Some(earlier) => [tokens, &earlier.predicate()].concat(),
             None => tokens.to_vec(),
         }
     }
@@ -239,11 +336,7 @@ impl Context {
 fn goal_for(claim: &Claim, step: &Step) -> Option<Goal> {
     let goal = |verb: &str, words: &[Token]| Goal::parse(&[tokenize(verb).as_slice(), words].concat(), false);
     let names_things = !claim.mentions().is_empty() || step.table.is_some();
-    let holds = claim
-        .verb
-        .as_ref()
-        .is_some_and(|verb| ["have", "hold", "contain", "includ", "exist", "list"].contains(&verb.stem.as_str()))
-        || claim.says("there exists exist");
+    let holds = claim.verb_is("have hold contain includ exist list") || claim.says("there exists exist");
     if list("deed.sign-in").find(&claim.rest).is_some() && claim.negated {
         Some(goal("sign out", &[]))
     } else if claim.negated {

@@ -2,90 +2,46 @@
 
 use super::{
     Case, Draft, Excerpt,
-    evidence::{Needs, Word, denials},
+    needs::{Needs, Word},
     scope::Framed,
+    words::{denials, has_digit, has_kin, kinds_of, names_a_kind},
 };
 use crate::{
-    page::{Expect, Node, Part, Target},
-    phrase::{Kind, Token, best_kin, kinship, list, opposed, terms},
+    page::{Expect, Node, Part, text},
+    phrase::{Kind, Token, kinship, list, opposed, terms, tokenize},
 };
+
+fn is_error(word: &Word) -> bool {
+    kinds_of(&word.token).contains(&Kind::Error)
+}
+
+fn words_of(line: &str) -> Vec<Token> {
+    tokenize(&line.replace(['"', '“', '”'], " "))
+}
 
 impl Case<'_, '_> {
     pub(super) fn paraphrase(&self, framed: &Framed, needs: &Needs) -> Draft {
-        let (view, page, claim) = (self.view, self.page, self.claim);
-        let kinds = |word: &Word| Kind::ending(std::slice::from_ref(&word.token)).0;
-        if needs.words.iter().all(|word| !kinds(word).is_empty() || word.token.is("open opens opened validation")) {
-            let erred = needs.words.iter().any(|word| kinds(word).contains(&Kind::Error));
-            let opened =
-                claim.body().iter().any(|token| list("kind.dialog").has(token) && !list("kind.message").has(token));
-            return match &framed.scope.target {
-                _ if erred => {
-                    Expect::Shows { head: Target::from(Part::of("error")).inside(framed.scope.target.as_ref()) }.into()
-                }
-                Some(head) => Expect::Shows { head: head.clone() }.into(),
-                None if opened => Expect::Shows {
-                    head: Part::of(page.all(0, Node::is_dialog).next().map_or("dialog", |at| &page.nodes[at].role))
-                        .into(),
-                }
-                .into(),
-                None => Draft::Unclear("it names nothing to look for".into()),
-            };
+        let (view, page) = (self.view, self.page);
+        let is_a_thing = |word: &Word| names_a_kind(&word.token) || word.token.is("open opens opened validation");
+        if needs.words.iter().all(is_a_thing) && !self.claim.denies_within() {
+            return self.such_a_thing(framed, needs);
         }
         let wanted: Vec<&Word> =
-            needs.words.iter().filter(|word| kinds(word).is_empty() || kinds(word).contains(&Kind::Error)).collect();
-        let denies = claim.rest.iter().any(|token| list("negator").has(token));
-        let in_scope = |at: usize| framed.scope.nodes.iter().any(|&scope| page.contains(scope, at));
-        let lines = view
-            .likely_lines(claim)
-            .into_iter()
-            .filter(|line| in_scope(line.0) && page.enclosing(line.0, Node::is_pressable).is_none() && line.1 > 0.0);
-        let shown = lines.take(12).map(|(at, _)| (page.line_from(at), Some(at)));
+            needs.words.iter().filter(|word| !names_a_kind(&word.token) || is_error(word)).collect();
+        let could_tell = |&(at, score): &(usize, f32)| {
+            let is_news = view.is_message(at) || view.is_fresh(at) || !view.stayed() || !self.claim.reported;
+            score > 0.0 && is_news && framed.scope.holds(page, at) && page.enclosing(at, Node::is_pressable).is_none()
+        };
+        let likely = view.likely_lines(self.claim).into_iter().filter(could_tell).take(12);
+        let lines = likely.map(|(at, _)| (page.line_from(at), Some(at)));
+        let lines = lines.chain(self.passing.iter().map(|line| (line.clone(), None)));
         let mut excerpts = Vec::new();
-        for (line, at) in shown.chain(self.passing.iter().map(|line| (line.clone(), None))) {
-            let (own, tokens) = (terms(&line), crate::phrase::tokenize(&line.replace(['"', '“', '”'], " ")));
-            let sought: Vec<String> = wanted.iter().map(|word| word.term.clone()).collect();
-            if list("progress").starts(&tokens).is_some()
-                || !denies && only_offers(&tokens, &wanted)
-                || line.ends_with('?') && !claim.says("asked prompted warned")
-                || (denials(&line) > 0 || list("trouble").is_in(&line))
-                    != (denies || list("trouble").find(&claim.tokens).is_some() || claim.says("refused rejected"))
-                || opposed(&sought, &own)
-            {
-                continue;
-            }
-            let around = at.map(|at| [view.surroundings(at), terms(&view.topic())].concat()).unwrap_or_default();
-            // "Delete" offers what only "deleted" reports.
-            let says = |word: &&Word| {
-                tokens.iter().any(|token| {
-                    token.low == word.token.low
-                        || (denies || !word.token.low.ends_with("ed")) && token.stem == word.term
-                })
-            };
-            let in_subject = |word: &&Word| {
-                claim.subject.contains(&word.token)
-                    && best_kin(&word.term, &around) > 0.7
-                    && at.is_some_and(|at| {
-                        page.enclosing(at, |node| matches!(node.role.as_str(), "row" | "listitem")).is_none()
-                            || view.is_message(at)
-                    })
-            };
-            let checks = vec![Expect::Text {
-                head: view.wording().loose(&line),
-                scope: framed.scope.target.clone().filter(|_| at.is_some()),
-            }];
-            let predicate_said =
-                wanted.iter().any(|word| says(word) && !claim.subject.contains(&word.token)) || wanted.iter().all(says);
-            let tells =
-                at.is_none_or(|at| view.is_message(at) || view.is_fresh(at) || !view.stayed()) || !claim.reported;
-            if predicate_said
-                && tells
-                && wanted.iter().all(|word| says(word) || in_subject(word))
-                && tokens.len() <= wanted.len() * 3 + 8
-                && !line.contains(|c: char| c.is_ascii_digit()) | (tokens.len() > 2)
-            {
+        for (line, at) in lines.filter(|line| !self.says_otherwise(&line.0, &wanted)) {
+            let scope = framed.scope.target.clone().filter(|_| at.is_some());
+            let checks = vec![Expect::Text { head: view.wording().loose(&line), scope }];
+            if self.says_the_same(&line, at, &wanted) {
                 return Draft::Checks(checks);
-            }
-            if tokens.len() > 1 && tells {
+            } else if words_of(&line).len() > 1 {
                 excerpts.push(Excerpt { text: line, checks });
             }
         }
@@ -95,6 +51,72 @@ impl Case<'_, '_> {
         } else {
             Draft::Doubtful(excerpts)
         }
+    }
+
+    /// "an error is shown", "a dialog opens".
+    fn such_a_thing(&self, framed: &Framed, needs: &Needs) -> Draft {
+        let (page, body) = (self.page, self.claim.body());
+        let is_dialog = body.iter().any(|token| list("kind.dialog").has(token) && !list("kind.message").has(token));
+        match &framed.scope.target {
+            _ if needs.words.iter().any(is_error) => self.an_error(&framed.scope),
+            // `the "Tea" row shows a message` says more than that the row is there.
+            Some(head) if needs.words.iter().all(|word| !names_a_kind(&word.token)) => {
+                Expect::Shows { head: head.clone() }.into()
+            }
+            None if is_dialog => {
+                let role = page.all(0, Node::is_dialog).next().map_or("dialog", |at| &page.nodes[at].role);
+                Expect::Shows { head: Part::of(role).into() }.into()
+            }
+            _ => Draft::Unclear("it names nothing to look for".into()),
+        }
+    }
+
+    /// Whether a line cannot bear the claim out, whatever a judge may think.
+    fn says_otherwise(&self, line: &str, wanted: &[&Word]) -> bool {
+        let (claim, tokens) = (self.claim, words_of(line));
+        let is_under_way = list("progress").starts(&tokens).is_some();
+        let is_undone = !claim.denies_within() && only_offers(&tokens, wanted)
+            || wanted.iter().any(|word| self.is_undone_in(line, word));
+        let only_asks = line.ends_with('?') && !claim.says("asked prompted warned");
+        let is_bad_news = denials(line) > 0 || list("trouble").is_in(line);
+        let wants_bad_news =
+            claim.denies_within() || list("trouble").find(&claim.tokens).is_some() || claim.says("refused rejected");
+        let sought: Vec<String> = wanted.iter().map(|word| word.term.clone()).collect();
+        // It is about the field that it stands by, which may be another.
+        let is_anonymous = text::mentions(line, "this field") && !claim.says("field");
+        is_anonymous
+            || is_under_way
+            || is_undone
+            || only_asks
+            || is_bad_news != wants_bad_news
+            || opposed(&sought, &terms(line))
+    }
+
+    /// Whether a short line has the claim's words. Where it stands, at `at`, may supply the subject.
+    fn says_the_same(&self, line: &str, at: Option<usize>, wanted: &[&Word]) -> bool {
+        let (view, claim, tokens) = (self.view, self.claim, words_of(line));
+        // "Delete" offers what only "deleted" reports.
+        let says = |word: &&Word| {
+            let any_form = claim.denies_within() || !word.token.low.ends_with("ed");
+            tokens.iter().any(|token| token.low == word.token.low || any_form && token.stem == word.term)
+        };
+        let in_a_row =
+            |at: usize| self.page.enclosing(at, |node| matches!(node.role.as_str(), "row" | "listitem")).is_some();
+        let speaks_for_page = at.filter(|&at| view.is_message(at) || !in_a_row(at) && !view.is_chrome(at));
+        let around =
+            speaks_for_page.map(|at| [view.surroundings(at), terms(&view.topic())].concat()).unwrap_or_default();
+        let in_subject = |word: &&Word| claim.subject.contains(&word.token);
+        let has_predicate = wanted.iter().any(|word| says(word) && !in_subject(word)) || wanted.iter().all(says);
+        let has_all = wanted.iter().all(|word| says(word) || in_subject(word) && has_kin(&word.term, &around));
+        // "3 closed" counts things, and says nothing of this one.
+        let is_a_figure = has_digit(line) && tokens.len() <= 2;
+        let denies_alike = !claim.denies_within() || denials(line) > 0;
+        !wanted.is_empty()
+            && has_predicate
+            && has_all
+            && denies_alike
+            && tokens.len() <= wanted.len() * 3 + 8
+            && !is_a_figure
     }
 }
 
@@ -110,7 +132,6 @@ fn only_offers(line: &[Token], claimed: &[&Word]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::phrase::tokenize;
 
     #[test]
     fn an_offer_is_not_its_result() {

@@ -1,10 +1,15 @@
-//! Claims that range over a list's records: every one, the nth, how often, and in what order.
+//! Claims that range over a list's records: every one, only these, and how often.
 
-use super::{Case, Draft, control::is_filler, scope::Framed};
+use super::{
+    Case, Draft,
+    needs::Word,
+    scope::Framed,
+    words::{has_kin, is_filler, is_list_word, is_plural, names_a_kind},
+};
 use crate::{
     agent::collection::Collection,
-    page::{Expect, Position, Target, text},
-    phrase::{Kind, Mention, Token, best_kin, list, mentions, spell, terms},
+    page::{Expect, Part, Position, Target, text},
+    phrase::{Kind, Mention, Phrase, Token, list, mentions, terms},
 };
 
 /// The list that a claim ranges over.
@@ -13,37 +18,24 @@ struct Range {
     of: Target,
 }
 
-/// Where "all the rows", "every book" or "each of them" starts.
-fn quantifier(tokens: &[Token]) -> Option<usize> {
+/// Whether they say "all the rows", "every book" or "each of them".
+fn has_quantifier(tokens: &[Token]) -> bool {
     let names_records = |rest: &[Token]| {
-        let noun = rest.iter().find(|token| !token.is("of the") && !list("article").has(token));
+        let noun = rest.iter().find(|token| !token.is("of") && !list("article").has(token));
         noun.is_some_and(|noun| noun.is_word() && !is_filler(noun) && noun.count().is_none() && !noun.is_capitalised())
     };
-    (0..tokens.len()).find(|&at| tokens[at].is("all every each") && names_records(&tokens[at + 1..]))
+    (0..tokens.len()).any(|at| tokens[at].is("all every each") && names_records(&tokens[at + 1..]))
 }
 
-/// The place that "listed first", "second in the list" or "at the top of the table" gives, and where those words are.
-fn rank(rest: &[Token]) -> Option<(usize, Position)> {
-    rest.iter().enumerate().find_map(|(at, token)| {
-        let of_list =
-            rest[at + 1..].iter().all(|next| is_filler(next) && !next.is("page screen") || is_list_word(next));
-        let position = match token.low.as_str() {
-            _ if !token.is_word() || token.is_capitalised() => None,
-            "top" => Some(Position::Nth(1)),
-            "last" | "bottom" => Some(Position::Last),
-            _ => token.ordinal().map(Position::Nth),
-        };
-        Some((at, position.filter(|_| of_list)?))
-    })
-}
-
-fn is_list_word(token: &Token) -> bool {
-    list("kind.collection").has(token) || list("kind.record").has(token) || token.is("place position")
+/// Whether they say "only paperbacks", and do not name the things.
+fn says_only_a_sort(tokens: &[Token]) -> bool {
+    let after = tokens.iter().skip_while(|token| !token.is("only")).skip(1);
+    let sort: Vec<&Token> = after.take_while(|token| !is_filler(token)).collect();
+    matches!(sort[..], [.., last] if is_plural(last) && !last.is_capitalised() && sort[0].count().is_none())
 }
 
 impl Case<'_, '_> {
     fn range(&self, framed: &Framed) -> Option<Range> {
-        let within = Some(framed.scope.nodes[0]).filter(|_| framed.scope.nodes.len() == 1).unwrap_or(0);
         // Later nouns say what the records show, and may be what another list is about.
         let nouns: Vec<String> = self
             .nouns()
@@ -51,15 +43,9 @@ impl Case<'_, '_> {
             .filter(|noun| !matches!(noun.as_str(), "all" | "everi" | "onli" | "none"))
             .take(1)
             .collect();
-        let collection = self.view.collection(within, &nouns)?;
+        let collection = self.view.collection(framed.scope.root(), &nouns)?;
         let items = self.members(&collection, &nouns);
         Some(Range { of: self.view.target_of_all(&items)?, collection: Collection { items, ..collection } })
-    }
-
-    /// The claim's places, with its subject left as words.
-    pub(super) fn predicated(&self) -> Result<Framed, Draft> {
-        let flat = crate::phrase::Claim { subject: Vec::new(), rest: self.claim.body(), ..self.claim.clone() };
-        Case { claim: &flat, ..*self }.frame()
     }
 
     /// What a cell on the page says, for a word that is its plural or lower-case form: "paperbacks".
@@ -86,7 +72,7 @@ impl Case<'_, '_> {
         }
         let loose = tokens.iter().enumerate().filter(|(at, _)| !named.iter().any(|mention| mention.span.contains(at)));
         for word in loose.map(|pair| pair.1).filter(|word| !is_filler(word) && !word.is("all every each only column")) {
-            let classifies = is_list_word(word) || best_kin(&word.stem, &about) > 0.7 && !word.low.ends_with("ed");
+            let classifies = is_list_word(word) || has_kin(&word.stem, &about) && !word.low.ends_with("ed");
             match heading(&word.text) {
                 Some(heading) => column = Some(heading),
                 None if classifies && !shown.contains(&vec![word.stem.clone()]) => {}
@@ -97,21 +83,42 @@ impl Case<'_, '_> {
         (!values.is_empty()).then(|| values.into_iter().map(|value| (value, column.clone())).collect())
     }
 
+    /// `every row has an "Edit" button`, which may be an icon with no text.
+    fn each_has_control(&self, framed: &Framed) -> Option<Draft> {
+        let (control, range) = (Phrase::new(&self.claim.rest), self.range(framed)?);
+        let is_plain = control.words.is_empty() && !self.claim.negated && !self.claim.equates();
+        let ([name], true) =
+            (control.quoted.as_slice(), is_plain && (control.is(Kind::Button) || control.is(Kind::Link)))
+        else {
+            return None;
+        };
+        let rows = range.collection.items.len();
+        let has_it = |n: usize| {
+            let mut record = range.of.clone();
+            record.part.position = Some(Position::Nth(n));
+            Expect::Shows { head: Target::from(Part::named("control", self.exact(name))).inside(Some(&record)) }
+        };
+        let count = Expect::Count { head: range.of.clone(), is: Some(rows), at_least: None, at_most: None };
+        Some(Draft::Checks(std::iter::once(count).chain((1..=rows).map(has_it)).collect()))
+    }
+
     /// "every row shows X", "only paperbacks are listed", "none of the rows shows X".
     pub(super) fn each(&self) -> Option<Draft> {
         let claim = self.claim;
         let body = claim.body();
-        let plural = |token: &Token| token.is_word() && token.low.ends_with('s') && !is_filler(token);
-        let only_a_sort = body.iter().position(|token| token.is("only")).is_some_and(|at| {
-            let sort: Vec<&Token> = body[at + 1..].iter().take_while(|token| !is_filler(token)).collect();
-            matches!(sort[..], [.., last] if plural(last) && !last.is_capitalised() && sort[0].count().is_none())
-        });
+        let only_a_sort = says_only_a_sort(&body);
         let none = claim.negated
             && claim.tokens.first().is_some_and(|first| first.is("none no"))
-            && claim.subject.iter().any(|word| is_list_word(word) || plural(word) && self.cell_value(word).is_some());
-        let all = quantifier(&body).is_some() || only_a_sort;
+            && claim
+                .subject
+                .iter()
+                .any(|word| is_list_word(word) || is_plural(word) && self.cell_value(word).is_some());
+        let all = has_quantifier(&body) || only_a_sort;
         if claim.reported || !(all || none) {
             return None;
+        }
+        if let Some(draft) = self.predicated().ok().and_then(|framed| self.each_has_control(&framed)) {
+            return Some(draft);
         }
         let understood = self.predicated().ok().and_then(|framed| {
             let range = self.range(&framed)?;
@@ -134,76 +141,79 @@ impl Case<'_, '_> {
         Some(Draft::Checks(values.into_iter().map(check).collect()))
     }
 
-    /// `"Tea" is listed first`, `"Tea" is the last row`.
-    pub(super) fn ranked(&self) -> Option<Draft> {
-        let claim = self.claim;
-        let body = claim.body();
-        let [name] = &mentions(&body, 0)[..] else { return None };
-        let (_, position) = rank(&body[name.span.end..]).filter(|_| !claim.reported)?;
-        let Some((_, record)) = self.view.nth_record(&self.nouns(), position) else {
-            return Some(Draft::Untrue("no list on the page has a row in that place".into()));
-        };
-        let (head, scope) = (self.exact(&name.text), Some(record));
-        Some(
-            if claim.negated { Expect::NoText { head, scope, gone: true } } else { Expect::Text { head, scope } }
-                .into(),
-        )
-    }
-
     /// `"Tea" appears twice`, `2 of the orders are "Paid"`.
     pub(super) fn how_often(&self) -> Option<Draft> {
-        let claim = self.claim;
-        let mut body = claim.body();
+        let (claim, mut body) = (self.claim, self.claim.body());
         let of_them = body.first().filter(|_| body.get(1).is_some_and(|next| next.is("of")) && claim.subject.len() > 2);
-        let (at, number) = match (body.iter().position(|token| token.is("once twice")), of_them.and_then(Token::count))
-        {
-            (Some(at), _) => (at, if body[at].is("once") { 1 } else { 2 }),
-            // "One of them is …" says that there is one, and not that there is no other.
-            (_, Some(number @ 2..)) => (0, number),
-            _ => return None,
-        };
-        if claim.reported || claim.negated || claim.says("more least than again") {
+        let times = (0..body.len()).find_map(|at| match &body[at..] {
+            [word, ..] if word.is("once twice") => Some((at..at + 1, if word.is("once") { 1 } else { 2 })),
+            [number, times, ..] if times.is("times") => Some((at..at + 2, number.count()?)),
+            _ => None,
+        });
+        // "One of them is …" says that there is one, and not that there is no other.
+        let (span, number) = times.or(of_them.and_then(Token::count).filter(|&n| n > 1).map(|n| (0..1, n)))?;
+        if claim.reported || claim.negated || claim.says("more least most than again") {
             return None;
         }
-        body.remove(at);
+        body.drain(span);
         body.retain(|token| !token.is("exactly just"));
-        let flat = crate::phrase::Claim { subject: Vec::new(), rest: body, ..claim.clone() };
-        let case = Case { claim: &flat, ..*self };
-        let framed = case.frame().ok()?;
-        let range = case.range(&framed)?;
-        let mut head = range.of.clone();
-        head.part.with.extend(case.predicate(&framed.tokens, &range)?.iter().map(|value| self.exact(&value.0)));
-        Some(Expect::Count { head, is: Some(number), at_least: None, at_most: None }.into())
+        self.reworded(Vec::new(), body, |case| {
+            let framed = case.frame().ok()?;
+            let range = case.range(&framed)?;
+            let mut head = range.of.clone();
+            head.part.with.extend(case.predicate(&framed.tokens, &range)?.iter().map(|value| self.exact(&value.0)));
+            Some(Expect::Count { head, is: Some(number), at_least: None, at_most: None }.into())
+        })
     }
 
-    /// "the rows are sorted by price, highest first".
-    pub(super) fn sorted(&self) -> Option<Draft> {
-        let claim = self.claim;
-        let body = claim.body();
-        let by = body.iter().position(|token| token.is("by")).filter(|_| claim.says("sorted ordered order"));
-        let directed = claim.says("ascending descending alphabetical alphabetically") && mentions(&body, 0).is_empty();
-        let from = by.map(|at| at + 1).or(directed.then_some(0))?;
-        let first_named = body.iter().find(|token| token.is("highest largest newest latest lowest smallest oldest"));
-        let down = claim.says("descending reverse") || first_named.is_some_and(|end| !end.is("lowest smallest oldest"));
-        let name = body[from..].iter().skip_while(|token| list("article").has(token));
-        let is_name = |token: &&Token| !token.is_grammar() && !token.is("column ascending descending sorted");
-        let name: Vec<Token> = name.take_while(is_name).cloned().collect();
-        let unclear = || Draft::Unclear("name a column of the table, or list the rows in their order".into());
-        let column = self.column(&terms(&spell(&name))).filter(|_| !claim.negated && !claim.reported);
-        let range =
-            self.view.collection(0, &self.nouns()).and_then(|collection| self.view.target_of_all(&collection.items));
-        Some(column.zip(range).map_or_else(unclear, |(column, of)| {
-            Expect::Sorted { head: self.exact(&column), of, descending: down }.into()
-        }))
+    /// "the members are A, B and C" names them all.
+    fn is_a_roll(&self) -> bool {
+        let (claim, names) = (self.claim, mentions(&self.claim.rest, 0));
+        let [first, others @ ..] = names.as_slice() else { return false };
+        let lists = first.span.start == 0 && !others.is_empty() && others.iter().all(|name| name.listed);
+        let of_several = claim.subject.last().is_some_and(|noun| noun.is_word() && noun.low.ends_with('s'));
+        claim.equates() && !claim.negated && of_several && lists
     }
 
-    /// Words that would change what a claim means, and that no check has taken up.
-    pub(super) fn unaccounted(&self, tokens: &[Token]) -> Option<Draft> {
-        let compares =
-            tokens.windows(2).any(|pair| pair[0].is("than least most over under above below") && pair[1].is_literal());
-        let ranks = rank(tokens).is_some_and(|(at, _)| at > 0 && Kind::ending(&tokens[at..=at]).1 == 0);
-        let counts = tokens.iter().any(|token| token.is("twice times"));
-        (!self.claim.reported && (compares || ranks || counts))
-            .then(|| Draft::Unclear("say the exact value or row that is expected".into()))
+    /// These records, and no others.
+    pub(super) fn only(&self) -> Option<Draft> {
+        let (claim, view) = (self.claim, self.view);
+        let counts = claim.tokens.windows(2).any(|pair| pair[0].is("only") && pair[1].count().is_some());
+        let says_only = claim.says("only") && !counts || claim.says("nothing") && claim.says("else");
+        if !(says_only || self.is_a_roll()) || claim.reported {
+            return None;
+        } else if claim.negated {
+            return Some(Draft::Unclear("say what is listed, and not what is not".into()));
+        }
+        let framed = match self.frame() {
+            Ok(framed) => framed,
+            Err(draft) => return Some(draft),
+        };
+        let (needs, within, nouns) = (self.needs(&framed), framed.scope.root(), self.nouns());
+        let mut likely = view.likely_collections(within, &nouns).into_iter().map(|list| list.0);
+        let collection = likely.find(|list| needs.keys.iter().any(|key| self.lists(list, &key.text)));
+        let shown_by =
+            |&item: &usize| needs.keys.iter().filter(|key| text::mentions(&self.page.text(item), &key.text)).count();
+        let has_a_row_each = |list: &Collection| list.items.iter().all(|item| shown_by(item) <= 1);
+        if !says_only && !collection.as_ref().is_some_and(has_a_row_each) {
+            return None;
+        }
+        let describes = |word: &Word| {
+            let is_done = list("state.done").has(&word.token) && !is_filler(&word.token) && !names_a_kind(&word.token);
+            word.token.low.ends_with("ed") || is_done
+        };
+        if needs.keys.is_empty() || needs.words.iter().any(describes) {
+            return Some(Draft::Unclear("name the things that are listed".into()));
+        }
+        let stated = claim.tokens.iter().find_map(|token| token.count().filter(|_| !token.is("one")));
+        if stated.is_some_and(|stated| stated != needs.keys.len()) {
+            return Some(Draft::Untrue(format!("the earlier step named {}", needs.keys.len())));
+        }
+        let here = collection.filter(|_| self.place_elsewhere(&framed).is_none());
+        let Some(of) = here.and_then(|collection| view.target_of_all(&self.members(&collection, &nouns))) else {
+            return Some(Draft::Untrue(format!("no list shows \"{}\"", needs.keys[0].text)));
+        };
+        let head = needs.keys.iter().map(|key| vec![self.exact(&key.text)]).collect();
+        Some(Expect::Rows { head, columns: Vec::new(), of, only: true, ordered: false }.into())
     }
 }

@@ -1,10 +1,16 @@
 //! Which part of the page a claim is about.
 
-use super::{Case, Draft, control::is_filler};
+use super::{
+    Case, Draft,
+    words::{has_kin, is_filler, names_a_kind},
+};
 use crate::{
-    agent::rank::{SURE, fit},
-    page::{Node, Part, Target, Template},
-    phrase::{Description, Kind, Phrase, Token, list, spell, terms},
+    agent::{
+        choose::selector,
+        rank::{SURE, fit},
+    },
+    page::{Flag, Node, Part, Snapshot, Target, Template},
+    phrase::{Description, Kind, Phrase, Token, list, spell, terms, tokenize},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +22,25 @@ pub(super) struct Scope {
     pub column: Option<String>,
 }
 
+impl Scope {
+    pub fn new(nodes: Vec<usize>, target: Target) -> Self {
+        Self { nodes, target: Some(target), column: None }
+    }
+
+    pub fn page() -> Self {
+        Self { nodes: vec![0], ..Self::default() }
+    }
+
+    /// The node to search from: its only one, or else the document.
+    pub fn root(&self) -> usize {
+        if let [only] = self.nodes[..] { only } else { 0 }
+    }
+
+    pub fn holds(&self, page: &Snapshot, at: usize) -> bool {
+        self.nodes.iter().any(|&outer| page.contains(outer, at))
+    }
+}
+
 /// A claim's scope, and its words that name no scope.
 pub(super) struct Framed {
     pub scope: Scope,
@@ -24,152 +49,110 @@ pub(super) struct Framed {
     pub lost: Vec<Token>,
 }
 
+/// Whether "in the …" or the like starts here.
+fn starts_place(tokens: &[Token]) -> bool {
+    let [word, next, ..] = tokens else { return false };
+    let names_it = list("article").has(next) || next.is("row line") || next.is_quoted() && !word.is("on from");
+    word.is("in inside within under among on from") && names_it
+}
+
 impl Case<'_, '_> {
     /// The terms of the nouns that say what a claim's records are, or else those of the claim before.
     pub(super) fn nouns(&self) -> Vec<String> {
-        let own = |tokens: &[Token]| {
-            tokens
-                .iter()
-                .filter(|token| token.is_word() && !is_filler(token) && token.count().is_none())
-                .map(|token| token.stem.clone())
-                .collect::<Vec<_>>()
-        };
-        let earlier = self
-            .view
-            .context
-            .last_claim
-            .as_deref()
-            .filter(|_| self.claim.says("them one ones it those these"))
-            .map(crate::phrase::tokenize);
-        [own(&self.claim.body()), own(&earlier.unwrap_or_default())].concat()
+        let refers = self.claim.says("them one ones it those these");
+        let earlier = self.view.context.last_claim.as_deref().filter(|_| refers).map(tokenize);
+        let tokens = self.claim.body().into_iter().chain(earlier.unwrap_or_default());
+        tokens
+            .filter(|token| token.is_word() && !is_filler(token) && token.count().is_none())
+            .map(|noun| noun.stem)
+            .collect()
     }
 
-    fn scope_of(&self, nodes: Vec<usize>) -> Option<Scope> {
-        let target = match nodes.as_slice() {
-            [] => return None,
-            &[one] => self.view.plain_targets(one).into_iter().next().or_else(|| self.view.target_of_all(&nodes)),
-            _ => self.view.target_of_all(&nodes),
-        };
-        target.map(|target| Scope { nodes, target: Some(target), column: None })
+    pub(super) fn scope_of(&self, nodes: Vec<usize>) -> Option<Scope> {
+        let alone = if let [one] = nodes[..] { self.view.plain_targets(one).into_iter().next() } else { None };
+        alone.or_else(|| self.view.target_of_all(&nodes)).map(|target| Scope::new(nodes, target))
     }
 
     /// The list or table that the claim's nouns mean.
     pub(super) fn listing(&self) -> Option<Scope> {
-        let collection = self.view.collection(0, &self.nouns())?;
-        let holder = std::iter::once(collection.container)
-            .chain(self.page.ancestors(collection.container).take(1))
-            .filter(|&at| at > 0);
-        holder.into_iter().find_map(|at| self.scope_of(vec![at])).or_else(|| self.scope_of(collection.items))
+        let collection = self.view.collection(self.panel.map_or(0, Scope::root), &self.nouns())?;
+        let holders = std::iter::once(collection.container).chain(self.page.ancestors(collection.container).take(1));
+        holders.filter(|&at| at > 0).find_map(|at| self.scope_of(vec![at])).or_else(|| self.scope_of(collection.items))
     }
 
     /// The place that a phrase names.
     pub(super) fn locate(&self, phrase: &Phrase) -> Option<Scope> {
-        let (view, page) = (self.view, self.page);
         if let Some(position) = phrase.position {
             let words = if phrase.is_bare() { self.nouns() } else { terms(&spell(&phrase.words)) };
-            let (record, target) = view.nth_record(&words, position)?;
-            return Some(Scope { nodes: vec![record], target: Some(target), column: None });
+            let (record, target) = self.view.nth_record(&words, position)?;
+            return Some(Scope::new(vec![record], target));
         }
-        if let Some(css) =
-            crate::agent::choose::selector(&[Description::label(phrase.quoted.first().map_or("", String::as_str))])
-        {
-            let nodes: Vec<usize> = page.all(0, |node| node.is(crate::page::Flag::Picked)).collect();
-            return (!nodes.is_empty()).then(|| Scope {
-                nodes,
-                target: Some(Part::named("css", Template::literal(&css.1)).into()),
-                column: None,
-            });
+        if let Some((_, css)) = selector(&[Description::label(phrase.quoted.first().map_or("", String::as_str))]) {
+            let nodes: Vec<usize> = self.page.all(0, |node| node.is(Flag::Picked)).collect();
+            return (!nodes.is_empty()).then(|| Scope::new(nodes, Part::named("css", Template::literal(&css)).into()));
         }
-        let record = || {
-            let spots = view.spots(0, phrase);
-            let target = view.record_scope(*spots.first()?, phrase)?;
-            Some(Scope {
-                nodes: spots.iter().filter_map(|&spot| view.record_around(spot)).collect(),
-                target: Some(target),
-                column: None,
-            })
-        };
         let generic = phrase.words.iter().all(is_filler) && phrase.quoted.is_empty();
-        let region = || {
-            let found = view.containers(&Phrase {
-                words: if generic { Vec::new() } else { phrase.words.clone() },
-                ..phrase.clone()
-            });
-            let found: Vec<usize> = found
-                .into_iter()
-                .filter(|&at| !page.nodes[at].is_control() && !page.text(at).is_empty() || page.nodes[at].is_dialog())
-                .collect();
-            // The widest, since "the comments" are all of them.
-            let outermost: Vec<usize> = found
-                .iter()
-                .copied()
-                .filter(|&at| !found.iter().any(|&outer| outer != at && page.contains(outer, at)))
-                .collect();
-            let content: Vec<usize> = outermost.iter().copied().filter(|&at| !view.is_chrome(at)).collect();
-            self.scope_of(if content.is_empty() && !phrase.kinds.iter().all(|kind| matches!(kind, Kind::Area)) {
-                outermost
-            } else {
-                content
-            })
-        };
-        match () {
-            () if phrase.is(Kind::Record) && phrase.is_particular() => record(),
-            () if generic && phrase.is(Kind::Collection) => self.listing(),
-            () if generic
-                && (phrase.kinds.is_empty()
-                    || phrase
-                        .kinds
-                        .iter()
-                        .any(|kind| matches!(kind, Kind::Area | Kind::Message | Kind::Error | Kind::Record)))
-                && !phrase.is(Kind::Dialog) =>
-            {
-                None
-            }
-            () => region().or_else(|| (phrase.is_particular() && !phrase.kinds.is_empty()).then(record).flatten()),
+        let could_be_any = phrase.kinds.is_empty()
+            || [Kind::Area, Kind::Message, Kind::Error, Kind::Record].into_iter().any(|kind| phrase.is(kind));
+        if phrase.is(Kind::Record) && phrase.is_particular() {
+            self.record_called(phrase)
+        } else if generic && phrase.is(Kind::Collection) {
+            self.listing()
+        } else if generic && could_be_any && !phrase.is(Kind::Dialog) {
+            None
+        } else if generic {
+            self.region_called(&Phrase { words: Vec::new(), ..phrase.clone() })
+        } else {
+            let may_be_a_record = phrase.is_particular() && !phrase.kinds.is_empty();
+            self.region_called(phrase).or_else(|| may_be_a_record.then(|| self.record_called(phrase)).flatten())
         }
+    }
+
+    pub(super) fn record_called(&self, phrase: &Phrase) -> Option<Scope> {
+        let spots = self.view.spots(0, phrase);
+        let target = self.view.record_scope(*spots.first()?, phrase)?;
+        Some(Scope::new(spots.iter().filter_map(|&spot| self.view.record_around(spot)).collect(), target))
+    }
+
+    fn region_called(&self, phrase: &Phrase) -> Option<Scope> {
+        let (view, page) = (self.view, self.page);
+        let mut found = view.containers(phrase);
+        found.retain(|&at| !page.nodes[at].is_control() && !page.text(at).is_empty() || page.nodes[at].is_dialog());
+        // The widest, since "the comments" are all of them.
+        let is_inner = |at: usize| found.iter().any(|&outer| outer != at && page.contains(outer, at));
+        let outermost: Vec<usize> = found.iter().copied().filter(|&at| !is_inner(at)).collect();
+        let content: Vec<usize> = outermost.iter().copied().filter(|&at| !view.is_chrome(at)).collect();
+        let may_be_chrome = phrase.kinds.iter().any(|kind| *kind != Kind::Area);
+        self.scope_of(if content.is_empty() && may_be_chrome { outermost } else { content })
     }
 
     /// The heading of the column that words name, if some table has one.
     pub(super) fn column(&self, words: &[String]) -> Option<String> {
-        let rows = self
-            .view
-            .collections(0)
-            .into_iter()
-            .map(|collection| collection.items[0])
-            .filter(|&row| self.page.nodes[row].role == "row");
-        let headings =
-            rows.flat_map(|row| self.page.columns(row)).map(|column| (fit(words, &terms(&column.0), &[]), column.0));
-        headings.filter(|pair| pair.0 >= SURE).max_by(|a, b| a.0.total_cmp(&b.0)).map(|pair| pair.1)
+        let rows = self.view.collections(0).into_iter().map(|collection| collection.items[0]);
+        let headings = rows.flat_map(|row| self.page.columns(row)).map(|column| column.0);
+        let fitting = headings.map(|heading| (fit(words, &terms(&heading), &[]), heading));
+        fitting.filter(|pair| pair.0 >= SURE).max_by(|a, b| a.0.total_cmp(&b.0)).map(|pair| pair.1)
+    }
+
+    /// Whether the subject is a place that holds what the rest names.
+    fn subject_holds(&self) -> bool {
+        let (claim, subject) = (self.claim, Phrase::new(&self.claim.subject));
+        let says_more =
+            !claim.rest.iter().all(is_filler) || self.step.doc_string.is_some() || self.step.table.is_some();
+        // What a list "says" stands above or below it.
+        let list_speaks = (claim.reported || claim.verb_is("say")) && subject.is(Kind::Collection);
+        let is_a_thing = claim.equates() && !subject.quoted.is_empty() && !subject.is(Kind::Record);
+        says_more && !list_speaks && !is_a_thing
     }
 
     /// Takes the places out of a claim: its subject, where that holds the rest, and each "in …".
     pub(super) fn frame(&self) -> Result<Framed, Draft> {
-        let claim = self.claim;
-        let mut framed =
-            Framed { scope: Scope { nodes: vec![0], ..Scope::default() }, tokens: Vec::new(), lost: Vec::new() };
-        let says_more = claim.rest.iter().any(|token| !is_filler(token))
-            || self.step.doc_string.is_some()
-            || self.step.table.is_some();
-        // What a list "says" stands above or below it.
-        let speaks = claim.reported || claim.verb.as_ref().is_some_and(|verb| verb.stem == "say");
-        let subject_holds = says_more
-            && !(speaks && Phrase::new(&claim.subject).is(Kind::Collection))
-            && (!claim.equates()
-                || !claim.subject.iter().any(Token::is_quoted)
-                || Phrase::new(&claim.subject).is(Kind::Record));
-        for (tokens, holds) in [(&claim.subject, subject_holds), (&claim.rest, false)] {
-            let starts_place = |at: &usize| {
-                let next = tokens.get(at + 1);
-                tokens[*at].is("in inside within under among on from")
-                    && next.is_some_and(|next| {
-                        list("article").has(next)
-                            || next.is_quoted() && !tokens[*at].is("on from")
-                            || next.is("row line")
-                    })
-            };
-            let cuts: Vec<usize> = (0..tokens.len()).filter(starts_place).chain([tokens.len()]).collect();
+        let scope = self.panel.cloned().unwrap_or_else(Scope::page);
+        let mut framed = Framed { scope, tokens: Vec::new(), lost: Vec::new() };
+        for (tokens, holds) in [(&self.claim.subject, self.subject_holds()), (&self.claim.rest, false)] {
+            let cuts = (0..tokens.len()).filter(|&at| starts_place(&tokens[at..])).chain([tokens.len()]);
             let mut from = 0;
-            for (n, &to) in cuts.iter().enumerate() {
+            for (n, to) in cuts.enumerate() {
                 let words = &tokens[from..to];
                 let place = if n == 0 { holds.then_some(words) } else { Some(&words[1..]) };
                 let used = place.map_or(Ok(0), |place| self.narrow(&mut framed, place))?;
@@ -180,67 +163,76 @@ impl Case<'_, '_> {
         Ok(framed)
     }
 
+    /// The claim's places, with its subject left as words.
+    pub(super) fn predicated(&self) -> Result<Framed, Draft> {
+        self.reworded(Vec::new(), self.claim.body(), |case| case.frame())
+    }
+
     /// Narrows the scope to the place that these words start with, and says how many it used.
     fn narrow(&self, framed: &mut Framed, words: &[Token]) -> Result<usize, Draft> {
-        let reading = Description::new(words).readings().pop().unwrap_or_default();
-        let joined = reading.places.first().filter(|_| reading.head.is_bare() && reading.head.is(Kind::Record));
-        let own = words
-            .iter()
-            .skip(1)
-            .position(|token| {
-                token.is(", and with as by for at that which containing saying to")
-                    || token.is("of") && reading.head.is_particular()
-            })
-            .map_or(words.len(), |at| at + 1);
-        let (phrase, used) = joined.map_or_else(
-            || (Phrase::new(&words[..own]), own),
-            |place| (reading.head.clone().joined(place.1.clone()), words.len()),
-        );
+        let (phrase, used) = leading_place(words);
         if phrase.noun.iter().any(|noun| noun.is("column"))
             && let Some(column) = self.column(&terms(&[phrase.quoted.join(" "), spell(&phrase.words)].join(" ")))
         {
             framed.scope.column = Some(column);
             return Ok(used);
         }
-        match self.locate(&phrase) {
-            Some(scope) => {
-                let inside = |inner: &Scope, outer: &Scope| {
-                    inner.nodes.iter().any(|&at| outer.nodes.iter().any(|&around| self.page.contains(around, at)))
-                };
-                let (inner, outer) = if inside(&scope, &framed.scope) {
-                    (scope, framed.scope.clone())
-                } else {
-                    (framed.scope.clone(), scope)
-                };
-                if !inside(&inner, &outer) {
-                    return Err(Draft::Untrue(format!("that is not in {}", phrase.whole)));
-                }
-                let nested = inner.nodes != outer.nodes;
-                let target = inner.target.map(|target| target.inside(outer.target.as_ref().filter(|_| nested)));
-                framed.scope = Scope { nodes: inner.nodes, target, column: framed.scope.column.take() };
-                Ok(used)
+        let Some(scope) = self.locate(&phrase).filter(|scope| !self.is_only_about(scope, &phrase)) else {
+            if self.must_be_there(&phrase) {
+                return Err(Draft::Untrue(format!("the page does not show {}", phrase.whole)));
             }
-            None if phrase.position.is_some()
-                || phrase.is(Kind::Dialog)
-                    && self.passing.is_empty()
-                    && !phrase.is(Kind::Message)
-                    && !self.claim.negated =>
-            {
-                Err(Draft::Untrue(format!("the page does not show {}", phrase.whole)))
-            }
-            None if phrase.is_particular()
-                && phrase.kinds.iter().any(|kind| matches!(kind, Kind::Record | Kind::Area | Kind::Collection))
-                && !phrase.noun.iter().any(|noun| noun.is("page screen")) =>
-            {
-                Err(Draft::Untrue(format!("the page does not show {}", phrase.whole)))
-            }
-            None => {
-                framed
-                    .lost
-                    .extend(phrase.words.iter().chain(&phrase.noun).filter(|word| !word.is_capitalised()).cloned());
-                Ok(0)
-            }
-        }
+            framed.lost.extend(phrase.words.iter().chain(&phrase.noun).filter(|word| !word.is_capitalised()).cloned());
+            return Ok(0);
+        };
+        let is_inside = |inner: &Scope, outer: &Scope| inner.nodes.iter().any(|&at| outer.holds(self.page, at));
+        let (inner, outer) = match framed.scope.clone() {
+            own if is_inside(&scope, &own) => (scope, own),
+            own if is_inside(&own, &scope) => (own, scope),
+            _ => return Err(Draft::Untrue(format!("that is not in {}", phrase.whole))),
+        };
+        let around = outer.target.filter(|_| inner.nodes != outer.nodes);
+        let target = inner.target.map(|target| target.inside(around.as_ref()));
+        framed.scope = Scope { nodes: inner.nodes, target, column: framed.scope.column.take() };
+        Ok(used)
+    }
+
+    /// "the cart total" is not the page headed "Cart", though their words are much alike.
+    fn is_only_about(&self, scope: &Scope, phrase: &Phrase) -> bool {
+        let (at, page) = (scope.root(), self.page);
+        let is_the_page =
+            at > 0 && !page.nodes[at].is_record() && page.all(at, |node| node.kind == "h1").next().is_some();
+        let Some(noun) = phrase.noun.last().or(phrase.words.last()).filter(|_| phrase.quoted.is_empty()) else {
+            return false;
+        };
+        let is_a_part = [Kind::Area, Kind::Collection, Kind::Dialog].into_iter().any(|kind| phrase.is(kind));
+        is_the_page
+            && phrase.words.len() + phrase.noun.len() > 1
+            && !is_a_part
+            && !has_kin(&noun.stem, self.view.about(at))
+    }
+
+    /// Whether a phrase names its place so plainly that a page without it is the wrong page.
+    fn must_be_there(&self, phrase: &Phrase) -> bool {
+        let is_dialog = phrase.is(Kind::Dialog) && !phrase.is(Kind::Message);
+        let is_a_part = [Kind::Record, Kind::Area, Kind::Collection].into_iter().any(|kind| phrase.is(kind))
+            && !phrase.noun.iter().any(|noun| noun.is("page screen"));
+        phrase.position.is_some()
+            || is_dialog && self.passing.is_empty() && !self.claim.negated
+            || is_a_part && phrase.is_particular()
+    }
+
+    /// The word for a place that the claim names, and that the page only links to.
+    pub(super) fn place_elsewhere<'f>(&self, framed: &'f Framed) -> Option<&'f Token> {
+        let (view, page) = (self.view, self.page);
+        let headings = page.all(0, |node| node.role == "heading").filter(|&at| !view.is_chrome(at));
+        let titles: Vec<String> = headings.map(|at| page.text(at)).chain([view.topic()]).collect();
+        let here = terms(&titles.join("\n"));
+        let is_a_link = |word: &Token| {
+            let mut links = page.all(0, |node| node.role == "link" && terms(&node.name).first() == Some(&word.stem));
+            links.any(|at| page.destination(at).is_some_and(|href| href != page.url))
+        };
+        let names = framed.lost.iter().filter(|word| !is_filler(word) && !names_a_kind(word));
+        names.filter(|word| !has_kin(&word.stem, &here)).find(|word| self.leads_to(&word.stem) && is_a_link(word))
     }
 
     /// Whether the claim is about what a list holds.
@@ -255,4 +247,20 @@ impl Case<'_, '_> {
             || self.view.is_chrome(at)
             || self.view.record_around(at).is_none() && self.page.enclosing(at, titles).is_some()
     }
+}
+
+/// The place that these words start with, and how many of them it takes.
+fn leading_place(words: &[Token]) -> (Phrase, usize) {
+    let reading = Description::new(words).readings().pop().unwrap_or_default();
+    // `the row for "Tea"`
+    if let Some((_, name)) = reading.places.first().filter(|_| reading.head.is_bare() && reading.head.is(Kind::Record))
+    {
+        return (reading.head.clone().joined(name.clone()), words.len());
+    }
+    let ends = |token: &Token| {
+        token.is(", and with as by for at that which containing saying to")
+            || token.is("of") && reading.head.is_particular()
+    };
+    let length = words.iter().skip(1).position(ends).map_or(words.len(), |at| at + 1);
+    (Phrase::new(&words[..length]), length)
 }

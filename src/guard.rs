@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     config::GuardSettings,
     page::{Finder, Flag, Memory, Node, Snapshot, Target, Template, text},
-    phrase::{best_kin, list, terms, tokenize},
+    phrase::{Verb, best_kin, list, terms, tokenize},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,13 +64,13 @@ impl Guard<'_> {
         let commands = |kind: &str| {
             list(kind).find(&tokens).is_some_and(|found| found.start == 0 || node.role != "link" || tokens.len() <= 3)
         };
-        let declines = best_kin(&terms("cancel")[0], &terms(&node.name)[..terms(&node.name).len().min(1)]) > 0.7
-            && list("destructive").starts(&tokens).is_none();
+        let declines = starts_like(node, "cancel") && list("destructive").starts(&tokens).is_none();
+        // "Drop files here" and "Remove filter" lose nothing.
+        let says = |words: &str| tokens.iter().any(|token| token.is(words));
+        let is_harmless = says("filter filters") || says("drop") && says("files here down");
         if declines {
             Risk::Safe
-        } else if commands("destructive") && !tokens.iter().any(|token| token.is("files here down filter filters"))
-            || Self::confirms_a_loss(page, at)
-        {
+        } else if commands("destructive") && !is_harmless || Self::confirms_a_loss(page, at) {
             Risk::Destructive
         } else if commands("hard-to-undo") {
             Risk::HardToUndo
@@ -81,9 +81,8 @@ impl Guard<'_> {
 
     /// "Yes" takes its meaning from the question.
     fn confirms_a_loss(page: &Snapshot, at: usize) -> bool {
-        let agrees = terms(&page.nodes[at].name)
-            .first()
-            .is_some_and(|first| best_kin(first, &terms("confirm")) > 0.7 || *first == terms("continue")[0]);
+        let node = &page.nodes[at];
+        let agrees = starts_like(node, "confirm") || terms(&node.name).starts_with(&terms("continue"));
         agrees && list("destructive").is_in(&question(page, at))
     }
 
@@ -101,30 +100,61 @@ impl Guard<'_> {
 
 impl Warrant {
     fn covers(&self, page: &Snapshot, at: usize) -> bool {
-        let node = &page.nodes[at];
-        let name: Vec<String> =
-            terms(&node.name).into_iter().filter(|term| !term.contains(|c: char| c.is_ascii_digit())).collect();
-        let asks = |said: &str| {
-            let own = terms(said);
-            let glyph = |symbol: &str| {
-                !symbol.is_ascii()
-                    && !symbol.contains(char::is_alphanumeric)
-                    && best_kin(symbol, &terms("delete")) > 0.7
-            };
-            let names_it =
-                !name.is_empty() && name.iter().all(|term| own.contains(term)) || text::mentions(said, &node.name);
-            let by_verb = list("destroying").is_in(said)
-                || said.split([' ', '"', '\'']).any(glyph)
-                || own.contains(&"cross".into());
-            // Deleting a comment is no warrant for "Delete account", nor one thing for "Delete all".
-            let reaches_further = name.iter().any(|term| {
-                list("sweeping").is(term) && !own.iter().any(|word| best_kin(word, std::slice::from_ref(term)) > 0.7)
-            });
-            let same_deed = list("destructive").is_in(said) && name.iter().any(|term| own.contains(term));
-            names_it || (by_verb || same_deed) && !reaches_further
-        };
-        asks(&self.said) || self.confirms.as_deref().is_some_and(asks)
+        let name = &page.nodes[at].name;
+        [&self.said].into_iter().chain(&self.confirms).any(|said| said == name || asks_for(&request(said), name))
     }
+}
+
+/// The words of a step that can ask for a deed. A value that is typed cannot, nor a record's name, nor a deed that is denied.
+fn request(said: &str) -> String {
+    let tokens = tokenize(said);
+    let is_a_label = |at: usize| {
+        let lead =
+            tokens[..at].iter().rposition(|token| token.is_quoted() || list("function").has(token) && !token.is("on"));
+        let before = &tokens[lead.map_or(0, |lead| lead + 1)..at];
+        let points = |from: usize| {
+            matches!(
+                Verb::of(&before[from..]),
+                Some(Verb::Click | Verb::Double | Verb::Choose | Verb::Check | Verb::Accept)
+            )
+        };
+        let follows_a_verb = (0..before.len()).any(points);
+        let has_control_noun = [tokens.get(at + 1), before.last()]
+            .into_iter()
+            .flatten()
+            .any(|noun| noun.is("button link icon option action"));
+        at == 0 || follows_a_verb || has_control_noun || !tokens[at].text.contains(char::is_alphanumeric)
+    };
+    let is_denied = |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|token| token.is("not never without"));
+    // "an empty name", "leave it empty", "the drop down"
+    let is_no_verb = |at: usize| {
+        let follows_article = at > 0 && tokens[at - 1].is("a an is");
+        tokens[at].is("empty drop clear")
+            && (follows_article || at > 0 && tokens.get(at + 1).is_none_or(|next| next.is("down and .")))
+    };
+    let asks = |&at: &usize| !is_denied(at) && !is_no_verb(at) && (!tokens[at].is_quoted() || is_a_label(at));
+    (0..tokens.len()).filter(asks).map(|at| tokens[at].text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether these words ask for what a destructive control of this name does.
+fn asks_for(said: &str, name: &str) -> bool {
+    let own = terms(said);
+    let wanted: Vec<String> =
+        terms(name).into_iter().filter(|term| !term.contains(|c: char| c.is_ascii_digit())).collect();
+    let names_it = !wanted.is_empty() && wanted.iter().all(|term| own.contains(term)) || text::mentions(said, name);
+    let is_a_glyph = |word: &str| {
+        !word.is_ascii() && !word.contains(char::is_alphanumeric) && best_kin(word, &terms("delete")) > 0.7
+    };
+    let by_verb = list("destroying").is_in(said) || said.split(' ').any(is_a_glyph) || own.contains(&"cross".into());
+    let same_deed = list("destructive").is_in(said) && wanted.iter().any(|term| own.contains(term));
+    // Deleting a comment is no warrant for "Delete account", nor one thing for "Delete all".
+    let reaches_further = wanted.iter().any(|term| list("sweeping").is(term) && best_kin(term, &own) <= 0.7);
+    names_it || (by_verb || same_deed) && !reaches_further
+}
+
+/// Whether a control's first word means this one.
+fn starts_like(node: &Node, word: &str) -> bool {
+    terms(&node.name).first().is_some_and(|first| best_kin(first, &terms(word)) > 0.7)
 }
 
 /// The control that a click on this node lands on.
@@ -188,6 +218,29 @@ mod tests {
         assert!(!allowed("button \"Remove\"", "I tidy up", None));
         assert!(!allowed("button \"Withdraw all\"", "I withdraw £20", None));
         assert!(!allowed("button \"Delete account\"", "I delete the comment", None));
+    }
+
+    #[test]
+    fn a_value_a_name_or_a_denial_asks_for_nothing() {
+        for said in [
+            r#"I add a chore "Remove the moss""#,
+            r#"I click "Edit" next to "Delete old files""#,
+            "I close the editor without removing it",
+            "I do not delete the note",
+            "I leave the title empty",
+            "I open the drop down",
+        ] {
+            assert!(!allowed("button \"Remove\"", said, None), "{said}");
+        }
+        for said in [r#"I click on "Delete""#, r#"I use the "Remove" link"#, r#"I empty "Drafts""#, r#"I click "×""#] {
+            assert!(allowed("button \"Remove\"", said, None), "{said}");
+        }
+    }
+
+    #[test]
+    fn files_are_lost_by_deleting_them_and_not_by_dropping_them() {
+        assert!(!allowed("button \"Delete files\"", "I tidy up", None));
+        assert!(allowed("button \"Drop files here\"", "I tidy up", None));
     }
 
     #[test]

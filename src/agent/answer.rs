@@ -1,10 +1,10 @@
 //! Answers what the page is waiting for: a dialog, or the form that was filled in.
 
-use super::{Agent, Effort, Pick, gesture::refused};
+use super::{Agent, Effort, View, explain::refused};
 use crate::{
-    event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Node, Snapshot},
-    phrase::{Description, Value, best_kin, list, terms, tokenize},
+    event::Failure,
+    page::{Flag, Look, Node, Snapshot, text},
+    phrase::{Description, Phrase, Token, Value, best_kin, list, terms, tokenize},
     replay::Take,
     suite::Step,
 };
@@ -16,8 +16,17 @@ impl Agent<'_> {
         step: &Step,
         accept: bool,
         reply: Option<&Value>,
+        about: &[String],
     ) -> Result<(), Failure> {
         self.warrant.confirms = self.context.last_deed.clone();
+        if !about.is_empty() {
+            let page = self.look(take, Look::default()).await?;
+            let dialog = page.all(0, |node| node.is_dialog() && node.is_reachable()).last();
+            let says = dialog.map(|at| format!("{}\n{}", page.nodes[at].name, page.text(at))).unwrap_or_default();
+            if let Some(words) = about.iter().find(|words| !text::mentions(&says, words)) {
+                return Err(refused(format!("no open dialog says \"{words}\"")));
+            }
+        }
         if let Some(reply) = reply {
             self.fill(take, step, &[(Description::of("the field in the dialog"), reply.clone())], Effort::Wait).await?;
         }
@@ -28,18 +37,7 @@ impl Agent<'_> {
             let alerted = activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
             return if alerted { Ok(()) } else { Err(refused("nothing on the page is waiting for an answer")) };
         };
-        if let Some(why) = self.objection(take, &page, at) {
-            return Err(self.refuse(
-                take,
-                &page,
-                FailureKind::Blocked,
-                format!("{} was not used: {why}", page.label(at)),
-                &[at],
-            ));
-        }
-        let target = self.target(take, &page, at, None, None)?;
-        let pick = Pick { page, at, target, reading: 0 };
-        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+        self.click_node(take, page, at).await
     }
 
     /// The control that says yes, or no, to the question that the page asks.
@@ -82,21 +80,39 @@ impl Agent<'_> {
         scored.get(1).is_none_or(|next| next.1 < score || !accept).then_some(best)
     }
 
-    /// Clicks the main button of the form that was last used, or of the only form in the page's content.
-    pub(super) async fn submit(&mut self, take: &mut Take<'_>) -> Result<(), Failure> {
+    /// Clicks the main button of the form that the words name, or else the one last used, or the only one in the content.
+    pub(super) async fn submit(&mut self, take: &mut Take<'_>, name: &[Token]) -> Result<(), Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
-        let forms: Vec<usize> =
-            page.all(0, |node| node.role == "form" && node.is_reachable()).filter(|&at| !view.is_chrome(at)).collect();
-        let only = forms.first().copied().filter(|_| forms.len() == 1);
-        let form = view.recall(self.context.last).and_then(|last| view.form_of(last)).or(only);
         let submits = |node: &Node| node.is(Flag::Submit) && node.is_reachable();
-        let buttons: Vec<usize> = form.into_iter().flat_map(|form| page.all(form, submits)).collect();
+        let buttons: Vec<usize> =
+            view.form_meant(&Phrase::new(name)).into_iter().flat_map(|form| page.all(form, submits)).collect();
         let commits = |&&at: &&usize| list("commit").starts(&tokenize(&page.nodes[at].name)).is_some();
         let button = if let [only] = &buttons[..] { Some(only) } else { buttons.iter().find(commits) };
         let &at = button.ok_or_else(|| refused("no form on the page is clearly the one to submit"))?;
-        let target = self.target(take, &page, at, None, None)?;
-        let pick = Pick { page, at, target, reading: 0 };
-        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+        self.click_node(take, page, at).await
+    }
+}
+
+impl View<'_> {
+    fn form_meant(&self, name: &Phrase) -> Option<usize> {
+        let page = self.page;
+        let forms: Vec<usize> =
+            page.all(0, |node| matches!(node.role.as_str(), "form" | "search") && node.is_reachable()).collect();
+        let said = name.quoted.first().map_or_else(|| name.terms(), |label| terms(label));
+        let is_named = |&form: &usize| {
+            let buttons = page.all(form, |node| node.is(Flag::Submit)).flat_map(|at| terms(&page.nodes[at].name));
+            let caption = if self.heading(form).is_none() { self.caption(form) } else { Vec::new() };
+            let own: Vec<String> = self.about(form).iter().cloned().chain(caption).chain(buttons).collect();
+            !said.is_empty() && said.iter().all(|term| best_kin(term, &own) > 0.7)
+        };
+        let only = |forms: Vec<usize>| forms.first().copied().filter(|_| forms.len() == 1);
+        let named: Vec<usize> = forms.iter().copied().filter(is_named).collect();
+        let last = self.recall(self.context.last).and_then(|last| self.form_of(last));
+        if !named.is_empty() {
+            return last.filter(|last| named.contains(last)).or_else(|| only(named));
+        }
+        let in_content = || only(forms.iter().copied().filter(|&form| !self.is_chrome(form)).collect());
+        last.or_else(in_content).filter(|_| name.quoted.is_empty())
     }
 }

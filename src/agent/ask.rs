@@ -5,7 +5,7 @@ use std::io::Write;
 use async_trait::async_trait;
 use serde::Serialize;
 
-use super::{Agent, Pick, choose::preferences};
+use super::{Agent, Pick, preferences};
 use crate::{
     event::{Candidate, Failure, FailureKind},
     page::{Act, Input, Look, Snapshot},
@@ -157,7 +157,7 @@ impl Agent<'_> {
             };
             // The person's own click is the warrant.
             self.warrant.said = page.nodes[at].name.clone();
-            self.act(take, &Pick { page, at, target: head, reading: 0 }, act).await?;
+            self.act(take, &Pick::new(page, at, head), act).await?;
         }
         if take.journal.len() > from {
             Ok(())

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::{Agent, Effort, Given, Pick, rank::Want};
+use super::{Agent, Effort, Given, Pick, explain::refused, rank::Want};
 use crate::{
     event::{Failure, FailureKind},
     page::{Act, Flag, Look, Node, Part, Snapshot, Source, Target, Template, text},
@@ -14,10 +14,6 @@ use crate::{
 /// How often a calendar's page or a spinner is turned.
 const MOST_TURNS: usize = 36;
 
-fn refused(message: String) -> Failure {
-    Failure::new(FailureKind::Refused, message)
-}
-
 impl Agent<'_> {
     pub(super) async fn enter(
         &mut self,
@@ -27,13 +23,24 @@ impl Agent<'_> {
         effort: Effort,
     ) -> Result<(), Failure> {
         match how {
-            Entering::Everywhere { value, count } => {
+            Entering::Everywhere { value, count, fields } => {
                 let given = Given::of(value, step, &take.memory).into_iter().collect::<Vec<_>>();
-                self.fill_every_field(take, &given, *count).await
+                self.fill_every_field(take, &given, fields, *count).await
             }
             Entering::Suggestion { field, start, end } => {
                 let field = self.pick(take, std::slice::from_ref(field), Want::Field, effort).await?;
                 self.take_suggestion(take, &field, start, end).await
+            }
+            Entering::Extension { readings, at_start, on_own_line } => {
+                let found = self.field_and_value(take, step, readings, effort).await?;
+                self.extend(take, found, *at_start, *on_own_line).await
+            }
+            Entering::Substitution { field, old, new, otherwise } => {
+                if self.substitute(take, field, old, new).await? {
+                    Ok(())
+                } else {
+                    self.fill(take, step, otherwise, effort).await
+                }
             }
             Entering::Copy { from, to } => self.copy(take, from, to, effort).await,
         }
@@ -43,6 +50,7 @@ impl Agent<'_> {
         &mut self,
         take: &mut Take<'_>,
         given: &[Given],
+        which: &Description,
         count: Option<usize>,
     ) -> Result<(), Failure> {
         let page = self.look(take, Look::default()).await?;
@@ -50,14 +58,16 @@ impl Agent<'_> {
         let takes_text = |node: &Node| {
             node.is_editable() && node.is_reachable() && !node.is(Flag::Readonly) && !node.is(Flag::Disabled)
         };
-        let fields: Vec<usize> = page.all(0, takes_text).filter(|&at| !view.is_chrome(at)).collect();
+        let ranked = view.rank(std::slice::from_ref(which), Want::Field);
+        let is_meant = |&at: &usize| !view.is_chrome(at) && ranked.iter().any(|one| one.at == at && one.is_sure());
+        let fields: Vec<usize> = page.all(0, takes_text).filter(is_meant).collect();
         if fields.is_empty() || count.is_some_and(|count| count != fields.len()) {
             let message = format!("the page has {} fields, so it is not clear which are meant", fields.len());
             return Err(self.refuse(take, &page, FailureKind::Refused, message, &fields));
         }
         for at in fields {
-            let target = self.target(take, &page, at, None, None)?;
-            self.set(take, Pick { page: page.clone(), at, target, reading: 0 }, given, false).await?;
+            let field = self.pick_node(take, page.clone(), at)?;
+            self.set(take, field, given, false).await?;
         }
         Ok(())
     }
@@ -81,8 +91,8 @@ impl Agent<'_> {
         };
         let found = page.all(0, fits).find(|&at| view.is_fresh(at));
         let at = found.ok_or_else(|| refused(format!("{} suggests nothing that fits the step", field.target)))?;
-        let target = self.target(take, &page, at, None, None)?;
-        self.take_option(take, Pick { page, at, target, reading: 0 }).await
+        let option = self.pick_node(take, page, at)?;
+        self.take_option(take, option).await
     }
 
     /// The recording reads the value afresh each time.
@@ -109,7 +119,7 @@ impl Agent<'_> {
             None => self.source(take, from).await?,
         };
         let into = match empty {
-            Some((at, target)) => Pick { page, at, target, reading: 0 },
+            Some((at, target)) => Pick::new(page, at, target),
             None => self.pick(take, std::slice::from_ref(to), Want::Field, effort).await?,
         };
         self.act_blindly(take, Act::Remember { head: "copied".into(), from: source }).await?;
@@ -130,7 +140,7 @@ impl Agent<'_> {
             let way = list(if held.unwrap_or(0.0) < wanted { "stepping.up" } else { "stepping.down" });
             let steps = |node: &Node| node.is_pressable() && way.is_in(&format!("{} {}", node.name, node.marks));
             let Some(button) = page.all(page.nodes[at].parent.unwrap_or(0), steps).next() else { break };
-            self.click(take, page, button).await?;
+            self.click_node(take, page, button).await?;
         }
         Err(refused(format!("{} does not take {written}", field.target)))
     }
@@ -143,27 +153,20 @@ impl Agent<'_> {
         for turned in 0..MOST_TURNS {
             let page = self.look(take, Look::default()).await?;
             let Some(sheet) = Sheet::find(&page) else {
-                return if turned == 0 { Ok(false) } else { Err(refused("the calendar has closed".into())) };
+                return if turned == 0 { Ok(false) } else { Err(refused("the calendar has closed")) };
             };
-            let (at, head) = match (date.year(), date.month()).cmp(&sheet.month) {
-                std::cmp::Ordering::Equal => {
-                    let (at, head) = sheet
-                        .day(&page, date)
-                        .ok_or_else(|| refused(format!("the calendar does not offer {written}")))?;
-                    let pick = Pick { page, at, target: head.clone(), reading: 0 };
-                    return self.act(take, &pick, Act::Click { head }).await.map(|()| true);
-                }
-                order => {
-                    let way = terms(if order.is_lt() { "previous" } else { "next" });
-                    let turns = |node: &Node| {
-                        node.is_pressable()
-                            && terms(&node.name).first().is_some_and(|first| best_kin(first, &way) > 0.7)
-                    };
-                    let Some(at) = page.all(sheet.at, turns).next() else { break };
-                    (at, self.target(take, &page, at, None, None)?)
-                }
+            let order = (date.year(), date.month()).cmp(&sheet.month);
+            if order.is_eq() {
+                let day = sheet.day(&page, date);
+                let (at, target) = day.ok_or_else(|| refused(format!("the calendar does not offer {written}")))?;
+                return self.click(take, &Pick::new(page, at, target)).await.map(|()| true);
+            }
+            let way = terms(if order.is_lt() { "previous" } else { "next" });
+            let turns = |node: &Node| {
+                node.is_pressable() && terms(&node.name).first().is_some_and(|first| best_kin(first, &way) > 0.7)
             };
-            self.act(take, &Pick { page, at, target: head.clone(), reading: 0 }, Act::Click { head }).await?;
+            let Some(at) = page.all(sheet.at, turns).next() else { break };
+            self.click_node(take, page, at).await?;
         }
         Err(refused(format!("the calendar does not reach {written}")))
     }

@@ -2,10 +2,11 @@
 
 use super::{
     Agent, Given, Pick, View,
-    rank::{SURE, Want, fit, label_fit},
+    explain::refused,
+    rank::{SURE, Want, best_first, fit, label_fit},
 };
 use crate::{
-    event::{Failure, FailureKind},
+    event::Failure,
     page::{Act, Flag, Look, Node, Snapshot, Template, text},
     phrase::{Description, terms},
     replay::Take,
@@ -30,6 +31,16 @@ pub(crate) fn option_of(select: &Node, value: &str) -> Option<usize> {
     scored.get(1).is_none_or(|next| score - next.1 > 0.04 || score >= 0.98).then_some(best)
 }
 
+/// The options of a native select that these values name.
+pub(super) fn options_of(field: &Pick, values: &[String]) -> Result<Vec<usize>, Failure> {
+    let select = field.node();
+    let lacks = |value: &str| Failure {
+        found: select.options.iter().take(12).map(|option| format!("option \"{}\"", option.label)).collect(),
+        ..refused(format!("{} has no option that is clearly \"{value}\"", field.target))
+    };
+    values.iter().map(|value| option_of(select, value).ok_or_else(|| lacks(value))).collect()
+}
+
 /// What a value says of a checkbox.
 pub(crate) fn truth(value: &str) -> Option<bool> {
     match text::fold(value).as_str() {
@@ -51,34 +62,19 @@ impl Agent<'_> {
     ) -> Result<(), Failure> {
         let (node, head) = (field.node(), field.target.clone());
         let texts = values.iter().map(|value| value.written().expand(&take.memory)).collect::<Result<Vec<_>, _>>();
-        let texts = texts.map_err(|why| Failure::new(FailureKind::Refused, why))?;
-        let act = match values {
+        let texts = texts.map_err(refused)?;
+        let is_numeric = matches!(node.role.as_str(), "slider" | "spinbutton");
+        let takes_typing =
+            !node.is(Flag::Readonly) && (is_numeric || node.is_editable() && !(choosing && suggests(node)));
+        let act = match (values, texts.as_slice()) {
             _ if node.is_file() => Act::Upload { head, files: texts },
             _ if node.is_select() => {
-                let view = self.view(&field.page, take);
-                let label = |wanted: &String| {
-                    let option = option_of(node, wanted).ok_or_else(|| Failure {
-                        found: node
-                            .options
-                            .iter()
-                            .take(12)
-                            .map(|option| format!("option \"{}\"", option.label))
-                            .collect(),
-                        ..Failure::new(
-                            FailureKind::Refused,
-                            format!("{head} has no option that is clearly \"{wanted}\""),
-                        )
-                    })?;
-                    Ok(view.wording().exact(&node.options[option].label))
-                };
-                let options = texts.iter().map(label).collect::<Result<Vec<_>, Failure>>()?;
-                if options.len() > 1 && !node.is(Flag::Multiple) {
-                    return Err(Failure::new(FailureKind::Refused, format!("{head} takes only one option")));
-                }
-                Act::Select { head, options }
+                let options = options_of(&field, &texts)?;
+                return self.select(take, &field, &options).await;
             }
-            [_] if node.is_toggle()
-                && let Some(on) = truth(&texts[0]) =>
+            (_, [text])
+                if node.is_toggle()
+                    && let Some(on) = truth(text) =>
             {
                 if on {
                     Act::Check { head }
@@ -86,23 +82,21 @@ impl Agent<'_> {
                     Act::Uncheck { head }
                 }
             }
-            [value]
-                if matches!(node.role.as_str(), "slider" | "spinbutton") && !node.is(Flag::Readonly)
-                    || node.is_editable() && !node.is(Flag::Readonly) && !(choosing && suggests(node)) =>
-            {
-                let with = value.for_field(node);
-                self.act(take, &field, Act::Fill { head, with }).await?;
-                // A plain text field may still answer with suggestions.
+            ([value], [text]) if takes_typing => {
+                self.act(take, &field, Act::Fill { head, with: value.for_field(node) }).await?;
                 if node.role == "spinbutton" {
-                    self.step_to(take, &field, &texts[0]).await?;
+                    self.step_to(take, &field, text).await?;
                 }
-                let may_suggest = choosing && !matches!(node.role.as_str(), "slider" | "spinbutton");
-                let offered = if may_suggest { self.offered(take, &field, &texts[0], true).await? } else { None };
-                return match offered {
-                    Some(option) => self.take_option(take, option).await,
-                    None => Ok(()),
-                };
+                // A plain text field may still answer with suggestions.
+                if choosing
+                    && !is_numeric
+                    && let Some(option) = self.offered(take, &field, text, true).await?
+                {
+                    self.take_option(take, option).await?;
+                }
+                return Ok(());
             }
+            _ if node.is_toggle() => return Err(refused(format!("{head} can only be ticked or unticked"))),
             _ => {
                 for (value, wanted) in values.iter().zip(&texts) {
                     self.choose_in(take, &field, value.written(), wanted).await?;
@@ -111,6 +105,17 @@ impl Agent<'_> {
             }
         };
         self.act(take, &field, act).await
+    }
+
+    /// Leaves exactly these options of a native select chosen.
+    pub(super) async fn select(&mut self, take: &mut Take<'_>, field: &Pick, options: &[usize]) -> Result<(), Failure> {
+        let (node, head) = (field.node(), field.target.clone());
+        if options.len() > 1 && !node.is(Flag::Multiple) {
+            return Err(refused(format!("{head} takes only one option")));
+        }
+        let wording = self.view(&field.page, take).wording();
+        let options = options.iter().map(|&option| wording.exact(&node.options[option].label)).collect();
+        self.act(take, field, Act::Select { head, options }).await
     }
 
     /// Works a widget that is no native select: opens it, types if the option is not on show, and clicks the option.
@@ -127,7 +132,7 @@ impl Agent<'_> {
         let just_used = self.context.last == Some(node.handle()) && !node.is_editable();
         let mut option = self.offered(take, field, wanted, just_used).await?;
         if option.is_none() && !holds_options {
-            self.act(take, field, Act::Click { head: field.target.clone() }).await?;
+            self.click(take, field).await?;
             if self.pick_day(take, node, wanted).await? {
                 return Ok(());
             }
@@ -143,18 +148,12 @@ impl Agent<'_> {
                 .find(|&&at| page.nodes[at].is(Flag::Focused))
                 .or(boxes.iter().find(|&&at| view.is_fresh(at) || page.nodes[at].handle() == node.handle()));
             if let Some(&at) = search {
-                let target = self.target(take, &page, at, None, None)?;
-                let search = Pick { page, at, target, reading: 0 };
+                let search = self.pick_node(take, page, at)?;
                 self.act(take, &search, Act::Fill { head: search.target.clone(), with: written }).await?;
                 option = self.offered(take, field, wanted, true).await?;
             }
         }
-        let lacks = || {
-            Failure::new(
-                FailureKind::Refused,
-                format!("{} offers no option that is clearly \"{wanted}\"", field.target),
-            )
-        };
+        let lacks = || refused(format!("{} offers no option that is clearly \"{wanted}\"", field.target));
         self.take_option(take, option.ok_or_else(lacks)?).await
     }
 
@@ -176,8 +175,7 @@ impl Agent<'_> {
             inside || (is_open || fresh) && listed || fresh && view.is_fresh(at) && Some(at) != own
         };
         let Some(at) = best_option(&view, &page, wanted, belongs) else { return Ok(None) };
-        let target = self.target(take, &page, at, None, None)?;
-        Ok(Some(Pick { page, at, target, reading: 0 }))
+        self.pick_node(take, page, at).map(Some)
     }
 
     /// Clicks an option, or ticks it if it is a checkbox or radio button.
@@ -193,7 +191,7 @@ fn best_option(view: &View, page: &Snapshot, wanted: &str, belongs: impl Fn(usiz
     for one in ranked.iter_mut().filter(|one| !one.is_sure()) {
         one.features.name = option_fit(wanted, &page.nodes[one.at].name);
     }
-    ranked.sort_by(|a, b| b.is_sure().cmp(&a.is_sure()).then(b.score().total_cmp(&a.score())));
+    best_first(&mut ranked);
     view.clear_winner(&ranked).ok().map(|best| best.at)
 }
 

@@ -1,17 +1,19 @@
 //! Carries out the steps that name one gesture.
 
-use super::{Agent, Effort, Given, Pick, rank::Want, values};
+use std::slice::from_ref as one;
+
+use super::{Agent, Effort, Pick, explain::refused, rank::Want, values};
 use crate::{
     event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Part, Target, Template, Way, text},
-    phrase::{Command, Description, Gesture, Phrase, Value, spell, terms},
+    page::{Act, Flag, Look, Node, Part, Snapshot, Template, Way, text},
+    phrase::{Command, Description, Gesture, Phrase, Setting, best_kin, list, spell, terms},
     replay::Take,
     suite::Step,
 };
 
-pub(super) fn refused(message: impl Into<String>) -> Failure {
-    Failure::new(FailureKind::Refused, message)
-}
+/// What people call the page that an app starts on.
+const HOME: [&str; 11] =
+    ["home", "homepage", "start", "front", "landing", "main", "index", "app", "application", "site", "website"];
 
 impl Agent<'_> {
     /// A refusal that has sent nothing leaves the step to be tried in another way.
@@ -22,57 +24,36 @@ impl Agent<'_> {
         command: &Command,
         effort: Effort,
     ) -> Result<(), Failure> {
-        let one = std::slice::from_ref;
         let act = match command {
-            Command::Point(gesture, what) => return self.point(take, *gesture, what, effort).await,
-            Command::Toggle(on, what) => {
-                for what in self.each(take, what, Want::Toggle).await? {
-                    let pick = self.pick(take, one(&what), Want::Toggle, effort).await?;
-                    let head = pick.target.clone();
-                    let on = on.unwrap_or(!pick.node().is(Flag::Checked));
-                    self.act(take, &pick, if on { Act::Check { head } } else { Act::Uncheck { head } }).await?;
+            Command::Point(gesture, what) => {
+                for what in self.each(take, what, want_of(*gesture)).await? {
+                    self.point(take, *gesture, &what, effort).await?;
                 }
                 return Ok(());
             }
+            Command::Toggle(setting, what) => return self.toggle(take, *setting, what, effort).await,
             Command::Fill(readings) => return self.fill(take, step, readings, effort).await,
             Command::Choose(readings) => return self.choose(take, readings, effort).await,
+            Command::Reselect { add, readings } => return self.reselect(take, *add, readings, effort).await,
             Command::Enter(how) => return self.enter(take, step, how, effort).await,
             Command::ClickEach { what, count } => return self.click_each(take, what, *count).await,
             Command::Path(path) => return self.follow_path(take, path, effort).await,
-            Command::Key { key, on, or } => {
-                if let Some(label) = or
-                    && let Ok(pick) = self.pick(take, one(label), Want::Press, Effort::Glance).await
-                    && pick.node().is_pressable()
-                {
-                    return self.act(take, &pick, Act::Click { head: pick.target.clone() }).await;
-                }
-                if !on.is_empty() {
-                    let pick = self.pick(take, one(on), Want::Thing, effort).await?;
-                    return self
-                        .act(take, &pick, Act::Press { head: key.clone(), on: Some(pick.target.clone()) })
-                        .await;
-                }
-                Act::Press { head: key.clone(), on: None }
-            }
+            Command::Key { key, on, or } => return self.press(take, key, on, or.as_ref(), effort).await,
             Command::Upload { files, to } => {
                 let pick = self.pick(take, one(to), Want::Upload, effort).await?;
                 return self.act(take, &pick, Act::Upload { head: pick.target.clone(), files: files.clone() }).await;
             }
-            Command::Drag { what, to } => {
-                let to = self.pick(take, one(to), Want::Thing, effort).await?;
-                let view = self.view(&to.page, take);
-                let to = view.drop_zone(to.at).and_then(|zone| view.target(zone, None)).unwrap_or(to.target);
-                let pick = self.pick(take, one(what), Want::Thing, effort).await?;
-                return self.act(take, &pick, Act::Drag { head: pick.target.clone(), to }).await;
-            }
+            Command::Drag { what, to } => return self.drag(take, what, to, effort).await,
             Command::Scroll { way, within, until } => return self.scroll(take, *way, within, until, effort).await,
             Command::Open(place) => match self.address_of(take, place) {
                 Some(head) => Act::Open { head },
                 None => return self.point(take, Gesture::Expand, place, effort).await,
             },
             Command::Go(head) => Act::Go { head: *head },
-            Command::Answer { accept, text } => return self.answer(take, step, *accept, text.as_ref()).await,
-            Command::Submit => return self.submit(take).await,
+            Command::Answer { accept, text, about } => {
+                return self.answer(take, step, *accept, text.as_ref(), about).await;
+            }
+            Command::Submit(name) => return self.submit(take, name).await,
             Command::ClickOutside => Act::ClickOutside { head: true },
             Command::SwitchTab(head) => Act::SwitchTab { head: *head },
             Command::CloseTab => Act::CloseTab { head: true },
@@ -93,18 +74,108 @@ impl Agent<'_> {
         what: &Description,
         want: Want,
     ) -> Result<Vec<Description>, Failure> {
-        let items = what.items();
+        let items = what.each();
         if items.len() < 2 {
             return Ok(vec![what.clone()]);
         }
         let page = self.look(take, Look::default()).await?;
-        let whole = self
-            .view(&page, take)
-            .rank(std::slice::from_ref(what), want)
-            .first()
-            .is_some_and(|best| best.features.name >= 0.9);
-        let quoted = what.0.iter().filter(|token| token.is_quoted()).count();
-        Ok(if whole && quoted < 2 { vec![what.clone()] } else { items })
+        let view = self.view(&page, take);
+        let says_it_all = |at: usize, is_placed: bool| {
+            let names = view.names(at).iter().flat_map(|name| name.terms.clone());
+            let record = view.record_around(at).filter(|_| is_placed).map(|record| terms(&page.shown(record)));
+            let own: Vec<String> = names.chain(record.into_iter().flatten()).collect();
+            let is_said = |item: &Description| {
+                let Some(reading) = item.readings().pop() else { return false };
+                let said = reading.head.quoted.first().map_or_else(|| reading.head.terms(), |label| terms(label));
+                said.iter().all(|term| best_kin(term, &own) > 0.0 || list("function").is(term))
+            };
+            // A comma alone may only part adjectives: "the big, red button".
+            let has_and = what.0.iter().any(|token| token.is("and &"))
+                || what.0.iter().filter(|token| token.is_quoted()).count() > 1;
+            let is_described = !has_and && what.0[0].is("the");
+            what.items().iter().skip(usize::from(is_described || is_placed)).all(is_said)
+        };
+        let ranked = view.rank(one(what), want);
+        let best = ranked.first().filter(|best| best.is_sure());
+        let has_two_labels = what.readings().first().is_some_and(|reading| reading.head.quoted.len() > 1);
+        let is_one = !has_two_labels && best.is_some_and(|best| says_it_all(best.at, best.features.place > 0.0));
+        Ok(if is_one { vec![what.clone()] } else { items })
+    }
+
+    pub(super) async fn toggle(
+        &mut self,
+        take: &mut Take<'_>,
+        setting: Setting,
+        what: &Description,
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        for what in self.each(take, what, Want::Toggle).await? {
+            let pick = self.pick(take, one(&what), Want::Toggle, effort).await?;
+            let (node, head) = (pick.node(), pick.target.clone());
+            let on = match setting {
+                Setting::Enabled(_) if selects_its_row(&pick.page, pick.at) => {
+                    return Err(refused(format!("{head} only selects its row")));
+                }
+                Setting::Ticked(on) | Setting::Enabled(on) => on,
+                Setting::Flipped => !node.is(Flag::Checked),
+            };
+            // Either would pass with nothing changed.
+            if !on && node.role == "radio" && node.is(Flag::Checked) {
+                return Err(refused(format!("{head} is turned off only by choosing another")));
+            } else if !on && !node.is_toggle() && !node.is(Flag::Checked) {
+                return Err(refused(format!("{head} does not show whether it is on")));
+            }
+            self.act(take, &pick, if on { Act::Check { head } } else { Act::Uncheck { head } }).await?;
+        }
+        Ok(())
+    }
+
+    /// Presses a key, or the button that `label` names, if there is one with no other words in its name.
+    async fn press(
+        &mut self,
+        take: &mut Take<'_>,
+        key: &str,
+        on: &Description,
+        label: Option<&Description>,
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        if let Some(label) = label {
+            match self.pick(take, one(label), Want::Press, Effort::Glance).await {
+                Ok(pick)
+                    if pick.node().is_pressable()
+                        && (list("key-or-label").is(key) || terms(&pick.node().name).len() < 2) =>
+                {
+                    return self.click(take, &pick).await;
+                }
+                Err(failure) if failure.kind != FailureKind::Refused => return Err(failure),
+                _ => {}
+            }
+        }
+        if on.is_empty() {
+            return self.act_blindly(take, Act::Press { head: key.into(), on: None }).await;
+        }
+        let pick = match self.pick(take, one(on), Want::Field, Effort::Glance).await {
+            Ok(field) if field.node().is_field() => field,
+            _ => self.pick(take, one(on), Want::Thing, effort).await?,
+        };
+        self.act(take, &pick, Act::Press { head: key.into(), on: Some(pick.target.clone()) }).await
+    }
+
+    async fn drag(
+        &mut self,
+        take: &mut Take<'_>,
+        what: &Description,
+        to: &Description,
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        let to = self.pick(take, one(to), Want::Thing, effort).await?;
+        let view = self.view(&to.page, take);
+        let to = view.drop_zone(to.at).and_then(|zone| view.target(zone, None)).unwrap_or(to.target);
+        for what in self.each(take, what, Want::Thing).await? {
+            let pick = self.pick(take, one(&what), Want::Thing, effort).await?;
+            self.act(take, &pick, Act::Drag { head: pick.target.clone(), to: to.clone() }).await?;
+        }
+        Ok(())
     }
 
     async fn point(
@@ -114,43 +185,25 @@ impl Agent<'_> {
         what: &Description,
         effort: Effort,
     ) -> Result<(), Failure> {
-        let want = match gesture {
-            Gesture::Focus => Want::Field,
-            Gesture::Hover | Gesture::Double | Gesture::Right => Want::Thing,
-            _ => Want::Press,
-        };
-        let what = match self.context.subjects.as_slice() {
-            [subject] if what.0.len() == 1 && what.0[0].is("it") => Description::label(subject),
+        let what = match (self.context.subjects.as_slice(), what.0.as_slice()) {
+            ([subject], [it]) if it.is("it") => Description::label(subject),
             _ => self.page_to(take, what).await?,
         };
-        let mut descriptions = vec![what.clone()];
-        // "the Reports page" is reached by "Reports".
-        descriptions.extend(
-            what.0
-                .split_last()
-                .filter(|(last, _)| last.is("page screen section view"))
-                .map(|(_, rest)| Description::new(rest)),
-        );
-        let pick = match self.pick(take, &descriptions, want, effort).await {
-            Err(failure) if failure.kind == FailureKind::Refused && self.hover_record(take, &what).await? => {
-                self.pick(take, &descriptions, want, Effort::Glance).await?
-            }
-            Err(failure) if failure.kind == FailureKind::Refused && effort == Effort::Wait => {
-                self.reveal(take, &descriptions, want).await?.ok_or(failure)?
+        let pick = match self.bring_out(take, &what, want_of(gesture), effort).await {
+            Err(failure) if failure.kind == FailureKind::Refused && gesture == Gesture::Click => {
+                return if self.click_option(take, &what).await? { Ok(()) } else { Err(failure) };
             }
             other => other?,
         };
-        // "Phone:" is only the caption of the link after it.
-        let captioned = pick.page.nodes.get(pick.at + 1).filter(|next| next.role == "link" && next.is_reachable());
-        if gesture == Gesture::Click
-            && pick.node().is_text()
-            && pick.node().name.trim().ends_with(':')
-            && captioned.is_some()
-        {
-            return self.click(take, pick.page, pick.at + 1).await;
-        }
         let (node, head) = (pick.node(), pick.target.clone());
+        // "Phone:" is only the caption of the link after it.
+        let precedes_a_link =
+            pick.page.nodes.get(pick.at + 1).is_some_and(|next| next.role == "link" && next.is_reachable());
+        if gesture == Gesture::Click && node.is_text() && node.name.trim().ends_with(':') && precedes_a_link {
+            return self.click_node(take, pick.page, pick.at + 1).await;
+        }
         let in_row = pick.page.enclosing(pick.at, |node| node.role == "row").is_some();
+        let may_lead_nowhere = node.is_text() && !in_row && !what.has_quotation() && effort < Effort::Utmost;
         let act = match gesture {
             Gesture::Double => Act::DoubleClick { head },
             Gesture::Right => Act::RightClick { head },
@@ -159,17 +212,35 @@ impl Agent<'_> {
             _ if node.is_select() => Act::Hover { head },
             Gesture::Expand if node.is(Flag::Expanded) => Act::Hover { head },
             Gesture::Collapse if node.is(Flag::Collapsed) => Act::Hover { head },
-            Gesture::Expand
-                if node.is_text()
-                    && !in_row
-                    && effort < Effort::Utmost
-                    && !what.0.iter().any(|token| token.is_quoted()) =>
-            {
-                return Err(refused(format!("{head} is only text")));
-            }
+            Gesture::Expand if may_lead_nowhere => return Err(refused(format!("{head} is only text"))),
             _ => Act::Click { head },
         };
         self.act(take, &pick, act).await
+    }
+
+    /// Picks what the words name, after hovering over its row or opening its menu if that is what shows it.
+    async fn bring_out(
+        &mut self,
+        take: &mut Take<'_>,
+        what: &Description,
+        want: Want,
+        effort: Effort,
+    ) -> Result<Pick, Failure> {
+        // "the Reports page" is reached by "Reports".
+        let short = what.0.split_last().filter(|(last, _)| last.is("page screen section view"));
+        let descriptions: Vec<Description> =
+            [what.clone()].into_iter().chain(short.map(|(_, rest)| Description::new(rest))).collect();
+        let failure = match self.pick(take, &descriptions, want, effort).await {
+            Err(failure) if failure.kind == FailureKind::Refused => failure,
+            other => return other,
+        };
+        if self.hover_record(take, what).await? {
+            self.pick(take, &descriptions, want, Effort::Glance).await
+        } else if effort == Effort::Wait {
+            self.reveal(take, &descriptions, want).await?.ok_or(failure)
+        } else {
+            Err(failure)
+        }
     }
 
     /// Hovers over the record that a description names, if that has hidden controls. True if it did.
@@ -186,47 +257,6 @@ impl Agent<'_> {
         self.act_blindly(take, Act::Hover { head }).await.map(|()| true)
     }
 
-    pub(super) async fn fill(
-        &mut self,
-        take: &mut Take<'_>,
-        step: &Step,
-        readings: &[(Description, Value)],
-        effort: Effort,
-    ) -> Result<(), Failure> {
-        let given = |value: &Value| {
-            Given::of(value, step, &take.memory)
-                .map(|given| if matches!(value, Value::Bare(_)) { given.without_unit() } else { given })
-        };
-        let (fields, values): (Vec<_>, Vec<_>) =
-            readings.iter().filter_map(|(field, value)| Some((field.clone(), given(value)?))).unzip();
-        if values.is_empty() || step.table.is_some() {
-            return Err(refused("the step gives no value to type"));
-        }
-        // "a valid email" describes a value, and gives none.
-        let describes = |value: &Value| {
-            let Value::Bare(words) = value else { return false };
-            let tokens = crate::phrase::tokenize(words);
-            let is_vague = tokens.first().is_some_and(|first| first.is("a an some my his her their our the any"))
-                || crate::phrase::list("describing").find(&tokens).is_some();
-            is_vague && values::remembered(words, &take.memory).is_none() && crate::phrase::Day::parse(words).is_none()
-        };
-        if readings.iter().all(|reading| describes(&reading.1)) {
-            if effort == Effort::Glance {
-                return Err(refused("the step gives no value to type"));
-            }
-            return Err(Failure {
-                next: Some("put the value in the step, in quotes".into()),
-                ..Failure::new(
-                    FailureKind::Ambiguous,
-                    "the step describes a value but does not give one, and retake never makes one up",
-                )
-            });
-        }
-        let pick = self.pick(take, &fields, Want::Field, effort).await?;
-        let value = values[pick.reading].clone();
-        self.set(take, pick, &[value], false).await
-    }
-
     async fn scroll(
         &mut self,
         take: &mut Take<'_>,
@@ -239,21 +269,11 @@ impl Agent<'_> {
         let view = self.view(&page, take);
         let phrase = Phrase::new(&within.0);
         let boxes: Vec<usize> = page.all(0, |node| node.is(Flag::Scrollable)).collect();
-        let named = view
-            .containers(&phrase)
-            .into_iter()
-            .chain(
-                view.rank(std::slice::from_ref(within), Want::Field)
-                    .iter()
-                    .filter(|one| one.is_sure())
-                    .map(|one| one.at),
-            )
-            .next();
-        let only = boxes.first().copied().filter(|_| boxes.len() == 1 && (!within.is_empty() || !until.is_empty()));
-        let scope = named
-            .filter(|_| !within.is_empty())
-            .or(only)
-            .and_then(|at| view.plain_targets(at).into_iter().next().or_else(|| view.target(at, None)));
+        let field = || view.rank(one(within), Want::Field).first().filter(|best| best.is_sure()).map(|best| best.at);
+        let named = view.containers(&phrase).first().copied().or_else(field).filter(|_| !within.is_empty());
+        let only = boxes.first().copied().filter(|_| boxes.len() == 1 && !(within.is_empty() && until.is_empty()));
+        let scope =
+            named.or(only).and_then(|at| view.plain_targets(at).into_iter().next().or_else(|| view.target(at, None)));
         if scope.is_none() && phrase.is_particular() {
             return Err(refused(format!("nothing on the page is clearly {}", within.text())));
         }
@@ -261,7 +281,7 @@ impl Agent<'_> {
             return self.act_blindly(take, Act::Scroll { head: way, scope, until: None }).await;
         }
         let sought = Phrase::new(&until.0);
-        let act = match self.pick(take, std::slice::from_ref(until), Want::Thing, Effort::Glance).await {
+        let act = match self.pick(take, one(until), Want::Thing, Effort::Glance).await {
             Ok(pick) if sought.quoted.iter().all(|label| text::mentions(&pick.node().name, label)) => {
                 Act::Scroll { head: way, scope, until: Some(pick.target) }
             }
@@ -297,14 +317,8 @@ impl Agent<'_> {
         let said = key(&spell(&place.0));
         let configured =
             config.pages.iter().find(|page| key(page.0) == said).map(|page| values::template(page.1, &take.memory));
-        let home =
-            ["home", "homepage", "start", "front", "landing", "main", "index", "app", "application", "site", "website"]
-                .iter()
-                .any(|word| terms(word) == said);
-        configured.or_else(|| {
-            (home && place.0.iter().all(|token| !token.is_quoted()))
-                .then(|| Template::literal(&config.path_of(&config.base_url)))
-        })
+        let is_home = !place.has_quotation() && said.len() == 1 && HOME.iter().any(|word| terms(word) == said);
+        configured.or_else(|| is_home.then(|| Template::literal(&config.path_of(&config.base_url))))
     }
 
     async fn find(&mut self, take: &mut Take<'_>, what: &Description) -> Result<(), Failure> {
@@ -315,8 +329,21 @@ impl Agent<'_> {
         let &[spot] = view.spots(0, &phrase).as_slice() else {
             return Err(refused(format!("the page does not show {} exactly once", what.text())));
         };
-        let head: Target =
-            view.target(spot, None).ok_or_else(|| refused(format!("nothing tells {} apart", what.text())))?;
-        self.act(take, &Pick { page, at: spot, target: head.clone(), reading: 0 }, Act::Hover { head }).await
+        let head = view.target(spot, None).ok_or_else(|| refused(format!("nothing tells {} apart", what.text())))?;
+        self.act(take, &Pick::new(page, spot, head.clone()), Act::Hover { head }).await
     }
+}
+
+fn want_of(gesture: Gesture) -> Want {
+    match gesture {
+        Gesture::Focus => Want::Field,
+        Gesture::Hover | Gesture::Double | Gesture::Right => Want::Thing,
+        Gesture::Click | Gesture::Expand | Gesture::Collapse => Want::Press,
+    }
+}
+
+/// Whether it is the checkbox with which a table's row starts.
+fn selects_its_row(page: &Snapshot, at: usize) -> bool {
+    let leads = |row| page.all(row, Node::is_text).next().is_none_or(|first| at < first);
+    page.nodes[at].role == "checkbox" && page.enclosing(at, |node| node.role == "row").is_some_and(leads)
 }

@@ -2,7 +2,7 @@
 
 use super::{
     View,
-    rank::{SURE, Scored},
+    rank::{SURE, Scored, Wanted},
 };
 use crate::{
     decide::{self, Deciders},
@@ -37,6 +37,7 @@ impl View<'_> {
         eligible: &'s [Scored],
     ) -> Result<(Vec<&'s Scored>, Option<Closeness>), decide::Error> {
         let (page, own, readings) = (self.page, terms(words), Description::of(words).readings());
+        let wanted = readings.first().map(Wanted::new);
         // Similarity of meaning is never a warrant for a loss.
         let possible = |one: &&Scored| {
             let node = &page.nodes[one.at];
@@ -46,6 +47,7 @@ impl View<'_> {
                 && guard.label(page, one.at) < Risk::Destructive
                 && !opposed(&own, &terms(&node.name))
                 && (one.features.place > -1.0 || one.features.name < SURE)
+                && wanted.as_ref().is_none_or(|wanted| !self.is_ruled_out(wanted, one.at))
         };
         let has_place =
             readings.last().is_some_and(|reading| reading.places.iter().any(|place| place.1.is_particular()));

@@ -4,27 +4,37 @@ mod answer;
 mod ask;
 mod choose;
 mod claim;
+mod clauses;
 pub(crate) mod collection;
 mod entering;
+mod explain;
 mod fields;
 mod gesture;
 mod goal;
 mod kinds;
+mod landmarks;
 mod meaning;
+mod neighbours;
 mod options;
 mod place;
 mod precedent;
 pub(crate) mod rank;
 mod remarks;
 mod reveal;
+mod selector;
+mod service;
 mod source;
+#[cfg(test)]
+mod tests;
+mod typing;
 mod values;
 mod view;
 
 use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 
 pub(crate) use ask::{Asker, Keyboard, Query, Reply};
-pub(crate) use choose::{Asked, Effort, Pick, preferences};
+pub(crate) use choose::{Effort, Pick};
+pub(crate) use explain::{Asked, preferences};
 pub(crate) use fields::{option_fit, truth};
 pub(crate) use meaning::Closeness;
 pub(crate) use values::Given;
@@ -35,8 +45,8 @@ use crate::{
     decide::{self, Deciders},
     event::{Failure, FailureKind, Outcome},
     guard::Warrant,
-    page::{Act, Action, Look, Node, Snapshot, text},
-    phrase::{self, Clause, Command, Goal},
+    page::{Act, Action, Look, Snapshot, text},
+    phrase::{self, Clause},
     recording::{Recording, Store},
     replay::Take,
     suite::Step,
@@ -160,103 +170,6 @@ impl<'a> Agent<'a> {
         result
     }
 
-    async fn clauses(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
-        let mut clauses = phrase::parse(&step.text, step.kind);
-        if let (2.., whole @ Clause::Act { command: Some(Command::Point(_, label)), .. }) =
-            (clauses.len(), &phrase::parse_whole(&step.text, step.kind))
-        {
-            let page = self.look(take, Look::default()).await?;
-            let label = phrase::Phrase::new(&label.0);
-            let is_label = |node: &Node| {
-                node.is_pressable()
-                    && [&label.whole, &phrase::spell(&label.words)]
-                        .iter()
-                        .any(|words| text::fold(words) == text::fold(&node.name))
-            };
-            if page.all(0, is_label).next().is_some() {
-                clauses = vec![whole.clone()];
-            }
-        }
-        // Once one clause has acted, it is too late to follow a recording of the whole.
-        if clauses.len() > 1 && !take.studio.options.force && self.follow_precedent(take, step).await? {
-            return Ok(());
-        }
-        for (index, clause) in clauses.iter().enumerate() {
-            match clause {
-                Clause::Claim(tokens) => self.claim(take, step, tokens).await?,
-                Clause::Act { command, goal } => {
-                    self.warrant = Warrant { said: phrase::respell(&goal.tokens), confirms: None };
-                    self.deed(take, step, command.as_ref(), goal, &clauses[index + 1..], clauses.len() == 1).await?;
-                    self.context.last_deed = Some(phrase::respell(&goal.tokens));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Tries the plainest reading of a clause first, and goes on only while nothing has been sent.
-    async fn deed(
-        &mut self,
-        take: &mut Take<'_>,
-        step: &Step,
-        command: Option<&Command>,
-        goal: &Goal,
-        rest: &[Clause],
-        alone: bool,
-    ) -> Result<(), Failure> {
-        let from = take.journal.len();
-        let open = |result: &Result<(), Failure>, take: &Take<'_>| {
-            result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && take.journal.len() == from
-        };
-        if let Some(accept) = phrase::reply(&goal.tokens).filter(|_| command.is_none()) {
-            let page = self.look(take, Look::default()).await?;
-            let only_asks = |dialog| page.all(dialog, |node| node.is_field() || node.is_toggle()).next().is_none();
-            if page.all(0, |node| node.is_dialog() && node.is_reachable()).last().is_some_and(only_asks) {
-                return self.command(take, step, &Command::Answer { accept, text: None }, Effort::Glance).await;
-            }
-        }
-        let Some(command) = command else {
-            if alone && !take.studio.options.force && self.follow_precedent(take, step).await? {
-                return Ok(());
-            }
-            return self.pursue(take, step, goal, rest).await;
-        };
-        // "Yes" is as risky as what it confirms, and is asked for by the step that asked for that.
-        self.warrant.confirms = self.context.last_deed.clone().filter(|_| {
-            phrase::terms(&self.warrant.said).iter().any(|term| phrase::best_kin(term, &phrase::terms("confirm")) > 0.7)
-        });
-        let is_gesture = !matches!(
-            command,
-            Command::Open(_)
-                | Command::Fill(_)
-                | Command::Toggle(..)
-                | Command::Answer { .. }
-                | Command::Remember { .. }
-                | Command::Find(_)
-                | Command::Submit
-                | Command::Upload { .. }
-        ) || ["verb.type", "verb.check", "verb.uncheck"]
-            .iter()
-            .any(|verbs| phrase::list(verbs).starts(&goal.tokens).is_some())
-            && step.table.is_none()
-            || goal.verb.to_lowercase().starts_with("fill") && step.table.is_none();
-        if let Command::Point(phrase::Gesture::Click, what) = command
-            && let Some(head) = take.interruption_meant(what).await?
-        {
-            return self.act_blindly(take, Act::Click { head }).await;
-        }
-        let result = self.command(take, step, command, if is_gesture { Effort::Wait } else { Effort::Glance }).await;
-        if !open(&result, take) {
-            return result;
-        }
-        let pursued = if is_gesture { result } else { self.pursue(take, step, goal, rest).await };
-        if !open(&pursued, take) {
-            return pursued;
-        }
-        let last = self.command(take, step, command, Effort::Utmost).await;
-        if last.is_err() && take.journal.len() == from && !is_gesture { pursued } else { last }
-    }
-
     /// Sends an act to the node that was picked. The guard has the last word.
     pub async fn act(&mut self, take: &mut Take<'_>, pick: &Pick, act: Act) -> Result<(), Failure> {
         let Pick { page, at, .. } = pick;
@@ -264,18 +177,21 @@ impl<'a> Agent<'a> {
             act,
             Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. } | Act::Check { .. } | Act::Uncheck { .. }
         );
-        if let Some(why) = self.objection(take, page, *at).filter(|_| works_it) {
-            return Err(self.refuse(
-                take,
-                page,
-                FailureKind::Blocked,
-                format!("{} was not used: {why}", page.label(*at)),
-                &[*at],
-            ));
+        if works_it && self.objection(take, page, *at).is_some() {
+            return Err(self.blocked(take, page, *at));
         }
         let seen = self.view(page, take).whereabouts(*at);
         self.noted(page, *at, &act);
         take.perform(&Action { act, sends: None, seen: seen.map(|seen| take.redact(&seen)) }).await
+    }
+
+    pub async fn click(&mut self, take: &mut Take<'_>, pick: &Pick) -> Result<(), Failure> {
+        self.act(take, pick, Act::Click { head: pick.target.clone() }).await
+    }
+
+    pub async fn click_node(&mut self, take: &mut Take<'_>, page: Snapshot, at: usize) -> Result<(), Failure> {
+        let pick = self.pick_node(take, page, at)?;
+        self.click(take, &pick).await
     }
 
     /// Sends an act that has no picked node.
@@ -293,73 +209,5 @@ impl<'a> Agent<'a> {
         self.context.record = record.filter(|_| stays_on_record).map(|record| page.nodes[record].handle());
         self.context.last = Some(page.nodes[at].handle());
         self.context.before = Some(page.clone());
-    }
-}
-
-impl View<'_> {
-    /// The row or card that a node is in. The items of a menu, and the look-alike boxes of a form's fields, are not data.
-    pub fn datum(&self, at: usize) -> Option<usize> {
-        let page = self.page;
-        let lays_out = |record: usize| {
-            self.node(record).role == "item"
-                && self.form_of(record).is_some()
-                && page.all(record, Node::is_field).count() == 1
-        };
-        std::iter::once(at)
-            .chain(page.ancestors(at))
-            .find(|&outer| self.node(outer).is_record() && !lays_out(outer))
-            .filter(|_| !self.is_chrome(at))
-    }
-
-    /// The named controls that share a node's record, form or smallest box, in document order.
-    pub fn peers(&self, at: usize) -> Vec<usize> {
-        let page = self.page;
-        // Records come and go, so only what shares this one counts.
-        let record = self.datum(at);
-        let peer = |other: &usize| {
-            !self.node(*other).name.is_empty()
-                && !page.contains(at, *other)
-                && !page.contains(*other, at)
-                && (record.is_none() || !page.separated(at, *other))
-        };
-        let within = |area: usize| page.all(area, Node::is_control).filter(peer).collect::<Vec<_>>();
-        match record.or(self.form_of(at)) {
-            Some(area) => within(area),
-            None => {
-                let boxes = page.ancestors(at).take(3).filter(|&outer| outer != 0 || self.node(at).parent == Some(0));
-                boxes.map(within).find(|peers| !peers.is_empty()).unwrap_or_default()
-            }
-        }
-    }
-
-    /// A neighbour as a recording mentions it.
-    pub fn brief(&self, at: usize) -> crate::page::Part {
-        let name = self.wording().loose(&text::shorten(text::bare(&self.node(at).name), 40));
-        crate::page::Part::named(&self.node(at).role, name)
-    }
-
-    /// Where a link leads, or what a field is sent as. Both tend to outlast its label.
-    pub fn address(&self, at: usize) -> Option<String> {
-        let link = || {
-            let (url, here) =
-                (url::Url::parse(self.page.destination(at)?).ok()?, url::Url::parse(&self.page.url).ok()?);
-            let plain = url.origin() == here.origin() && url.query().is_none();
-            plain.then(|| ("to", url[url::Position::BeforePath..].to_owned()))
-        };
-        let field = || self.node(at).constraints.get("name").map(|name| ("sent as", name.clone()));
-        let (kind, value) = link().or_else(field)?;
-        // One with a digit in it may well be another next time.
-        let varies = |c: char| c.is_ascii_digit() || c.is_whitespace() || matches!(c, '"' | ':' | '«');
-        ((1..=60).contains(&value.len()) && !value.contains(varies)).then(|| format!("{kind} {value}"))
-    }
-
-    /// A node's neighbours and address, by which healing can know it under another name.
-    pub fn whereabouts(&self, at: usize) -> Option<String> {
-        let peers = self.peers(at);
-        let sides =
-            [("after", peers.iter().rfind(|&&other| other < at)), ("before", peers.iter().find(|&&other| other > at))];
-        let sides = sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", self.brief(*other?))));
-        let parts: Vec<String> = sides.chain(self.address(at)).collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

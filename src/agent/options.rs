@@ -1,12 +1,32 @@
 //! Carries out "select X", whether or not the step says what from.
 
-use super::{Agent, Effort, Given, Pick, fields::option_of, rank::Want};
+use super::{
+    Agent, Effort, Given, Pick, View,
+    fields::{option_of, options_of},
+    rank::Want,
+};
 use crate::{
     event::{Failure, FailureKind},
-    page::{Look, Node, text},
-    phrase::{Description, Kind, Phrase, spell},
+    page::{Flag, Look, Node, Position, text},
+    phrase::{Command, Day, Description, Kind, Phrase, Relation, Setting, best_kin, spell},
     replay::Take,
 };
+
+/// The ways in which a step can be cut into options and what they are chosen from.
+#[derive(Clone, Copy)]
+struct Readings<'a>(&'a [(Description, Description)]);
+
+impl<'a> Readings<'a> {
+    /// Those that name a field.
+    fn named(self) -> impl Iterator<Item = &'a (Description, Description)> {
+        self.0.iter().filter(|(_, from)| !from.is_empty() && !Phrase::new(&from.0).refers)
+    }
+
+    /// All the words, as one description.
+    fn whole(self) -> Description {
+        self.0.iter().find(|(_, from)| from.is_empty()).map(|(all, _)| all.clone()).unwrap_or_default()
+    }
+}
 
 impl Agent<'_> {
     pub(super) async fn choose(
@@ -15,97 +35,203 @@ impl Agent<'_> {
         readings: &[(Description, Description)],
         effort: Effort,
     ) -> Result<(), Failure> {
-        let labels = |options: &Description| -> Vec<String> {
-            let label = |item: &Description| {
-                let phrase = Phrase::new(&item.0);
-                phrase.quoted.first().cloned().unwrap_or_else(|| {
-                    if phrase.is(Kind::Option) && !phrase.words.is_empty() {
-                        spell(&phrase.words)
-                    } else {
-                        phrase.whole
-                    }
-                })
-            };
-            options.items().iter().map(label).collect()
-        };
+        let readings = Readings(readings);
+        if let Some((field, labels)) = self.chooser(take, readings, Effort::Glance).await? {
+            return self.choose_from(take, field, &labels).await;
+        }
+        // No field goes by those words, so the option must give it away.
         let page = self.look(take, Look::default()).await?;
-        let named: Vec<&(Description, Description)> =
-            readings.iter().filter(|reading| !reading.1.is_empty() && !Phrase::new(&reading.1.0).refers).collect();
-        let froms: Vec<Description> = named.iter().map(|reading| reading.1.clone()).collect();
-        let field =
-            if froms.is_empty() { None } else { self.pick(take, &froms, Want::Chooser, Effort::Glance).await.ok() };
-        let whole_or_items = |options: &Description, select: &Node| {
-            let whole = Phrase::new(&options.0).whole;
-            if select.options.iter().any(|option| text::fold(&option.label) == text::fold(&whole)) {
-                vec![whole]
-            } else {
-                labels(options)
-            }
-        };
-        let given = |labels: Vec<String>, take: &Take<'_>| {
-            labels.iter().map(|label| Given::new(label, true, &take.memory)).collect::<Vec<_>>()
-        };
-        if let Some(field) = field.filter(|field| Phrase::new(&named[field.reading].0.0).position.is_none()) {
-            let values = given(whole_or_items(&named[field.reading].0, field.node()), take);
-            return self.set(take, field, &values, true).await;
+        if let Some((at, labels)) = self.view(&page, take).select_offering(readings) {
+            let field = self.pick_node(take, page, at)?;
+            return self.choose_from(take, field, &labels).await;
         }
-        // No field is named, so the option must give it away.
-        let (last, view) = (self.context.last, self.view(&page, take));
-        let on_show = readings.iter().any(|(options, _)| {
-            view.rank(&options.items()[..options.items().len().min(1)], Want::Choice).first().is_some_and(|best| {
-                best.features.name >= 0.9
-                    && (page.nodes[best.at].is_a(Kind::Option)
-                        || page.nodes[best.at].is_toggle()
-                        || best.features.fresh > 0.0)
-            })
-        });
-        let offers = |select: usize| {
-            readings.iter().map(|reading| whole_or_items(&reading.0, &page.nodes[select])).find(|labels| {
-                !labels.is_empty() && labels.iter().all(|label| option_of(&page.nodes[select], label).is_some())
-            })
-        };
-        let mut selects: Vec<(usize, Vec<String>)> = page
-            .all(0, |node| node.is_select() && node.is_reachable())
-            .filter_map(|at| Some((at, offers(at)?)))
-            .collect();
-        if selects.iter().any(|select| Some(page.nodes[select.0].handle()) == last) {
-            selects.retain(|select| Some(page.nodes[select.0].handle()) == last);
-        }
-        if let ([(at, labels)], false) = (selects.as_slice(), on_show) {
-            let (at, values) = (*at, given(labels.clone(), take));
-            let target = self.target(take, &page, at, None, None)?;
-            return self.set(take, Pick { page, at, target, reading: 0 }, &values, true).await;
-        }
-        let whole =
-            readings.iter().find(|reading| reading.1.is_empty()).map(|reading| reading.0.clone()).unwrap_or_default();
+        let whole = readings.whole();
         for option in self.each(take, &whole, Want::Choice).await? {
-            let pick = match self.pick(take, std::slice::from_ref(&option), Want::Choice, effort).await {
-                Err(failure) if failure.kind == FailureKind::Refused && !froms.is_empty() => {
-                    let field = self.pick(take, &froms, Want::Chooser, effort).await.map_err(|_| failure)?;
-                    let values = given(labels(&named[field.reading].0), take);
-                    return self.set(take, field, &values, true).await;
+            let failure = match self.pick(take, std::slice::from_ref(&option), Want::Choice, effort).await {
+                Ok(option) => {
+                    self.take_option(take, option).await?;
+                    continue;
                 }
-                Err(failure)
-                    if failure.kind == FailureKind::Refused
-                        && let Some(field) = self.open_chooser(take).await? =>
-                {
-                    return self.set(take, field, &given(labels(&whole), take), true).await;
-                }
-                other => other?,
+                Err(failure) if failure.kind == FailureKind::Refused => failure,
+                Err(failure) => return Err(failure),
             };
-            self.take_option(take, pick).await?;
+            let found = if readings.named().next().is_some() {
+                self.chooser(take, readings, effort).await?
+            } else {
+                self.open_chooser(take).await?.map(|field| (field, labels(&whole)))
+            };
+            let (field, labels) = found.ok_or(failure)?;
+            return self.choose_from(take, field, &labels).await;
         }
         Ok(())
+    }
+
+    /// Only a native list that takes several options needs telling to keep the others.
+    pub(super) async fn reselect(
+        &mut self,
+        take: &mut Take<'_>,
+        add: bool,
+        readings: &[(Description, Description)],
+        effort: Effort,
+    ) -> Result<(), Failure> {
+        match self.chooser(take, Readings(readings), Effort::Glance).await? {
+            Some((field, labels)) if field.node().is_select() && field.node().is(Flag::Multiple) => {
+                let (named, options) = (options_of(&field, &labels)?, &field.node().options);
+                let is_chosen = |option: &usize| if named.contains(option) { add } else { options[*option].selected };
+                self.select(take, &field, &(0..options.len()).filter(is_chosen).collect::<Vec<_>>()).await
+            }
+            _ if add => self.choose(take, readings, effort).await,
+            _ => self.toggle(take, Setting::Ticked(false), &Readings(readings).whole(), effort).await,
+        }
+    }
+
+    /// Takes a click on an option of a native select for choosing it, if the step names the select or has just opened it.
+    pub(super) async fn click_option(&mut self, take: &mut Take<'_>, what: &Description) -> Result<bool, Failure> {
+        let readings = Command::choosing(what);
+        let mut found = self.chooser(take, Readings(&readings), Effort::Glance).await?;
+        if found.is_none() {
+            let page = self.look(take, Look::default()).await?;
+            let offer = self.view(&page, take).select_offering(Readings(&readings));
+            if let Some((at, labels)) = offer.filter(|offer| Some(page.nodes[offer.0].handle()) == self.context.last) {
+                found = Some((self.pick_node(take, page, at)?, labels));
+            }
+        }
+        let Some((field, labels)) = found.filter(|(field, _)| field.node().is_select()) else { return Ok(false) };
+        self.choose_from(take, field, &labels).await.map(|()| true)
+    }
+
+    /// The field that one of the readings names, and the labels of that reading's options.
+    async fn chooser(
+        &mut self,
+        take: &mut Take<'_>,
+        readings: Readings<'_>,
+        effort: Effort,
+    ) -> Result<Option<(Pick, Vec<String>)>, Failure> {
+        let (options, fields): (Vec<_>, Vec<_>) = readings.named().cloned().unzip();
+        if fields.is_empty() {
+            return Ok(None);
+        }
+        let field = match self.pick(take, &fields, Want::Chooser, effort).await {
+            Err(failure)
+                if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous | FailureKind::Blocked) =>
+            {
+                return Ok(None);
+            }
+            other => other?,
+        };
+        Ok(labels_in(&options[field.reading], field.node()).map(|labels| (field, labels)))
+    }
+
+    async fn choose_from(&mut self, take: &mut Take<'_>, field: Pick, labels: &[String]) -> Result<(), Failure> {
+        let values: Vec<Given> = labels.iter().map(|label| Given::new(label, true, &take.memory)).collect();
+        self.set(take, field, &values, true).await
     }
 
     /// The widget that the last step opened or typed into.
     async fn open_chooser(&mut self, take: &mut Take<'_>) -> Result<Option<Pick>, Failure> {
         let page = self.look(take, Look::default()).await?;
         let view = self.view(&page, take);
-        let found = view
-            .recall(self.context.last)
-            .filter(|&at| page.nodes[at].role == "combobox")
-            .and_then(|at| Some((at, view.target(at, None)?)));
-        Ok(found.map(|(at, target)| Pick { page, at, target, reading: 0 }))
+        let last = view.recall(self.context.last).filter(|&at| page.nodes[at].role == "combobox");
+        let found = last.and_then(|at| Some((at, view.target(at, None)?)));
+        Ok(found.map(|(at, target)| Pick::new(page, at, target)))
     }
+}
+
+impl View<'_> {
+    /// The one native select that has the options, and their labels. An option that is on show comes before it.
+    fn select_offering(&self, readings: Readings) -> Option<(usize, Vec<String>)> {
+        if readings.0.iter().any(|(options, _)| self.is_on_show(options)) {
+            return None;
+        }
+        let selects: Vec<usize> = self.page.all(0, |node| node.is_select() && node.is_reachable()).collect();
+        // The whole of `"Large" from "Size"` would also be read as that option, without its field.
+        let is_cut = readings
+            .whole()
+            .0
+            .windows(2)
+            .any(|pair| pair[0].is_quoted() && pair[1].is_grammar() && !pair[1].is(", and"));
+        let mut offers = Vec::new();
+        for (options, from) in readings.0.iter().filter(|(_, from)| !(is_cut && from.is_empty())) {
+            let labels = |at: usize| {
+                let select = self.node(at);
+                labels_in(options, select).filter(|labels| {
+                    !labels.is_empty() && labels.iter().all(|label| option_of(select, label).is_some())
+                })
+            };
+            let offering: Vec<usize> = selects.iter().copied().filter(|&at| labels(at).is_some()).collect();
+            offers = self.selects_at(from, offering).into_iter().filter_map(|at| Some((at, labels(at)?))).collect();
+            if !offers.is_empty() {
+                break;
+            }
+        }
+        let was_last = |offer: &(usize, Vec<String>)| Some(self.node(offer.0).handle()) == self.context.last;
+        if offers.iter().any(was_last) {
+            offers.retain(was_last);
+        }
+        offers.pop().filter(|_| offers.is_empty())
+    }
+
+    /// Those of the selects that may be what `from` names, though none is called so.
+    fn selects_at(&self, from: &Description, mut selects: Vec<usize>) -> Vec<usize> {
+        let Some(reading) = from.readings().pop().filter(|_| !from.is_empty()) else { return selects };
+        let field = &reading.head;
+        // "the row" in "the row for Ana" says no more than its place does.
+        let head = (!field.is_bare() || field.position.is_some()).then_some(field);
+        if let Some(field) = head.filter(|field| !field.is(Kind::Record)) {
+            selects.retain(|&at| self.datum(at).is_some() || !self.is_labelled_otherwise(at, field));
+        }
+        for place in head.into_iter().chain(reading.places.iter().map(|place| &place.1)) {
+            let placed = self.place(Relation::Near, place, &selects);
+            let is_a_label = Some(place) == head && selects.iter().all(|&at| self.datum(at).is_none());
+            if !placed.is_empty() || !is_a_label && self.is_binding(Relation::Near, place, &selects) {
+                selects = placed.into_iter().map(|placed| placed.at).collect();
+            }
+        }
+        selects
+    }
+
+    /// Whether a select's own label says that it is not this field: "Billing town" for "the delivery town".
+    fn is_labelled_otherwise(&self, at: usize, field: &Phrase) -> bool {
+        let own = self.names(at).first().filter(|_| self.node(at).has_own_label());
+        own.is_some_and(|own| {
+            field.is_particular() || field.terms().iter().any(|term| best_kin(term, &own.terms) > 0.0)
+        })
+    }
+
+    fn is_on_show(&self, options: &Description) -> bool {
+        let first: Vec<Description> = options.items().into_iter().take(1).collect();
+        self.rank(&first, Want::Choice).first().is_some_and(|best| {
+            let node = self.node(best.at);
+            best.features.name >= 0.9 && (node.is_a(Kind::Option) || node.is_toggle() || best.features.fresh > 0.0)
+        })
+    }
+}
+
+/// The label in each item of "the "A" option and B".
+fn labels(options: &Description) -> Vec<String> {
+    let label = |item: &Description| {
+        let phrase = Phrase::new(&item.0);
+        let is_wrapped = phrase.is(Kind::Option) && !phrase.words.is_empty();
+        phrase.quoted.first().cloned().unwrap_or_else(|| if is_wrapped { spell(&phrase.words) } else { phrase.whole })
+    };
+    options.items().iter().map(label).collect()
+}
+
+/// The labels that the words mean in this field. `None` where they count the options of a widget that has yet to open.
+fn labels_in(options: &Description, field: &Node) -> Option<Vec<String>> {
+    let phrase = Phrase::new(&options.0);
+    let is_an_option = field.options.iter().any(|option| text::fold(&option.label) == text::fold(&phrase.whole));
+    if is_an_option || Day::parse(&phrase.whole).is_some() {
+        return Some(vec![phrase.whole]);
+    }
+    let Some(position) = phrase.position else { return Some(labels(options)) };
+    nth_option(field, position).filter(|_| phrase.is_bare()).map(|label| vec![label])
+}
+
+/// A prompt such as "Choose…", which has no value, is not counted.
+fn nth_option(select: &Node, position: Position) -> Option<String> {
+    let is_real =
+        |&option: &usize| !select.options[option].disabled && (option > 0 || !select.options[option].value.is_empty());
+    let real: Vec<usize> = (0..select.options.len()).filter(is_real).collect();
+    position.among(&real).map(|option| select.options[option].label.clone())
 }

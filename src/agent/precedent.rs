@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Agent;
+use super::{Agent, Pick};
 use crate::{
     event::Failure,
     page::{Action, Check, Finder, Look, Template, text},
@@ -146,10 +146,7 @@ impl Agent<'_> {
             else {
                 return Ok(false);
             };
-            match self
-                .act(take, &super::Pick { page, at, target: target.clone(), reading: 0 }, action.act.clone())
-                .await
-            {
+            match self.act(take, &Pick::new(page, at, target.clone()), action.act.clone()).await {
                 Err(failure) if failure.kind == crate::event::FailureKind::Missing => return Ok(false),
                 other => other?,
             }

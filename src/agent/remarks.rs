@@ -15,21 +15,17 @@ const MOST: usize = 3;
 impl Agent<'_> {
     /// `since` is how many actions had been abandoned before the step.
     pub(super) async fn remark(&self, take: &mut Take<'_>, since: usize, result: &Result<(), Failure>) {
-        let found = match result {
-            Ok(()) => self.decoys(take, since),
-            Err(failure) if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) => {
-                let page = take.observe(&Look::default()).await.unwrap_or_default();
-                let blamed = take.blamed.iter().filter_map(|&node| page.index_of(node));
-                let near = blamed.filter_map(|at| usability::of_control(&page, at));
-                let unnamed = usability::of_page(&page).into_iter().filter(|finding| finding.kind == Kind::Unnamed);
-                near.chain(unnamed).take(MOST).collect()
-            }
-            Err(_) => Vec::new(),
+        let kind = result.as_ref().err().map(|failure| failure.kind);
+        let is_unsure = matches!(kind, Some(FailureKind::Refused | FailureKind::Ambiguous));
+        let is_stuck = matches!(kind, Some(FailureKind::Refused | FailureKind::Missing));
+        let now = if is_unsure || is_stuck { take.observe(&Look::default()).await.ok() } else { None };
+        let found = match &now {
+            Some(page) if is_unsure => obstacles(take, page),
+            None if result.is_ok() => self.decoys(take, since),
+            _ => Vec::new(),
         };
         found.iter().for_each(|finding| take.note(finding.to_string()));
-        let stuck =
-            result.as_ref().is_err_and(|failure| matches!(failure.kind, FailureKind::Missing | FailureKind::Refused));
-        let now = if stuck { take.observe(&Look::default()).await.ok() } else { None };
+        let now = now.filter(|_| is_stuck);
         let way_out =
             now.as_ref().or(self.context.before.as_ref()).and_then(|page| Some(page.label(way_out_of_banner(page)?)));
         if let Some(control) = way_out.filter(|control| take.interruption_named(control).is_none()) {
@@ -54,6 +50,14 @@ impl Agent<'_> {
         };
         take.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
     }
+}
+
+/// What is amiss with the controls that a refusal lists, and the page's unnamed ones.
+fn obstacles(take: &Take<'_>, page: &Snapshot) -> Vec<Finding> {
+    let blamed = take.blamed.iter().filter_map(|&node| page.index_of(node));
+    let near = blamed.filter_map(|at| usability::of_control(page, at));
+    let unnamed = usability::of_page(page).into_iter().filter(|finding| finding.kind == Kind::Unnamed);
+    near.chain(unnamed).take(MOST).collect()
 }
 
 /// The control that closes a cookie banner, or a pop-up that asks for something, and agrees to the least.

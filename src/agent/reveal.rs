@@ -5,7 +5,7 @@ use crate::{
     event::{Failure, FailureKind},
     guard::{Guard, Risk},
     page::{Act, Flag, Handle, Look, Node, Position, Snapshot, text},
-    phrase::{Description, Kind, Phrase, best_kin, list, spell, terms, tokenize},
+    phrase::{Description, Kind, Phrase, best_kin, list, terms, tokenize},
     replay::Take,
 };
 
@@ -106,12 +106,12 @@ impl Agent<'_> {
                 Ok(next) => next,
                 Err(_) => {
                     take.forget(take.journal.len() - 1);
-                    self.act(take, &pick, Act::Click { head: pick.target.clone() }).await?;
+                    self.click(take, &pick).await?;
                     self.pick(take, next, Want::Press, Effort::Wait).await?
                 }
             };
         }
-        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+        self.click(take, &pick).await
     }
 
     /// Clicks a control in each record that fits, or in the first `count` of them.
@@ -142,7 +142,7 @@ impl Agent<'_> {
         }
         found.truncate(count.unwrap_or(found.len()));
         for at in found {
-            self.click(take, page.clone(), at).await?;
+            self.click_node(take, page.clone(), at).await?;
         }
         Ok(())
     }
@@ -157,14 +157,9 @@ impl Agent<'_> {
                 return Ok(());
             }
             let Some(at) = view.next_page() else { break };
-            self.click(take, page, at).await?;
+            self.click_node(take, page, at).await?;
         }
         self.take_back(take, from).await
-    }
-
-    pub(super) async fn click(&mut self, take: &mut Take<'_>, page: Snapshot, at: usize) -> Result<(), Failure> {
-        let target = self.target(take, &page, at, None, None)?;
-        self.act(take, &Pick { page, at, target: target.clone(), reading: 0 }, Act::Click { head: target }).await
     }
 
     /// Pages on to "the 7th result", and gives the words for it on that page.
@@ -175,13 +170,13 @@ impl Agent<'_> {
         else {
             return Ok(what.clone());
         };
-        let noun = terms(&spell(&[phrase.words, phrase.noun].concat()));
+        let noun = phrase.terms_with_noun();
         for _ in 0..MOST_PAGES {
             let page = self.look(take, Look::default()).await?;
             let view = self.view(&page, take);
             let shown = view.collection(0, &noun).map(|list| list.items.len()).filter(|&shown| shown < n);
             let Some((shown, at)) = shown.zip(view.next_page()) else { break };
-            self.click(take, page, at).await?;
+            self.click_node(take, page, at).await?;
             n -= shown;
         }
         let renumbered = |token: &crate::phrase::Token| match token.ordinal() {

@@ -1,6 +1,6 @@
 //! Finds where on the page a value that a step names is read.
 
-use super::{Agent, View, gesture::refused};
+use super::{Agent, View, explain::refused};
 use crate::{
     event::Failure,
     page::{Look, Node, Source, Template},

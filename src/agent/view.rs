@@ -82,26 +82,7 @@ impl<'a> View<'a> {
             } else if node.is_cell() {
                 names.extend(self.page.column_of(at).map(|heading| (heading, 0.97)));
             } else if node.is_control() {
-                names.push((self.page.text(at).replace('\n', " "), if node.is_field() { 0.85 } else { 0.97 }));
-                names.extend(self.page.lines(at).into_iter().take(3).map(|line| (line.1, 0.85)));
-                names.extend(
-                    node.options
-                        .first()
-                        .filter(|first| first.value.is_empty())
-                        .map(|first| (first.label.clone(), 0.85)),
-                );
-                let input_type = if node.role == "searchbox" { "search" } else { node.kind.as_str() };
-                if ["search", "password", "email", "date", "time", "tel", "url", "color", "file"].contains(&input_type)
-                {
-                    names.push((input_type.into(), 0.87));
-                }
-                names.extend(node.known_by_value().map(|value| (value.to_owned(), 0.8)));
-                // The words of a class name say little, and only where nothing else does.
-                let wordless = node.is_field()
-                    || node.is_toggle()
-                    || node.named_by != NamedBy::Author
-                    || !node.name.contains(char::is_alphabetic);
-                names.push((node.marks.clone(), if wordless || self.page.text(at).is_empty() { 0.85 } else { 0.6 }));
+                names.extend(self.other_names(at));
             }
             names.extend(node.aliases.iter().map(|alias| (alias.clone(), 0.93)));
             names.extend(node.aliases.iter().filter(|alias| !alias.contains(' ')).map(|alias| (unjoin(alias), 0.9)));
@@ -114,6 +95,27 @@ impl<'a> View<'a> {
             };
             names.into_iter().map(name).collect()
         })
+    }
+
+    /// What else a control may be called, and how far each can be trusted.
+    fn other_names(&self, at: usize) -> Vec<(String, f32)> {
+        const TELLING_TYPES: [&str; 9] = ["search", "password", "email", "date", "time", "tel", "url", "color", "file"];
+        let (node, shown) = (self.node(at), self.page.text(at));
+        let mut names = vec![(shown.replace('\n', " "), if node.is_field() { 0.85 } else { 0.97 })];
+        names.extend(self.page.lines(at).into_iter().take(3).map(|line| (line.1, 0.85)));
+        let prompt = node.options.first().filter(|first| first.value.is_empty());
+        names.extend(prompt.map(|prompt| (prompt.label.clone(), 0.85)));
+        let input_type = if node.role == "searchbox" { "search" } else { node.kind.as_str() };
+        names.extend(TELLING_TYPES.contains(&input_type).then(|| (input_type.into(), 0.87)));
+        names.extend(node.known_by_value().map(|value| (value.to_owned(), 0.8)));
+        let holds_a_value = node.is_field() || node.is_toggle();
+        if holds_a_value && !node.has_own_label() {
+            names.extend(self.column(at).map(|heading| (heading, 0.9)));
+        }
+        // The words of a class name say little, and only where nothing else does.
+        let is_wordless = !node.has_own_label() || !node.name.contains(char::is_alphabetic) || shown.is_empty();
+        names.push((node.marks.clone(), if holds_a_value || is_wordless { 0.85 } else { 0.6 }));
+        names
     }
 
     /// The heading or caption that a container starts with.

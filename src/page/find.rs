@@ -1,6 +1,6 @@
 //! Finds the nodes that a target names.
 
-use super::{Flag, Memory, Node, Part, Pattern, Position, Snapshot, Target, Template, text};
+use super::{Flag, Memory, Node, Part, Pattern, Snapshot, Target, Template, text};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Finder<'a> {
@@ -73,8 +73,7 @@ impl<'a> Finder<'a> {
             found = page.nearest(&found, &near.pattern(self.memory)?);
         }
         Ok(match part.position {
-            Some(Position::Nth(n)) => found.get(n - 1).copied().into_iter().collect(),
-            Some(Position::Last) => found.pop().into_iter().collect(),
+            Some(position) => position.among(&found).into_iter().collect(),
             None => found,
         })
     }

@@ -32,12 +32,15 @@ pub(crate) fn read(source: &str) -> Result<Snapshot, String> {
             ..Node::default()
         };
         use Flag::*;
-        for flag in [Hidden, Checked, Disabled, Selected, Collapsed, Required, Focused, Struck, Submit, Inert, Modal] {
+        let flags =
+            [Hidden, Checked, Disabled, Selected, Collapsed, Required, Focused, Struck, Submit, Inert, Modal, Multiple];
+        for flag in flags {
             node.set(flag, field(6).is_some_and(|flags| flags.contains(&format!("{flag:?}").to_lowercase())));
         }
         if node.is_select() {
             let labels = node.value.take().unwrap_or_default();
             node.options = labels.split('|').map(|label| Choice { label: label.into(), ..Choice::default() }).collect();
+            node.options[0].selected = true;
             node.value = Some(node.options[0].label.clone());
         }
         let reads_name = node.is_pressable() || matches!(node.role.as_str(), "heading" | "columnheader");

@@ -147,10 +147,13 @@ impl Node {
 
     /// What a text field holds, if it has no label to be known by.
     pub fn known_by_value(&self) -> Option<&str> {
-        let unlabelled = self.name.is_empty() || self.named_by != NamedBy::Author;
-        self.value
-            .as_deref()
-            .filter(|value| unlabelled && self.is_editable() && self.kind != "password" && !value.is_empty())
+        let may_show = !self.has_own_label() && self.is_editable() && self.kind != "password";
+        self.value.as_deref().filter(|value| may_show && !value.is_empty())
+    }
+
+    /// Whether the page's author named it, where other names are taken from what is near it.
+    pub fn has_own_label(&self) -> bool {
+        !self.name.is_empty() && self.named_by == NamedBy::Author
     }
 
     pub fn is_select(&self) -> bool {

@@ -37,6 +37,15 @@ pub(crate) enum Position {
     Last,
 }
 
+impl Position {
+    pub fn among(self, items: &[usize]) -> Option<usize> {
+        match self {
+            Self::Nth(n) => items.get(n - 1).copied(),
+            Self::Last => items.last().copied(),
+        }
+    }
+}
+
 impl Part {
     pub fn of(role: &str) -> Self {
         Self { role: role.into(), ..Self::default() }

@@ -1,6 +1,6 @@
 //! Takes a claim apart into what it is about, what it says of that, and whether it denies it.
 
-use super::{Command, Kind, Mention, Phrase, Token, list, mentions, sentence::actor, tokenize, trim};
+use super::{Kind, Mention, Phrase, Token, Verb, actor::actor, list, mentions, tokenize, trim};
 use crate::suite::StepKind;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -340,7 +340,7 @@ fn second_claim(left: &[Token], right: &[Token]) -> Option<Vec<Token>> {
         words.windows(2).position(|pair| pair[0].count().is_some() && pair[1].is_word() && !pair[1].is_grammar())
     };
     let is_done = |token: &Token| token.is_word() && token.low.ends_with("ed");
-    let lead = if has_verb(right) && (list("personal").has(first) || Command::verb(right).is_none()) {
+    let lead = if has_verb(right) && (list("personal").has(first) || Verb::of(right).is_none()) {
         // `"A" is ticked and "B" is not`
         if let [claim @ .., last] = right
             && last.is("not too")

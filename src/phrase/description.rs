@@ -1,6 +1,6 @@
 //! The words that say which thing on a page is meant.
 
-use super::{Class, Token, list, respell, spell, terms, trim};
+use super::{Class, Token, items, list, respell, spell, terms, trim};
 use crate::page::Position;
 
 /// What a noun says a thing is.
@@ -91,6 +91,8 @@ pub(crate) struct Phrase {
     pub whole: String,
     /// It points back: "it", "that row".
     pub refers: bool,
+    /// It starts with an article, as a name does not.
+    pub has_article: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,65 +118,42 @@ impl Phrase {
         let tokens = trim(tokens, |token| token.class == Class::Punctuation && !token.is("( )"));
         let refers = tokens.first().is_some_and(|first| first.is("it its that this them those these same"));
         let has_more = tokens.len() > 1;
-        let tokens = &tokens[tokens.iter().take_while(|token| has_more && list("article").has(token)).count()..];
-        let mut phrase = Self { whole: spell(tokens), refers, ..Self::default() };
-        let mut runs: Vec<Vec<Token>> = vec![Vec::new()];
-        let mut at = 0;
-        while let Some(token) = tokens.get(at) {
-            let naming = list("naming").starts(&tokens[at..]).filter(|length| at + length < tokens.len());
-            let skipped = naming.or_else(|| list("relative").starts(&tokens[at..]));
-            let of_record = list("kind.record").starts(&tokens[at + 1..]).is_some();
-            let position = token
-                .ordinal()
-                .map(Position::Nth)
-                .or((token.is("last final bottommost") || token.is("bottom") && of_record).then_some(Position::Last))
-                .or((token.is("topmost") || token.is("top") && of_record).then_some(Position::Nth(1)));
-            let is_pronoun = list("pronoun").has(token) && !token.is_capitalised();
-            let is_article = at > 0 && token.is("the a an");
-            if token.is_quoted() {
-                phrase.quoted.push(token.text.clone());
-                runs.push(Vec::new());
-            } else if skipped.is_some() {
-                runs.push(Vec::new());
-            } else if position.is_some() && at == 0 && has_more && !token.is_capitalised() {
-                phrase.position = position;
-            } else if token.is_word() && !is_pronoun && !is_article {
-                runs.last_mut().into_iter().for_each(|run| run.push(token.clone()));
-            }
-            at += skipped.unwrap_or(1);
+        let articles = tokens.iter().take_while(|token| has_more && list("article").has(token)).count();
+        let tokens = &tokens[articles..];
+        let mut phrase = Self { whole: spell(tokens), refers, has_article: articles > 0, ..Self::default() };
+        if let Some((noun, number)) = numbered_record(tokens) {
+            let position = Some(Position::Nth(number));
+            return Self { kinds: vec![Kind::Record], noun: vec![noun.clone()], position, ..phrase };
         }
-        // The noun ends the phrase, or comes just before its name.
+        phrase.position = position(tokens).filter(|_| has_more);
+        let tokens = &tokens[usize::from(phrase.position.is_some())..];
+        phrase.quoted = tokens.iter().filter(|token| token.is_quoted()).map(|token| token.text.clone()).collect();
+        phrase.take_noun(runs(tokens));
+        phrase
+    }
+
+    /// Parts the noun from the other words. It ends the phrase, or comes just before the name.
+    fn take_noun(&mut self, mut runs: Vec<Vec<Token>>) {
         for run in runs.iter_mut().rev() {
             let (kinds, length) = Kind::ending(run);
-            if phrase.kinds.is_empty() && length > 0 {
-                phrase.kinds = kinds;
-                phrase.noun = run.split_off(run.len() - length);
+            if length > 0 {
+                (self.kinds, self.noun) = (kinds, run.split_off(run.len() - length));
+                break;
             }
         }
-        phrase.words = runs.concat();
-        // "row 2"
-        if let [noun, number] = tokens
-            && noun.is("row line")
-            && let Some(n @ 1..) = number.count()
-        {
-            return Self {
-                kinds: vec![Kind::Record],
-                noun: vec![noun.clone()],
-                position: Some(Position::Nth(n)),
-                words: Vec::new(),
-                ..phrase
-            };
-        }
+        self.words = runs.concat();
         // "tab 2", "button ONE"
-
-        if let (true, [first, rest @ ..]) = (phrase.kinds.is_empty(), phrase.words.as_slice())
-            && rest.first().is_some_and(|next| next.is_literal() || next.is_capitalised())
-            && let (kinds, 1) = Kind::ending(std::slice::from_ref(first))
+        if self.kinds.is_empty()
+            && self.words.get(1).is_some_and(|name| name.is_literal() || name.is_capitalised())
+            && let (kinds, 1) = Kind::ending(&self.words[..1])
         {
-            phrase.kinds = kinds;
-            phrase.noun = vec![phrase.words.remove(0)];
+            (self.kinds, self.noun) = (kinds, vec![self.words.remove(0)]);
         }
-        phrase
+    }
+
+    /// The terms of its unquoted words and its noun.
+    pub fn terms_with_noun(&self) -> Vec<String> {
+        terms(&spell(&[self.words.as_slice(), &self.noun].concat()))
     }
 
     /// The terms of its unquoted words.
@@ -213,6 +192,46 @@ impl Phrase {
     }
 }
 
+/// "row 2", "row number 2"
+fn numbered_record(tokens: &[Token]) -> Option<(&Token, usize)> {
+    let (noun, rest) = tokens.split_first().filter(|(noun, _)| noun.is("row line"))?;
+    let [number] = trim(rest, |token| token.is("number")) else { return None };
+    Some((noun, number.count().filter(|&number| number > 0)?))
+}
+
+/// The position that the first token gives. In "First name" it gives none.
+fn position(tokens: &[Token]) -> Option<Position> {
+    let (first, rest) = tokens.split_first().filter(|(first, _)| !first.is_capitalised())?;
+    let of_record = list("kind.record").starts(rest).is_some();
+    if first.is("last final bottommost") || first.is("bottom") && of_record {
+        Some(Position::Last)
+    } else if first.is("topmost") || first.is("top") && of_record {
+        Some(Position::Nth(1))
+    } else {
+        first.ordinal().map(Position::Nth)
+    }
+}
+
+/// The runs of plain words between quotations and links such as "labelled".
+fn runs(tokens: &[Token]) -> Vec<Vec<Token>> {
+    let (mut runs, mut run) = (Vec::new(), Vec::new());
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        let naming = list("naming").starts(&tokens[at..]).filter(|length| at + length < tokens.len());
+        let link = naming.or_else(|| list("relative").starts(&tokens[at..]));
+        let is_pronoun = list("pronoun").has(token) && !token.is_capitalised();
+        let is_article = at > 0 && token.is("the a an");
+        if token.is_quoted() || link.is_some() {
+            runs.push(std::mem::take(&mut run));
+        } else if token.is_word() && !is_pronoun && !is_article {
+            run.push(token.clone());
+        }
+        at += link.unwrap_or(1);
+    }
+    runs.push(run);
+    runs
+}
+
 impl Description {
     pub fn new(tokens: &[Token]) -> Self {
         let trailing = |token: &Token| {
@@ -229,12 +248,7 @@ impl Description {
 
     /// Exactly this label.
     pub fn label(text: &str) -> Self {
-        Self(vec![Token {
-            text: text.into(),
-            low: text.to_lowercase(),
-            stem: text.to_lowercase(),
-            class: Class::Quoted,
-        }])
+        Self(vec![Token::new(text, Class::Quoted)])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -245,8 +259,67 @@ impl Description {
         respell(&self.0)
     }
 
+    pub fn has_quotation(&self) -> bool {
+        self.0.iter().any(Token::is_quoted)
+    }
+
+    /// "A, B and C" as three descriptions. A closing noun, as in "the A and B boxes", stays with the last.
+    pub fn items(&self) -> Vec<Self> {
+        items(&self.0).into_iter().map(Self::new).collect()
+    }
+
+    /// The same, with what they share said for each: the place in `"A" and "B" in the list`, and the thing in
+    /// `the boxes next to "A" and "B"`.
+    pub fn each(&self) -> Vec<Self> {
+        let items = items(&self.0);
+        let (Some(first), Some(last)) = (items.first(), items.last()) else { return Vec::new() };
+        // `in the row with "A" and "B"` is one row.
+        if first[1..].iter().any(|token| token.is("row card line")) && !cuts(first).is_empty() && cuts(last).is_empty()
+        {
+            return vec![self.clone()];
+        }
+        let place = cuts(last).first().map_or(&[][..], |cut| &last[cut.0..]);
+        let thing = cuts(first).last().map_or(&[][..], |cut| &first[..cut.1]);
+        let whole = |item: &&[Token]| match cuts(item)[..] {
+            [] if place.is_empty() => Self::new(&[thing, item].concat()),
+            [] => Self::new(&[item, place].concat()),
+            _ => Self::new(item),
+        };
+        items.iter().map(whole).collect()
+    }
+
     /// From the one that takes most as the thing's name, to the one that takes least.
     pub fn readings(&self) -> Vec<Reading> {
+        let mut readings = self.readings_by_preposition();
+        readings.extend(self.reading_by_owner());
+        // `the row for "Tea"` is known by "Tea".
+        if let [Reading { head, places }] = &readings[readings.len() - 1..]
+            && let [(_, name), places @ ..] = &places[..]
+            && head.is_bare()
+            && head.is(Kind::Record)
+            && head.position.is_none()
+        {
+            readings.insert(0, Reading { head: head.clone().joined(name.clone()), places: places.to_vec() });
+        }
+        readings
+    }
+
+    /// "Ana's Edit link" as "the Edit link next to Ana".
+    fn reading_by_owner(&self) -> Option<Reading> {
+        let name = cuts(&self.0).first().map_or(self.0.len(), |cut| cut.0);
+        let has_own_deed =
+            |pair: &[Token]| pair[0].is_quoted() && (pair[1].is("edit") || list("destroying").has(&pair[1]));
+        let owner = self.0[..name]
+            .windows(2)
+            .position(|pair| pair[0].owns || has_own_deed(pair) && pair[0].text.chars().count() > 1)?;
+        let (owner, thing) = self.0.split_at(owner + 1);
+        let mut reading = Self::new(thing).readings_by_preposition().pop()?;
+        let owner = Phrase::new(owner);
+        reading.places.insert(0, (if owner.kinds.is_empty() { Relation::Near } else { Relation::In }, owner));
+        Some(reading)
+    }
+
+    fn readings_by_preposition(&self) -> Vec<Reading> {
         let tokens = self.0.as_slice();
         let cuts = cuts(tokens);
         let mut readings = Vec::new();

@@ -1,21 +1,21 @@
 //! Reads a sentence as actions, goals and claims. Pure: its vocabulary is in the `.txt` files here.
 
+mod actor;
 mod claim;
 mod command;
 mod day;
 mod description;
 mod goal;
-mod idiom;
 mod sentence;
 mod token;
 mod vocabulary;
+mod voice;
 
 pub(crate) use claim::Claim;
-pub(crate) use command::{Command, Gesture, Value, reply};
+pub(crate) use command::{Command, Entering, Gesture, Setting, Value, Verb, idiom::being_there, qualifiers, reply};
 pub(crate) use day::{Day, month};
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{Deed, Goal, Mention, mentions};
-pub(crate) use idiom::{Entering, being_there};
-pub(crate) use sentence::{Clause, parse, parse_whole};
+pub(crate) use sentence::{Clause, parse, parse_whole, parse_with_list};
 pub(crate) use token::{Class, Token, items, respell, spell, tokenize, trim};
 pub(crate) use vocabulary::{best_kin, kinship, list, opposed, terms};

@@ -1,7 +1,16 @@
-//! Cuts a step into clauses, and tells those that act from those that claim.
+//! Cuts a step into clauses.
 
-use super::{Command, Goal, Token, idiom, list, tokenize, trim};
+use super::{
+    Command, Description, Goal, Kind, Token, Verb,
+    actor::actor,
+    command::idiom,
+    items, list, tokenize,
+    voice::{act, clause, has_copula},
+};
 use crate::suite::StepKind;
+
+/// The most times that a step can ask for one gesture.
+const MOST_REPEATS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Clause {
@@ -15,21 +24,22 @@ pub(crate) enum Clause {
 
 /// The clauses of a step, of which there is one at least.
 pub(crate) fn parse(text: &str, kind: StepKind) -> Vec<Clause> {
-    let tokens = tokenize(text);
+    let tokens = in_sequence(tokenize(text));
     let mut clauses: Vec<Clause> = Vec::new();
     let mut rest = tokens.as_slice();
     loop {
-        let whole = clause(rest, kind);
         // A claim's own "and" is for the claim to read.
-        let cut = next_clause(rest).filter(|_| matches!(whole, Clause::Act { .. }));
+        let cut = next_clause(rest).filter(|&(end, _)| {
+            let acts = |tokens: &[Token]| matches!(clause(tokens, kind), Clause::Act { .. });
+            acts(rest) || acts(&rest[..end]) && kind == StepKind::Action
+        });
         let Some((end, start)) = cut else {
-            clauses.push(whole);
+            clauses.extend(spelt_out(rest, kind));
             return clauses;
         };
-        let first = clause(&rest[..end], kind);
-        if !matches!(&first, Clause::Act { goal, .. } if idiom::only_looks(&goal.tokens)) {
-            clauses.push(first);
-        }
+        let only_looks =
+            |clause: &Clause| matches!(clause, Clause::Act { goal, .. } if idiom::only_looks(&goal.tokens));
+        clauses.extend(spelt_out(&rest[..end], kind).into_iter().filter(|clause| !only_looks(clause)));
         rest = &rest[start..];
     }
 }
@@ -39,8 +49,81 @@ pub(crate) fn parse_whole(text: &str, kind: StepKind) -> Clause {
     clause(&tokenize(text), kind)
 }
 
+/// "X followed by Enter" as "X and press Enter".
+fn in_sequence(mut tokens: Vec<Token>) -> Vec<Token> {
+    let acts = (0..tokens.len()).any(|at| matches!(Verb::of(&tokens[at..]), Some(Verb::Click | Verb::Type)) && at < 4);
+    let follows = |pair: &[Token]| pair[0].is("followed") && pair[1].is("by");
+    while let Some(at) = tokens.windows(2).position(follows).filter(|&at| acts && at > 2) {
+        tokens.splice(at..at + 2, tokenize("and press"));
+    }
+    tokens
+}
+
+/// The step with the cells of a table in place of "the following" or "these options", if it then says what to click,
+/// tick or choose.
+pub(crate) fn parse_with_list(text: &str, kind: StepKind, cells: &[String]) -> Option<Clause> {
+    let tokens = tokenize(text);
+    let start = tokens.iter().position(|token| token.is("following these"))?;
+    let end = start + 1 + tokens[start + 1..].iter().take_while(|token| token.is_word() && !token.is_grammar()).count();
+    let quoted: Vec<Vec<Token>> = cells.iter().map(|cell| Description::label(cell).0).collect();
+    let listed = quoted.join(&tokenize("and")[0]);
+    let clause = clause(&[&tokens[..start], &listed, &tokens[end..]].concat(), kind);
+    matches!(clause, Clause::Act { command: Some(Command::Point(..) | Command::Toggle(..) | Command::Choose(_)), .. })
+        .then_some(clause)
+}
+
+/// One clause for each gesture that these words stand for.
+fn spelt_out(tokens: &[Token], kind: StepKind) -> Vec<Clause> {
+    if let Some((once, times)) = repeated(tokens)
+        && let clause = clause(&once, kind)
+        && matches!(&clause, Clause::Act { command: Some(command), .. } if command.is_repeatable())
+    {
+        return vec![clause; times];
+    }
+    let clause = clause(tokens, kind);
+    let parts = if let Clause::Act { goal, .. } = &clause { sharing_a_verb(&goal.tokens) } else { None };
+    parts.unwrap_or_else(|| vec![clause])
+}
+
+/// The clause without its "twice" or "3 times", and that number.
+fn repeated(tokens: &[Token]) -> Option<(Vec<Token>, usize)> {
+    (1..tokens.len()).find_map(|at| {
+        let (times, length) = match &tokens[at..] {
+            [word, ..] if word.is("twice") => (2, 1),
+            [word, ..] if word.is("thrice") => (3, 1),
+            [number, word, ..] if word.is("times") => (number.count()?, 2),
+            [number, more, word, ..] if more.is("more") && word.is("times") => (number.count()?, 3),
+            _ => return None,
+        };
+        let rest = &tokens[at + length..];
+        let rest = &rest[list("in-a-row").starts(rest).unwrap_or(0)..];
+        (1..=MOST_REPEATS).contains(&times).then(|| ([&tokens[..at], rest].concat(), times))
+    })
+}
+
+/// `type "Ada" into Name and "Ely" into Town` as two clauses.
+fn sharing_a_verb(tokens: &[Token]) -> Option<Vec<Clause>> {
+    let (verb, length) = Verb::starting(tokens)?;
+    let links = match verb {
+        Verb::Type => "in into as for",
+        Verb::Choose => "from in as for",
+        Verb::Fill if tokens[0].stem == "fill" => "with as",
+        _ => return None,
+    };
+    let is_whole = |item: &&[Token]| {
+        let has_value = item.iter().any(|token| token.is_quoted() || token.is_literal() || token.is_capitalised());
+        let is_linked = item.len() > 2 && item[1..item.len() - 1].iter().any(|token| token.is(links));
+        // `the town "Ely"`
+        let is_introduced = matches!(item, [.., noun, value] if list("field").has(noun) && value.is_quoted());
+        has_value && is_linked || is_introduced && ["enter", "type"].contains(&tokens[0].stem.as_str())
+    };
+    let items = items(&tokens[length..]);
+    let clauses = items.iter().map(|item| act(&[&tokens[..length], item].concat(), false));
+    (items.len() > 1 && items.iter().all(is_whole)).then(|| clauses.collect())
+}
+
 pub(super) fn is_verb(tokens: &[Token]) -> bool {
-    let deeds = [
+    const DEEDS: [&str; 8] = [
         "deed.sign-out",
         "deed.search",
         "deed.create",
@@ -50,211 +133,54 @@ pub(super) fn is_verb(tokens: &[Token]) -> bool {
         "deed.other",
         "deed.done",
     ];
-    Command::verb(tokens).is_some() || deeds.iter().any(|name| list(name).starts(tokens).is_some())
+    Verb::of(tokens).is_some() || DEEDS.iter().any(|name| list(name).starts(tokens).is_some())
 }
 
 /// Where the first clause ends and the second starts.
 fn next_clause(tokens: &[Token]) -> Option<(usize, usize)> {
     let joins = |token: &Token| token.is("and then , . ; but");
-    (fronted(tokens).map_or(2, |comma| comma + 2)..tokens.len()).filter(|&at| joins(&tokens[at])).find_map(|end| {
-        let start = end + tokens[end..].iter().take_while(|token| joins(token) || token.is("also finally")).count();
-        let rest = &tokens[start..];
-        let first = rest.first()?;
-        let new_sentence = tokens[end..start].iter().any(|token| token.is(". then ;"));
-        let doubles_as_noun = first.is("label tag note order book file record report post set title copy log start view access new display draft key input")
-            && !rest.get(1).is_some_and(|next| list("article").has(next) || next.is("it them"));
-        // "…, confirming with X" says how, and is no second deed.
-        let says_how = first.low.ends_with("ing") && !tokens[..end].iter().any(|token| token.is("am is are"));
-        let verb = is_verb(rest) && !says_how && (new_sentence || !first.is_capitalised() && !doubles_as_noun);
-        let pastes = first.stem == "past" && tokens[..end].iter().any(|token| token.stem == "copi");
-        let finds = end == 2 && tokens[1].is("find finds locate locates");
-        let drops = tokens[end - 1].stem == "drag" || first.stem == "drop" || pastes || finds;
-        (list("personal").has(first) && rest.len() > 1 || verb && !drops || first.is("see sees verify")).then_some((end, start))
+    let from = fronted(tokens).unwrap_or(0) + 2;
+    (from..tokens.len()).filter(|&at| joins(&tokens[at])).find_map(|end| {
+        let (before, after) = tokens.split_at(end);
+        let (joint, rest) =
+            after.split_at(after.iter().take_while(|token| joins(token) || token.is("also finally")).count());
+        let is_new_sentence = joint.iter().any(|token| token.is(". then ;"));
+        starts_clause(before, rest, is_new_sentence).then_some((end, end + joint.len()))
     })
 }
 
-/// The comma in "In the sidebar, I click …".
-fn fronted(tokens: &[Token]) -> Option<usize> {
-    tokens.iter().position(|token| token.is(",")).filter(|_| tokens[0].is("in on under within from inside for"))
+/// Whether `rest` is a clause of its own, and not more of the list or label that `before` ends in.
+fn starts_clause(before: &[Token], rest: &[Token], is_new_sentence: bool) -> bool {
+    let [first, after @ ..] = rest else { return false };
+    let has_subject = list("personal").has(first) && !after.is_empty()
+        || list("article").has(first) && actor(rest, StepKind::Outcome).is_some();
+    let states = first.is("the") && has_copula(rest) && !before.iter().any(|token| token.is("where whose that which"));
+    let has_object = after.first().is_some_and(|next| list("article").has(next) || next.is("it them"));
+    let is_a_plural =
+        before.first().is_some_and(|subject| subject.is("i we")) && first.low == format!("{}s", first.stem);
+    let may_be_a_noun = first.is_capitalised() || is_a_plural || list("noun-or-verb").has(first) && !has_object;
+    let is_an_order = is_verb(rest) && (is_new_sentence || !may_be_a_noun) && !continues_the_deed(before, first);
+    let declines = first.is("do does did") && after.first().is_some_and(|next| next.is("not"));
+    has_subject || states || is_an_order || declines || first.is("see sees verify should")
 }
 
-/// How many tokens the person who acts takes up.
-pub(super) fn actor(tokens: &[Token], kind: StepKind) -> Option<usize> {
-    let first = tokens.first()?;
-    if list("personal").has(first) {
-        return Some(1);
-    }
-    let from = usize::from(list("article").has(first));
-    let acts = |at: usize| {
-        tokens.get(at).is_some_and(|next| {
-            list("auxiliary").has(next)
-                || list("modal").has(next)
-                || list("adverb").has(next)
-                || next.is_word() && (next.low.ends_with('s') || next.low.ends_with("ed") || is_verb(&tokens[at..]))
-        })
-    };
-    let by_role = (from..tokens.len().min(from + 3))
-        .take_while(|&at| at == from || !is_verb(&tokens[from..]) || from > 0)
-        .find_map(|at| {
-            let end = at + list("actor").starts(&tokens[at..])?;
-            let named = tokens.get(end).is_some_and(|next| next.is_quoted() || next.is_capitalised());
-            Some(end + usize::from(named)).filter(|&end| acts(end))
-        });
-    let name = tokens.iter().take_while(|token| token.is_capitalised()).count();
-    // "Mark clicks" has a person in it, and "Mark all as read" has none.
-    let conjugated = tokens.get(name).is_some_and(|next| {
-        next.is("has is had was")
-            || next.low.ends_with('s') && is_verb(&tokens[name..]) && name == 1 && tokens.len() > 2
-    });
-    let by_name = (from == 0
-        && name > 0
-        && acts(name)
-        && (!is_verb(tokens) || conjugated)
-        && !first.is("there no all every each none only nothing it"))
-    .then_some(name);
-    // Under Given and When, whoever comes before a verb is taken to act.
-    let does = |at: usize| {
-        let (word, next) = (&tokens[at], &tokens[at + 1..]);
-        let states = list("display").has(word) || list("copula").has(word) || word.is_grammar();
-        match next.first() {
-            Some(verb) if word.is("is are was") => verb.low.ends_with("ing") && is_verb(next),
-            Some(verb) if word.is("has had have") => {
-                !verb.low.ends_with('s')
-                    && !verb.is_capitalised()
-                    && is_verb(next)
-                    && next.len() > 1
-                    && (verb.low.ends_with("ed") || verb.is("gone chosen"))
-            }
-            _ => word.is_word() && word.low.ends_with('s') && !states && is_verb(&tokens[at..]),
-        }
-    };
-    // A verb that no list knows is the word before the object.
-    let does_something = |at: usize| {
-        let object =
-            tokens.get(at + 1).is_some_and(|next| next.is_quoted() || list("article").has(next) || next.is("it them"));
-        let word = &tokens[at];
-        kind == StepKind::Action
-            && object
-            && word.is_word()
-            && word.low.ends_with('s')
-            && !word.is_grammar()
-            && !list("display").has(word)
-            && !list("copula").has(word)
-    };
-    let by_verb = || {
-        let mut places =
-            (2..tokens.len().min(5)).take_while(|&at| tokens[at - 1].is_word() && !tokens[at - 1].is_grammar());
-        places.find(|&at| from > 0 && kind != StepKind::Outcome && (does(at) || does_something(at)))
-    };
-    // Only a person sees, or is told.
-    let by_sight = || {
-        let end = (2..tokens.len().min(5)).find(|&at| tokens[at].is("sees see is was should can does cannot"))?;
-        let verb =
-            tokens[end..].iter().find(|word| !word.is("is was be should can does cannot not no longer still"))?;
-        (from > 0 && verb.is("sees see told warned")).then_some(end)
-    };
-    by_role.or(by_name).or_else(by_verb).or_else(by_sight)
+/// Whether a second verb is part of the first one's gesture: "drag and drop", "…, confirming with X".
+fn continues_the_deed(before: &[Token], verb: &Token) -> bool {
+    let says_how = verb.low.ends_with("ing") && !before.iter().any(|token| token.is("am is are"));
+    let drops = verb.stem == "drop" || before.last().is_some_and(|last| last.stem == "drag");
+    let pastes = verb.stem == "past" && before.iter().any(|token| token.stem == "copi");
+    let only_finds = matches!(before, [_, find] if find.is("find finds locate locates"));
+    says_how || drops || pastes || only_finds
 }
 
-fn clause(tokens: &[Token], kind: StepKind) -> Clause {
-    let claim = || Clause::Claim(tokens.to_vec());
-    let opening = tokens.iter().take_while(|token| list("adverb").has(token) || token.is(", and")).count();
-    let sentence = &tokens[opening..];
-    if let Some(comma) = fronted(sentence) {
-        return clause(&[trim(&sentence[comma + 1..], |token| token.is(".")), &sentence[..comma]].concat(), kind);
-    }
-    let subject = actor(sentence, kind);
-    let mut rest = &sentence[subject.unwrap_or(0)..];
-    if subject.is_none() {
-        let starts_like_a_noun = rest.first().is_none_or(|first| {
-            !first.is_word()
-                || first.is_grammar()
-                || first.is_literal()
-                || first.count().is_some()
-                || list("negator").has(first)
-                || first.is("all every each only exactly both")
-        });
-        let has_own_verb = rest
-            .iter()
-            .take_while(|token| !token.is("that which who where when until if"))
-            .any(|token| token.is("is are should must shall was were"));
-        if starts_like_a_noun || has_own_verb && !is_verb(rest) || kind == StepKind::Outcome && has_own_verb {
-            return passive(sentence, kind).unwrap_or_else(claim);
-        }
-    }
-    let mut helpers: Vec<&Token> = Vec::new();
-    let mut tentative = false;
-    while let Some(first) = rest.first() {
-        let attempt = list("attempt").starts(rest).filter(|&length| {
-            first.stem != "go"
-                || is_verb(&rest[length..]) && rest.get(length + 1).is_some_and(|next| list("article").has(next))
-        });
-        let length = attempt.or_else(|| list("intend").starts(rest).filter(|&length| is_verb(&rest[length..])));
-        tentative |= attempt.is_some() && first.stem != "go";
-        let types = ["start", "begin"].contains(&first.stem.as_str())
-            && rest.get(1).is_some_and(|next| next.is("typing entering"));
-        let length = length.or(types.then_some(1));
-        let manner = first.low.ends_with("ly") && rest.len() > 1 && !is_verb(rest);
-        match length {
-            Some(length) => rest = &rest[length..],
-            None if rest.len() > 1
-                && (list("auxiliary").has(first)
-                    || list("modal").has(first)
-                    || list("adverb").has(first)
-                    || manner) =>
-            {
-                helpers.push(first);
-                rest = &rest[1..];
-            }
-            None => break,
-        }
-    }
-    let Some(verb) = rest.first() else { return claim() };
-    let helped = |words: &str| helpers.iter().any(|helper| helper.is(words));
-    let participle = verb.is_word() && (verb.low.ends_with("ed") || is_verb(rest) && !verb.is_literal());
-    let signs = ["deed.sign-in", "deed.sign-out"].iter().any(|name| list(name).starts(rest).is_some());
-    let waits_for = verb.stem == "wait"
-        && rest.iter().any(|token| token.is_quoted() || token.is("until") && rest.iter().all(|word| !word.is("page")));
-    let claims = helpers.iter().any(|helper| list("modal").has(helper))
-        || list("negator").has(verb)
-        || list("assert").starts(rest).is_some()
-        || list("perceive").starts(rest).is_some() && list("deed.delete").starts(rest).is_none() && (verb.stem != "send" && verb.stem != "take" && verb.stem != "return" && verb.stem != "ask" && verb.stem != "show" || helped("am is are was were"))
-        || helped("am is are was were been") && !verb.low.ends_with("ing") && !(signs && kind != StepKind::Outcome)
-        || helped("have has had") && !participle && !verb.low.ends_with("ing")
-        || waits_for
-        // Taking a claim for an action would leave it unchecked, so under Then only a plain act is one.
-        || kind == StepKind::Outcome && (helpers.iter().any(|helper| list("auxiliary").has(helper)) || !is_gesture(rest, subject.is_none_or(|_| list("personal").has(&sentence[0]) || list("article").has(&sentence[0]))));
-    if claims {
-        return claim();
-    }
-    let plain = idiom::without_instrument(rest);
-    let rest = plain.as_deref().unwrap_or(rest);
-    let goal = Goal::parse(rest, tentative || helped("am is are") && verb.low.ends_with("ing"));
-    Clause::Act { command: Command::parse(rest), goal }
-}
-
-fn is_gesture(tokens: &[Token], surely_a_person: bool) -> bool {
-    let plain = Command::verb(tokens).is_some_and(|verb| !matches!(verb.0, "verb.find"));
-    let deed = ["deed.sign-out", "deed.delete", "deed.save", "deed.search"]
-        .iter()
-        .any(|name| list(name).starts(tokens).is_some());
-    let clicks = list("verb.click").starts(tokens).is_some();
-    clicks || surely_a_person && (plain || deed)
-}
-
-/// `"Save" is clicked`, `"x" is typed into Name`, as the same sentence in the active voice.
-fn passive(tokens: &[Token], kind: StepKind) -> Option<Clause> {
-    let helper = tokens.iter().position(|token| token.is("is are was were has have gets"))?;
-    let verb =
-        helper + tokens[helper..].iter().take_while(|token| list("auxiliary").has(token) || token.is("gets")).count();
-    let word = tokens.get(verb).filter(|word| word.low.ends_with("ed") || word.is("chosen set hit"))?;
-    let gesture = word.is("clicked pressed tapped typed entered filled uploaded");
-    if !(kind == StepKind::Action && is_verb(&tokens[verb..]) || kind == StepKind::Context && gesture) {
-        return None;
-    }
-    let particle = usize::from(word.stem == "fill" && tokens.get(verb + 1).is_some_and(|next| next.is("in out")));
-    let active = [&tokens[verb..=verb + particle], &tokens[..helper], &tokens[verb + particle + 1..]].concat();
-    Some(Clause::Act { command: Command::parse(&active), goal: Goal::parse(&active, false) })
+/// Where the place ends in "In the sidebar, I click …", with or without the comma.
+pub(super) fn fronted(tokens: &[Token]) -> Option<usize> {
+    tokens.first().filter(|first| first.is("in on under within from inside for next beside at"))?;
+    let is_subject = |at: usize| {
+        let place = &tokens[..at];
+        list("personal").has(&tokens[at]) && (place[at - 1].is_quoted() || Kind::ending(place).1 > 0)
+    };
+    (2..tokens.len()).find(|&at| tokens[at].is(",") || is_subject(at))
 }
 
 #[cfg(test)]

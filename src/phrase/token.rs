@@ -14,6 +14,8 @@ pub(crate) struct Token {
     pub low: String,
     pub stem: String,
     pub class: Class,
+    /// It was written as a possessive: "Ana's".
+    pub owns: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,14 +69,14 @@ const IRREGULAR: &[(&str, &str)] = &[
 ];
 
 impl Token {
-    fn new(text: &str, class: Class) -> Self {
+    pub(super) fn new(text: &str, class: Class) -> Self {
         static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
         let low = text::fold(text);
         let base = IRREGULAR.iter().find(|pair| pair.0 == low).map_or(low.as_str(), |pair| pair.1);
         // The stemmer would make one word of "settings" and "set", and of "news" and "new".
         let kept = class != Class::Word || matches!(base, "settings" | "news" | "times");
         let stem = if kept { base.to_owned() } else { STEMMER.stem(base).into_owned() };
-        Self { text: text.into(), low, stem, class }
+        Self { text: text.into(), low, stem, class, owns: false }
     }
 
     pub fn is_quoted(&self) -> bool {
@@ -163,8 +165,9 @@ pub(crate) fn tokenize(sentence: &str) -> Vec<Token> {
     let mut rest = sentence.trim_start();
     while !rest.is_empty() {
         if let Some((quoted, after)) = quotation(rest) {
-            tokens.push(Token::new(&quoted, Class::Quoted));
-            rest = after.strip_prefix("'s").or(after.strip_prefix("’s")).unwrap_or(after).trim_start();
+            let owned = after.strip_prefix("'s").or(after.strip_prefix("’s"));
+            tokens.push(Token { owns: owned.is_some(), ..Token::new(&quoted, Class::Quoted) });
+            rest = owned.unwrap_or(after).trim_start();
             continue;
         }
         let length = match rest.find(|c: char| c.is_whitespace() || matches!(c, '"' | '“' | '「')) {
@@ -197,7 +200,10 @@ fn push_word(word: &str, tokens: &mut Vec<Token>) {
         (_, Some((head, "re"))) => [head, "are"],
         (_, Some((head, "ve"))) => [head, "have"],
         (_, Some((head, "ll"))) => [head, "will"],
-        (_, Some((head, "s" | ""))) => [head, ""],
+        (_, Some((head, "s" | ""))) if !head.is_empty() => {
+            return tokens.push(Token { owns: true, ..Token::new(head, Class::Word) });
+        }
+        (_, Some(("", "s" | ""))) => return,
         _ => [word, ""],
     };
     tokens.extend(parts.into_iter().filter(|part| !part.is_empty()).map(|part| Token::new(part, Class::Word)));

@@ -1,27 +1,17 @@
 //! Turns of speech that say how a gesture is made, or that make several at once.
 
-use super::{Command, Description, Kind, Phrase, Token, Value, list, spell, tokenize, trim};
-
-/// A way of getting a value into a field that is more than typing it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Entering {
-    /// "into both fields"
-    Everywhere { value: Value, count: Option<usize> },
-    /// "a town that starts with "El"": the field's own suggestion.
-    Suggestion { field: Description, start: String, end: String },
-    /// "the value of Total", or what a field holds.
-    Copy { from: Description, to: Description },
-}
+use super::{Command, Entering, Gesture, Setting, Value, Verb, around, fill, has, has_only, key, quotations, starts};
+use crate::phrase::{Description, Kind, Phrase, Token, list, mentions, sentence::is_verb, spell, tokenize, trim};
 
 /// "use the search box to enter X" as "enter X in the search box".
-pub(super) fn without_instrument(tokens: &[Token]) -> Option<Vec<Token>> {
+pub(crate) fn without_instrument(tokens: &[Token]) -> Option<Vec<Token>> {
     tokens.first().filter(|verb| verb.stem == "use")?;
-    let to = (2..tokens.len()).find(|&at| tokens[at].is("to") && super::sentence::is_verb(&tokens[at + 1..]))?;
+    let to = (2..tokens.len()).find(|&at| tokens[at].is("to") && is_verb(&tokens[at + 1..]))?;
     let (tool, deed) = (&tokens[1..to], trim(&tokens[to + 1..], |token| token.is(".")));
     let phrase = Phrase::new(tool);
-    match Command::verb(deed).map(|verb| verb.0) {
+    match Verb::of(deed) {
         _ if phrase.is(Kind::Button) || phrase.is(Kind::Link) => Some([deed, &tokenize("by clicking"), tool].concat()),
-        Some("verb.type" | "verb.choose") => Some([deed, &tokenize("in"), tool].concat()),
+        Some(Verb::Type | Verb::Choose) => Some([deed, &tokenize("in"), tool].concat()),
         _ => (!phrase.kinds.is_empty()).then(|| deed.to_vec()),
     }
 }
@@ -41,67 +31,144 @@ pub(crate) fn being_there(tokens: &[Token]) -> Option<Vec<Token>> {
 }
 
 /// Whether a clause only says to look around for what the next one names.
-pub(super) fn only_looks(tokens: &[Token]) -> bool {
+pub(crate) fn only_looks(tokens: &[Token]) -> bool {
     let looks = list("rummage").starts(tokens).is_some() || tokens.last().is_some_and(|last| last.is("find locate"));
-    looks && super::mentions(tokens, 1).is_empty()
+    looks && mentions(tokens, 1).is_empty()
 }
 
 /// The command that these tokens, from the verb on, give by an idiom.
 pub(super) fn command(tokens: &[Token]) -> Option<Command> {
-    let means =
-        (1..tokens.len()).find(|&at| tokens[at].is("by") && list("verb.click").starts(&tokens[at + 1..]).is_some());
-    if let Some(by) = means.filter(|&by| tokens[by + 1].low.ends_with("ing")) {
-        return Command::parse(&tokens[by + 1..]);
-    }
-    if let Some(command) = emptying(tokens).or_else(|| with_control(tokens)).or_else(|| submitting(tokens)) {
+    let idioms =
+        [by_clicking, at_one_end, deleting_text, leaving, marking, sliding, with_key, with_control, submitting];
+    if let Some(command) = idioms.into_iter().find_map(|idiom| idiom(tokens)) {
         return Some(command);
     }
-    let (verb, length) = Command::verb(tokens)?;
+    let (verb, length) = Verb::starting(tokens)?;
     let rest = &tokens[length..];
     match verb {
-        "verb.choose" | "verb.check" if matches!(rest, [only] if only.is("nothing none")) => Some(Command::Wait),
-        "verb.click" | "verb.choose" | "verb.open" if let Some(path) = path(rest) => Some(Command::Path(path)),
-        "verb.click" => in_each(rest),
-        "verb.type" if let Some(plain) = in_case(tokens) => Command::parse(&plain),
-        "verb.type" | "verb.choose" => {
+        Verb::Choose | Verb::Check if matches!(rest, [only] if only.is("nothing none")) => Some(Command::Wait),
+        Verb::Click | Verb::Choose | Verb::Open if let Some(path) = path(rest) => Some(Command::Path(path)),
+        Verb::Click => in_each(rest),
+        Verb::Type if let Some(plain) = in_case(tokens) => Command::parse(&plain),
+        Verb::Fill if ["replac", "chang", "correct"].contains(&tokens[0].stem.as_str()) => fill::substitution(rest),
+        Verb::Type | Verb::Choose => {
             suggestion(rest).or_else(|| everywhere(rest)).or_else(|| value_of(rest)).map(Command::Enter)
         }
-        "verb.remember" if tokens[0].stem == "copi" => pasted(rest).map(Command::Enter),
+        Verb::Remember if tokens[0].stem == "copi" => pasted(rest).map(Command::Enter),
         _ => None,
     }
 }
 
+/// `remove "Tea" by clicking its bin`. What the deed is done to says where the control is.
+fn by_clicking(tokens: &[Token]) -> Option<Command> {
+    let is_means = |means: &[Token]| Verb::of(means).is_some() && means[0].low.ends_with("ing");
+    let (deed, means) = around(tokens, "by").rfind(|(deed, means)| !deed.is_empty() && is_means(means))?;
+    let named: Vec<Token> = mentions(deed, 1).into_iter().flat_map(|mention| deed[mention.span].to_vec()).collect();
+    let is_repeated = named.iter().all(|name| means.iter().any(|token| token.low == name.low));
+    // A page that is opened is not there yet.
+    let is_destination = Verb::of(deed) == Some(Verb::Open) && !has(means, "its their");
+    match Command::parse(means)? {
+        Command::Point(gesture, what) if !is_repeated && !is_destination => {
+            let is_itself = has_only(&what.0, "it");
+            let what = if is_itself { named } else { [what.0, tokenize("for"), named].concat() };
+            Some(Command::Point(gesture, Description::new(&what)))
+        }
+        command @ Command::Point(..) => Some(command),
+        command => is_repeated.then_some(command),
+    }
+}
+
+/// `add "x" to the end of Notes`
+fn at_one_end(tokens: &[Token]) -> Option<Command> {
+    let adds =
+        tokens.first()?.stem == "add" || matches!(Verb::of(tokens), Some(Verb::Type | Verb::Append | Verb::Prepend));
+    let (end, start) = (list("field-end").find(tokens), list("field-start").find(tokens));
+    let span = end.clone().or(start).filter(|span| adds && span.start > 0)?;
+    let (value, field) = (&tokens[1..span.start], &tokens[span.end..]);
+    // To add something to the end of a list is a goal.
+    let is_a_list = Phrase::new(field).is(Kind::Collection);
+    fill::extension(&[value, &tokenize("into"), field].concat(), end.is_none()).filter(|_| !is_a_list)
+}
+
 /// "delete the text in Notes" empties a field, and deletes no record.
-fn emptying(tokens: &[Token]) -> Option<Command> {
+fn deleting_text(tokens: &[Token]) -> Option<Command> {
     let rest = &tokens[list("deed.delete").starts(tokens)?..];
-    let (what, field) = rest.split_at(rest.iter().position(|token| token.is("in of from"))?);
-    let is_text = what.last()?.is("text contents content value")
-        && what.iter().all(|token| token.is("all the its existing current text contents content value"));
-    is_text.then(|| Command::Fill(vec![(Description::new(&field[1..]), Value::Quoted(String::new()))]))
+    let (what, _) = around(rest, "in of from").next_back()?;
+    let is_text = what.last()?.is("text contents content value") && fill::is_what_it_holds(what)
+        || has_only(what, "everything") && has(rest, "field box input textbox textarea editor");
+    is_text.then(|| fill::emptying(rest))
 }
 
-/// "confirm with the Delete button"
+/// "leave the Town field empty", "keep the box unticked", "leave Size as it is".
+fn leaving(tokens: &[Token]) -> Option<Command> {
+    let (_, rest) = tokens.split_first().filter(|(verb, _)| ["leav", "left", "keep"].contains(&verb.stem.as_str()))?;
+    let left = |state: &str| {
+        let what = &rest[..rest.len() - list(state).ends(rest)?];
+        Some(Description::new(trim(what, |token| token.is("as")))).filter(|what| !what.is_empty())
+    };
+    let ticked = |state: &str, on| left(state).map(|what| Command::Toggle(Setting::Ticked(on), what));
+    (left("state.empty").map(|field| fill::emptying(&field.0)))
+        .or_else(|| ticked("state.unchecked", false))
+        .or_else(|| ticked("state.checked", true))
+        .or_else(|| left("untouched").map(|_| Command::Wait))
+}
+
+/// "mark the Gift checkbox", "mark Gift as checked".
+fn marking(tokens: &[Token]) -> Option<Command> {
+    let (verb, rest) = tokens.split_first().filter(|(verb, _)| ["mark", "unmark"].contains(&verb.stem.as_str()))?;
+    let (what, on) = match rest {
+        [what @ .., link, state] if link.is("as") && state.is("checked ticked") => (what, true),
+        [what @ .., link, state] if link.is("as") && state.is("unchecked unticked") => (what, false),
+        _ if has(rest, "checkbox box radio") && !has(rest, "as") => (rest, verb.stem == "mark"),
+        _ => return None,
+    };
+    Some(Command::Toggle(Setting::Ticked(on), Description::new(what)))
+}
+
+/// "move the Volume slider to 7"
+fn sliding(tokens: &[Token]) -> Option<Command> {
+    let (verb, rest) = tokens.split_first()?;
+    (verb.stem == "move" && has(rest, "slider") && Verb::of(tokens).is_none()).then(|| fill::command(rest, true))?
+}
+
+/// "confirm with Enter", "use the shortcut Ctrl+S", "send the Tab key".
+fn with_key(tokens: &[Token]) -> Option<Command> {
+    let (verb, rest) = tokens.split_first()?;
+    let name = match around(rest, "with using").next_back() {
+        Some((what, name))
+            if Verb::of(tokens).is_none_or(|verb| verb == Verb::Accept) && mentions(what, 0).is_empty() =>
+        {
+            name
+        }
+        None if ["use", "send", "type"].contains(&verb.stem.as_str()) && has(rest, "key shortcut") => rest,
+        _ => return None,
+    };
+    let key = key::chord(name).filter(|key| !list("key-or-label").is(key) || has(name, "key"))?;
+    Some(Command::Key { key, on: Description::default(), or: None })
+}
+
+/// "confirm with the Delete button", "use the Export link".
 fn with_control(tokens: &[Token]) -> Option<Command> {
-    let with = tokens.iter().rposition(|token| token.is("with using via"))?;
-    let control = Phrase::new(&tokens[with + 1..]);
-    let is_control = control.noun.iter().any(|noun| noun.is("button link icon")) && !control.is_bare();
-    let is_gesture =
-        Command::verb(tokens).is_some_and(|verb| !["verb.accept", "verb.dismiss", "verb.open"].contains(&verb.0));
-    (is_control && !is_gesture && super::mentions(&tokens[..with], 1).is_empty())
-        .then(|| Command::Point(super::Gesture::Click, Description::new(&tokens[with + 1..])))
+    let with = tokens
+        .iter()
+        .rposition(|token| token.is("with using via") || ["use", "activ"].contains(&token.stem.as_str()))?;
+    let (deed, tool) = (&tokens[..with], &tokens[with + 1..]);
+    let control = Phrase::new(tool);
+    let is_control = has(&control.noun, "button link icon tab") && !control.is_bare();
+    let is_gesture = Verb::of(tokens).is_some_and(|verb| !matches!(verb, Verb::Accept | Verb::Dismiss | Verb::Open));
+    (is_control && !is_gesture && mentions(deed, 1).is_empty())
+        .then(|| Command::Point(Gesture::Click, Description::new(tool)))
 }
 
-/// "submit the form", perhaps "with the Enter key".
+/// "submit the form", "send the contact form".
 fn submitting(tokens: &[Token]) -> Option<Command> {
     let (verb, rest) = tokens.split_first().filter(|parts| ["submit", "send"].contains(&parts.0.stem.as_str()))?;
-    let (what, how) = rest.split_at(rest.iter().position(|token| token.is("with using")).unwrap_or(rest.len()));
-    let is_form = what.last().map_or(verb.stem == "submit", |last| last.is("form")) && what.len() <= 3;
-    match trim(how, |token| token.is("with using the key")) {
-        [key] if key.is("enter return") => {
-            Some(Command::Key { key: "Enter".into(), on: Description::default(), or: None })
-        }
-        _ => (is_form && how.is_empty() && !what.iter().any(Token::is_quoted)).then_some(Command::Submit),
-    }
+    let name = match rest {
+        [name @ .., form] if form.is("form") && name.len() <= 3 && !starts(name, "a an") => name,
+        [] if verb.stem == "submit" => rest,
+        _ => return None,
+    };
+    Some(Command::Submit(trim(name, |token| list("article").has(token)).to_vec()))
 }
 
 /// "File > Export > PDF"
@@ -162,10 +229,13 @@ fn suggestion(rest: &[Token]) -> Option<Entering> {
 
 fn everywhere(rest: &[Token]) -> Option<Entering> {
     let at = rest.windows(2).position(|pair| pair[0].is("in into") && pair[1].is("both all each every"))?;
-    let fields = Phrase::new(trim(&rest[at + 2..], |token| token.is("of the")));
-    let quoted: Vec<&Token> = rest[..at].iter().filter(|token| token.is_quoted()).collect();
-    let ([value], true) = (quoted.as_slice(), fields.is(Kind::Field) && !fields.is_particular()) else { return None };
-    Some(Entering::Everywhere { value: Value::Quoted(value.text.clone()), count: rest[at + 1].is("both").then_some(2) })
+    let fields = trim(&rest[at + 2..], |token| token.is("of the"));
+    let value = rest[..at].iter().find(|token| token.is_quoted()).filter(|_| quotations(&rest[..at]) == 1)?;
+    Phrase::new(fields).is(Kind::Field).then(|| Entering::Everywhere {
+        value: Value::Quoted(value.text.clone()),
+        count: rest[at + 1].is("both").then_some(2),
+        fields: Description::new(fields),
+    })
 }
 
 fn value_of(rest: &[Token]) -> Option<Entering> {

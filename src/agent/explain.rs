@@ -1,0 +1,147 @@
+//! Tells the user how a control was picked, or why none was.
+
+use std::time::{Duration, Instant};
+
+use super::{Agent, rank::Scored};
+use crate::{
+    event::{Candidate, Decision, Failure, FailureKind},
+    page::{Node, Snapshot, Target, text},
+    replay::Take,
+};
+
+/// How many candidates a decision or a refusal lists.
+const LISTED: usize = 6;
+
+/// What a decision was about, who made it, and when it began.
+pub(crate) struct Asked<'a> {
+    pub question: &'a str,
+    pub tier: &'a str,
+    pub since: Instant,
+}
+
+/// Why no candidate was picked.
+pub(super) enum Unpicked {
+    Unknown,
+    Tied(Vec<usize>),
+    /// The guard rules the best one out.
+    Blocked(usize),
+}
+
+/// Shares that add up to 1, and favour the best sharply.
+pub(crate) fn preferences(scores: &[f32]) -> Vec<f32> {
+    let best = scores.iter().copied().fold(f32::MIN, f32::max);
+    let weights: Vec<f32> = scores.iter().map(|score| ((score - best) * 8.0).exp()).collect();
+    let total: f32 = weights.iter().sum();
+    weights.iter().map(|weight| weight / total).collect()
+}
+
+pub(super) fn refused(message: impl Into<String>) -> Failure {
+    Failure::new(FailureKind::Refused, message)
+}
+
+impl Agent<'_> {
+    /// Reports a choice among these nodes, which come with their scores, best first.
+    pub fn report(
+        &mut self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        asked: Asked<'_>,
+        scored: &[(usize, f32)],
+        chosen: Option<usize>,
+    ) {
+        let shares = preferences(&scored.iter().map(|pair| pair.1).collect::<Vec<_>>());
+        let listed: Vec<usize> = (0..scored.len()).filter(|&n| n < LISTED || Some(scored[n].0) == chosen).collect();
+        let loading = self.deciders.meter().load_time;
+        let decide = asked.since.elapsed().saturating_sub(loading - std::mem::replace(&mut self.loading, loading));
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+        let decision = Decision {
+            question: asked.question.into(),
+            chosen: listed.iter().position(|&n| Some(scored[n].0) == chosen),
+            candidates: listed
+                .iter()
+                .map(|n| {
+                    let at = scored[*n].0;
+                    Candidate {
+                        label: page.label(at),
+                        preference: shares[*n],
+                        blocked: self.objection(take, page, at),
+                        rect: page.nodes[at].rect,
+                    }
+                })
+                .collect(),
+            tier: asked.tier.into(),
+            exchanges: self
+                .deciders
+                .take_log()
+                .iter()
+                .filter_map(|exchange| serde_json::to_value(exchange).ok())
+                .collect(),
+            observe_ms: milliseconds(self.observed),
+            decide_ms: milliseconds(decide),
+            total_ms: milliseconds(self.observed + asked.since.elapsed()),
+        };
+        take.decided(decision);
+    }
+
+    pub(super) fn refusal(
+        &self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        words: &str,
+        ranked: &[Scored],
+        why: Unpicked,
+    ) -> Failure {
+        match why {
+            Unpicked::Blocked(at) => self.blocked(take, page, at),
+            Unpicked::Tied(tied) => {
+                let message = format!("{} things could be {words}, so none was used", tied.len());
+                self.refuse(take, page, FailureKind::Ambiguous, message, &tied)
+            }
+            Unpicked::Unknown => {
+                let shown = ranked.iter().filter(|one| !page.nodes[one.at].is_text() || one.is_sure());
+                let best: Vec<usize> = shown.take(5).map(|one| one.at).collect();
+                let words = if words.is_empty() { "the field meant" } else { words };
+                let message = format!("nothing on {} is clearly {words}", take.address(page));
+                self.refuse(take, page, FailureKind::Refused, message, &best)
+            }
+        }
+    }
+
+    /// The failure for a node that the guard rules out.
+    pub(super) fn blocked(&self, take: &mut Take<'_>, page: &Snapshot, at: usize) -> Failure {
+        let message =
+            format!("{} was not used: {}", page.label(at), self.objection(take, page, at).unwrap_or_default());
+        self.refuse(take, page, FailureKind::Blocked, message, &[at])
+    }
+
+    /// A failure that shows the best candidates, and a wording that would pick the first of them.
+    pub fn refuse(
+        &self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        kind: FailureKind,
+        message: String,
+        candidates: &[usize],
+    ) -> Failure {
+        let view = self.view(page, take);
+        let listed: Vec<(usize, Option<Target>)> =
+            candidates.iter().take(LISTED).map(|&at| (at, view.target(at, None))).collect();
+        let found =
+            listed.iter().map(|(at, target)| target.as_ref().map_or_else(|| page.label(*at), Target::to_string));
+        let ask = format!("retake record --ask {}", take.scenario.location());
+        let next = listed.first().filter(|_| kind != FailureKind::Blocked).map(|(at, target)| {
+            let example = example(&page.nodes[*at], target.as_ref());
+            format!("reword the step, as in: {example}\nor pick the control yourself with\n{ask}")
+        });
+        take.blamed = listed.iter().map(|&(at, _)| page.nodes[at].handle()).collect();
+        Failure { found: found.collect(), next, ..Failure::new(kind, message) }
+    }
+}
+
+/// A step that would use this node.
+fn example(node: &Node, target: Option<&Target>) -> String {
+    let row = target.iter().flat_map(|target| &target.scopes).flat_map(|scope| &scope.names).next();
+    let row = row.map(|name| format!(" next to \"{}\"", name.plain().trim())).unwrap_or_default();
+    let name = text::shorten(text::bare(&node.name), 60);
+    if node.is_field() { format!("I fill in \"{name}\"{row} with \"…\"") } else { format!("I click \"{name}\"{row}") }
+}

@@ -1,0 +1,162 @@
+//! What speaks for a candidate, and what each thing counts for.
+
+use super::{SURE, Want, name::Wanted};
+use crate::{
+    agent::{View, kinds::is_another_sort},
+    page::{Flag, Node, text},
+    phrase::{Kind, Phrase, best_kin, terms},
+};
+
+/// A name that fits less well than this is not worth a closer look.
+pub(crate) const FAINT: f32 = 0.3;
+
+/// What speaks for a candidate. Each lies between -1 and 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Features {
+    /// How well the words fit one of its names.
+    pub name: f32,
+    /// How well its role suits what is to be done.
+    pub role: f32,
+    /// Whether it is the kind of thing that the step calls it.
+    pub kind: f32,
+    /// Whether it is where the step says.
+    pub place: f32,
+    /// How many of the step's other words are found around it.
+    pub around: f32,
+    /// The last action brought it up.
+    pub fresh: f32,
+    /// It is in the form or record being worked on, or has the focus.
+    pub at_hand: f32,
+    /// It is in a dialog, or in the content and not in the frame around it.
+    pub front: f32,
+}
+
+/// What each feature counts for beside the name. `retake eval --fit` refits them.
+pub(crate) const WEIGHTS: [(&str, f32); 7] = [
+    ("role", 0.2),
+    ("kind", 0.1),
+    ("place", 0.12),
+    ("around", 0.06),
+    ("fresh", 0.08),
+    ("at_hand", 0.12),
+    ("front", 0.08),
+];
+
+impl Features {
+    pub fn score(&self) -> f32 {
+        self.weighed(WEIGHTS.map(|weight| weight.1))
+    }
+
+    pub fn weighed(&self, weights: [f32; WEIGHTS.len()]) -> f32 {
+        let values = [self.role, self.kind, self.place, self.around, self.fresh, self.at_hand, self.front];
+        values.iter().zip(weights).fold(self.name, |sum, (value, weight)| sum + weight * value)
+    }
+}
+
+impl View<'_> {
+    /// `None` for a node that cannot be what the phrase means.
+    pub(super) fn features(&self, wanted: &Wanted, at: usize, want: Want) -> Option<Features> {
+        let (phrase, node) = (wanted.phrase, self.node(at));
+        let names_cell = phrase.is(Kind::Cell) && matches!(want, Want::Press | Want::Thing);
+        let role = if names_cell { node.is_cell().then_some(0.0) } else { self.suits(at, want) }?;
+        let name = self.name_fit(wanted, at);
+        if self.is_a_namesake(wanted, at, want, name) {
+            return None;
+        }
+        let features = Features { name, role, kind: kind_fit(node, phrase), ..Features::default() };
+        if name < FAINT {
+            return Some(features);
+        }
+        Some(Features {
+            place: if name >= SURE && self.is_ruled_out(wanted, at) { -1.0 } else { 0.0 },
+            around: self.words_around(wanted, at),
+            fresh: f32::from(self.stayed() && self.is_fresh(at)),
+            at_hand: self.at_hand(wanted, at, want),
+            front: self.front(at),
+            ..features
+        })
+    }
+
+    /// Whether a node only shares words with what is meant.
+    fn is_a_namesake(&self, wanted: &Wanted, at: usize, want: Want, name: f32) -> bool {
+        let (phrase, node) = (wanted.phrase, self.node(at));
+        let names_a_button = phrase.noun.iter().any(|noun| noun.is("button link")) && !phrase.is(Kind::Toggle);
+        match want {
+            _ if node.is_text() => {
+                let is_heading = || self.page.enclosing(at, |outer| outer.role == "heading").is_some();
+                name == 0.0 || want != Want::Thing && self.is_prose(at, &phrase.whole) || names_a_button && is_heading()
+            }
+            // To press "login" is not to click into the field "Username".
+            Want::Press => node.is_editable() && (names_a_button || name < 0.85 && phrase.kinds.is_empty()),
+            // "the text" is no way to speak of a checkbox.
+            Want::Field => node.is_toggle() && (wanted.is_unnamed() || phrase.refers),
+            _ => false,
+        }
+    }
+
+    /// The share of the words beside a quoted label that are found in a node's record or surroundings.
+    fn words_around(&self, wanted: &Wanted, at: usize) -> f32 {
+        if wanted.phrase.quoted.is_empty() || wanted.words.is_empty() {
+            return 0.0;
+        }
+        let record = self.page.enclosing(at, Node::is_record);
+        let record = record.map(|record| terms(&text::shorten(&self.page.text(record), 300)));
+        let around = [self.surroundings(at), record.unwrap_or_default()].concat();
+        wanted.words.iter().map(|term| best_kin(term, &around)).sum::<f32>() / wanted.words.len() as f32
+    }
+
+    fn at_hand(&self, wanted: &Wanted, at: usize, want: Want) -> f32 {
+        let (page, node) = (self.page, self.node(at));
+        let last = self.recall(self.context.last);
+        let was_last = last == Some(at);
+        let in_form = last.and_then(|last| self.form_of(last)).is_some_and(|form| page.contains(form, at));
+        let in_record = self.recall(self.context.record).is_some_and(|record| page.contains(record, at));
+        let takes_input = matches!(want, Want::Field | Want::Chooser);
+        let awaits_input = takes_input && node.is(Flag::Focused);
+        let is_empty = node.value.as_ref().is_some_and(String::is_empty);
+        // A field that was just clicked or cleared is where typing goes. One that was just filled is not.
+        let is_ready = || is_empty || wanted.phrase.refers || self.holds_the_same(at);
+        let is_meant_again =
+            was_last && if takes_input { wanted.is_unnamed() && is_ready() } else { wanted.phrase.is_bare() };
+        if in_record || is_meant_again || awaits_input && !was_last {
+            1.0
+        } else if in_form && !was_last {
+            0.8
+        } else if awaits_input && is_empty {
+            0.5
+        } else {
+            0.0
+        }
+    }
+
+    /// Whether the last action left a field's value as it was.
+    fn holds_the_same(&self, at: usize) -> bool {
+        let (node, before) = (self.node(at), self.context.before.as_ref());
+        before
+            .and_then(|page| page.nodes.get(page.index_of(node.handle())?))
+            .is_some_and(|then| then.value == node.value)
+    }
+
+    fn front(&self, at: usize) -> f32 {
+        if self.page.enclosing(at, Node::is_dialog).is_some() {
+            1.0
+        } else if self.is_chrome(at) || self.is_message(at) {
+            0.0
+        } else {
+            0.4
+        }
+    }
+}
+
+fn kind_fit(node: &Node, phrase: &Phrase) -> f32 {
+    let mut kinds = phrase.kinds.iter().filter(|kind| kind.is_control() || **kind == Kind::Image).peekable();
+    if kinds.peek().is_none() {
+        0.0
+    } else if is_another_sort(node, phrase) {
+        0.3
+    } else if kinds.any(|&kind| node.is_a(kind)) {
+        1.0
+    } else {
+        -0.5
+    }
+}

@@ -1,0 +1,107 @@
+//! Picks a control where rules cannot: by meaning, by a configured service, or by asking the person.
+
+use super::{Agent, Closeness, ask::Reply, rank::Scored};
+use crate::{
+    decide::{self, Form, Inquiry, Question, Topic},
+    event::Failure,
+    guard::{Guard, Risk},
+    page::Snapshot,
+    replay::Take,
+};
+
+/// How many controls a service is asked about.
+const SHORTLIST: usize = 12;
+
+impl Agent<'_> {
+    /// The similarity in meaning of `words` to each text, or nothing if no model is at hand.
+    pub async fn similarities(&self, words: &str, texts: &[String]) -> Result<Option<Vec<f32>>, Failure> {
+        match self.deciders.similarities(words, texts).await {
+            Err(decide::Error::Unavailable) => Ok(None),
+            other => Ok(Some(other?)),
+        }
+    }
+
+    pub(super) async fn by_meaning(
+        &mut self,
+        take: &Take<'_>,
+        page: &Snapshot,
+        words: &str,
+        eligible: &[Scored],
+    ) -> Result<Option<(Scored, String)>, Failure> {
+        let (view, guard) = (self.view(page, take), Guard(&take.studio.config.guard));
+        let (pool, closeness) = view.by_meaning(&self.deciders, guard, words, eligible).await?;
+        if closeness.is_some_and(|it| it.reaches(Closeness::ENOUGH)) {
+            return Ok(Some((pool[0].clone(), "embedded".into())));
+        }
+        let options: Vec<usize> = pool.iter().take(SHORTLIST).map(|one| one.at).collect();
+        let chosen = self.by_service(take, page, words, &options).await?;
+        Ok(chosen.map(|(n, tier)| (pool[n].clone(), tier)))
+    }
+
+    /// Which of these controls a configured service picks, if it is sure, and sure that it is harmless.
+    pub async fn by_service(
+        &self,
+        take: &Take<'_>,
+        page: &Snapshot,
+        words: &str,
+        options: &[usize],
+    ) -> Result<Option<(usize, String)>, Failure> {
+        if !self.deciders.has_services() || options.is_empty() {
+            return Ok(None);
+        }
+        let question = |topic, instructions: &str, subject: String, form| Question {
+            topic,
+            instructions: instructions.into(),
+            subject,
+            form,
+        };
+        let inquiry = |questions| Inquiry { step: self.context.said.clone(), page: page.outline(), questions };
+        let labels = options.iter().map(|&at| page.label(at)).chain(["none of these".into()]).collect();
+        let next = question(
+            Topic::Next,
+            "Which control should be used next to carry out the step?",
+            words.into(),
+            Form::Choice(labels),
+        );
+        let kinds = ["an ordinary page of the app", "a captcha", "a server's error page"].map(String::from).into();
+        let kind = question(Topic::PageKind, "What kind of page is this?", page.title.clone(), Form::Choice(kinds));
+        let answers = self.deciders.ask_services(&inquiry(vec![next, kind])).await?;
+        let (answer, is_a_dead_end) = (&answers[0], answers[1].sure && answers[1].best() > 0);
+        let Some(&at) = options.get(answer.best()).filter(|_| answer.sure && !is_a_dead_end) else { return Ok(None) };
+        let risky = question(
+            Topic::Destructive,
+            "Would using this control destroy something for good?",
+            page.label(at),
+            Form::YesNo,
+        );
+        let raised =
+            self.deciders.ask_services(&inquiry(vec![risky])).await?[0].yes() >= self.deciders.thresholds().destructive;
+        let objection = Guard(&take.studio.config.guard).objection(
+            page,
+            at,
+            if raised { Risk::Destructive } else { Risk::Safe },
+            &self.warrant,
+        );
+        Ok(objection.is_none().then(|| (answer.best(), answer.tier.clone())))
+    }
+
+    pub(super) async fn by_person(
+        &mut self,
+        take: &mut Take<'_>,
+        page: &Snapshot,
+        words: &str,
+        eligible: &[Scored],
+    ) -> Result<Option<Scored>, Failure> {
+        let options: Vec<(usize, f32)> = eligible
+            .iter()
+            .filter(|one| !page.nodes[one.at].is_text() || one.is_sure())
+            .map(|one| (one.at, one.score()))
+            .collect();
+        Ok(match self.ask(take, page, &format!("Which control is {words}?"), &options).await? {
+            Reply::Option(n) => {
+                eligible.iter().find(|one| options.get(n).is_some_and(|option| option.0 == one.at)).cloned()
+            }
+            Reply::Show | Reply::Pass => None,
+        })
+    }
+}

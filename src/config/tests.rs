@@ -51,7 +51,6 @@ fn a_fault_has_its_line_and_cause() {
         ("reset: /a", ":2: `reset`: invalid type: string \"/a\", expected keys with values"),
         ("serve: {command: make && make run}", "`&&` needs a shell"),
         ("state: {get: /s, ignore: [now]}", "`now` is not a JSON Pointer"),
-        ("origins: [localhost:4000]", ":2: `origins`: `localhost:4000` is not an origin"),
         ("secrets: [KEY=abc]", "never their values"),
         ("pages: {home: '${HOME_PAGE}'}", ":2: `pages.home`: the environment variable HOME_PAGE is not set"),
         ("pages: {home: '/t{worker}'}", "`{worker}` needs `workers`"),

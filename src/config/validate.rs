@@ -22,13 +22,6 @@ impl Config {
         for (name, address) in &self.pages {
             self.url(address).map_err(|error| Error::at(&["pages", name], error.to_string()))?;
         }
-        for entry in self.origins.iter().filter(|entry| !entry.trim().is_empty()) {
-            require(
-                origin(entry).is_some(),
-                &["origins"],
-                &format!("`{entry}` is not an origin, such as `https://id.example.com`"),
-            )?;
-        }
         for (pattern, step) in &self.steps {
             let path = ["steps", &pattern.source];
             let ways = [

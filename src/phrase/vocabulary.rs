@@ -33,6 +33,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     {
         if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             (name, exact) = heading.strip_suffix(" exact").map_or((heading, false), |name| (name, true));
+            debug_assert!(!all.lists.contains_key(name), "two lists are called {name}");
             continue;
         }
         let entries = |text: &str| -> Vec<Vec<String>> {

@@ -143,7 +143,7 @@ impl<'a> Hearing<'a, '_> {
         let is_qualified = |piece: &&String| {
             let before =
                 |start: usize| shown[..start].strip_suffix(' ').and_then(|text| text.rsplit([' ', '\n']).next());
-            let qualifies = |word: &str| list("qualifier").is(word) && !self.case.claim.says(word);
+            let qualifies = |word: &str| list("lessening").is(word) && !self.case.claim.says(word);
             text::occurrences(&shown, &text::fold(piece)).iter().all(|span| before(span.start).is_some_and(qualifies))
         };
         let qualified = self.pieces.iter().skip(1).find(is_qualified);

@@ -125,7 +125,9 @@ impl Agent<'_> {
         if may_be_a_goal && is_open(&result, take) {
             result = self.pursue(take, step, goal, rest).await;
         }
-        if !is_open(&result, take) {
+        // Only a person can break a tie.
+        let is_a_tie = result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Ambiguous);
+        if !is_open(&result, take) && !(is_a_tie && take.journal.len() == from && self.mind.asker.is_some()) {
             return result;
         }
         let last = self.command(take, step, command, Effort::Utmost).await;

@@ -4,7 +4,7 @@ use super::{Case, Draft, words::is_filler};
 use crate::{
     agent::rank::Want,
     page::{Expect, Node, Snapshot, Target, Template, text},
-    phrase::{Description, Kind, Phrase, Token, list, respell, spell, trim},
+    phrase::{Description, Kind, Phrase, Token, list, spell, trim},
 };
 
 impl Case<'_, '_> {
@@ -62,17 +62,22 @@ impl Case<'_, '_> {
                 (&claim.subject[lead.count()..], self.value()?)
             }
         };
-        let head = Description::new(words).readings().pop()?.head;
+        let description = Description::new(words);
+        let head = description.readings().pop()?.head;
         let says_field = is_called_a_field(&head);
         let maybe_field = says_field
             || self.is_a_fields_label(&head)
             || head.is(Kind::Field)
             || claim.says("value prefilled pre-filled");
-        match self.named(words, Want::Field).filter(|_| maybe_field && !words.is_empty()) {
+        let holds = |field: &Description| match self.named(&field.0, Want::Field) {
             Some(Ok((at, head))) => self.holding(at, head, &value),
             Some(Err(unclear)) => Some(unclear),
-            None => says_field.then(|| Draft::Untrue(format!("no field on the page is clearly {}", respell(words)))),
-        }
+            None => says_field.then(|| Draft::Untrue(format!("no field on the page is clearly {}", field.text()))),
+        };
+        // `the "Town" and "Postcode" fields`
+        let fields = if head.quoted.len() > 1 { description.each() } else { vec![description] };
+        let drafts: Option<Vec<Draft>> = fields.iter().map(holds).collect();
+        drafts.filter(|_| maybe_field && !words.is_empty()).map(Draft::all)
     }
 
     /// "Town contains …" has a label for its subject, where "the comments contain …" has not.

@@ -168,14 +168,14 @@ impl Agent<'_> {
     ) -> Result<Pick, Failure> {
         let page = self.look(take, Look::default()).await?;
         if let Ok(at) = Finder::usable(&page, &take.memory).one(&target) {
-            return Ok(Pick { page, at, target, reading: 0 });
+            return Ok(Pick::new(page, at, target));
         }
         // Typing may have changed its name.
         let node = &then.nodes[at];
         let same = page.index_of(node.handle()).filter(|&at| page.url == then.url && page.nodes[at].role == node.role);
         let at = same.ok_or_else(|| Failure::new(FailureKind::Missing, format!("{target} went away")))?;
         let target = self.target(take, &page, at, None, None)?;
-        Ok(Pick { page, at, target, reading: 0 })
+        Ok(Pick::new(page, at, target))
     }
 
     /// Returns the page as it was just before the form was handed in.
@@ -240,7 +240,7 @@ impl Agent<'_> {
                 self.set(take, pick, &given, true).await?;
                 if let Some((at, target)) = mover {
                     let pick = self.again(take, &page, at, target).await?;
-                    return self.act(take, &pick, Act::Click { head: pick.target.clone() }).await;
+                    return self.click(take, &pick).await;
                 }
                 // A list that takes several choices stays open, and may save only as it closes.
                 let now = self.look(take, Look::default()).await?;
@@ -311,10 +311,10 @@ impl Agent<'_> {
         {
             let target = self.target(take, page, at, None, None)?;
             let given = need.given(&need.text, &take.memory);
-            self.set(take, Pick { page: page.clone(), at, target, reading: 0 }, &[given], false).await?;
+            self.set(take, Pick::new(page.clone(), at, target), &[given], false).await?;
         }
         let pick = self.again(take, page, yes, target).await?;
-        self.act(take, &pick, Act::Click { head: pick.target.clone() }).await
+        self.click(take, &pick).await
     }
 
     /// An error that the page did not show before.

@@ -5,7 +5,7 @@ use std::slice::from_ref as one;
 use super::{Agent, Effort, Pick, explain::refused, rank::Want, values};
 use crate::{
     event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Node, Part, Snapshot, Template, Way, text},
+    page::{Act, Flag, Look, Node, Part, Snapshot, Target, Template, Way, text},
     phrase::{Command, Description, Gesture, Phrase, Setting, best_kin, list, spell, terms},
     replay::Take,
     suite::Step,
@@ -206,7 +206,7 @@ impl Agent<'_> {
         let may_lead_nowhere = node.is_text() && !in_row && !what.has_quotation() && effort < Effort::Utmost;
         let act = match gesture {
             Gesture::Double => Act::DoubleClick { head },
-            Gesture::Right => Act::RightClick { head },
+            Gesture::Right => Act::RightClick { head: self.whole_row(take, &what, &pick).unwrap_or(head) },
             Gesture::Hover => Act::Hover { head },
             // A native list needs no opening, and what is already as asked is left so.
             _ if node.is_select() => Act::Hover { head },
@@ -216,6 +216,15 @@ impl Agent<'_> {
             _ => Act::Click { head },
         };
         self.act(take, &pick, act).await
+    }
+
+    /// The row, where the words say "row" and have picked a link in it. A link has a context menu of its own.
+    fn whole_row(&self, take: &Take<'_>, what: &Description, pick: &Pick) -> Option<Target> {
+        let (view, says_row) = (self.view(&pick.page, take), what.0.iter().any(|word| word.is("row")));
+        let names: Vec<String> = what.0.iter().filter(|word| word.is_quoted()).map(|word| word.text.clone()).collect();
+        let names_no_more = names.len() == 1 && text::same_value(&pick.node().name, &names[0]);
+        let row = view.record_around(pick.at).filter(|_| says_row && names_no_more && pick.node().role == "link")?;
+        view.record_named(row, &names)
     }
 
     /// Picks what the words name, after hovering over its row or opening its menu if that is what shows it.
@@ -228,8 +237,17 @@ impl Agent<'_> {
     ) -> Result<Pick, Failure> {
         // "the Reports page" is reached by "Reports".
         let short = what.0.split_last().filter(|(last, _)| last.is("page screen section view"));
-        let descriptions: Vec<Description> =
-            [what.clone()].into_iter().chain(short.map(|(_, rest)| Description::new(rest))).collect();
+        // `the title of the post "Tea"` is "Tea".
+        let named = match &what.0[..] {
+            [the, title, of, .., name]
+                if the.is("the") && title.is("title name") && of.is("of") && name.is_quoted() =>
+            {
+                Some(one(name))
+            }
+            _ => None,
+        };
+        let shorter = short.map(|(_, rest)| rest).or(named).map(Description::new);
+        let descriptions: Vec<Description> = [what.clone()].into_iter().chain(shorter).collect();
         let failure = match self.pick(take, &descriptions, want, effort).await {
             Err(failure) if failure.kind == FailureKind::Refused => failure,
             other => return other,

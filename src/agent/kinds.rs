@@ -45,7 +45,11 @@ impl Node {
                 matches!(role, "navigation" | "menu" | "menubar" | "banner")
                     || !self.is_control() && marked("nav navbar menu breadcrumb breadcrumbs")
             }
-            Kind::Side => role == "complementary" || !self.is_control() && marked("sidebar side aside drawer sidenav"),
+            Kind::Side => {
+                let is_marked =
+                    marked("sidebar aside drawer sidenav") || marked("side") && marked("bar nav menu panel");
+                role == "complementary" || !self.is_control() && is_marked
+            }
             Kind::Footer => role == "contentinfo" || marked("footer"),
             Kind::Area => !self.is_control() && !self.is_text(),
         }

@@ -129,7 +129,7 @@ impl Snapshot {
 
     /// Values that follow the label on its line, or stand on the line next to it.
     fn beside(&self, scope: usize, label: &Pattern) -> Vec<(usize, String)> {
-        let mut found = Vec::new();
+        let (mut found, mut sentences) = (Vec::new(), Vec::new());
         for (at, line) in self.lines(scope) {
             let aside = |node: &Node| node.role == "columnheader" || node.role == "navigation";
             if self.enclosing(at, aside).is_some() {
@@ -150,9 +150,12 @@ impl Snapshot {
                     .starts_with(|c: char| c.is_ascii_digit() || text::is_currency(c));
                 (marked_off || is_amount).then(|| value.to_owned())
             });
-            found.extend(value.map(|value| (at, value)));
+            // "Status changed from New to Open" only starts with the label.
+            let goes_on = |value: &String| value.starts_with(char::is_lowercase) && value.split(' ').count() > 2;
+            let is_a_sentence = value.as_ref().is_some_and(goes_on) && !line.contains([':', '：', '=']);
+            if is_a_sentence { &mut sentences } else { &mut found }.extend(value.map(|value| (at, value)));
         }
-        found
+        if found.is_empty() { sentences } else { found }
     }
 
     /// The value that goes with a line that is only a label.

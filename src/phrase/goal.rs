@@ -85,12 +85,14 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
         let before = &tokens[n.checked_sub(1).map_or(0, |last| spans[last].end)..span.start];
         let after = &tokens[span.end..spans.get(n + 1).map_or(tokens.len(), |next| next.start)];
         let listed = n > 0 && !before.is_empty() && before.iter().all(|token| token.is(", and or nor &"));
-        let link = |token: &Token| token.is("of to as is at = : the a an be being");
+        let is_a_date = |span: &std::ops::Range<usize>| tokens[span.clone()].iter().any(is_month);
+        let link =
+            |token: &Token| token.is("of to as is at = : the a an be being") || token.is("on") && is_a_date(span);
         let linked = before.iter().rev().take_while(|token| link(token)).count();
         let noun = before[..before.len() - linked]
             .iter()
             .rev()
-            .take_while(|token| !token.is_grammar() || token.is("by"))
+            .take_while(|token| !token.is_grammar() || token.is("by first"))
             .count();
         let mut hint: Vec<Token> = before[before.len() - linked - noun..before.len() - linked].to_vec();
         // `a "v2" milestone`, `"x" as the title`
@@ -99,7 +101,11 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
         } else {
             after
         };
-        hint.extend(trailing.iter().take_while(|token| !token.is_grammar()).take(2).cloned());
+        // In `a rota "A" due on 3 May`, "due" goes with the date.
+        let dates = matches!(after, [_, on] if on.is("on by")) && spans.get(n + 1).is_some_and(is_a_date);
+        if hint.is_empty() || !dates {
+            hint.extend(trailing.iter().take_while(|token| !token.is_grammar()).take(2).cloned());
+        }
         let lead = before.iter().rev().find(|token| !list("article").has(token)).filter(|token| token.is_grammar());
         let mut mention = Mention {
             text: spell(&tokens[span.clone()]),
@@ -134,6 +140,16 @@ fn with_particle(tokens: &[Token]) -> Option<Vec<Token>> {
     (is_one && !tokens[1].is("off out away down up")).then(|| [&verb, &tokens[1..at], &from, rest].concat())
 }
 
+/// "move it to the trash" as "trash it".
+fn as_trashing(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [verb, what @ .., bin] = trim(tokens, |token| token.is(".")) else { return None };
+    let to = what.iter().rposition(|token| token.is("to into in"))?;
+    let is_the_bin =
+        bin.is("trash bin wastebasket") && what[to + 1..].iter().all(|word| word.is("the recycle rubbish"));
+    (is_the_bin && ["move", "send", "put"].iter().any(|one| terms(one) == [verb.stem.clone()]))
+        .then(|| [&tokenize("trash"), &what[..to]].concat())
+}
+
 fn is_month(token: &Token) -> bool {
     token.is_capitalised() && super::day::month(&token.low).is_some()
 }
@@ -164,8 +180,15 @@ impl Goal {
         if let Some(verb) = plain {
             return Self::parse(&[&tokenize(verb), &tokens[1..]].concat(), tentative);
         }
-        if let Some(joined) = with_particle(tokens) {
+        if let Some(joined) = with_particle(tokens).or_else(|| as_trashing(tokens)) {
             return Self::parse(&joined, tentative);
+        }
+        // To start following someone is to follow them, where to start adding something is to leave it unfinished.
+        if let [start, verb, ..] = tokens
+            && ["start", "begin"].contains(&start.stem.as_str())
+            && verb.is("watching following subscribing tracking")
+        {
+            return Self::parse(&tokens[1..], tentative);
         }
         // Of equally long verbs, the later list wins.
         let found = DEEDS

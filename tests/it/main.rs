@@ -6,6 +6,7 @@ mod dashboard;
 mod errands;
 mod exploring;
 mod gherkin;
+mod goal_forms;
 mod goals;
 mod guard;
 mod heal;

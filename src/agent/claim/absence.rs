@@ -16,6 +16,10 @@ fn no_dialog(with: &[Template]) -> Draft {
     Draft::Checks(["dialog", "alertdialog"].map(absent).into())
 }
 
+fn is_title(node: &Node) -> bool {
+    node.kind == "h1"
+}
+
 fn unquoted() -> Draft {
     Draft::Unclear("quote the text that must not be shown".into())
 }
@@ -54,6 +58,15 @@ impl Case<'_, '_> {
     /// Whether the page showed this before the last action.
     pub(super) fn was_shown(&self, name: &str) -> bool {
         self.view.context.before.as_ref().is_some_and(|before| text::mentions(&before.text(0), name))
+    }
+
+    /// Whether a record on this same page showed it before the last action.
+    fn was_listed(&self, name: &str) -> bool {
+        let before = self.view.context.before.as_ref().filter(|before| before.url == self.page.url);
+        before.is_some_and(|page| {
+            let mut runs = page.all(0, |node| node.is_text() && text::mentions(&node.name, name));
+            runs.any(|run| page.enclosing(run, Node::is_record).is_some() && page.enclosing(run, is_title).is_none())
+        })
     }
 
     /// With nothing quoted, only a kind of thing can be absent, or a thing that was seen to go.
@@ -132,7 +145,7 @@ impl Case<'_, '_> {
         let spots = view.places_of(framed.scope.root(), &names[0]).into_iter().filter(|&spot| !self.is_echo(spot));
         let at = spots.filter_map(|spot| view.record_around(spot)).next();
         let named = at.and_then(|at| Some((at, view.record_named(at, &names[..1])?)));
-        let is_the_page = || page.all(0, |node| node.kind == "h1").any(|at| text::mentions(&page.text(at), &names[0]));
+        let is_the_page = || page.all(0, is_title).any(|at| text::mentions(&page.text(at), &names[0]));
         let (at, scope, premise) = match named {
             Some((at, record)) if framed.scope.nodes.contains(&at) => (at, Some(record), None),
             Some((at, record)) => (at, Some(record.inside(framed.scope.target.as_ref())), None),
@@ -181,10 +194,16 @@ impl Case<'_, '_> {
         let page = self.page;
         let gone = self.claim.gone || self.was_shown(name) || list("progress").is_in(name);
         let spots: Vec<usize> = page.all(0, |node| node.is_text() && text::mentions(&node.name, name)).collect();
-        let only_echoes = !spots.is_empty() && spots.iter().all(|&spot| self.is_echo(spot));
+        // The record's own page has no list for it to be missing from.
+        let is_its_page = page.all(0, is_title).any(|at| {
+            let heading = text::fold(&page.text(at));
+            heading.strip_prefix(&text::fold(name)).is_some_and(|rest| !rest.contains(char::is_alphabetic))
+        });
+        let only_echoes = !is_its_page && !spots.is_empty() && spots.iter().all(|&spot| self.is_echo(spot));
         let means_records = self.is_about_a_list() || !framed.lost.is_empty() || self.claim.gone;
         let scope = match &framed.scope.target {
             Some(_) if self.may_mean_another_list(framed, &spots) => None,
+            Some(_) if is_its_page && self.is_about_a_list() && !self.was_listed(name) => None,
             None if only_echoes && means_records => match self.listing() {
                 Some(listing) => listing.target,
                 None if let Some(head) = self.record_that_was(name, &spots) => return Expect::Absent { head },

@@ -9,7 +9,7 @@ use crate::{
         choose::selector,
         rank::{SURE, fit},
     },
-    page::{Flag, Node, Part, Snapshot, Target, Template},
+    page::{Finder, Flag, Node, Part, Snapshot, Target, Template},
     phrase::{Description, Kind, Phrase, Token, list, spell, terms, tokenize},
 };
 
@@ -190,7 +190,12 @@ impl Case<'_, '_> {
             own if is_inside(&own, &scope) => (own, scope),
             _ => return Err(Draft::Untrue(format!("that is not in {}", phrase.whole))),
         };
-        let around = outer.target.filter(|_| inner.nodes != outer.nodes);
+        // "the first row" has its table for a scope already.
+        let is_scoped = inner.target.as_ref().zip(outer.target.as_ref()).is_some_and(|(inner, outer)| {
+            let finder = Finder::visible(self.page, self.view.memory);
+            finder.all(&inner.clone().inside(Some(outer))).is_ok_and(|found| found.is_empty())
+        });
+        let around = outer.target.filter(|_| inner.nodes != outer.nodes && !is_scoped);
         let target = inner.target.map(|target| target.inside(around.as_ref()));
         framed.scope = Scope { nodes: inner.nodes, target, column: framed.scope.column.take() };
         Ok(used)

@@ -2,7 +2,7 @@
 
 use super::{
     Case, Draft,
-    words::{is_filler, names_a_kind},
+    words::{is_filler, is_list_word, is_plural, names_a_kind},
 };
 use crate::{
     agent::rank::Want,
@@ -56,8 +56,14 @@ fn names_a_control(phrase: &Phrase) -> bool {
 impl Case<'_, '_> {
     fn stated(&self) -> Option<Stated> {
         let (claim, rest) = (self.claim, &self.claim.rest);
+        // "among the active users" names a list, and gives no state.
+        let names_a_list = |span: &std::ops::Range<usize>| {
+            let is_placed = rest[..span.start].iter().any(|token| token.is("in among from under"));
+            is_placed && rest.get(span.end).is_some_and(|next| is_plural(next) || is_list_word(next))
+        };
         let listed = STATES.into_iter().filter_map(|(name, state)| {
-            Some((name, state, list(name).find(rest).filter(|found| !rest[found.start].is_capitalised())?))
+            let found = list(name).find(rest).filter(|found| !rest[found.start].is_capitalised());
+            Some((name, state, found.filter(|found| !names_a_list(found))?))
         });
         let switched = match rest.as_slice() {
             [.., on] if on.is("on") && rest.iter().all(is_filler) => {

@@ -56,7 +56,11 @@ impl Case<'_, '_> {
         shown.retain(|token| !token.is("shown displayed open opens opened loaded loads appears visible"));
         let names_page = matches!(&shown[..], [_, _, .., last] if last.is("page screen"))
             || matches!(&shown[..], [_, page, name] if page.is("page") && name.is_quoted() && claim.subject.len() == 3);
-        (names_page && !claim.personal && !shown.iter().any(|token| list("function").has(token))).then_some(shown)
+        (names_page
+            && !claim.personal
+            && !claim.verb_is("includ contain list mention")
+            && !shown.iter().any(|token| list("function").has(token)))
+        .then_some(shown)
     }
 
     /// Checks on the heading, title or address that has these words.

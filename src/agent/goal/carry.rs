@@ -25,6 +25,8 @@ pub(super) enum Effect {
     Nothing,
     /// It wrote, and was not meant to.
     Stray,
+    /// The form only narrowed a list, and kept nothing.
+    Filtered,
     /// The app said no, in these words.
     Rejected(String),
 }
@@ -38,6 +40,16 @@ pub(super) fn fingerprint(page: &Snapshot) -> u64 {
             .hash(&mut hasher);
     }
     hasher.finish()
+}
+
+/// Whether the same page has come back with one of the errand's values in its query, and in a field.
+fn is_filtered(errand: &Errand, before: &Snapshot, after: &Snapshot) -> bool {
+    let (Ok(then), Ok(now)) = (url::Url::parse(&before.url), url::Url::parse(&after.url)) else { return false };
+    let is_echoed = |value: &str| {
+        errand.needs.iter().any(|need| need.text == value)
+            && after.all(0, Node::is_editable).any(|at| after.nodes[at].value.as_deref() == Some(value))
+    };
+    then != now && then.path() == now.path() && now.query_pairs().any(|pair| is_echoed(&pair.1))
 }
 
 fn empty_fields(page: &Snapshot, scope: usize) -> Vec<usize> {
@@ -131,6 +143,7 @@ impl Agent<'_> {
                 Effect::Rejected(format!("{} is required, and the step gives no value for it", before.label(at)))
             }
             _ if !changed => Effect::Nothing,
+            Deed::Create if is_filtered(errand, &before, &after) => Effect::Filtered,
             _ if finish.is_some() || errand.tentative => Effect::Done,
             Deed::Create if opened_a_form && errand.sequel.claims => Effect::Moved,
             Deed::Delete if left || opened_a_form => Effect::Moved,

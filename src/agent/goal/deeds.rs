@@ -23,6 +23,10 @@ struct Doer<'c, 'v, 'a> {
     record: f32,
 }
 
+fn is_a_cross(node: &Node) -> bool {
+    node.name.chars().count() == 1 && list("dismissing").is(&node.name)
+}
+
 impl Scene<'_> {
     pub fn as_deed(&self, control: &Control, pager: Option<usize>) -> Option<Move> {
         let (errand, node) = (self.errand, control.view.node(control.at));
@@ -65,6 +69,14 @@ impl Scene<'_> {
         match () {
             // "3 comments" is a list, and comments on nothing.
             () if doer.node.role == "link" && doer.node.name.starts_with(|c: char| c.is_ascii_digit()) => 0.0,
+            // A cross deletes the record that it stands in, and elsewhere closes something.
+            () if deed == Deed::Delete
+                && doer.record == 0.0
+                && is_a_cross(doer.node)
+                && self.located.contains(&true) =>
+            {
+                0.0
+            }
             () if !doer.node.is_toggle() => verb,
             () if flips && doer.record > 0.0 && !selects => verb.max(0.95),
             () if deed == Deed::Delete || self.view.form_of(control.anchor).is_some() => 0.0,

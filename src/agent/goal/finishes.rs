@@ -82,7 +82,11 @@ impl Scene<'_> {
         // A dialog's buttons are often outside the form that it holds.
         let dialog = page.enclosing(last.at, Node::is_dialog);
         let within = |area: usize| page.all(area, is_button).filter(belongs).collect::<Vec<_>>();
-        let own = within(last.form.unwrap_or(near));
+        // A row with a Cancel button is a form of its own.
+        let cancels = |&at: &usize| text::fold(&page.nodes[at].name) == "cancel";
+        let editor = page.enclosing(first.at, |node| node.role == "row").filter(|&row| page.contains(row, last.at));
+        let editor = editor.map(within).filter(|buttons| buttons.len() > 1 && buttons.iter().any(cancels));
+        let own = editor.unwrap_or_else(|| within(last.form.unwrap_or(near)));
         let submits = own.iter().any(|&at| page.nodes[at].is(Flag::Submit));
         dialog.filter(|_| !submits).map_or(own, within)
     }
@@ -115,7 +119,8 @@ impl Scene<'_> {
         let by_meaning = (verb == 0.0 && !commits && submits).then(|| self.like(&errand.gist, &node.name));
         let by_meaning = by_meaning.filter(|&like| like > 0.35).unwrap_or(0.0);
         let base = (verb * (0.4 + 0.6 * explained)).max(plain * if fits_the_form { 1.0 } else { 0.6 }).max(by_meaning);
-        let goes_further = commits && text::mentions(&node.name.replace('&', "and"), "and") && explained < 1.0;
+        let unasked = explained < 1.0 || !text::mentions(&errand.said, "another") && verb > 0.0;
+        let goes_further = commits && text::mentions(&node.name.replace('&', "and"), "and") && unasked;
         let apart = page.ancestors(draft.last).take_while(|&outer| !page.contains(outer, at)).count();
         let standing = weigh(&[
             (submits, 0.15),

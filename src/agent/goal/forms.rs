@@ -201,7 +201,14 @@ impl Scene<'_> {
     fn only_searches(&self, slot: &Slot) -> bool {
         let page = self.view.page;
         let mut buttons = slot.form.into_iter().flat_map(|form| page.all(form, |node| node.is(Flag::Submit)));
-        !buttons.any(|at| self.errand.verb_fit(&terms(&page.nodes[at].name)) > 0.0) && self.errand.deed != Deed::Fill
+        let is_asked_for = buttons.any(|at| self.errand.verb_fit(&terms(&page.nodes[at].name)) > 0.0);
+        (!is_asked_for || page.nodes[slot.at].role == "searchbox" && self.has_records(slot))
+            && self.errand.deed != Deed::Fill
+    }
+
+    /// Whether its form is wrapped around a whole table.
+    fn has_records(&self, slot: &Slot) -> bool {
+        slot.form.is_some_and(|form| self.view.page.all(form, |node| node.role == "columnheader").next().is_some())
     }
 
     /// Whether these fields are for the kind of thing that the errand is about.
@@ -254,8 +261,13 @@ impl Scene<'_> {
             errand.needs[need].origin == Origin::Bare
                 && terms(&errand.needs[need].text).iter().all(|term| best_kin(term, &words) > 0.7)
         };
-        let left =
-            self.open().find(|need| !used.contains(need) && !is_wording(*need) && !errand.needs[*need].text.is_empty());
+        let titles_it = |need: usize| {
+            let around = matches.iter().flat_map(|one| page.ancestors(one.slot.at).take(8));
+            let titles = around.flat_map(|outer| [Some(outer), self.view.heading(outer)]).flatten();
+            errand.deed == Deed::Fill && titles.into_iter().any(|at| self.names(need, &page.nodes[at].name) == 1.0)
+        };
+        let is_used = |need: usize| used.contains(&need) || is_wording(need) || titles_it(need);
+        let left = self.open().find(|need| !is_used(*need) && !errand.needs[*need].text.is_empty());
         let next = terms("next");
         let goes_on = finishes.first().is_some_and(|finish| {
             self.finish_terms(finish.0).first().is_some_and(|first| best_kin(first, &next) > 0.7)

@@ -223,7 +223,12 @@ impl Scene<'_> {
         let sought = self.sought();
         let hub = 0.24 + 0.08 * f32::from(is_below && sought.is_none() && self.progress() > 0.0) + 0.25 * sign.record;
         let home = if sought.is_some() && self.trail.said.is_empty() { 0.25 } else { 0.15 };
-        let mut scent = weigh(&[(sign.is_hub(), hub)]).max(weigh(&[(sign.path() == "/", home)]));
+        // What is "my" to change is under "My account".
+        let is_own = errand.deed == Deed::Edit && ["my", "own"].iter().any(|word| text::mentions(&errand.said, word));
+        let leads_to_own =
+            is_own && sought.is_none() && sign.name.iter().any(|term| best_kin(term, &terms("profile")) > 0.7);
+        let scents = [(sign.is_hub(), hub), (sign.path() == "/", home), (leads_to_own, 0.45)];
+        let mut scent = scents.into_iter().map(|scent| weigh(&[scent])).fold(0.0, f32::max);
         if is_place && !is_datum && sign.name.len() <= 2 && node.name.contains(char::is_alphabetic) {
             let like_record = sought.map_or(0.0, |need| self.like(&errand.needs[need].text, &node.name));
             let meaning = self.like(&errand.gist, &node.name).max(like_record).max(0.0);
@@ -243,7 +248,11 @@ impl Scene<'_> {
         let holds_one = |node: &Node| matches!(node.role.as_str(), "row" | "listitem") || node.is_dialog();
         let acts = |at: usize| {
             let node = &all.nodes[at];
-            let is_bulk = node.role == "button" && node.name.len() < 30 && all.enclosing(at, holds_one).is_none();
+            let has_data = |outer: usize| {
+                all.all(outer, Node::is_text).any(|run| all.enclosing(run, |around| around.role == "button").is_none())
+            };
+            let is_bulk =
+                node.role == "button" && node.name.len() < 30 && !all.enclosing(at, holds_one).is_some_and(has_data);
             is_bulk && self.errand.verb_fit(&terms(&node.name)) > 0.0
         };
         matches!(self.errand.deed, Deed::Delete | Deed::Other) && (0..all.nodes.len()).any(acts)

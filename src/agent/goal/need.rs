@@ -93,8 +93,20 @@ impl Need {
             text = format!("{text} {}", spell(tail));
             label = label.trim_end_matches(&spell(tail)).trim().into();
         }
+        let is_speech = before.last().is_some_and(|last| last.is("saying says reading reads"));
+        if is_speech {
+            label = "description message".into();
+        }
+        // `reply "Yes" to the question "Tea?"`
+        let speaks = tokens.first().is_some_and(|verb| list("deed.speak").has(verb))
+            && tokens.get(1).is_some_and(Token::is_quoted);
+        let is_reply = speaks && mention.span.start == 1;
+        if is_reply {
+            label = "comment".into();
+        }
         let phrase: Vec<&Token> = before.iter().rev().take_while(|word| !word.is_grammar()).collect();
         let opener = before.iter().rev().find(|word| word.is_grammar());
+        let has_noun = !phrase.is_empty();
         let indefinite = opener.is_some_and(|word| word.is("a an another")) || phrase.iter().any(|word| word.is("new"));
         let is_figure = text::amount(&text).is_some() && !text.starts_with('#') || Day::parse(&text).is_some();
         let numbers_a_record = is_figure && !phrase.is_empty() && text.chars().all(|c| c.is_ascii_digit());
@@ -114,7 +126,16 @@ impl Need {
             Deed::Edit | Deed::Fill => need.is_led_by("to as so") || need.labelled,
             _ => false,
         };
-        if is_value || is_figure && !numbers_a_record && !matches!(goal.deed, Deed::Open | Deed::Delete) {
+        // "Ana's email" is Ana's, and `the "Add user" form` is where the values go.
+        let owns = tokens[mention.span.end - 1].owns && matches!(goal.deed, Deed::Edit | Deed::Other);
+        let names_form = goal.deed == Deed::Fill && after.first().is_some_and(|next| next.is("form section dialog"));
+        if owns || names_form || speaks && has_noun && need.is_led_by(" to on") && !is_reply {
+            need.role = Role::Record;
+        } else if is_value
+            || is_speech
+            || is_reply
+            || is_figure && !numbers_a_record && !matches!(goal.deed, Deed::Open | Deed::Delete)
+        {
             need.role = Role::Value;
         } else if matches!(goal.deed, Deed::Open | Deed::Mark(_)) {
             need.role = Role::Record;

@@ -79,10 +79,12 @@ impl<'a> Scene<'a> {
         let mut scene =
             Self { view, whole, errand, trail, lore, texts, topic, located: Vec::new(), concealed, heading, shown };
         scene.located = (0..errand.needs.len()).map(|need| scene.is_about(need)).collect();
-        let links = page.all(0, |node| node.role == "link" && node.name.len() < 40);
-        let names: Vec<&String> = links
-            .flat_map(|at| scene.view.names(at).first())
-            .filter(|name| name.terms.len() <= 2)
+        let is_a_sign = |node: &Node| node.role == "link" && node.name.len() < 40;
+        let in_menus = scene.concealed.iter().map(|one| one.at).filter(|&at| scene.whole.is_chrome(at));
+        let in_menus = in_menus.filter(|&at| is_a_sign(scene.whole.node(at))).map(|at| scene.whole.names(at));
+        let names: Vec<&String> = (page.all(0, is_a_sign).map(|at| scene.view.names(at)).chain(in_menus))
+            .flat_map(|names| names.first())
+            .filter(|name| name.terms.iter().filter(|term| term.len() > 1).count() <= 2)
             .flat_map(|name| &name.terms)
             .collect();
         lore.known.borrow_mut().extend(errand.landmarks().filter(|word| names.contains(word)).cloned());
@@ -97,9 +99,18 @@ impl<'a> Scene<'a> {
         let is_in_path = || format!("{}/", page.url.to_lowercase()).contains(&format!("/{}/", wanted.to_lowercase()));
         let echoes =
             || page.url.contains('?') || page.all(0, |node| node.value.as_ref() == Some(wanted)).next().is_some();
+        // Once opened, it is still not what a list of unticked rows is about.
+        let is_one_of_many = || {
+            let is_ticked = |node: &Node| node.is_toggle() && node.is(Flag::Checked);
+            let offers_it = |row: usize| {
+                page.all(row, Node::is_toggle).next().is_some() && self.names(need, &page.pieces(row).join("\n")) == 1.0
+            };
+            let mut rows = page.all(0, |node| node.role == "row").filter(|&row| offers_it(row));
+            rows.next().is_some_and(|row| page.all(row, is_ticked).next().is_none())
+        };
         own.role != Role::Value
             && (self.names(need, &self.heading) > 0.0 && !(self.trail.sought.contains(&need) && echoes())
-                || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0
+                || self.trail.opened.contains(&need) && self.names(need, &self.shown) > 0.0 && !is_one_of_many()
                 || self.trail.opened.contains(&need) && is_in_path()
                 || own.origin == Origin::Bare && said())
     }
@@ -196,9 +207,11 @@ impl<'a> Scene<'a> {
                 && (own.role == "row" || !self.view.is_chrome(record))
                 && (alone || siblings.any(|other| alike(other) && !is_layout(other)))
         };
+        // A row of buttons is a toolbar.
+        let is_a_button = |inner: usize| page.enclosing(inner, |outer| outer.role == "button").is_some();
         let says_more = |&record: &usize| {
             page.all(record, |node| node.is_text() || node.is_field())
-                .any(|inner| !page.contains(at, inner) || node.role == "row")
+                .any(|inner| !page.contains(at, inner) && !is_a_button(inner) || node.role == "row")
         };
         std::iter::once(at).chain(page.ancestors(at)).filter(says_more).find(is_row)
     }

@@ -229,7 +229,7 @@ impl Agent<'_> {
                 search.setback.get_or_insert(Failure::new(FailureKind::Refused, format!("{label} did nothing")));
                 (chosen.score >= 0.7).then_some(Err(Stop::NoWay))
             }
-            Effect::Stray | Effect::Nothing => None,
+            Effect::Stray | Effect::Nothing | Effect::Filtered => None,
             Effect::Moved | Effect::Followed => {
                 let page = self.look(take, Look::default()).await?;
                 let was_in_the_app = is_the_app(take, &search.tree.states[from].page.url);

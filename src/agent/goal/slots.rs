@@ -184,7 +184,8 @@ impl Scene<'_> {
             return None;
         }
         let shape = self.shape_fit(need, &value, slot, node, label)?;
-        let guess = if need.labelled || need.is_amount() || node.is_file() {
+        let is_a_day = need.origin != Origin::Quoted && Day::parse(&value).is_some();
+        let guess = if need.labelled || self.is_a_quantity(need) || is_a_day || node.is_file() {
             0.0
         } else {
             self.prior(index, slot, node, first)
@@ -207,6 +208,13 @@ impl Scene<'_> {
         Some((score - if overwrites && label < SURE { 0.25 } else { 0.0 }, Entry::Text(value)))
     }
 
+    /// In `add a release "2.0"` the figure is a name.
+    fn is_a_quantity(&self, need: &Need) -> bool {
+        let follows_noun = self.errand.noun.is_some() && terms(&need.label).first() == self.errand.noun.as_ref();
+        let is_new = self.errand.deed == Deed::Create && need.origin == Origin::Quoted && need.lead.is_empty();
+        need.is_amount() && !(is_new && follows_noun)
+    }
+
     /// "horror films" is "horror" on a page that is all about films.
     fn without_kind(&self, need: &Need) -> String {
         let is_kind = |last: &str| {
@@ -224,6 +232,13 @@ impl Scene<'_> {
 
     fn label_fit(&self, index: usize, slot: &Slot) -> f32 {
         let need = &self.errand.needs[index];
+        // "first name" shares a word with "Host name", and is no reason to overwrite that.
+        let said = terms(&need.label);
+        let is_foreign = |term: &String| best_kin(term, &said) < 0.7 && !list("politeness").is(term);
+        let is_another = self.errand.deed == Deed::Edit
+            && need.label.contains(' ')
+            && slot.names.first().is_some_and(|name| name.iter().any(is_foreign))
+            && said.iter().any(|term| slot.kin(std::slice::from_ref(term)) < 0.7 && !self.covers(term));
         let by_word = |word: &str| slot.fit(word) * if need.labelled { 0.6 } else { 0.85 };
         let words = need
             .label
@@ -238,8 +253,8 @@ impl Scene<'_> {
         } else {
             0.0
         };
-        let lexical =
-            words.chain([slot.fit(&need.label), by_partner, by_verb, 0.8 * f32::from(by_lead)]).fold(0.0, f32::max);
+        let by_label = words.fold(slot.fit(&need.label), f32::max) * if is_another { 0.4 } else { 1.0 };
+        let lexical = [by_partner, by_verb, 0.8 * f32::from(by_lead)].into_iter().fold(by_label, f32::max);
         if lexical >= 0.45 || !need.labelled || opposed(&terms(&need.label), &terms(&slot.label)) {
             return if need.labelled && lexical < 0.45 { 0.0 } else { lexical };
         }
@@ -255,7 +270,10 @@ impl Scene<'_> {
         let after =
             Some(index + 1).filter(|&next| needs.get(next).is_some_and(|next| next.is_led_by("in into as for")));
         let held = self.view.node(slot.at).value.as_deref().unwrap_or_default();
-        let replaced = before.filter(|&other| self.names(other, held) == 1.0 && self.errand.deed != Deed::Create);
+        // To assign or move "Ely" to somewhere leaves its name as it is.
+        let keeps_it =
+            self.errand.deed == Deed::Create || self.errand.verbs.iter().any(|verb| list("placing").is(verb));
+        let replaced = before.filter(|&other| self.names(other, held) == 1.0 && !keeps_it);
         replaced.or(before.into_iter().chain(after).find(|&other| slot.fit(&needs[other].text) >= 0.75))
     }
 
@@ -323,9 +341,10 @@ impl Scene<'_> {
         if self.is_search(slot.at) && searches {
             return 0.8;
         }
-        let is_object = self.open().find(|&other| !errand.needs[other].labelled && !errand.needs[other].is_amount())
-            == Some(index)
-            && (!need.is_led_by("in on from for of by at") || searches || need.role == Role::Value);
+        let is_object =
+            self.open().find(|&other| !errand.needs[other].labelled && !self.is_a_quantity(&errand.needs[other]))
+                == Some(index)
+                && (!need.is_led_by("in on from for of by at") || searches || need.role == Role::Value);
         let is_name = slot.is("name title");
         let by_verb = errand.deed != Deed::Create && slot.kin(&errand.verbs) > 0.7;
         let by_noun = slot.kin(errand.noun.as_slice()) > 0.7;
@@ -353,7 +372,13 @@ impl Scene<'_> {
         let (node, errand) = (self.view.node(slot.at), self.errand);
         let said = |label: &str| {
             let own = terms(label);
-            let is_noun = own.len() == 1 && own.first() == errand.noun.as_ref() && errand.deed != Deed::Edit;
+            // "a new editor" has that role.
+            let may_be_noun = errand.deed == Deed::Edit
+                || errand.deed == Deed::Create
+                    && !slot.options.is_empty()
+                    && slot.is("role type")
+                    && !slot.is("filter");
+            let is_noun = own.len() == 1 && own.first() == errand.noun.as_ref() && !may_be_noun;
             !own.is_empty() && !is_noun && errand.words.windows(own.len()).any(|words| words == own)
         };
         let denied = |label: &str| terms(label).first().is_some_and(|first| errand.denied.contains(first));
@@ -369,10 +394,11 @@ impl Scene<'_> {
             let label = node.name.split(' ').filter(telling).collect::<Vec<_>>().join(" ");
             return (said(&label) || said(&node.name)).then(|| Entry::Tick(!denied(&label)));
         }
-        // A choice of what the form is to do.
+        // A choice of what the form is to do, or of the state that the verb leads to.
         let is_the_verb = |label: &str| terms(label).first().is_some_and(|first| errand.verbs.contains(first));
         let offered = slot.options.iter().enumerate().filter(|option| {
-            (said(&option.1.0) || option.1.1.is_some() && is_the_verb(&option.1.0))
+            let sets_a_state = errand.deed == Deed::Other && slot.is("status");
+            (said(&option.1.0) || (option.1.1.is_some() || sets_a_state) && is_the_verb(&option.1.0))
                 && !denied(&option.1.0)
                 && !list("opener").is_in(&option.1.0)
         });

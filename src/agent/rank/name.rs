@@ -132,7 +132,11 @@ impl View<'_> {
                     phrase.kinds.iter().any(|&kind| node.is_a(kind)) || phrase.kinds.is_empty() && holds_a_value;
                 // "the submit button" is whichever one hands the form in.
                 let submits = node.is(Flag::Submit) && !self.is_chrome(at) && wanted.words == ["submit"];
-                as_words().max(if wanted.is_unnamed() && of_kind || submits { SURE + 0.1 } else { 0.0 })
+                // "the page text" is in the editor, and not in a line beside it.
+                let says_text = phrase.words.iter().any(|word| word.is("text content contents"));
+                let is_the_text = says_text && matches!(node.kind.as_str(), "textarea" | "editor");
+                let unnamed = SURE + if is_the_text { 0.2 } else { 0.1 };
+                as_words().max(if wanted.is_unnamed() && of_kind || submits { unnamed } else { 0.0 })
             }
         }
     }

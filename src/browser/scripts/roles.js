@@ -90,7 +90,7 @@
     if (tag === 'a') return element.hasAttribute('href') || style.cursor === 'pointer' ? 'link' : 'generic';
     if (stated) return 'generic';
     if (tag === 'th') {
-      const headsColumn = element.closest('thead') || !element.parentElement?.querySelector(':scope > td');
+      const headsColumn = element.closest('thead, [scope=col]') || !element.parentElement?.querySelector(':scope > td');
       return headsColumn ? 'columnheader' : 'rowheader';
     }
     if (tag === 'section') return element.matches('[aria-label], [aria-labelledby]') ? 'region' : 'generic';

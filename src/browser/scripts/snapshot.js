@@ -44,11 +44,12 @@
    * @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} floats */
   function clipped(element, style, floats) {
     const clips = style.overflow !== 'visible' && element !== document.body && element !== document.documentElement;
-    if ((!clips && !floats) || style.display === 'contents') return false;
+    const shifted = style.position === 'relative' && parseFloat(style.left) < -2000;
+    if ((!clips && !floats && !shifted) || style.display === 'contents') return false;
     if (floats && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return true;
     const box = element.getBoundingClientRect();
     const offPage = box.right + scrollX < 0 || box.bottom + scrollY < -1000;
-    if (floats && offPage && box.width > 0) return true;
+    if ((floats || shifted) && offPage && box.width > 0) return true;
     // A box of no size still shows what is positioned out of it.
     const escapes = () => [...element.children].some((child) => getComputedStyle(child).position === 'fixed');
     return clips && (box.width <= 1 || box.height <= 1) && style.display !== 'inline' && !escapes();

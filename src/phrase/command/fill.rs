@@ -77,7 +77,9 @@ fn field_itself(words: &[Token]) -> &[Token] {
     let holder =
         around(words, "in of from").next_back().filter(|(what, field)| is_what_it_holds(what) && !field.is_empty());
     match holder.map_or(words, |pair| pair.1) {
-        [field @ .., last] if last.is("value text") && Kind::ending(field).1 > 0 => field,
+        [field @ .., last] if last.is("value text") && Kind::ending(field).0.iter().any(|kind| kind.is_control()) => {
+            field
+        }
         [field @ .., last]
             if last.is("in out") && !field.is_empty() && !field[field.len() - 1].is("check sign log") =>
         {
@@ -193,6 +195,13 @@ fn without_old_value(field: &[Token]) -> &[Token] {
 /// The readings of one cut. The words around the value may name the field too.
 fn read(field: &[Token], value: &[Token]) -> Vec<(Description, Value)> {
     let (value, place) = part_from_place(value);
+    // In "enter 3 nights", the unit may name the field.
+    let by_unit = match value {
+        [figure, unit] if field.is_empty() && figure.is_literal() && unit.is_word() && !unit.is_grammar() => {
+            Some((Description::new(&[std::slice::from_ref(unit), place].concat()), Value::Bare(figure.text.clone())))
+        }
+        _ => None,
+    };
     let Some((value, hint)) = Value::read(value) else { return Vec::new() };
     let mut hint = trim(&hint, |word| list("function").has(word)).to_vec();
     // The value is given, so whether it is "valid" is for the app to say.
@@ -212,7 +221,7 @@ fn read(field: &[Token], value: &[Token]) -> Vec<(Description, Value)> {
     if is_generic || !field.is_empty() {
         fields.push([field, place].concat());
     }
-    fields.iter().map(|field| (Description::new(field), value.clone())).collect()
+    by_unit.into_iter().chain(fields.iter().map(|field| (Description::new(field), value.clone()))).collect()
 }
 
 /// What follows a value and a preposition says where the field is: `40 in the row for "Kettle"`.

@@ -129,6 +129,16 @@ fn claims_about_a_wiki_page() {
 }
 
 #[test]
+fn claims_about_a_record_with_a_history() {
+    assert_right("history");
+}
+
+#[test]
+fn claims_about_a_filtered_list() {
+    assert_right("filtered");
+}
+
+#[test]
 fn claims_about_a_form_that_complains() {
     assert_right("form");
 }

@@ -8,11 +8,11 @@ use super::{
     needs::Word,
     scope::Framed,
     site::Site,
-    words::{denials, is_amount},
+    words::{denials, is_amount, is_filler},
 };
 use crate::{
     page::{Expect, Node, Target, text},
-    phrase::{Mention, kinship, list, terms},
+    phrase::{Mention, kinship, list, terms, tokenize},
 };
 
 /// One place where the keys stand together, and what is still unexplained there.
@@ -107,7 +107,7 @@ impl<'a> Hearing<'a, '_> {
         let numbers: Vec<&str> = self.keys.iter().map(|key| key.text.as_str()).filter(|key| is_amount(key)).collect();
         let plurals: Vec<String> =
             words.iter().filter(|word| word.token.low.ends_with('s')).map(|word| word.term.clone()).collect();
-        if belongs_to_another(&site.line, &numbers, &self.said, &plurals) {
+        if belongs_to_another(&site.line, &numbers, &self.said, &plurals) || self.counts_a_measure() {
             return Err(self.contradiction());
         }
         let is_unbound = |word: &&Word| self.heading(word).is_none();
@@ -119,6 +119,16 @@ impl<'a> Hearing<'a, '_> {
             return Err(format!("\"{}\" is only offered", self.keys[0].text));
         }
         Ok(())
+    }
+
+    /// Whether the claim counts things with a figure that the line has as a measure: "2 tickets", of "2 days ago".
+    fn counts_a_measure(&self) -> bool {
+        let (claimed, shown) = (self.case.claim.body(), tokenize(&self.site.line));
+        let counted = claimed.windows(2).filter(|pair| pair[0].count().is_some() && !is_filler(&pair[1]));
+        counted.filter(|pair| pair[1].is_word() && !list("unit").has(&pair[1])).any(|pair| {
+            let mut after = (0..shown.len()).filter(|&at| shown[at].text == pair[0].text).map(|at| shown.get(at + 1));
+            after.clone().next().is_some() && after.all(|next| next.is_some_and(|next| list("unit").has(next)))
+        })
     }
 
     /// A row is about the name in its leading cells. "Ada" as another's manager is not Ada's own row.

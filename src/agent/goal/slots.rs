@@ -230,15 +230,20 @@ impl Scene<'_> {
         says("new", last) || says("new", &self.topic) || !says("edit", last) && !says("edit", &self.topic)
     }
 
-    fn label_fit(&self, index: usize, slot: &Slot) -> f32 {
-        let need = &self.errand.needs[index];
-        // "first name" shares a word with "Host name", and is no reason to overwrite that.
+    /// "first name" shares a word with "Host name", which is no reason to overwrite that.
+    fn is_a_namesake(&self, need: &Need, slot: &Slot) -> bool {
         let said = terms(&need.label);
         let is_foreign = |term: &String| best_kin(term, &said) < 0.7 && !list("politeness").is(term);
-        let is_another = self.errand.deed == Deed::Edit
+        let is_lacking = |word: &str| slot.fit(word) == 0.0 && !self.covers(&terms(word).concat());
+        self.errand.deed == Deed::Edit
             && need.label.contains(' ')
+            && slot.fit(&need.label) < SURE
             && slot.names.first().is_some_and(|name| name.iter().any(is_foreign))
-            && said.iter().any(|term| slot.kin(std::slice::from_ref(term)) < 0.7 && !self.covers(term));
+            && need.label.split(' ').any(is_lacking)
+    }
+
+    fn label_fit(&self, index: usize, slot: &Slot) -> f32 {
+        let need = &self.errand.needs[index];
         let by_word = |word: &str| slot.fit(word) * if need.labelled { 0.6 } else { 0.85 };
         let words = need
             .label
@@ -253,7 +258,8 @@ impl Scene<'_> {
         } else {
             0.0
         };
-        let by_label = words.fold(slot.fit(&need.label), f32::max) * if is_another { 0.4 } else { 1.0 };
+        let by_label =
+            words.fold(slot.fit(&need.label), f32::max) * if self.is_a_namesake(need, slot) { 0.4 } else { 1.0 };
         let lexical = [by_partner, by_verb, 0.8 * f32::from(by_lead)].into_iter().fold(by_label, f32::max);
         if lexical >= 0.45 || !need.labelled || opposed(&terms(&need.label), &terms(&slot.label)) {
             return if need.labelled && lexical < 0.45 { 0.0 } else { lexical };
@@ -347,7 +353,7 @@ impl Scene<'_> {
                 && (!need.is_led_by("in on from for of by at") || searches || need.role == Role::Value);
         let is_name = slot.is("name title");
         let by_verb = errand.deed != Deed::Create && slot.kin(&errand.verbs) > 0.7;
-        let by_noun = slot.kin(errand.noun.as_slice()) > 0.7;
+        let by_noun = slot.kin(errand.noun.as_slice()) > 0.7 && !self.is_a_namesake(need, slot);
         let empty = node.value.as_deref().is_none_or(str::is_empty);
         let renames = errand.renames() && is_name;
         let long = matches!(node.kind.as_str(), "textarea" | "editor");

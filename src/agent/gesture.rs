@@ -187,6 +187,12 @@ impl Agent<'_> {
     ) -> Result<(), Failure> {
         let what = match (self.context.subjects.as_slice(), what.0.as_slice()) {
             ([subject], [it]) if it.is("it") => Description::label(subject),
+            // "the button to save the order" goes by what it does.
+            (_, [the, kind, to, verb, ..])
+                if the.is("the") && kind.is("button") && to.is("to") && !verb.is_grammar() =>
+            {
+                Description::new(&[&what.0[3..], one(kind)].concat())
+            }
             _ => self.page_to(take, what).await?,
         };
         let pick = match self.bring_out(take, &what, want_of(gesture), effort).await {

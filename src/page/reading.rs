@@ -4,8 +4,13 @@ use super::{Finder, Flag, Node, Pattern, Snapshot, Source, State, text};
 
 impl Snapshot {
     pub fn is_header_row(&self, at: usize) -> bool {
-        let role = |role: &'static str| self.children(at).any(move |cell| self.nodes[cell].role == role);
-        self.nodes[at].role == "row" && role("columnheader") && !role("cell") && !role("gridcell")
+        // The corner, or the box that ticks every row, is often a plain cell.
+        let holds_data = |cell: usize| {
+            matches!(self.nodes[cell].role.as_str(), "cell" | "gridcell")
+                && self.all(cell, Node::is_text).next().is_some()
+        };
+        let has_headings = || self.children(at).any(|cell| self.nodes[cell].role == "columnheader");
+        self.nodes[at].role == "row" && has_headings() && !self.children(at).any(holds_data)
     }
 
     /// A row's cells, each with the heading of its column.

@@ -150,6 +150,21 @@ fn as_trashing(tokens: &[Token]) -> Option<Vec<Token>> {
         .then(|| [&tokenize("trash"), &what[..to]].concat())
 }
 
+/// "make Ana an editor" and "raise the limit to 5" change something, and make nothing new.
+fn as_change(tokens: &[Token]) -> Option<Vec<Token>> {
+    let is = |verb: &Token, word: &str| terms(word) == [verb.stem.clone()];
+    match tokens {
+        [verb, name, article, role @ ..] if is(verb, "make") && article.is("a an") && !role.is_empty() => {
+            let is_a_name = name.is_quoted() || name.is_capitalised();
+            is_a_name.then(|| [&tokenize("promote"), &tokens[1..2], &tokenize("to"), role].concat())
+        }
+        [verb, the, rest @ ..] if is(verb, "raise") && the.is("the its") && rest.iter().any(|word| word.is("to")) => {
+            Some([&tokenize("set"), &tokens[1..]].concat())
+        }
+        _ => None,
+    }
+}
+
 fn is_month(token: &Token) -> bool {
     token.is_capitalised() && super::day::month(&token.low).is_some()
 }
@@ -180,7 +195,7 @@ impl Goal {
         if let Some(verb) = plain {
             return Self::parse(&[&tokenize(verb), &tokens[1..]].concat(), tentative);
         }
-        if let Some(joined) = with_particle(tokens).or_else(|| as_trashing(tokens)) {
+        if let Some(joined) = with_particle(tokens).or_else(|| as_trashing(tokens)).or_else(|| as_change(tokens)) {
             return Self::parse(&joined, tentative);
         }
         // To start following someone is to follow them, where to start adding something is to leave it unfinished.
@@ -258,5 +273,13 @@ mod tests {
             goal.mentions.iter().map(|mention| (mention.text.as_str(), mention.hint.as_str())).collect();
         assert_eq!(found, [("Loft", "room"), ("Ana Silva", ""), ("£40", "deposit"), ("3 May 2031", "")]);
         assert_eq!(goal.deed, Deed::Create);
+    }
+
+    #[test]
+    fn a_turn_of_phrase_picks_the_deed_that_it_means() {
+        let deed = |sentence| Goal::parse(&tokenize(sentence), false).deed;
+        assert_eq!(["make Ana an editor", "raise the limit to 5"].map(deed), [Deed::Edit; 2]);
+        assert_eq!(["make a booking", "raise a ticket", "start a club"].map(deed), [Deed::Create; 3]);
+        assert_eq!(["move Fern to the bin", "start following Ana"].map(deed), [Deed::Delete, Deed::Other]);
     }
 }

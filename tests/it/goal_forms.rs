@@ -28,6 +28,7 @@ fn a_word_of_the_step_picks_a_role_or_a_status() {
         <label>Status <select name="t"><option>New<option>Closed</select></label>
         <label>Assignee <select name="a"><option><option>Ida Ray</select></label><button>Submit</button></form>"#;
     assert_sends(&[("/", job)], r#"When I close the job "Mend fence""#, "/ s=Mend+fence&t=Closed&a=");
+    assert_sends(&[("/", job)], r#"When I raise the status of "Mend fence" to Closed"#, "/ s=Mend+fence&t=Closed&a=");
     assert_sends(&[("/", job)], r#"When I assign "Mend fence" to Ida Ray"#, "/ s=Mend+fence&t=New&a=Ida+Ray");
 }
 
@@ -68,6 +69,15 @@ fn a_button_in_a_tables_last_row_acts_on_the_ticked_ones() {
         <tr><td><input type="checkbox" name="ida"><td>ida <tr><td><input type="checkbox" name="omar"><td>omar
         <tr><td colspan="2"><button>Delete selected</button> <button name="x">Export</button></table></form>"#;
     assert_sends(&[("/", page)], r#"When I remove the member "omar""#, "/ omar=on");
+}
+
+#[test]
+fn a_value_is_not_put_into_a_form_for_something_else() {
+    let draft = r#"<form method="post"><label>Title <input name="t" id="edit-title"></label><button>Save draft</button></form>"#;
+    let app = Notebook::start(&[("/", draft)]);
+    let steps = [r#"When I mark the note from "Ida" as spam"#, r#"When I change the motto to "Dig""#];
+    app.project("reset: { post: /reset }", &steps).retake("record").exits(1).says("2 failed");
+    assert_eq!(app.writes(), [""; 0]);
 }
 
 #[test]

@@ -101,6 +101,10 @@ impl Case<'_, '_> {
         let is_prose = |(at, shown): &(usize, String)| {
             !text::same_value(shown, &value) && self.page.nodes[*at].value.is_none() && !is_amount(shown)
         };
+        // In "Tea — Draft" the dash brings in a remark, and Tea is no label.
+        if values.iter().any(|found| found.1.starts_with("— ") || found.1.starts_with("– ")) {
+            return None;
+        }
         // "3" is the value of "3 items".
         let units: Option<Vec<&str>> =
             values.iter().map(|found| unit(&found.1).filter(|_| is_amount(&value))).collect();

@@ -90,9 +90,12 @@ impl Scene<'_> {
         let may_be_a_link = errand.deed == Deed::Search || errand.verbs == terms("sort");
         let may_pick =
             matches!(errand.deed, Deed::Search | Deed::Other | Deed::Edit) && (node.role != "link" || may_be_a_link);
+        // "Unread (3)"
+        let uncounted =
+            node.name.rsplit_once(" (").filter(|_| errand.deed == Deed::Search).map_or(&*node.name, |parts| parts.0);
         self.open().filter(|_| may_pick).find(|&need| {
             let own = &errand.needs[need];
-            own.is_led_by("by with to as") && own.origin != Origin::Cell && self.names(need, &node.name) == 1.0
+            own.is_led_by("by with to as") && own.origin != Origin::Cell && self.names(need, uncounted) == 1.0
         })
     }
 
@@ -131,7 +134,7 @@ impl Scene<'_> {
             (lacks_noun(&around) && !named && !saves, if loses { -0.5 } else { -0.2 }),
             (foreign && *record == 0.0 && !saves, -0.15),
             (loses && (doer.explained < 0.8 && *record == 0.0 || foreign && !named), -0.6),
-            (left_its_row && errand.noun.is_none() && !self.is_about_referent(), -0.2),
+            (left_its_row && !saves && errand.noun.is_none() && !self.is_about_referent(), -0.2),
             (doer.node.role == "link", -0.04),
             (last_form.is_some_and(|form| view.page.contains(form, at)), 0.06),
             (view.page.enclosing(at, Node::is_dialog).is_some(), 0.08),

@@ -118,7 +118,14 @@ impl Scene<'_> {
         let plain = if commits || names_the_thing { 0.7 } else { 0.45 * f32::from(submits && draft.submits == 1) };
         let by_meaning = (verb == 0.0 && !commits && submits).then(|| self.like(&errand.gist, &node.name));
         let by_meaning = by_meaning.filter(|&like| like > 0.35).unwrap_or(0.0);
-        let base = (verb * (0.4 + 0.6 * explained)).max(plain * if fits_the_form { 1.0 } else { 0.6 }).max(by_meaning);
+        // "Save draft" says what its form is for.
+        let is_for_another = name.iter().skip(1).any(|term| self.is_foreign(term));
+        let trust = match () {
+            () if fits_the_form => 1.0,
+            () if is_for_another => 0.0,
+            () => 0.6,
+        };
+        let base = (verb * (0.4 + 0.6 * explained)).max(plain * trust).max(by_meaning);
         let unasked = explained < 1.0 || !text::mentions(&errand.said, "another") && verb > 0.0;
         let goes_further = commits && text::mentions(&node.name.replace('&', "and"), "and") && unasked;
         let apart = page.ancestors(draft.last).take_while(|&outer| !page.contains(outer, at)).count();

@@ -129,7 +129,8 @@ impl Need {
         // "Ana's email" is Ana's, and `the "Add user" form` is where the values go.
         let owns = tokens[mention.span.end - 1].owns && matches!(goal.deed, Deed::Edit | Deed::Other);
         let names_form = goal.deed == Deed::Fill && after.first().is_some_and(|next| next.is("form section dialog"));
-        if owns || names_form || speaks && has_noun && need.is_led_by(" to on") && !is_reply {
+        let is_marked = tokens[0].stem == "mark" && need.is_led_by("from by");
+        if owns || names_form || is_marked || speaks && has_noun && need.is_led_by(" to on") && !is_reply {
             need.role = Role::Record;
         } else if is_value
             || is_speech

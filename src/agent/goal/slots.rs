@@ -279,7 +279,11 @@ impl Scene<'_> {
         // To assign or move "Ely" to somewhere leaves its name as it is.
         let keeps_it =
             self.errand.deed == Deed::Create || self.errand.verbs.iter().any(|verb| list("placing").is(verb));
-        let replaced = before.filter(|&other| self.names(other, held) == 1.0 && !keeps_it);
+        // Nor is the name what changes in "the priority of Ely".
+        let is_owner = |other: usize| {
+            needs[other].is_led_by("of") && self.errand.noun.is_some() && slot.kin(self.errand.noun.as_slice()) < 0.7
+        };
+        let replaced = before.filter(|&other| self.names(other, held) == 1.0 && !keeps_it && !is_owner(other));
         replaced.or(before.into_iter().chain(after).find(|&other| slot.fit(&needs[other].text) >= 0.75))
     }
 
@@ -352,7 +356,10 @@ impl Scene<'_> {
                 == Some(index)
                 && (!need.is_led_by("in on from for of by at") || searches || need.role == Role::Value);
         let is_name = slot.is("name title");
-        let by_verb = errand.deed != Deed::Create && slot.kin(&errand.verbs) > 0.7;
+        // Any field of a form for editing may have "edit" in its id.
+        let is_telling =
+            errand.deed != Deed::Create && (errand.renames() || best_kin(&terms("edit")[0], &errand.verbs) < 0.7);
+        let by_verb = is_telling && slot.kin(&errand.verbs) > 0.7;
         let by_noun = slot.kin(errand.noun.as_slice()) > 0.7 && !self.is_a_namesake(need, slot);
         let empty = node.value.as_deref().is_none_or(str::is_empty);
         let renames = errand.renames() && is_name;

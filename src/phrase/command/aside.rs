@@ -29,7 +29,10 @@ pub(super) fn without_purpose(tokens: &[Token]) -> &[Token] {
         [so, ..] if so.is("so because when") => true,
         [to, verb, rest @ ..] if to.is("to") && verb.is_word() && !verb.is_capitalised() && !verb.is_grammar() => {
             let has_object = rest.first().is_some_and(|next| next.is("the my it them"));
+            // In "the button to save the order", the purpose is all that names it.
+            let is_nameless = matches!(&tokens[..at], [.., the, kind] if the.is("the") && kind.is("button link"));
             !tokens[at - 1].is("next belonging corresponding related close")
+                && !is_nameless
                 && (ends_in_a_name(&tokens[..at]) || has_object || has(rest, "it them"))
         }
         _ => false,

@@ -56,9 +56,11 @@ impl<'a> Finder<'a> {
         let mut found: Vec<usize> = scopes.iter().flat_map(|&scope| page.within(scope).skip(1)).collect();
         found.sort_unstable();
         found.dedup();
+        // A header with a box that ticks every row can be named, though it is not counted.
+        let names_a_row = part.role == "row" && !(names.is_empty() && with.is_empty());
         found.retain(|&at| {
             present(&page.nodes[at])
-                && page.has_role(at, &part.role)
+                && (page.has_role(at, &part.role) || names_a_row && page.is_mixed_header(at))
                 && part.marked.as_ref().is_none_or(|mark| page.nodes[at].is_marked(mark))
                 && names.iter().all(|name| page.is_called(at, name))
                 && (with.is_empty() || {

@@ -13,6 +13,11 @@ impl Snapshot {
         self.nodes[at].role == "row" && has_headings() && !self.children(at).any(holds_data)
     }
 
+    /// Whether it is a header row that has a plain cell too.
+    pub fn is_mixed_header(&self, at: usize) -> bool {
+        self.is_header_row(at) && self.children(at).any(|cell| matches!(&*self.nodes[cell].role, "cell" | "gridcell"))
+    }
+
     /// A row's cells, each with the heading of its column.
     pub fn columns(&self, row: usize) -> Vec<(String, usize)> {
         let cells = |row: usize| self.outermost(row, Node::is_cell);

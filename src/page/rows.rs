@@ -43,6 +43,17 @@ impl Facts<'_> {
         only: bool,
         ordered: bool,
     ) -> Verdict {
+        // A recording may list a mixed header as its first row.
+        let table = records.first().and_then(|&first| self.page.enclosing(first, |node| node.role == "table"));
+        let header = table.and_then(|table| self.page.within(table).find(|&at| self.page.is_mixed_header(at)));
+        let rows = match (rows, header) {
+            ([first, rest @ ..], Some(header))
+                if !rest.is_empty() && columns.is_empty() && self.fits(first, columns, header)? =>
+            {
+                rest
+            }
+            _ => rows,
+        };
         let mut options = Vec::new();
         for row in rows {
             let fitting = records.iter().map(|&record| Ok(self.fits(row, columns, record)?.then_some(record)));

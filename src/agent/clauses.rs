@@ -127,7 +127,8 @@ impl Agent<'_> {
         }
         // Only a person can break a tie.
         let is_a_tie = result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Ambiguous);
-        if !is_open(&result, take) && !(is_a_tie && take.journal.len() == from && self.mind.asker.is_some()) {
+        let can_ask = is_a_tie && take.journal.len() == from && self.mind.asker.is_some();
+        if !is_open(&result, take) && !can_ask {
             return result;
         }
         let last = self.command(take, step, command, Effort::Utmost).await;

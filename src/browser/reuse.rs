@@ -160,7 +160,8 @@ impl Context {
 mod tests {
     #[test]
     fn an_answer_goes_stale_if_the_browser_may_keep_it() {
-        let cases: [(u16, &[(&str, &str)], bool); 8] = [
+        type Headers = &'static [(&'static str, &'static str)];
+        let cases: [(u16, Headers, bool); 8] = [
             (200, &[], false),
             (301, &[], true),
             (200, &[("cache-control", "Private, Max-Age=60")], true),

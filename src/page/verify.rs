@@ -252,7 +252,8 @@ impl Facts<'_> {
 
     /// `limits` are those of [`Expect::Amount`], in its order.
     fn within(&self, label: &Template, value: &str, limits: [&Option<Template>; 4]) -> Verdict {
-        let tests: [(&str, fn(Ordering) -> bool); 4] = [
+        type Test = fn(Ordering) -> bool;
+        let tests: [(&str, Test); 4] = [
             ("more than", Ordering::is_gt),
             ("at least", Ordering::is_ge),
             ("less than", Ordering::is_lt),

@@ -106,7 +106,7 @@ impl<'a> Wanted<'a> {
         let is_own = |term: &&String| !self.placed.contains(term) || self.words.contains(term);
         let own: Vec<String> = name.terms.iter().filter(is_own).cloned().collect();
         let best = fit(&self.words, &own, around).max(fit(&self.with_noun, &name.terms, &[]) - 0.05);
-        if best < 0.85 && best >= SURE && clash(&self.words, &own, around) { SURE - 0.05 } else { best }
+        if (SURE..0.85).contains(&best) && clash(&self.words, &own, around) { SURE - 0.05 } else { best }
     }
 }
 

@@ -18,7 +18,7 @@ enum Sense<'k> {
     /// Another line says it, as this word.
     Piece(String),
     /// It takes a check of its own.
-    Checked(Expect),
+    Checked(Box<Expect>),
     /// A class name says what a bare figure is.
     NamesFigure,
     /// It only says what kind of thing this is, or where.
@@ -34,7 +34,7 @@ impl<'a> Hearing<'a, '_> {
             Sense::Labels(heading, key) => self.bound.push((heading, key)),
             Sense::Said => self.said.push(word.term.clone()),
             Sense::Piece(piece) => self.pieces.push(piece),
-            Sense::Checked(check) => self.own_checks.push(check),
+            Sense::Checked(check) => self.own_checks.push(*check),
             Sense::Doubtful => self.doubts += 1,
             Sense::NamesFigure | Sense::Implied => {}
         }
@@ -71,7 +71,7 @@ impl<'a> Hearing<'a, '_> {
                 let cell = site.columns.iter().find(|column| column.0 == *heading).map_or(site.area, |column| column.1);
                 let cell = Target::from(Part::named(&page.nodes[cell].role, self.case.exact(heading)));
                 let scope = Some(cell.inside(self.framed.scope.target.as_ref()));
-                Some(Sense::Checked(Expect::Text { head: self.case.exact(&keys[0].text), scope }))
+                Some(Sense::Checked(Box::new(Expect::Text { head: self.case.exact(&keys[0].text), scope })))
             }
             // A card has labels where a table has headings.
             (None, Some(n @ 1..)) => match page.labelled(site.area, &Pattern::Exact(word.token.low.clone())).as_slice()
@@ -97,7 +97,7 @@ impl<'a> Hearing<'a, '_> {
     fn as_text(&self, word: &Word) -> Result<Sense<'a>, String> {
         let (site, line) = (&self.site, terms(&self.site.line));
         if self.case.is_only_offered(site, word) {
-            return self.mark(word).map(Sense::Checked).ok_or_else(|| self.not_said(word));
+            return self.mark(word).map(Box::new).map(Sense::Checked).ok_or_else(|| self.not_said(word));
         }
         let runs_out =
             text::mentions(&format!("{}\n{}", site.line, site.shown), &format!("out of {}", word.token.text));
@@ -175,7 +175,7 @@ impl<'a> Hearing<'a, '_> {
         // A class says that a thing is "completed" only in that very word, and not by "complete".
         let is_marked = in_classes && (!word.token.low.ends_with("ed") || classes.contains(&word.token.low.as_str()));
         if is_marked && describes {
-            return Ok(self.mark(word).map_or(Sense::Implied, Sense::Checked));
+            return Ok(self.mark(word).map(Box::new).map_or(Sense::Implied, Sense::Checked));
         } else if is_marked || is_around && !describes {
             let is_bare_figure = in_classes && word.classifies && !site.line.contains(char::is_alphabetic);
             return Ok(if is_bare_figure { Sense::NamesFigure } else { Sense::Implied });

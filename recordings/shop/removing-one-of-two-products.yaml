@@ -35,8 +35,8 @@ steps:
   - [Wool beanie, '$25']
   expect:
   - rows:
-    - [Product, Amount]
     - [Wool beanie, '$25']
+    columns: [Product, Amount]
     of: row in table "Cart"
 - step: And the total is $25
   expect:

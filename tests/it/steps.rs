@@ -19,3 +19,28 @@ fn every_documented_step_works() {
     let results = project.results("record", 0);
     assert_eq!(each(&results, "status"), vec!["passed"; examples.len()]);
 }
+
+#[test]
+fn a_recording_may_name_and_list_a_header_that_has_a_plain_cell() {
+    let table = r#"<table><thead><tr><td><input type="checkbox"><th>Plant<th>Bed</thead>
+        <tr><td><input type="checkbox"><td>Fern<td>North</table>"#;
+    let app = crate::support::Notebook::start(&[("/", table)]);
+    let project = app.project("", &["When I tick all\nThen all is listed"]);
+    project.write(
+        "recordings/a/1.yaml",
+        r#"format: 1
+scenario: '1'
+steps:
+- step: When I tick all
+  do:
+  - check: checkbox in row "Plant"
+- step: Then all is listed
+  expect:
+  - rows: [[Plant, Bed], [Fern, North]]
+    of: row in table
+    only: true
+end: true
+"#,
+    );
+    project.retake("replay").exits(0);
+}

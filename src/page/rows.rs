@@ -44,16 +44,10 @@ impl Facts<'_> {
         ordered: bool,
     ) -> Verdict {
         // A recording may list a mixed header as its first row.
-        let table = records.first().and_then(|&first| self.page.enclosing(first, |node| node.role == "table"));
-        let header = table.and_then(|table| self.page.within(table).find(|&at| self.page.is_mixed_header(at)));
-        let rows = match (rows, header) {
-            ([first, rest @ ..], Some(header))
-                if !rest.is_empty() && columns.is_empty() && self.fits(first, columns, header)? =>
-            {
-                rest
-            }
-            _ => rows,
-        };
+        let lists_header = rows.len() > 1
+            && columns.is_empty()
+            && self.mixed_header(records).map_or(Ok(false), |header| self.fits(&rows[0], columns, header))?;
+        let rows = &rows[usize::from(lists_header)..];
         let mut options = Vec::new();
         for row in rows {
             let fitting = records.iter().map(|&record| Ok(self.fits(row, columns, record)?.then_some(record)));
@@ -77,6 +71,11 @@ impl Facts<'_> {
         require(!only || taken.len() == records.len(), || {
             format!("there are {} rows, expected {}", records.len(), rows.len())
         })
+    }
+
+    fn mixed_header(&self, records: &[usize]) -> Option<usize> {
+        let table = self.page.enclosing(*records.first()?, |node| node.role == "table")?;
+        self.page.within(table).find(|&at| self.page.is_mixed_header(at))
     }
 
     pub(super) fn each(&self, wanted: &Template, column: Option<&Template>, of: &Target) -> Verdict {

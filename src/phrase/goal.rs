@@ -146,23 +146,28 @@ fn as_trashing(tokens: &[Token]) -> Option<Vec<Token>> {
     let to = what.iter().rposition(|token| token.is("to into in"))?;
     let is_the_bin =
         bin.is("trash bin wastebasket") && what[to + 1..].iter().all(|word| word.is("the recycle rubbish"));
-    (is_the_bin && ["move", "send", "put"].iter().any(|one| terms(one) == [verb.stem.clone()]))
+    (is_the_bin && ["move", "send", "put"].iter().any(|one| is_form_of(verb, one)))
         .then(|| [&tokenize("trash"), &what[..to]].concat())
 }
 
 /// "make Ana an editor" and "raise the limit to 5" change something, and make nothing new.
 fn as_change(tokens: &[Token]) -> Option<Vec<Token>> {
-    let is = |verb: &Token, word: &str| terms(word) == [verb.stem.clone()];
     match tokens {
-        [verb, name, article, role @ ..] if is(verb, "make") && article.is("a an") && !role.is_empty() => {
+        [verb, name, article, role @ ..] if is_form_of(verb, "make") && article.is("a an") && !role.is_empty() => {
             let is_a_name = name.is_quoted() || name.is_capitalised();
             is_a_name.then(|| [&tokenize("promote"), &tokens[1..2], &tokenize("to"), role].concat())
         }
-        [verb, the, rest @ ..] if is(verb, "raise") && the.is("the its") && rest.iter().any(|word| word.is("to")) => {
+        [verb, the, rest @ ..]
+            if is_form_of(verb, "raise") && the.is("the its") && rest.iter().any(|word| word.is("to")) =>
+        {
             Some([&tokenize("set"), &tokens[1..]].concat())
         }
         _ => None,
     }
+}
+
+fn is_form_of(token: &Token, verb: &str) -> bool {
+    terms(verb) == [token.stem.clone()]
 }
 
 fn is_month(token: &Token) -> bool {

@@ -1,6 +1,9 @@
 //! One go at a goal: what it needs, and how far it is to be taken.
 
-use super::need::{Need, Origin, Role, is_plain, readings};
+use super::{
+    need::{Need, Origin, Role, is_plain, readings},
+    scene::is_in_a_button,
+};
 use crate::{
     agent::{Context, View, rank::fit},
     page::{Node, text},
@@ -294,7 +297,7 @@ fn records_in_other_words(goal: &Goal, view: &View) -> Vec<Need> {
     let page = view.page;
     let lines: Vec<(String, Vec<String>)> = (page.all(0, Node::is_record).filter(|&at| !view.is_chrome(at)).take(200))
         .flat_map(|record| page.lines(record).into_iter().take(2))
-        .filter(|line| page.enclosing(line.0, |node| node.role == "button").is_none())
+        .filter(|line| !is_in_a_button(page, line.0))
         .map(|line| (line.1.clone(), terms(&line.1)))
         .collect();
     let record = |(n, item): (usize, &[Token])| {

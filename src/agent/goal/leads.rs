@@ -3,7 +3,7 @@
 use super::{
     moves::{Control, Move, Way, weigh},
     need::Role,
-    scene::{Scene, unfolds},
+    scene::{Scene, is_in_a_button, unfolds},
 };
 use crate::{
     guard::Risk,
@@ -246,11 +246,9 @@ impl Scene<'_> {
     fn has_bulk_action(&self) -> bool {
         let all = self.whole.page;
         let holds_one = |node: &Node| matches!(node.role.as_str(), "row" | "listitem") || node.is_dialog();
+        let has_data = |outer: usize| all.all(outer, Node::is_text).any(|run| !is_in_a_button(all, run));
         let acts = |at: usize| {
             let node = &all.nodes[at];
-            let has_data = |outer: usize| {
-                all.all(outer, Node::is_text).any(|run| all.enclosing(run, |around| around.role == "button").is_none())
-            };
             let is_bulk =
                 node.role == "button" && node.name.len() < 30 && !all.enclosing(at, holds_one).is_some_and(has_data);
             is_bulk && self.errand.verb_fit(&terms(&node.name)) > 0.0

@@ -109,7 +109,7 @@ impl Need {
         let has_noun = !phrase.is_empty();
         let indefinite = opener.is_some_and(|word| word.is("a an another")) || phrase.iter().any(|word| word.is("new"));
         let is_figure = text::amount(&text).is_some() && !text.starts_with('#') || Day::parse(&text).is_some();
-        let numbers_a_record = is_figure && !phrase.is_empty() && text.chars().all(|c| c.is_ascii_digit());
+        let numbers_a_record = is_figure && has_noun && text.chars().all(|c| c.is_ascii_digit());
         let mut need = Self { text, label, origin, ..Self::default() };
         (need.lead, need.listed, need.position) = (mention.lead.clone(), mention.listed, mention.span.start);
         let introducer = before

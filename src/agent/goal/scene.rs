@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     agent::View,
-    page::{Flag, Node, text},
+    page::{Flag, Node, Snapshot, text},
     phrase::{Deed, Kind, best_kin, list, terms},
 };
 
@@ -208,10 +208,9 @@ impl<'a> Scene<'a> {
                 && (alone || siblings.any(|other| alike(other) && !is_layout(other)))
         };
         // A row of buttons is a toolbar.
-        let is_a_button = |inner: usize| page.enclosing(inner, |outer| outer.role == "button").is_some();
         let says_more = |&record: &usize| {
             page.all(record, |node| node.is_text() || node.is_field())
-                .any(|inner| !page.contains(at, inner) && !is_a_button(inner) || node.role == "row")
+                .any(|inner| !page.contains(at, inner) && !is_in_a_button(page, inner) || node.role == "row")
         };
         std::iter::once(at).chain(page.ancestors(at)).filter(says_more).find(is_row)
     }
@@ -285,6 +284,10 @@ impl<'a> Scene<'a> {
         let in_search = self.view.page.enclosing(at, |node| node.role == "search").is_some();
         node.is_editable() && (node.role == "searchbox" || named) || in_search
     }
+}
+
+pub(super) fn is_in_a_button(page: &Snapshot, at: usize) -> bool {
+    page.enclosing(at, |outer| outer.role == "button").is_some()
 }
 
 /// Whether a click on it shows more, and does nothing else.

@@ -409,8 +409,8 @@ impl Scene<'_> {
         }
         // A choice of what the form is to do, or of the state that the verb leads to.
         let is_the_verb = |label: &str| terms(label).first().is_some_and(|first| errand.verbs.contains(first));
+        let sets_a_state = errand.deed == Deed::Other && slot.is("status");
         let offered = slot.options.iter().enumerate().filter(|option| {
-            let sets_a_state = errand.deed == Deed::Other && slot.is("status");
             (said(&option.1.0) || (option.1.1.is_some() || sets_a_state) && is_the_verb(&option.1.0))
                 && !denied(&option.1.0)
                 && !list("opener").is_in(&option.1.0)

@@ -30,7 +30,6 @@ mod labels;
 mod page;
 mod phrase;
 mod probe;
-mod reaction;
 mod record;
 mod recording;
 mod replay;

@@ -7,7 +7,7 @@ use crate::{
     event::{Failure, FailureKind, Outcome, Purpose, Status},
     page::{Action, Finder, Look, Snapshot},
     recording::{FORMAT, RecordedStep, Recording},
-    replay::{self, AsRecorded, Director, Played, Studio, Take, Tell, state},
+    replay::{self, AsRecorded, Director, Effect, Played, Studio, Take, Tell, state},
     suite::{Scenario, Step},
 };
 
@@ -79,8 +79,11 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
         Ok(old) => old,
         Err(error) => return Outcome::failed(error.into()),
     };
-    let lacks_state = |old: &Recording| old.state.is_none() && studio.config.state.is_some() && !old.unverified;
-    if old.as_ref().is_some_and(|old| old.staleness(scenario).is_none() && !lacks_state(old))
+    let can_repeat = studio.app.can_reset() || studio.options.allow_repeat;
+    let is_unproved = |old: &Recording| {
+        if old.unverified { can_repeat } else { old.state.is_none() && studio.config.state.is_some() }
+    };
+    if old.as_ref().is_some_and(|old| old.staleness(scenario).is_none() && !is_unproved(old))
         && !studio.options.accept_state
     {
         let outcome = replay::scenario(studio, scenario, tell.clone()).await;
@@ -91,7 +94,8 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
     }
     let known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
     let mut recorder = Recorder { agent: Agent::new(mind), broken: false };
-    let take = Take::new(studio, scenario, tell.clone(), Purpose::Recording);
+    let mut take = Take::new(studio, scenario, tell.clone(), Purpose::Recording);
+    take.format = old.as_ref().map_or(FORMAT, |old| old.format);
     let mut first = replay::play(take, &known, &mut recorder).await;
     if let Some(failure) = old.as_ref().and_then(|old| unaccepted_state(studio, scenario, old, &first)) {
         (first.outcome.status, first.outcome.failure) = (Status::Failed, Some(failure));
@@ -147,10 +151,8 @@ pub(crate) fn other_state(studio: &Studio, old: &Recording, pass: &Played, messa
 }
 
 /// Leaves each action only the writes that it caused in a second pass too.
-pub(crate) fn keep_recurring(effects: &mut [Vec<String>], second: &Played) {
-    for (sent, again) in effects.iter_mut().zip(&second.effects) {
-        sent.retain(|write| again.contains(write));
-    }
+pub(crate) fn keep_recurring(effects: &mut [Effect], second: &Played) {
+    effects.iter_mut().zip(&second.effects).for_each(|(effect, again)| effect.keep(again));
 }
 
 /// Replays what a pass did, and makes a recording of what the two runs agree on.
@@ -172,6 +174,8 @@ pub(crate) async fn prove(
         steps: first.steps,
     };
     let mut effects = first.effects;
+    // What the first pass saw is the truth of today: a kept action's old writes have been checked by now.
+    actions(&mut recording.steps).into_iter().for_each(|action| Effect::default().bind(action));
     if first.wrote && !studio.app.can_reset() && !studio.options.allow_repeat {
         recording.unverified = true;
         outcome.notes.push(
@@ -191,9 +195,7 @@ pub(crate) async fn prove(
         recording.state =
             first.state.zip(second.state).map(|(first, second)| state::agreed(&first, &second, &studio.config));
     }
-    for (action, sent) in actions(&mut recording.steps).into_iter().zip(effects) {
-        action.sends = action.sends.take().filter(|kept| sent.contains(kept)).or(sent.into_iter().next());
-    }
+    actions(&mut recording.steps).into_iter().zip(effects).for_each(|(action, effect)| effect.bind(action));
     (outcome, Some(recording))
 }
 

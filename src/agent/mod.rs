@@ -182,7 +182,7 @@ impl<'a> Agent<'a> {
         }
         let seen = self.view(page, take).whereabouts(*at);
         self.noted(page, *at, &act);
-        take.perform(&Action { act, sends: None, seen: seen.map(|seen| take.redact(&seen)) }).await
+        take.perform(&Action { seen: seen.map(|seen| take.redact(&seen)), ..act.into() }).await
     }
 
     pub async fn click(&mut self, take: &mut Take<'_>, pick: &Pick) -> Result<(), Failure> {

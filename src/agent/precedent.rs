@@ -153,11 +153,11 @@ impl Agent<'_> {
         }
         let page = self.look(take, Look::default()).await?;
         for check in checks {
-            if take.verify(&check.expect, &page).await?.is_err() {
+            if take.verify(check, &page).await?.is_err() {
                 return Ok(false);
             }
         }
-        checks.iter().for_each(|check| take.checked(check.clone()));
+        checks.iter().for_each(|check| take.checked(check.clone(), &page));
         Ok(true)
     }
 }

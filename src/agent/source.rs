@@ -47,7 +47,7 @@ impl View<'_> {
             .unwrap_or_else(|| if plain.is_empty() { head.whole.clone() } else { spell(&plain) });
         let mut sources: Vec<Source> = [label.clone(), head.whole.clone()]
             .iter()
-            .map(|label| Source { label: Some(Template::literal(label)), target: scope.clone(), text: None })
+            .map(|label| Source { label: Some(Template::literal(label)), target: scope.clone(), ..Source::default() })
             .collect();
         // "the order number" in "Order 1234 has been placed": the one figure after the word.
         let wanted = terms(&label);

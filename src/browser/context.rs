@@ -149,10 +149,19 @@ impl Context {
         if let Some(patterns) = self.read(|state| self.interception(state)) {
             self.call(&session, "Fetch.enable", patterns).await?;
         }
+        if options.clock != 0 {
+            self.set_clock(options.clock).await?;
+        }
         match &options.session {
             Some(saved) => self.restore(saved).await,
             None => Ok(()),
         }
+    }
+
+    /// Puts the clock of every document, now and later, so many milliseconds ahead.
+    pub async fn set_clock(&self, offset: i64) -> Result<(), Stop> {
+        self.update(|state| self.remove_prelude(state, "clock"));
+        self.add_prelude("clock", script::invocation("setClock", &json!([offset]))).await
     }
 
     /// Sets up a tab or a frame that waits, paused, to run its first script.

@@ -1,4 +1,4 @@
-//! Shows a native confirm or prompt as if it were part of the page.
+//! Shows a native confirm, prompt or question on leaving as if it were part of the page.
 
 use serde_json::{Value, json};
 
@@ -22,6 +22,7 @@ pub(super) struct Dialog {
     message: String,
     /// What a prompt's field holds.
     answer: Option<String>,
+    pub on_leaving: bool,
 }
 
 impl Dialog {
@@ -41,7 +42,11 @@ impl Dialog {
             let field = node(FIELD, 2, "textbox", &self.message, &[Flag::Focused]);
             nodes.push(Node { kind: "text".into(), value: self.answer.clone(), ..field });
         }
-        nodes.extend([node(OK, 2, "button", "OK", &[Flag::Submit]), node(CANCEL, 2, "button", "Cancel", &[])]);
+        let button = |id, name, alias: &str, flags: &[Flag]| Node {
+            aliases: Vec::from_iter(self.on_leaving.then(|| alias.into())),
+            ..node(id, 2, "button", name, flags)
+        };
+        nodes.extend([button(OK, "OK", "Leave", &[Flag::Submit]), button(CANCEL, "Cancel", "Stay", &[])]);
         let mut snapshot = Snapshot { url: self.url.clone(), nodes, ..Snapshot::default() };
         snapshot.link();
         snapshot
@@ -52,9 +57,12 @@ impl Context {
     pub fn dialog_opened(&self, state: &mut State, session: &str, params: &Value) {
         let (kind, message) = (params.text("type"), params.text("message").to_owned());
         state.stirred = true;
-        if kind == "confirm" || kind == "prompt" {
+        let on_leaving = kind == "beforeunload";
+        if kind == "confirm" || kind == "prompt" || on_leaving {
+            let message = if on_leaving { "Leave this page? Unsaved changes may be lost.".into() } else { message };
             let answer = (kind == "prompt").then(|| params.text("defaultPrompt").to_owned());
-            state.dialog = Some(Dialog { session: session.into(), url: params.text("url").into(), message, answer });
+            state.dialog =
+                Some(Dialog { session: session.into(), url: params.text("url").into(), message, answer, on_leaving });
             return;
         }
         if kind == "alert" {
@@ -87,11 +95,24 @@ impl Context {
             }
             _ => return Err(Stop::Dialog.into()),
         };
-        self.update(|state| state.dialog = accept.is_none().then(|| dialog.clone()));
-        if let Some(accept) = accept {
-            let answer = json!({ "accept": accept, "promptText": dialog.answer.unwrap_or_default() });
-            super::context::delivered(self.call(&dialog.session, "Page.handleJavaScriptDialog", answer).await)?;
-        }
-        Ok(())
+        let Some(accept) = accept else {
+            self.update(|state| state.dialog = Some(dialog));
+            return Ok(());
+        };
+        self.close_dialog(dialog, accept).await
+    }
+
+    pub async fn close_dialog(&self, dialog: Dialog, accept: bool) -> Result<(), Fault> {
+        self.update(|state| {
+            state.dialog = None;
+            let tab = state.sessions.get(&dialog.session).filter(|_| dialog.on_leaving);
+            match tab.and_then(|tab| state.frames.get_mut(tab)) {
+                Some(frame) if accept => frame.ask(),
+                Some(frame) => (frame.asked, frame.loading) = (None, None),
+                None => {}
+            }
+        });
+        let answer = json!({ "accept": accept, "promptText": dialog.answer.unwrap_or_default() });
+        super::context::delivered(self.call(&dialog.session, "Page.handleJavaScriptDialog", answer).await)
     }
 }

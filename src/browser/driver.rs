@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::context::{Context, Stop, delivered};
-use crate::page::{Activity, Driver, Fault, Handle, Input, Look, Patience, Snapshot, Way, driver::Session};
+use crate::page::{Activity, Driver, Fault, Handle, Input, Look, Node, Patience, Snapshot, Way, driver::Session};
 
 /// Some changes, such as a script's to a field's value, are announced by nothing.
 const UNANNOUNCED: Duration = Duration::from_millis(100);
@@ -22,7 +22,10 @@ impl Context {
             Input::Back => self.travel(-1).await,
             Input::Forward => self.travel(1).await,
             Input::Reload => self.travel(0).await,
-            Input::Click { node, count, right } => self.click(*node, *count, *right).await,
+            Input::Click { node, count, right, holding } => self.click(*node, *count, *right, holding).await,
+            Input::Copy(node) => self.copy(*node).await,
+            Input::Paste { node, text } => self.paste(Some(*node), text.as_deref()).await,
+            Input::Clock { offset, fire } => self.move_clock(*offset, *fire).await,
             Input::Hover(node) => self.hover(*node).await,
             Input::Fill { node, text } => self.fill(*node, text).await,
             Input::Select { node, options } => self.select(*node, options).await,
@@ -35,6 +38,13 @@ impl Context {
             Input::SwitchTab(which) => self.switch_tab(*which).await,
             Input::CloseTab => self.close_tab().await,
         }
+    }
+
+    async fn move_clock(&self, offset: i64, fire: Duration) -> Result<(), Fault> {
+        for frame in self.frames() {
+            delivered(self.run::<()>(&frame, "advance", json!([offset, fire.as_millis()])).await)?;
+        }
+        delivered(self.set_clock(offset).await)
     }
 
     async fn scroll(&self, node: Option<Handle>, way: Way) -> Result<(), Fault> {
@@ -53,6 +63,20 @@ impl Driver for Context {
         self.snapshot(look).await
     }
 
+    async fn read_node(&self, node: Handle) -> Result<Option<Node>, Fault> {
+        match self.run_on(node, "read", Value::Null).await {
+            Err(Stop::Fault(fault)) => Err(fault),
+            other => Ok(other.unwrap_or_default()),
+        }
+    }
+
+    async fn leave(&self) -> Result<(), Fault> {
+        match self.read(|state| state.dialog.clone().filter(|dialog| dialog.on_leaving)) {
+            Some(dialog) => self.close_dialog(dialog, true).await,
+            None => Ok(()),
+        }
+    }
+
     async fn perform(&self, input: &Input) -> Result<(), Fault> {
         self.alive()?;
         self.stop_watching().await;
@@ -61,6 +85,8 @@ impl Driver for Context {
         }
         let (flashes, old_lines) = self.update(|state| {
             state.activity.inputs += 1;
+            state.withdrawn.clear();
+            state.activity.old_exceptions = state.activity.exceptions.len();
             (std::mem::take(&mut state.flashes), std::mem::replace(&mut state.old_lines, state.lines.clone()))
         });
         let outcome = self.dispatch(input).await;
@@ -91,7 +117,7 @@ impl Driver for Context {
 
     async fn activity(&self) -> Activity {
         self.within(TO_FETCH_BODIES, |state| state.traffic.fetching == 0 || state.dialog.is_some()).await;
-        self.read(|state| Activity { tabs: state.tabs.len(), ..state.activity.clone() })
+        self.read(|state| Activity { tabs: state.tabs.len(), leaving: state.is_leaving(), ..state.activity.clone() })
     }
 
     async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, Fault> {

@@ -10,7 +10,7 @@ use super::{
     context::Context,
     state::{Frame, State, TO_LOAD, Tab, World},
 };
-use crate::page::{driver::Download, text};
+use crate::page::{Activity, driver::Download, text};
 
 /// The most console errors, exceptions or flashes that are kept, so that a noisy page cannot fill memory.
 const MOST_NOTES: usize = 1000;
@@ -109,6 +109,12 @@ impl Context {
                 state.stirred |= state.flashes.insert(line);
             }
         }
+        for line in message.list("withdrawn").iter().filter_map(Value::as_str).map(text::squeeze) {
+            if state.flashes.shift_remove(&line) {
+                state.withdrawn.insert(line);
+            }
+        }
+        self.clipboard_message(state, session, &params["executionContextId"], &message);
         if let Some(origin) = message["restored"].as_str() {
             self.remove_prelude(state, origin);
         }
@@ -216,7 +222,10 @@ fn runtime_event(state: &mut State, session: &str, name: &str, params: &Value) {
             state.activity.console_errors.push(parts.join(" "));
         }
         "exceptionThrown" if state.activity.exceptions.len() < MOST_NOTES => {
-            state.activity.exceptions.push(thrown(&params["exceptionDetails"]));
+            let loading = state.current_frames().any(|frame| frame.parent.is_none() && frame.loading.is_some());
+            let Activity { exceptions, old_exceptions, .. } = &mut state.activity;
+            *old_exceptions += usize::from(loading && *old_exceptions == exceptions.len());
+            exceptions.push(thrown(&params["exceptionDetails"]));
         }
         _ => {}
     }

@@ -28,7 +28,7 @@ pub(super) fn note(state: &mut State, session: &str, world: &Value, report: &Val
     let (Some(frame), Ok(gesture)) = (frame, Gesture::deserialize(report)) else { return };
     let node = |id| Handle { frame, id };
     state.gestures.push_back(match gesture {
-        Gesture::Click { id, right } => Input::Click { node: node(id), count: 1, right },
+        Gesture::Click { id, right } => Input::Click { node: node(id), count: 1, right, holding: Vec::new() },
         Gesture::Fill { id, text } => Input::Fill { node: node(id), text },
         Gesture::Select { id, options } => Input::Select { node: node(id), options },
         Gesture::Press { id, key } => Input::Press { node: id.map(node), key },

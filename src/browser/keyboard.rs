@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
+    clipboard,
     context::{Context, Stop, delivered, no_retry},
     keys,
 };
@@ -23,11 +24,15 @@ enum Entry {
     Paste,
     Value,
     Arrows,
+    /// A character in each of a row of boxes.
+    Boxes,
+    /// Pasted over all that a code editor holds, so that it adds no brackets or indents of its own.
+    Editor,
     Done,
 }
 
 impl Context {
-    async fn keys(&self, events: Vec<Value>) -> Result<(), Stop> {
+    pub async fn keys(&self, events: Vec<Value>) -> Result<(), Stop> {
         self.call_all(&self.tab()?.session, "Input.dispatchKeyEvent", events).await
     }
 
@@ -36,6 +41,9 @@ impl Context {
     }
 
     pub async fn press(&self, node: Option<Handle>, key: &str) -> Result<(), Fault> {
+        if clipboard::pastes(key) {
+            return self.paste(node, None).await;
+        }
         let events = keys::chord(key)?;
         let Some(node) = node else { return delivered(self.keys(events).await) };
         let frame = self.frame_of(node)?;
@@ -53,6 +61,15 @@ impl Context {
             Entry::Done => return Ok(()),
             Entry::Value => return delivered(self.run_on::<()>(node, "setValue", json!(text)).await),
             Entry::Arrows => return self.slide(node, text).await,
+            Entry::Boxes => return self.fill_boxes(node, text).await,
+            Entry::Editor => {
+                self.keys(clipboard::command("selectAll", 'a')?).await?;
+                self.run::<bool>(&frame, "settle", json!([false, 200])).await?;
+                return match text {
+                    "" => delivered(self.keys(keys::chord("Backspace")?).await),
+                    _ => self.paste_in(&frame, text).await,
+                };
+            }
             _ if text.is_empty() => ("", keys::chord("Backspace")?),
             Entry::Keys => ("", keys::typing(text)),
             Entry::Text if text.ends_with(|last: char| last.is_ascii_graphic()) => {
@@ -69,6 +86,18 @@ impl Context {
             pasted.transpose().and(typed)
         };
         self.guarded(&frame, send).await
+    }
+
+    async fn fill_boxes(&self, node: Handle, text: &str) -> Result<(), Fault> {
+        let frame = self.frame_of(node)?;
+        for (at, character) in text.chars().filter(|&c| !c.is_whitespace() && c != '-').enumerate() {
+            let typed = async {
+                self.run_on::<()>(node, "focusBox", json!(at)).await?;
+                self.guarded(&frame, self.keys(keys::typing(&character.to_string()))).await
+            };
+            typed.await.map_err(|fault| if at == 0 { fault } else { no_retry(fault) })?;
+        }
+        Ok(())
     }
 
     /// Presses arrow keys until a focused ARIA slider has the value.

@@ -5,6 +5,7 @@
 //! the page. What must happen inside the page is in `scripts/`.
 
 mod cdp;
+mod clipboard;
 mod context;
 mod dialog;
 mod driver;

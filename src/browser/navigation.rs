@@ -21,12 +21,15 @@ impl Context {
         let unreachable = |reason: &str| Fault::Unreachable { url: url.into(), reason: reason.into() };
         let blocked = self.read(|state| state.activity.blocked.len());
         let session = self.tab()?.session;
+        self.update(|state| state.traces.http_auth |= url::Url::parse(url).is_ok_and(|url| !url.username().is_empty()));
         let reply = self.connection.call(&session, "Page.navigate", json!({ "url": url }));
         let reply = tokio::select! {
             reply = reply => reply,
             dialog = self.within(TO_ANSWER, |state| state.dialog.is_some()) => {
                 self.alive()?;
-                self.connection.send(&session, "Page.stopLoading", json!({}));
+                if !self.read(State::is_leaving) {
+                    self.connection.send(&session, "Page.stopLoading", json!({}));
+                }
                 return if dialog { Ok(()) } else { Err(unreachable(&format!("no answer in {} s", TO_ANSWER.as_secs()))) };
             }
         };
@@ -107,11 +110,14 @@ impl Context {
     pub async fn wait_for_work(&self, patience: Patience) -> Result<(), Fault> {
         self.loaded().await?;
         let deadline = Instant::now() + LONGEST;
+        let mut fires = patience == Patience::Final;
         loop {
+            let late = std::mem::take(&mut fires);
             let left = deadline.saturating_duration_since(Instant::now());
             let (course, frames) = (self.read(State::course), self.frames());
             let waits = frames.iter().map(|frame| async move {
-                let wait = self.run::<bool>(frame, "settle", json!([patience == Patience::Full, left.as_millis()]));
+                let wait =
+                    self.run::<bool>(frame, "settle", json!([patience != Patience::Brief, left.as_millis(), late]));
                 match frame.parent {
                     None => wait.await,
                     Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(false)),

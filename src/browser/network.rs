@@ -94,6 +94,14 @@ impl Context {
         let id = params.text("requestId");
         match name {
             "requestWillBeSent" => self.requested(state, session, params),
+            "requestWillBeSentExtraInfo" => {
+                let all = headers(params);
+                let is_the_browsers = |value: &String| {
+                    ["Basic ", "Digest "].iter().any(|scheme| value.starts_with(scheme))
+                        && self.app_headers().get("authorization") != Some(value)
+                };
+                state.traces.http_auth |= all.get("authorization").is_some_and(is_the_browsers);
+            }
             "responseReceived" => {
                 let response = &params["response"];
                 state.answer_request(id, params.text("type"), response);
@@ -108,7 +116,8 @@ impl Context {
             "loadingFinished" => {
                 let Some(index) = state.end_request(id) else { return };
                 let request = &state.activity.requests[index];
-                let kept = self.opening.get().is_some_and(|opening| opening.keep_responses) || is_mutation(request);
+                let kept =
+                    self.opening.get().is_some_and(|opening| opening.keep_responses) || may_refuse_in_its_body(request);
                 if kept && matches!(request.kind, RequestKind::Document | RequestKind::Fetch) {
                     self.fetch_body(state, session, id, index, true);
                 }
@@ -145,6 +154,8 @@ impl Context {
                 "Ping" => RequestKind::Beacon,
                 _ => RequestKind::Other,
             },
+            page: params.text("documentURL").into(),
+            top: params.text("type") == "Document" && state.tab_mut(params.text("frameId")).is_some(),
             content_type: headers(sent).swap_remove("content-type"),
             body: post_data(sent),
             ..Request::default()
@@ -258,7 +269,8 @@ fn decode(base64: &str) -> String {
     String::from_utf8_lossy(&BASE64_STANDARD.decode(base64).unwrap_or_default()).into_owned()
 }
 
-/// A GraphQL server answers 200 even when it refuses, so only the body tells.
-fn is_mutation(request: &Request) -> bool {
-    request.body.as_deref().is_some_and(|body| body.contains("mutation") || body.contains("persistedQuery"))
+/// Many servers answer 200 even when they refuse, so only the body tells.
+fn may_refuse_in_its_body(request: &Request) -> bool {
+    let is_data = request.response_type.as_deref().is_some_and(|kind| kind.contains("json") || kind == "text/plain");
+    request.kind == RequestKind::Fetch && request.method != "GET" && is_data
 }

@@ -45,6 +45,7 @@ impl Context {
             state.lines = Arc::new(lines);
             tab.clone_into(&mut state.observed);
             snapshot.flashes = state.flashes.iter().cloned().collect();
+            snapshot.withdrawn = state.withdrawn.iter().cloned().collect();
             if let Some((status, headers)) = state.tab_mut(tab).and_then(|tab| tab.responses.get(&tab.loader)) {
                 (snapshot.status, snapshot.headers) = (Some(*status), headers.clone());
             }

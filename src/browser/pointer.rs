@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 
 use super::{
     context::{Context, Stop, delivered, no_retry},
+    keys,
     script::invocation,
     state::{Frame, TO_LOAD},
 };
-use crate::page::{Fault, Handle};
+use crate::page::{Fault, Handle, Modifier};
 
 pub(super) const MOUSE: &str = "Input.dispatchMouseEvent";
 /// How many moves a drag is made of. Libraries need several before they believe in one.
@@ -126,14 +127,25 @@ impl Context {
         self.call_all(&self.tab()?.session, MOUSE, events).await
     }
 
-    pub async fn click(&self, node: Handle, count: u8, right: bool) -> Result<(), Fault> {
+    pub async fn click(&self, node: Handle, count: u8, right: bool, holding: &[Modifier]) -> Result<(), Fault> {
         let frame = self.frame_of(node)?;
         // Leaving what was hovered can move the page, and a click that strays into a frame cannot be held back.
         if self.frames().len() > 1 {
             self.hover(node).await?;
         }
-        let point = self.aim(node, "click").await?;
-        self.guarded(&frame, self.mouse(point.clicks(count, right))).await
+        // Pages read the keys from the click, or listen for them themselves.
+        let held: Vec<String> = holding.iter().map(|key| format!("{key:?}")).collect();
+        let mut downs = if held.is_empty() { Vec::new() } else { keys::chord(&held.join("+"))? };
+        let ups = downs.split_off(held.len());
+        let modifiers = downs.last().map_or(json!(0), |down| down["modifiers"].clone());
+        self.keys(downs).await?;
+        let clicked = async {
+            let mut events = self.aim(node, "click").await?.clicks(count, right);
+            events.iter_mut().for_each(|event| event["modifiers"] = modifiers.clone());
+            self.guarded(&frame, self.mouse(events)).await
+        };
+        let clicked = clicked.await;
+        clicked.and(delivered(self.keys(ups).await))
     }
 
     pub async fn click_outside(&self) -> Result<(), Fault> {

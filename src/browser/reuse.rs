@@ -32,11 +32,13 @@ pub(super) struct Traces {
     pub worker: bool,
     /// A service worker has run, which can outlive its page.
     pub service_worker: bool,
+    /// The browser has been given a name and password, which it keeps and cannot be told to forget.
+    pub http_auth: bool,
 }
 
 impl Traces {
     pub fn are_lasting(&self) -> bool {
-        self.service_worker || self.origins.len() > 1
+        self.service_worker || self.http_auth || self.origins.len() > 1
     }
 
     /// Notes a response to a request of this DevTools resource type.

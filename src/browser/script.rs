@@ -16,6 +16,10 @@ macro_rules! scripts {
         // Strict, so that a function declared in a block does not become one of the page's globals.
         concat!(
             "'use strict';if(!globalThis.__retake?.run){",
+            include_str!("scripts/realms.js"),
+            "const {Element,Text,ShadowRoot,SVGElement,HTMLElement,HTMLAnchorElement,HTMLButtonElement,",
+            "HTMLTableElement,HTMLDetailsElement,HTMLInputElement,HTMLLabelElement,HTMLMeterElement,HTMLProgressElement,",
+            "HTMLSelectElement,HTMLSlotElement,HTMLTextAreaElement}=__retake.classes;",
             $(include_str!(concat!("scripts/", $name, ".js")),)*
             "}__retake.wake();"
         )
@@ -23,8 +27,24 @@ macro_rules! scripts {
 }
 
 pub(super) const SOURCE: &str = scripts!(
-    "roles", "names", "groups", "snapshot", "dom", "work", "flashes", "aim", "guard", "fields", "files", "paint",
-    "gesture", "storage"
+    "roles",
+    "names",
+    "groups",
+    "grids",
+    "editors",
+    "snapshot",
+    "dom",
+    "clock",
+    "work",
+    "clipboard",
+    "flashes",
+    "aim",
+    "guard",
+    "fields",
+    "files",
+    "paint",
+    "gesture",
+    "storage"
 );
 
 /// An expression that calls one of the scripts' functions. `arguments` is an array.

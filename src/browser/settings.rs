@@ -28,6 +28,8 @@ pub(crate) struct Settings {
     pub locale: Option<String>,
     /// Such as `Europe/Berlin`.
     pub time_zone: Option<String>,
+    /// What the page's clock shows as each scenario starts, such as `2031-03-04 09:00`.
+    pub clock: Option<String>,
     /// HTTP basic authentication, sent only to the origin of `base_url`.
     pub basic_auth: Option<BasicAuth>,
     /// Extra request headers, sent only to the origin of `base_url`.

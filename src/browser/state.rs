@@ -48,6 +48,7 @@ pub(super) struct State {
     /// The id of each of the activity's downloads, and until when it is waited for.
     pub downloads: Vec<(String, Option<Instant>)>,
     pub flashes: IndexSet<String>,
+    pub withdrawn: IndexSet<String>,
     /// The lines of the last observation, and of the last one before the last input.
     pub lines: Arc<HashSet<String>>,
     pub old_lines: Arc<HashSet<String>>,
@@ -127,6 +128,10 @@ impl State {
     pub fn tab(&self) -> Option<&Tab> {
         let current = self.visits.last()?;
         self.tabs.iter().find(|tab| tab.id == *current)
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| dialog.on_leaving)
     }
 
     pub fn tab_mut(&mut self, id: &str) -> Option<&mut Tab> {

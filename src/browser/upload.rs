@@ -51,7 +51,7 @@ impl Context {
         let intercept = |on: bool| self.call(&session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }));
         self.update(|state| state.chooser = None);
         intercept(true).await?;
-        let clicked = self.click(node, 1, false).await;
+        let clicked = self.click(node, 1, false, &[]).await;
         if clicked.is_ok() {
             self.within(TO_OPEN_CHOOSER, |state| state.chooser.is_some()).await;
         }

@@ -201,7 +201,7 @@ impl Loader<'_> {
             let error = match read {
                 Ok(config) => {
                     let config = Config { secrets: secrets.clone(), worker: worker.unwrap_or(0), ..config };
-                    return Ok(config.placed(self.root.into()));
+                    return Ok(Config { profile: self.profile.clone(), ..config.placed(self.root.into()) });
                 }
                 Err(error) => error,
             };

@@ -115,6 +115,9 @@ pub(crate) struct Config {
     #[serde(default, rename = "profiles")]
     #[schemars(with = "IndexMap<String, Config>")]
     _profiles: IgnoredAny,
+    /// The one in use.
+    #[serde(skip)]
+    pub profile: Option<String>,
     /// Which worker these settings are for, from 0.
     #[serde(skip)]
     pub worker: usize,

@@ -2,8 +2,8 @@
 
 use super::sent::{self, Pair, is_cut, is_same};
 use crate::{
+    page::diff::Line,
     page::{Node, Pattern, Snapshot, text},
-    reaction::News,
 };
 
 /// A start of a value that is this long is no chance likeness, and no first name.
@@ -22,7 +22,7 @@ pub(super) fn stored(field: &Node, value: &str, data: &[Pair]) -> Option<String>
 }
 
 /// What the page that answers shows in place of the value. Text that ends in an ellipsis is only shortened for show.
-pub(super) fn shown(field: &Node, value: &str, page: &Snapshot, news: &[News]) -> Option<String> {
+pub(super) fn shown(field: &Node, value: &str, page: &Snapshot, news: &[Line]) -> Option<String> {
     let fresh = news.iter().map(|news| news.text.as_str()).collect::<Vec<_>>().join(" ");
     if text::mentions(&fresh, value) || fresh.split(' ').any(|word| is_same(value, word)) {
         return None;
@@ -53,11 +53,11 @@ fn start_of(value: &str, line: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{page::sketch::sketch, reaction};
+    use crate::page::{diff, sketch::sketch};
 
     fn instead(value: &str, line: &str) -> Option<String> {
         let (field, page) = (Node { name: "Note".into(), ..Node::default() }, sketch(&format!("paragraph: {line}")));
-        shown(&field, value, &page, &reaction::news(&sketch("heading \"Rooms\""), &page))
+        shown(&field, value, &page, &diff::added(&sketch("heading \"Rooms\""), &page))
     }
 
     #[test]

@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     event::Failure,
+    page::diff::{self, Line},
     page::{Memory, Snapshot},
     phrase::{self, Clause, Deed},
-    reaction::{self, News},
     replay::{Move, Take},
     suite::StepKind,
 };
@@ -18,7 +18,7 @@ pub(super) struct Facts<'a> {
     pub order: &'a Order,
     pub moves: &'a [Move],
     pub page: &'a Snapshot,
-    pub news: Vec<News>,
+    pub news: Vec<Line>,
     pub deed: Deed,
     pub memory: Memory,
     /// The values that changed in the app's state, if it has one.
@@ -42,7 +42,7 @@ impl<'a> Facts<'a> {
         let is_for_a_write = !matches!(deed, Deed::Search | Deed::Open);
         let last =
             moves.iter().rfind(|done| is_for_a_write && done.commits() && !done.writes.is_empty()).or(moves.last());
-        let since = last.into_iter().chain(moves.first()).map(|done| reaction::news(&done.page, page));
+        let since = last.into_iter().chain(moves.first()).map(|done| diff::added(&done.page, page));
         let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
         let changes = take.state_changes().await?;
         let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());

@@ -3,9 +3,9 @@
 use super::facts::Facts;
 use crate::{
     event::{Failure, FailureKind},
+    page::diff::{self, Line},
     page::{Flag, Look, Snapshot, text},
     phrase::Deed,
-    reaction::{self, News},
     replay::{Move, Take},
 };
 
@@ -19,10 +19,10 @@ pub(super) async fn confirm(take: &mut Take<'_>, facts: &Facts<'_>) -> Result<Op
     let unseen = |line: &str| {
         failure(format!("\"{line}\" is in the page, but cannot be seen: it is transparent, covered or off screen"))
     };
-    let repeats = |news: &News| {
+    let repeats = |news: &Line| {
         facts.moves.iter().filter_map(|done| done.value.as_ref()).any(|value| text::mentions(&news.text, value))
     };
-    let weight = |news: &News| {
+    let weight = |news: &Line| {
         let heading = page.enclosing(news.at, |node| node.role == "heading").is_some();
         4 * u8::from(news.banner) + 4 * u8::from(news.confirms) + 2 * u8::from(repeats(news)) + u8::from(heading)
     };
@@ -33,7 +33,7 @@ pub(super) async fn confirm(take: &mut Take<'_>, facts: &Facts<'_>) -> Result<Op
             return Err(unseen(&line));
         }
     }
-    let candidates: Vec<&News> = facts.news.iter().filter(|news| weight(news) == best).take(MOST_TRIES).collect();
+    let candidates: Vec<&Line> = facts.news.iter().filter(|news| weight(news) == best).take(MOST_TRIES).collect();
     for news in &candidates {
         let node = page.nodes[news.at].handle();
         if driver.painted(node).await? {
@@ -47,12 +47,12 @@ pub(super) async fn confirm(take: &mut Take<'_>, facts: &Facts<'_>) -> Result<Op
     // The browser draws an alert itself, outside the page.
     let activity = driver.activity().await;
     if let Some((_, alert)) = activity.alerts.last().filter(|alert| alert.0 == activity.inputs) {
-        let complains = reaction::is_complaint(alert);
+        let complains = crate::page::tone::complains(alert);
         return if complains { Err(failure(format!("the app answered \"{alert}\""))) } else { Ok(Some(alert.clone())) };
     }
     let Some(last) = facts.moves.last().filter(|last| last.commits()) else { return Ok(None) };
     let removes = matches!(facts.deed, Deed::Delete | Deed::Search | Deed::Mark(_));
-    let vanished = facts.moves.iter().any(|done| !reaction::news(page, &done.page).is_empty());
+    let vanished = facts.moves.iter().any(|done| !diff::added(page, &done.page).is_empty());
     if removes && vanished || last.page.url != page.url && !last.wrote() || states(&last.page) != states(page) {
         return Ok(None);
     }
@@ -70,7 +70,7 @@ fn tucked_away(page: &Snapshot) -> Option<String> {
     };
     let hidden = (0..page.nodes.len()).filter(|&at| page.nodes[at].is_text() && page.nodes[at].is(Flag::Hidden));
     let lines =
-        hidden.filter(|&at| laid_out(at)).map(|at| reaction::read(page, at, text::squeeze(&page.nodes[at].name), true));
+        hidden.filter(|&at| laid_out(at)).map(|at| diff::read(page, at, text::squeeze(&page.nodes[at].name), true));
     lines.into_iter().find(|news| news.confirms).map(|news| news.text)
 }
 

@@ -135,7 +135,7 @@ impl Always {
                 (Test::Checks(checks), _) => {
                     for check in checks {
                         if applies(&check.expect, page, take)
-                            && let Err(unmet) = take.verify(&check.expect, page).await?
+                            && let Err(unmet) = take.verify(check, page).await?
                         {
                             found.push(breach(unmet.message, claim.clone(), check.judged));
                         }

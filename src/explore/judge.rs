@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     event::FailureKind,
+    page::diff::Line,
     page::{Flag, Node, Snapshot, driver::RequestKind, text},
     phrase::terms,
-    reaction::{self, News},
     replay::{
         Crash,
         state::{Changes, changes},
@@ -119,7 +119,7 @@ fn wrongly_accepted(base: &Pass, probe: &Probe, pass: &Pass, field: &Node, rule:
     let shown = confirmation(&base.seen[&probe.submit], &pass.seen[&probe.submit]);
     Bug {
         kind: "invalid-accepted",
-        key: format!("{} {} {rule}", reaction::path(&base.seen[&probe.first()].done.page), field.name),
+        key: format!("{} {} {rule}", base.seen[&probe.first()].done.page.path(), field.name),
         effect: format!("is accepted, though the field says {rule}{how}"),
         until: probe.submit,
         claim: Some(shown.map_or(format!("the \"{}\" field is invalid", text::bare(&field.name)), absence)),
@@ -143,7 +143,7 @@ pub(super) fn shape(line: &str, typed: &[&str]) -> Vec<String> {
 /// The line that best shows that the app took the form.
 fn confirmation(then: &Seen, now: &Seen) -> Option<String> {
     let (before, usual) = (now.done.page.text(0), then.news());
-    let weight = |news: &News| {
+    let weight = |news: &Line| {
         let heading = now.after.enclosing(news.at, |node| node.role == "heading").is_some();
         (news.banner || news.confirms, usual.iter().any(|own| own.text == news.text), heading)
     };
@@ -160,11 +160,11 @@ pub(super) fn is_refused(base: &Pass, probe: &Probe, pass: &Pass) -> bool {
     let typed = [base.seen[field].done.value.as_deref().unwrap_or_default(), text];
     let usual = then.news().into_iter().filter(|news| !news.complains);
     let usual: Vec<Vec<String>> = usual.map(|news| shape(&news.text, &typed)).collect();
-    let objects = |news: &News| {
+    let objects = |news: &Line| {
         let alert = now.after.enclosing(news.at, |node| node.role == "alert").is_some() && !news.confirms;
         (news.complains || alert) && !usual.contains(&shape(&news.text, &typed))
     };
-    let moved_on = reaction::path(&then.done.page) != reaction::path(&then.after);
+    let moved_on = then.done.page.path() != then.after.path();
     let left_behind = base.held(*field, &then.after).is_none() && pass.held(*field, &now.after).is_some();
     let stored = |pass: &Pass, seen: &Seen| pass.state_before(probe.submit) != seen.state.as_ref();
     let write_failed = then.done.wrote() && !now.done.wrote() || now.done.writes.iter().any(|write| !write.1);

@@ -11,7 +11,6 @@ use crate::{
     config::Config,
     page::{Act, Node, driver::RequestKind, text},
     phrase::list,
-    reaction,
     suite::{Scenario, Step},
 };
 
@@ -71,7 +70,7 @@ pub(super) fn of(bases: &[Base], config: &Config, options: &Options) -> Vec<Prob
         let probes = fields(&base.pass, options).into_iter().chain(declared(base, &config.explore.once));
         all.extend(probes.map(|probe| {
             let first = &base.pass.seen[&probe.first()].done;
-            let form = reaction::path(&first.page).replace(|c: char| c.is_ascii_digit(), "");
+            let form = first.page.path().replace(|c: char| c.is_ascii_digit(), "");
             let button = base.pass.seen[&probe.submit].done.node().map(|node| node.name.as_str());
             let key = format!("{form} {} {button:?}", probe.title);
             (base.pass.is_refusal(probe.submit), key, Probe { base: index, ..probe })

@@ -15,8 +15,8 @@ use crate::{
     agent::Agent,
     errand::silence,
     event::{Evidence, Failure, FailureKind, Purpose},
+    page::diff::{self, Line},
     page::{Act, Action, Check, Expect, Finder, Look, Memory, Patience, Snapshot, Template, text},
-    reaction::{self, News},
     recording::{RecordedStep, Recording},
     replay::{self, Crash, Director, Move, Setup, Take, UNVALIDATED},
     suite::{Scenario, Step},
@@ -34,8 +34,8 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    pub fn news(&self) -> Vec<News> {
-        reaction::news(&self.done.page, &self.after)
+    pub fn news(&self) -> Vec<Line> {
+        diff::added(&self.done.page, &self.after)
     }
 }
 
@@ -81,7 +81,7 @@ impl Pass {
     pub fn is_refusal(&self, submit: usize) -> bool {
         let Some(seen) = self.seen.get(&submit) else { return false };
         let expects_complaint = self.closing.iter().any(|check| match &check.expect {
-            Expect::Text { head, .. } => reaction::is_complaint(&head.plain()),
+            Expect::Text { head, .. } => crate::page::tone::complains(&head.plain()),
             _ => false,
         });
         let is_last = !self.seen.range(submit + 1..).any(|(_, later)| later.done.commits());
@@ -182,7 +182,7 @@ impl Director for Prober<'_, '_> {
         }
         for (&n, seen) in pass.seen.iter().filter(|_| self.probe.is_none()) {
             for check in &pass.closing {
-                if matches!(take.verify(&check.expect, &seen.done.page).await, Ok(Err(_))) {
+                if matches!(take.verify(check, &seen.done.page).await, Ok(Err(_))) {
                     pass.needed.push(n);
                 }
             }
@@ -207,7 +207,8 @@ impl Prober<'_, '_> {
             return Ok(());
         }
         // Whether the submission wrote is for the judge to say.
-        let mut action = Action { sends: action.sends.clone().filter(|_| n > probe.submit), ..action.clone() };
+        let mut action =
+            Action { sends: action.sends.clone().filter(|_| n > probe.submit), tries: None, ..action.clone() };
         if let (Change::Value { field, text, .. }, Act::Fill { with, .. }) = (&probe.change, &mut action.act)
             && *field == n
         {
@@ -274,7 +275,7 @@ async fn close(take: &mut Take<'_>, check: &Check, probe: &Probe, base: &Pass) -
         && let Ok(check) = serde_json::from_value::<Check>(replaced(serde_json::json!(check), old, text))
     {
         let page = take.observe(&Look::default()).await?;
-        if take.verify(&check.expect, &page).await?.is_ok() {
+        if take.verify(&check, &page).await?.is_ok() {
             return Ok(());
         }
     }

@@ -8,9 +8,9 @@ use super::{
     pass::{Pass, Seen},
 };
 use crate::{
+    page::diff::{self, Line},
     page::{Snapshot, text},
     phrase::terms,
-    reaction::{self, News},
 };
 
 /// Words in a state's pointers for what counts tries, and not their effects.
@@ -28,7 +28,7 @@ pub(super) struct Effect {
 pub(super) fn effect(base: &Pass, probe: &Probe, pass: &Pass, declared: bool) -> Result<Effect, Response> {
     let first = pass.seen.get(&probe.submit).ok_or(Response::NotTried)?;
     let again = pass.again.as_ref().ok_or(Response::Refused)?;
-    let (news, earlier) = (reaction::news(&first.after, &again.after), first.news());
+    let (news, earlier) = (diff::added(&first.after, &again.after), first.news());
     if again.done.writes.iter().any(|write| !write.1) || news.iter().any(|news| news.complains) {
         return Err(Response::Refused);
     }
@@ -59,9 +59,9 @@ pub(super) fn effect(base: &Pass, probe: &Probe, pass: &Pass, declared: bool) ->
 fn moved_figure(before: &Snapshot, after: &Snapshot, test: impl Fn(&str) -> bool) -> Option<(String, String)> {
     let is_time = |word: &str| word.split_once(':').is_some_and(|parts| parts.0.parse::<u8>().is_ok());
     let has_figure = |line: &String| line.contains(|c: char| c.is_ascii_digit()) && !line.split(' ').any(is_time);
-    let figures = |news: Vec<News>| news.into_iter().rev().map(|news| news.text).filter(has_figure).collect::<Vec<_>>();
-    let lost = figures(reaction::news(after, before));
-    figures(reaction::news(before, after)).into_iter().find_map(|now| {
+    let figures = |news: Vec<Line>| news.into_iter().rev().map(|news| news.text).filter(has_figure).collect::<Vec<_>>();
+    let lost = figures(diff::added(after, before));
+    figures(diff::added(before, after)).into_iter().find_map(|now| {
         let was = lost.iter().find(|was| test(was) && shape(was, &[]) == shape(&now, &[]))?;
         Some((was.clone(), now))
     })

@@ -11,7 +11,7 @@ use crate::{
     event::{Failure, FailureKind},
     page::Action,
     recording::{Change, RecordedStep, Recording},
-    replay::state,
+    replay::{Effect, listed, state},
 };
 
 /// What the app's state can say of a healed run.
@@ -70,7 +70,7 @@ pub(super) fn hand_back(new: &mut Recording, repairs: &[Repair]) {
 pub(super) fn changes(
     old: &Recording,
     new: &mut Recording,
-    effects: &[Vec<String>],
+    effects: &[Effect],
     repairs: &[Repair],
     witness: Witness,
 ) -> Result<Vec<Change>, Failure> {
@@ -78,11 +78,11 @@ pub(super) fn changes(
     let (unverified, mut effects) = (new.unverified && !old.unverified, effects.iter());
     let mut changes = Vec::new();
     for (turn, (was, actions)) in olds.zip(turns(&mut new.steps)).enumerate() {
-        let sent: Vec<&Vec<String>> = effects.by_ref().take(actions.len()).collect();
+        let sent: Vec<&Effect> = effects.by_ref().take(actions.len()).collect();
         let own: Vec<&Repair> = repairs.iter().filter(|it| it.turn - usize::from(it.belated) == turn).collect();
         let Some(mut change) = own.iter().map(|repair| repair.change.clone()).reduce(merged) else { continue };
         for (action, sent) in actions.iter_mut().zip(&sent).filter(|pair| !was.actions.contains(pair.0)) {
-            action.sends = action.sends.take().filter(|kept| sent.contains(kept)).or(sent.first().cloned());
+            sent.bind(action);
         }
 
         let (then, now) = (writes(&was.actions), writes(actions));
@@ -110,7 +110,7 @@ pub(super) fn changes(
 }
 
 fn writes(actions: &[Action]) -> Vec<String> {
-    actions.iter().filter_map(|action| action.sends.clone()).collect()
+    actions.iter().flat_map(|action| listed(&action.sends)).map(String::from).collect()
 }
 
 /// Whether the writes have only moved, or are sent by controls whose names mean what the old ones did.

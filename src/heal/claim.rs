@@ -30,6 +30,9 @@ impl Healer<'_> {
             if failure.kind != FailureKind::Check {
                 return Err(failure);
             }
+            if check.anchor.is_some() && self.anchor_anew(take, check).await? {
+                continue;
+            }
             let about_dialog =
                 check.expect.target().is_some_and(|it| it.parts().any(|part| part.role.ends_with("dialog")));
             if broken.is_empty() && !check.expect.is_absence() && !about_dialog && self.confirm(take).await? {
@@ -45,6 +48,23 @@ impl Healer<'_> {
             broken.push((check, failure));
         }
         if broken.is_empty() { Ok(()) } else { self.recompile(take, step, broken).await }
+    }
+
+    /// Follows the heading by which an absence knows its page, if that has only been reworded.
+    async fn anchor_anew(&mut self, take: &mut Take<'_>, check: &Check) -> Result<bool, Failure> {
+        let page = self.agent.look(take, Look::for_checks([check])).await?;
+        let Some((old, new)) = check.anchor.as_ref().zip(take.landmark(&page)) else { return Ok(false) };
+        let moved = Check { anchor: Some(new.clone()), ..check.clone() };
+        let is_akin = super::likeness::kinship(&old.part.name(), &new.part.name()) >= super::likeness::SYNONYMOUS;
+        if *old == new || !is_akin || take.verify(&moved, &page).await?.is_err() {
+            return Ok(false);
+        }
+        let why = vec![format!("the page is now known by {new}, where it was {old}")];
+        let cautions = vec!["make sure that this is the same page: anything is absent from another".into()];
+        self.repaired(Change { why, cautions, ..Change::default() }, false);
+        self.photograph(take, &page, &[]).await;
+        take.checked(moved, &page);
+        Ok(true)
     }
 
     /// The checks that the step's claims compile to now, without those that have held as recorded.
@@ -67,7 +87,7 @@ impl Healer<'_> {
         match compiled {
             Err(own) if is_fatal(&own) => Err(own),
             Ok(()) if !new.is_empty() => {
-                new.retain(|check| !held.contains(check));
+                new.retain(|check| !held.iter().any(|old| old.bare() == check.bare()));
                 Ok(Some(new))
             }
             _ => Ok(None),
@@ -106,7 +126,7 @@ impl Healer<'_> {
         }
         change.why.push("every string and number that the step states is still checked".into());
         change.cautions.dedup();
-        new.into_iter().for_each(|check| take.checked(check));
+        take.all_checked(new).await?;
         self.repaired(change, false);
         self.photograph(take, &Snapshot::default(), &[]).await;
         Ok(())

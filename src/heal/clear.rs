@@ -37,7 +37,7 @@ impl Healer<'_> {
         let Some(head) = view.target(at, None).filter(|_| self.agent.objection(take, &page, at).is_none()) else {
             return Ok(false);
         };
-        let closing = Action { act: Act::Click { head }, sends: None, seen: None };
+        let closing = Action::from(Act::Click { head });
         if take.report.actions.iter().any(|done| done.action == closing.act.to_string()) {
             return Ok(false);
         }

@@ -86,7 +86,7 @@ impl Healer<'_> {
         self.repaired(Change { why, cautions, ..Change::default() }, false);
         self.repairs.last_mut().into_iter().for_each(|repair| (repair.confirms, repair.belated) = (true, belated));
         self.photograph(take, &page, &[at]).await;
-        let sent = self.agent.follow(take, &page, &Action { act: Act::Click { head }, sends, seen }).await;
+        let sent = self.agent.follow(take, &page, &Action { sends, seen, ..Act::Click { head }.into() }).await;
         sent.map(|()| true).map_err(|failure| Reason::Bug.given(failure))
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::{
+    account::{Witness, deed},
     explain::explain,
     healer::{Healer, wrote_nothing},
     likeness::{Candidate, SAME, Veto, original, winner},
@@ -14,7 +15,8 @@ use crate::{
     event::{Failure, FailureKind},
     guard::{Guard, Risk},
     page::{Act, Action, Finder, Look, Miss, Snapshot, Target, text},
-    replay::Take,
+    recording::Change,
+    replay::{Entry, Take, listed},
     suite::Step,
 };
 
@@ -76,6 +78,9 @@ impl Healer<'_> {
         if wrote_nothing(take, from, &failure).await && self.confirm(take).await? {
             return Ok(());
         }
+        if failure.kind == FailureKind::Effect && self.follow_write(take, from, action).await? {
+            return Ok(());
+        }
         let unsent = failure.kind == FailureKind::Missing && take.journal.len() == from;
         if let Some(target) = action.act.target().filter(|_| unsent)
             && self.clear_the_way(take, &Lost::new(action, target)).await?
@@ -89,6 +94,32 @@ impl Healer<'_> {
             FailureKind::Blocked => failure.into(),
             _ => Reason::Bug.given(failure).into(),
         })
+    }
+
+    /// Accepts that an action writes to another address, where something shows it to be the same write.
+    async fn follow_write(&mut self, take: &mut Take<'_>, from: usize, action: &Action) -> Result<bool, Failure> {
+        let tried = take.writes_since(from).await;
+        let now = take.effects().await.pop().unwrap_or_default().accepted;
+        let then: Vec<&str> = listed(&action.sends).collect();
+        let has_values = tried.iter().any(|(request, _)| take.carries_values(request));
+        let is_moved = then.iter().all(|old| now.iter().any(|new| deed(new) == deed(old)));
+        let is_vouched = self.witness == Witness::Watching || is_moved || has_values && now.len() >= then.len();
+        let is_other = !then.is_empty() && now.iter().any(|write| !then.contains(&write.as_str()));
+        let page = self.agent.look(take, Look::default()).await?;
+        if !is_other
+            || !is_vouched
+            || tried.iter().any(|write| !write.1)
+            || take.complaint(&action.act, &page).is_some()
+        {
+            return Ok(false);
+        }
+        if let Some(Entry::Acted { action, .. }) = take.journal.last_mut() {
+            action.sends = Some(now.join(", "));
+        }
+        let why = vec![format!("{} now sends {}", action.act, now.join(", "))];
+        self.repaired(Change { why, ..Change::default() }, false);
+        self.photograph(take, &page, &[]).await;
+        Ok(true)
     }
 
     pub async fn search(
@@ -249,7 +280,7 @@ impl Healer<'_> {
         let kept = Some(lost.target.clone()).filter(|old| Finder::usable(page, &take.memory).one(old) == Ok(at));
         let target = self.agent.target(take, page, at, scope, kept).map_err(|twins| Reason::Ambiguous.given(twins))?;
         let seen = self.agent.view(page, take).whereabouts(at).map(|seen| take.redact(&seen));
-        let action = Action { act: lost.action.act.on(target), sends: lost.action.sends.clone(), seen };
+        let action = Action { act: lost.action.act.on(target), seen, ..lost.action.clone() };
         let (change, other_control) = explain(step, lost, search, at, tier);
         self.repaired(change, other_control);
         self.photograph(take, page, &[at]).await;

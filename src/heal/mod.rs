@@ -67,7 +67,7 @@ fn obstacle(studio: &Studio, scenario: &Scenario, old: &Recording, run: &Played,
     let Some(step) = failure.step else { return Some(Reason::Bug.given(failure.clone())) };
     let mut checks = old.steps[step].with_parts().into_iter().flat_map(|part| &part.checks);
     let failed = checks.nth(run.outcome.steps[step].checks.len()).filter(|_| failure.kind == Check);
-    if failed.is_some_and(|check| check.expect.is_absence()) {
+    if failed.is_some_and(|check| check.expect.is_absence() && !failure.message.starts_with(crate::page::ELSEWHERE)) {
         return Some(Reason::Absence.given(failure.clone()));
     }
     (run.wrote && !may_repeat(studio)).then(|| Failure {
@@ -134,7 +134,7 @@ async fn prove(
     mut pass: Played,
     healer: &Healer<'_>,
     tell: Tell,
-) -> Result<(Recording, Vec<Vec<String>>), Failure> {
+) -> Result<(Recording, Vec<replay::Effect>), Failure> {
     let message = "the steps could be repaired, but the app's state then ends differently";
     if let Some(failure) = record::other_state(studio, old, &pass, message) {
         return Err(Reason::Bug.given(failure));

@@ -27,5 +27,5 @@ pub(super) fn successor(view: &View, old: &Expect) -> Option<Check> {
     let news: Vec<_> = scopes.into_iter().flat_map(|at| page.lines(at)).filter(is_news).collect();
     let [line] = news.as_slice() else { return None };
     let expect = Expect::Text { head: view.wording().loose(&line.1), scope: scope.clone() };
-    fits(line).then_some(Check { expect, judged: true })
+    fits(line).then_some(Check { judged: true, ..expect.into() })
 }

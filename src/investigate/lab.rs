@@ -94,7 +94,7 @@ impl Question {
 
 /// With steps left out, an action may rightly cause other writes than it did.
 fn without_effects(mut step: RecordedStep) -> RecordedStep {
-    step.actions.iter_mut().for_each(|action| action.sends = None);
+    step.actions.iter_mut().for_each(|action| (action.sends, action.tries) = (None, None));
     RecordedStep { parts: step.parts.into_iter().map(without_effects).collect(), ..step }
 }
 

@@ -99,7 +99,7 @@ async fn exchanges(take: &Take<'_>, owners: &[usize]) -> Vec<Exchange> {
     let activities = take.activities().await;
     let mut found = Vec::new();
     for (entry, &step) in take.journal.iter().zip(owners) {
-        let Entry::Acted { action, actor, inputs } = entry else { continue };
+        let Entry::Acted { action, actor, inputs, .. } = entry else { continue };
         let requests = activities.get(*actor).into_iter().flat_map(|activity| &activity.requests);
         let caused = requests.filter(|request| inputs.contains(&request.input) && request.kind != RequestKind::Other);
         found.extend(caused.map(|request| Exchange {

@@ -1,23 +1,31 @@
 //! What a recording can do to a page.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
+
+use schemars::JsonSchema;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Target, Template, headed};
+use super::{Malformed, Target, Template, headed};
+
+static KINDS: LazyLock<headed::Fields> = LazyLock::new(headed::schemas::<Act>);
 
 /// One line of a recording's `do` list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "headed::Fields", into = "headed::Fields")]
 pub(crate) struct Action {
     pub act: Act,
-    /// The write that it must cause, as `POST /path`.
+    /// The keys that are held down for a click.
+    pub holding: Vec<Modifier>,
+    /// The writes that it must cause, and the app must accept, as `POST /path`, with commas between them.
     pub sends: Option<String>,
+    /// Those that it must cause, where the app turned them down when this was recorded.
+    pub tries: Option<String>,
     /// Where the control stood when it was recorded. Healing reads this; replay never does.
     pub seen: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Act {
     /// A path from `base_url`, or a whole URL.
@@ -46,15 +54,32 @@ pub(crate) enum Act {
     Uncheck {
         head: Target,
     },
+    /// Opens a tree item or a disclosure, unless it is open.
+    Expand {
+        head: Target,
+    },
+    Collapse {
+        head: Target,
+    },
+    /// Replaces what a field holds.
     Fill {
         head: Target,
         with: Template,
+    },
+    /// Selects the text of a node, and copies it.
+    Copy {
+        head: Target,
+    },
+    /// Pastes this text, or else what was copied.
+    Paste {
+        head: Target,
+        with: Option<Template>,
     },
     /// Types at the caret.
     Type {
         head: Template,
     },
-    /// Leaves exactly these options of a native select chosen.
+    /// Leaves exactly these options of a list chosen, whether it is native or made by a script.
     Select {
         head: Target,
         options: Vec<Template>,
@@ -87,6 +112,14 @@ pub(crate) enum Act {
     CloseTab {
         head: bool,
     },
+    /// Sets the page's clock, as in `2031-03-04 09:00`. It runs on from there.
+    Clock {
+        head: Template,
+    },
+    /// Moves the page's clock on, as by `2 hours`, and fires the timers that are then due.
+    Advance {
+        head: Template,
+    },
     /// Keeps a value from the settled page under a name, for `{name}` in later lines.
     Remember {
         head: String,
@@ -94,7 +127,7 @@ pub(crate) enum Act {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum History {
     Back,
@@ -102,8 +135,20 @@ pub(crate) enum History {
     Reload,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub(crate) enum Modifier {
+    #[serde(alias = "shift")]
+    Shift,
+    #[serde(alias = "Ctrl", alias = "ctrl", alias = "control")]
+    Control,
+    #[serde(alias = "alt")]
+    Alt,
+    #[serde(alias = "Cmd", alias = "cmd", alias = "meta")]
+    Meta,
+}
+
 /// `Up`, `Down`, `Left` and `Right` move by most of one screenful.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Way {
     Up,
@@ -115,7 +160,7 @@ pub(crate) enum Way {
     IntoView,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Tab {
     First,
@@ -126,7 +171,8 @@ pub(crate) enum Tab {
 
 /// Where a remembered value is read: the value with a `label`, or the whole of `target`, or the
 /// part of a line that `{*}` stands for in `text`. With a label or text, `target` is the scope.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Or it is the `count` of what matches.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Source {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,6 +181,8 @@ pub(crate) struct Source {
     pub text: Option<Template>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<Target>,
 }
 
 impl Act {
@@ -147,6 +195,10 @@ impl Act {
             | Self::Hover { head }
             | Self::Check { head }
             | Self::Uncheck { head }
+            | Self::Expand { head }
+            | Self::Collapse { head }
+            | Self::Copy { head }
+            | Self::Paste { head, .. }
             | Self::Fill { head, .. }
             | Self::Select { head, .. }
             | Self::Upload { head, .. }
@@ -167,6 +219,10 @@ impl Act {
             | Self::Hover { head }
             | Self::Check { head }
             | Self::Uncheck { head }
+            | Self::Expand { head }
+            | Self::Collapse { head }
+            | Self::Copy { head }
+            | Self::Paste { head, .. }
             | Self::Fill { head, .. }
             | Self::Select { head, .. }
             | Self::Upload { head, .. }
@@ -176,29 +232,78 @@ impl Act {
         }
         act
     }
+
+    /// The texts that it gives the app.
+    pub fn values(&self) -> Vec<Template> {
+        match self {
+            Self::Fill { with: value, .. }
+            | Self::Type { head: value }
+            | Self::Clock { head: value }
+            | Self::Advance { head: value } => vec![value.clone()],
+            Self::Paste { with, .. } => with.iter().cloned().collect(),
+            Self::Select { options, .. } => options.clone(),
+            Self::Upload { files, .. } => files.iter().map(|file| Template::literal(file)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it may submit what was typed.
+    pub fn commits(&self) -> bool {
+        matches!(self, Self::Click { .. } | Self::DoubleClick { .. } | Self::Press { .. })
+    }
+}
+
+impl Action {
+    /// The JSON Schema of each kind, as a reply may give it.
+    pub fn schemas() -> Vec<serde_json::Value> {
+        let mut kinds = KINDS.clone();
+        let keys = serde_json::json!({ "type": "array", "items": { "type": "string", "enum": ["Shift", "Control", "Alt", "Meta"] } });
+        kinds["click"]["properties"]["holding"] = keys;
+        kinds.into_values().collect()
+    }
+
+    /// What it asks for, without what retake works out itself.
+    pub fn bare(&self) -> Self {
+        Self { holding: self.holding.clone(), ..self.act.clone().into() }
+    }
 }
 
 impl From<Act> for Action {
     fn from(act: Act) -> Self {
-        Self { act, sends: None, seen: None }
+        Self { act, holding: Vec::new(), sends: None, tries: None, seen: None }
     }
 }
 
 impl TryFrom<headed::Fields> for Action {
-    type Error = String;
+    type Error = Malformed;
 
-    fn try_from(mut fields: headed::Fields) -> Result<Self, String> {
-        let sends = headed::take(&mut fields, "sends")?;
-        let seen = headed::take(&mut fields, "seen")?;
-        Ok(Self { act: headed::read(fields)?, sends, seen })
+    fn try_from(mut fields: headed::Fields) -> Result<Self, Malformed> {
+        if let Some(key) = fields.get_mut("holding").filter(|keys| keys.is_string()) {
+            *key = vec![key.take()].into();
+        }
+        let action = Self {
+            holding: headed::take(&mut fields, "holding")?,
+            sends: headed::take(&mut fields, "sends")?,
+            tries: headed::take(&mut fields, "tries")?,
+            seen: headed::take(&mut fields, "seen")?,
+            act: headed::read(fields, &KINDS)?,
+        };
+        let clicks = matches!(action.act, Act::Click { .. } | Act::DoubleClick { .. } | Act::RightClick { .. });
+        if clicks || action.holding.is_empty() {
+            Ok(action)
+        } else {
+            Err(Malformed::field("holding", "only a click can have it"))
+        }
     }
 }
 
 impl From<Action> for headed::Fields {
     fn from(action: Action) -> Self {
         let mut fields = headed::write(&action.act);
-        fields.extend(action.sends.map(|sends| ("sends".into(), sends.into())));
-        fields.extend(action.seen.map(|seen| ("seen".into(), seen.into())));
+        headed::put(&mut fields, "holding", action.holding);
+        headed::put(&mut fields, "sends", action.sends);
+        headed::put(&mut fields, "tries", action.tries);
+        headed::put(&mut fields, "seen", action.seen);
         fields
     }
 }
@@ -212,6 +317,8 @@ impl fmt::Display for Act {
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.act)?;
-        self.sends.iter().try_for_each(|sends| write!(f, ", sends {sends}"))
+        self.holding.iter().try_for_each(|key| write!(f, " holding {key:?}"))?;
+        self.sends.iter().try_for_each(|sends| write!(f, ", sends {sends}"))?;
+        self.tries.iter().try_for_each(|tries| write!(f, ", tries {tries}"))
     }
 }

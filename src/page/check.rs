@@ -1,21 +1,31 @@
 //! What a recording can expect of a page.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
+
+use schemars::JsonSchema;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Target, Template, headed};
+use super::{Malformed, Source, Target, Template, headed};
+
+static KINDS: LazyLock<headed::Fields> = LazyLock::new(headed::schemas::<Expect>);
 
 /// One line of a recording's `expect` list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "headed::Fields", into = "headed::Fields")]
 pub(crate) struct Check {
     pub expect: Expect,
+    /// What it is about is there, and is not so.
+    pub not: bool,
+    /// For an absence: something that shows this to be the right page.
+    pub anchor: Option<Target>,
+    /// For an absence: the thing was there earlier in the scenario, so that a rename cannot pass for its going.
+    pub earlier: bool,
     /// A model or a person judged that this means what the step says.
     pub judged: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Expect {
     /// These whole words are shown, and not negated.
@@ -103,7 +113,7 @@ pub(crate) enum Expect {
         #[serde(default)]
         descending: bool,
     },
-    /// A native list has this option, or with `absent`, lacks it.
+    /// A list has this option, or with `absent`, lacks it.
     Offers {
         head: Template,
         #[serde(rename = "in")]
@@ -145,6 +155,28 @@ pub(crate) enum Expect {
         head: String,
         is: Template,
     },
+    /// A field's hint or error says this, or the browser's own message about it does.
+    Description {
+        head: Target,
+        contains: Template,
+    },
+    /// An element has this attribute. A link's address is `href`, and a class is one of the words of `class`.
+    Attribute {
+        head: String,
+        of: Target,
+        is: Option<Template>,
+        contains: Option<Template>,
+    },
+    /// What the page or the scenario last copied has these words.
+    Clipboard {
+        head: Template,
+    },
+    /// A number or a count differs from the one remembered under this name: `by` so much, or just `up` or `down`.
+    Changed {
+        head: String,
+        by: Template,
+        from: Source,
+    },
     /// Two texts, usually remembered values, are the same.
     Same {
         head: Template,
@@ -153,7 +185,7 @@ pub(crate) enum Expect {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum State {
     Checked,
@@ -194,43 +226,189 @@ impl State {
     }
 }
 
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 impl Expect {
     /// Whether it says that something is not there. Such a check passes for ever after a rename.
     pub fn is_absence(&self) -> bool {
-        matches!(self, Self::NoText { .. } | Self::Absent { .. } | Self::Count { is: Some(0), .. })
+        matches!(
+            self,
+            Self::NoText { .. }
+                | Self::Absent { .. }
+                | Self::Count { is: Some(0), .. }
+                | Self::Count { at_most: Some(0), .. }
+        )
+    }
+
+    /// The node or scope that it is about.
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Text { scope, .. }
+            | Self::NoText { scope, .. }
+            | Self::Labelled { scope, .. }
+            | Self::Amount { scope, .. }
+            | Self::Order { scope, .. } => scope.as_ref(),
+            Self::Shows { head }
+            | Self::Absent { head }
+            | Self::Value { head, .. }
+            | Self::State { head, .. }
+            | Self::Count { head, .. }
+            | Self::Description { head, .. } => Some(head),
+            Self::Rows { of, .. }
+            | Self::Each { of, .. }
+            | Self::Sorted { of, .. }
+            | Self::Attribute { of, .. }
+            | Self::Offers { list: of, .. } => Some(of),
+            Self::Changed { from, .. } => from.count.as_ref().or(from.target.as_ref()),
+            _ => None,
+        }
+    }
+
+    /// The texts that it expects, or expects not, without those that say where to look.
+    pub fn expected(&self) -> Vec<&Template> {
+        match self {
+            Self::Text { head, .. }
+            | Self::NoText { head, .. }
+            | Self::Each { head, .. }
+            | Self::Offers { head, .. }
+            | Self::Url { head }
+            | Self::NotUrl { head }
+            | Self::Title { head }
+            | Self::Clipboard { head }
+            | Self::Description { contains: head, .. }
+            | Self::AppState { is: head, .. }
+            | Self::Changed { by: head, .. } => vec![head],
+            Self::Shows { head } | Self::Absent { head } => head.part.names.iter().chain(&head.part.with).collect(),
+            Self::Value { is, is_not, contains, .. } => [is, is_not, contains].into_iter().flatten().collect(),
+            Self::Labelled { is: a, is_not: b, .. } | Self::Attribute { is: a, contains: b, .. } => {
+                a.iter().chain(b).collect()
+            }
+            Self::Amount { above, at_least, below, at_most, .. } => {
+                [above, at_least, below, at_most].into_iter().flatten().collect()
+            }
+            Self::Rows { head, .. } => head.iter().flatten().collect(),
+            Self::Order { head, .. } => head.iter().collect(),
+            Self::Download { head, contains } => std::iter::once(head).chain(contains).collect(),
+            Self::Header { contains, .. } => contains.iter().collect(),
+            Self::Same { head, other } => vec![head, other],
+            Self::State { .. } | Self::Count { .. } | Self::Sorted { .. } | Self::Status { .. } => Vec::new(),
+        }
+    }
+
+    /// The labels and column headings by which it reads values.
+    pub fn labels(&self) -> Vec<&Template> {
+        match self {
+            Self::Labelled { head, .. } | Self::Amount { head, .. } | Self::Sorted { head, .. } => vec![head],
+            Self::Rows { columns, .. } => columns.iter().collect(),
+            Self::Each { column, .. } => column.iter().collect(),
+            Self::Changed { from, .. } => from.label.iter().chain(&from.text).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Check {
+    /// The JSON Schema of each kind, as a reply may give it. `not` stands in for the kinds and keys that only negate.
+    pub fn schemas() -> Vec<serde_json::Value> {
+        let kinds = KINDS.iter().filter(|(kind, _)| !matches!(kind.as_str(), "no_text" | "absent" | "not_url"));
+        let negatable = |(_, schema): (&String, &serde_json::Value)| {
+            let mut schema = schema.clone();
+            if let Some(properties) = schema["properties"].as_object_mut() {
+                properties.retain(|key, _| key != "is_not" && key != "absent");
+                properties.insert("not".into(), serde_json::json!({ "type": "boolean" }));
+            }
+            schema
+        };
+        kinds.map(negatable).collect()
+    }
+
+    /// Its opposite, under the kind's own name where that has one.
+    pub fn negated(self) -> Self {
+        let expect = match self.expect {
+            Expect::Text { head, scope } => Expect::NoText { head, scope, gone: false },
+            Expect::NoText { head, scope, .. } => Expect::Text { head, scope },
+            Expect::Shows { head } => Expect::Absent { head },
+            Expect::Absent { head } => Expect::Shows { head },
+            Expect::Url { head } => Expect::NotUrl { head },
+            Expect::NotUrl { head } => Expect::Url { head },
+            Expect::State { head, is, all } => Expect::State { head, is: is.opposite(), all },
+            Expect::Offers { head, list, absent } => Expect::Offers { head, list, absent: !absent },
+            _ => return Self { not: !self.not, ..self },
+        };
+        Self { expect, ..self }
+    }
+
+    /// Whether it says that something is not there, or not so.
+    pub fn denies(&self) -> bool {
+        use Expect::*;
+        let by_key = matches!(
+            self.expect,
+            NotUrl { .. }
+                | Offers { absent: true, .. }
+                | Header { absent: true, .. }
+                | Value { is: None, contains: None, .. }
+                | Labelled { is: None, .. }
+        );
+        self.not != (by_key || self.expect.is_absence())
+    }
+
+    /// What it asks for, without what retake works out itself.
+    pub fn bare(&self) -> Self {
+        Self { not: self.not, ..self.expect.clone().into() }
     }
 }
 
 impl From<Expect> for Check {
     fn from(expect: Expect) -> Self {
-        Self { expect, judged: false }
+        Self { expect, not: false, anchor: None, earlier: false, judged: false }
     }
 }
 
 impl TryFrom<headed::Fields> for Check {
-    type Error = String;
+    type Error = Malformed;
 
-    fn try_from(mut fields: headed::Fields) -> Result<Self, String> {
-        let judged = headed::take(&mut fields, "judged")?.unwrap_or(false);
-        let expect = headed::read(fields)?;
+    fn try_from(mut fields: headed::Fields) -> Result<Self, Malformed> {
+        let not: bool = headed::take(&mut fields, "not")?;
+        let (anchor, earlier) = (headed::take(&mut fields, "anchor")?, headed::take(&mut fields, "earlier")?);
+        let judged = headed::take(&mut fields, "judged")?;
+        let was_shown = not && fields.contains_key("text") && headed::take(&mut fields, "gone")?;
+        let expect = headed::read(fields, &KINDS)?;
         let empty = match &expect {
             Expect::Value { is: None, is_not: None, contains: None, .. }
             | Expect::Labelled { is: None, is_not: None, .. }
             | Expect::Amount { above: None, at_least: None, below: None, at_most: None, .. }
             | Expect::Count { is: None, at_least: None, at_most: None, .. } => true,
-            Expect::Text { head, .. } | Expect::NoText { head, .. } | Expect::Each { head, .. } => head.is_blank(),
+            Expect::Text { head, .. }
+            | Expect::NoText { head, .. }
+            | Expect::Each { head, .. }
+            | Expect::Clipboard { head } => head.is_blank(),
             Expect::Rows { head, only, .. } => head.is_empty() && !only,
             Expect::Order { head, .. } => head.len() < 2,
             _ => false,
         };
-        if empty { Err(format!("`{expect}` checks nothing")) } else { Ok(Self { expect, judged }) }
+        if empty {
+            return Err(Malformed::Vacuous(expect.to_string()));
+        }
+        let check = Self { expect, not: false, anchor, earlier, judged };
+        let mut check = if not { check.negated() } else { check };
+        if let Expect::NoText { gone, .. } = &mut check.expect {
+            *gone |= was_shown;
+        }
+        Ok(check)
     }
 }
 
 impl From<Check> for headed::Fields {
     fn from(check: Check) -> Self {
         let mut fields = headed::write(&check.expect);
-        fields.extend(check.judged.then(|| ("judged".into(), true.into())));
+        headed::put(&mut fields, "not", check.not);
+        headed::put(&mut fields, "anchor", check.anchor);
+        headed::put(&mut fields, "earlier", check.earlier);
+        headed::put(&mut fields, "judged", check.judged);
         fields
     }
 }
@@ -238,13 +416,23 @@ impl From<Check> for headed::Fields {
 impl fmt::Display for Expect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Expect::*;
-        let names_target = matches!(self, Shows { .. } | Absent { .. } | Value { .. } | State { .. } | Count { .. });
+        let names_target = matches!(
+            self,
+            Shows { .. } | Absent { .. } | Value { .. } | State { .. } | Count { .. } | Description { .. }
+        );
         f.write_str(&headed::sentence(self, !names_target))
     }
 }
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.expect, if self.judged { " (judged)" } else { "" })
+        write!(f, "{}{}", if self.not { "not " } else { "" }, self.expect)?;
+        self.anchor.iter().try_for_each(|anchor| write!(f, ", on the page with {anchor}"))?;
+        write!(
+            f,
+            "{}{}",
+            if self.earlier { ", though it was there earlier" } else { "" },
+            if self.judged { " (judged)" } else { "" }
+        )
     }
 }

@@ -27,6 +27,7 @@ impl Wording<'_> {
             Template::join(rest.split_inclusive(' ').flat_map(|word| {
                 let core = word.trim_matches(|c: char| !c.is_alphanumeric());
                 let varies = core.contains(|c: char| c.is_ascii_digit())
+                    && core != "0"
                     && !self.states(core)
                     && core.len() < shown.trim().len();
                 match word.split_once(core).filter(|_| varies) {

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Handle, Snapshot, Tab, Way};
+use super::{Handle, Modifier, Node, Snapshot, Tab, Way};
 
 /// Opens isolated sessions.
 #[async_trait]
@@ -26,6 +26,8 @@ pub(crate) struct Opening {
     pub origins: Vec<String>,
     /// The context may be one that was used and wiped, and may be wiped for another.
     pub reuse: bool,
+    /// How many milliseconds the page's clock is ahead of the real one.
+    pub clock: i64,
 }
 
 /// Cookies and local storage, in a form that only the driver reads.
@@ -35,10 +37,16 @@ pub(crate) struct Session(pub serde_json::Value);
 /// One person's browser context. It follows a tab that the page opens, and returns when that closes.
 #[async_trait]
 pub(crate) trait Driver: Send + Sync {
-    /// The current tab, with its frames' nodes under their `frame` nodes. An open native confirm or
-    /// prompt is shown alone, as a modal `alertdialog` of kind `native` with its text, a textbox for a
+    /// The current tab, with its frames' nodes under their `frame` nodes. An open native confirm,
+    /// prompt or question on leaving is shown alone, as a modal `alertdialog` of kind `native` with its text, a textbox for a
     /// prompt, and buttons "OK" and "Cancel". Alerts are accepted at once and listed in the activity.
     async fn observe(&self, look: &Look) -> Result<Snapshot, Fault>;
+
+    /// One node's value and state, with no names or children. `None` once it has gone.
+    async fn read_node(&self, node: Handle) -> Result<Option<Node>, Fault>;
+
+    /// Says yes if the browser is asking whether to leave the page. That is part of the last input, and no new one.
+    async fn leave(&self) -> Result<(), Fault>;
 
     /// Tries once to send an input, and never waits for its control. Returns when the page has
     /// handled the events, or for a navigation input, when the document has loaded.
@@ -86,6 +94,8 @@ pub(crate) struct Look {
     pub focus: Vec<String>,
     /// Also each node's place on the screen.
     pub rects: bool,
+    /// Also these attributes of each node.
+    pub attributes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +105,8 @@ pub(crate) enum Patience {
     /// Before an absence, a count or a position is trusted: also short timers, transitions and all
     /// that they start. Repeating and long-lived work is ignored.
     Full,
+    /// Before a scenario ends on an absence: also fires the longer timers that inputs set, without waiting for them.
+    Final,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,6 +120,19 @@ pub(crate) enum Input {
         node: Handle,
         count: u8,
         right: bool,
+        holding: Vec<Modifier>,
+    },
+    /// Selects a node's text, and copies it.
+    Copy(Handle),
+    /// Pastes this text, or else what this context last copied.
+    Paste {
+        node: Handle,
+        text: Option<String>,
+    },
+    /// Puts the page's clock so many milliseconds ahead of the real one, and fires the timers due within `fire`.
+    Clock {
+        offset: i64,
+        fire: Duration,
     },
     Hover(Handle),
     /// Replaces what a text field, editor, date or colour input, or slider holds, as a person would.
@@ -149,6 +174,12 @@ pub(crate) enum Input {
     CloseTab,
 }
 
+impl Input {
+    pub fn click(node: Handle) -> Self {
+        Self::Click { node, count: 1, right: false, holding: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Fault {
     /// Nothing was sent, so trying again is safe. Reads after "it": "is covered by …", "is disabled".
@@ -176,12 +207,18 @@ pub(crate) struct Activity {
     pub console_errors: Vec<String>,
     /// Uncaught exceptions and rejections.
     pub exceptions: Vec<String>,
+    /// How many of them came before the last input, or as a page loaded since.
+    pub old_exceptions: usize,
     pub downloads: Vec<Download>,
     /// The number of the input that came before each alert, and its text.
     pub alerts: Vec<(usize, String)>,
     /// Top-level URLs outside [`Opening::origins`].
     pub blocked: Vec<String>,
     pub tabs: usize,
+    /// The browser is asking whether to leave the page.
+    pub leaving: bool,
+    /// What was last copied in this context.
+    pub clipboard: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -191,13 +228,17 @@ pub(crate) struct Request {
     pub method: String,
     pub url: String,
     pub kind: RequestKind,
+    /// The address of the document that sent it. For a document, its own.
+    pub page: String,
+    /// It loads the tab's own document.
+    pub top: bool,
     pub content_type: Option<String>,
     pub body: Option<String>,
     /// `None` while it is pending, or if it failed.
     pub status: Option<u16>,
     pub error: Option<String>,
     pub response_type: Option<String>,
-    /// Kept when [`Opening::keep_responses`] is set, and always for a GraphQL mutation.
+    /// Kept when [`Opening::keep_responses`] is set, and always for a script's write that is answered in JSON.
     pub response: Option<String>,
     /// Counts up as responses end, so that a late answer can be told from a newer one.
     pub finished: Option<usize>,

@@ -1,6 +1,6 @@
 //! Finds the nodes that a target names.
 
-use super::{Flag, Memory, Node, Part, Pattern, Snapshot, Target, Template, text};
+use super::{Flag, Memory, Node, Part, Pattern, RowKind, Snapshot, Target, Template, text};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Finder<'a> {
@@ -40,14 +40,16 @@ impl<'a> Finder<'a> {
 
     /// Every match, in document order.
     pub fn all(&self, target: &Target) -> Result<Vec<usize>, String> {
-        target.parts().rev().try_fold(vec![0], |scopes, part| self.part(part, &scopes))
+        let mut parts = target.parts().enumerate().collect::<Vec<_>>().into_iter().rev();
+        parts.try_fold(vec![0], |scopes, (depth, part)| self.part(part, &scopes, depth > 0 || self.usable))
     }
 
     fn patterns(&self, templates: &[Template]) -> Result<Vec<Pattern>, String> {
         templates.iter().map(|template| template.pattern(self.memory)).collect()
     }
 
-    fn part(&self, part: &Part, scopes: &[usize]) -> Result<Vec<usize>, String> {
+    /// A `place` is somewhere to look or to act, and so may be any row that it names, where others must be records.
+    fn part(&self, part: &Part, scopes: &[usize], place: bool) -> Result<Vec<usize>, String> {
         let page = self.page;
         let names = if part.role == "css" { Vec::new() } else { self.patterns(&part.names)? };
         let with = self.patterns(&part.with)?;
@@ -56,11 +58,23 @@ impl<'a> Finder<'a> {
         let mut found: Vec<usize> = scopes.iter().flat_map(|&scope| page.within(scope).skip(1)).collect();
         found.sort_unstable();
         found.dedup();
-        // A header with a box that ticks every row can be named, though it is not counted.
-        let names_a_row = part.role == "row" && !(names.is_empty() && with.is_empty());
+        let is_named_row = |at: usize| {
+            let kind = page.row_kind(at);
+            matches!(part.role.as_str(), "row" | "record")
+                && part.is_named()
+                && page.nodes[at].role == "row"
+                && (kind != RowKind::Header || place && page.all(at, Node::is_control).next().is_some())
+        };
+        // The last of its kind has nothing left to look alike.
+        let is_lone_item = |node: &Node| part.role == "item" && part.marked.is_some() && node.role == "generic";
+        let cells =
+            part.cells.iter().map(|(column, value)| Ok((column.pattern(self.memory)?, value.pattern(self.memory)?)));
+        let cells = cells.collect::<Result<Vec<_>, String>>()?;
         found.retain(|&at| {
             present(&page.nodes[at])
-                && (page.has_role(at, &part.role) || names_a_row && page.is_mixed_header(at))
+                && (page.has_role(at, &part.role) || is_named_row(at) || is_lone_item(&page.nodes[at]))
+                && part.state.is_none_or(|state| page.shows_state(at, state))
+                && cells.iter().all(|(column, value)| page.has_cell(at, column, value))
                 && part.marked.as_ref().is_none_or(|mark| page.nodes[at].is_marked(mark))
                 && names.iter().all(|name| page.is_called(at, name))
                 && (with.is_empty() || {
@@ -68,7 +82,11 @@ impl<'a> Finder<'a> {
                     with.iter().all(|words| words.is_said_in(&shown))
                 })
         });
-        if !names.is_empty() || !with.is_empty() {
+        if let Some(heading) = &part.under {
+            let sections = page.under(&heading.pattern(self.memory)?);
+            found.retain(|at| sections.iter().any(|section| section.contains(at)));
+        }
+        if part.is_named() {
             found = page.innermost(&found);
         }
         if let Some(near) = &part.near {
@@ -113,10 +131,49 @@ impl Snapshot {
             "any" => !node.is_text(),
             "control" => node.is_control(),
             "error" => node.is_error() && !self.text(at).is_empty(),
-            "record" => node.is_record() && !self.is_header_row(at),
-            "row" => node.role == role && !self.is_header_row(at),
+            "record" => node.is_record() && self.holds_a_record(at),
+            "row" | "item" | "listitem" => node.role == role && self.holds_a_record(at),
             _ => node.role == role,
         }
+    }
+
+    /// A heading, a sum and "Nothing here yet" are laid out as records are, and are none.
+    fn holds_a_record(&self, at: usize) -> bool {
+        let is_alone = || self.nodes[at].parent.is_some_and(|list| self.children(list).nth(1).is_none());
+        let stands_in = || {
+            is_alone()
+                && self.all(at, Node::is_control).next().is_none()
+                && text::says_none(&text::fold(&self.text(at)))
+        };
+        self.row_kind(at) == RowKind::Record && !stands_in()
+    }
+
+    /// What stands under each heading of this name, up to the next of its rank or the end of its region.
+    pub fn under(&self, name: &Pattern) -> Vec<std::ops::Range<usize>> {
+        let headings: Vec<usize> = self.all(0, |node| node.role == "heading").collect();
+        let rank = |at: usize| self.nodes[at].kind.strip_prefix('h').and_then(|n| n.parse().ok()).unwrap_or(2_u8);
+        let section = |&heading: &usize| {
+            let is_region = |node: &Node| {
+                matches!(
+                    node.role.as_str(),
+                    "main" | "region" | "article" | "complementary" | "form" | "tabpanel" | "section"
+                ) || node.is_dialog()
+            };
+            let region = self
+                .ancestors(heading)
+                .find(|&at| is_region(&self.nodes[at]) && self.nodes[at].end > self.nodes[heading].end);
+            let end = self.nodes[region.unwrap_or(0)].end;
+            let next = headings.iter().find(|&&other| other > heading && rank(other) <= rank(heading));
+            // The box that starts with the next heading is that heading's.
+            let next = next.map(|&next| self.ancestors(next).take_while(|&at| at > heading).last().unwrap_or(next));
+            let footer = self.all(0, |node| node.role == "contentinfo").find(|&at| at > heading);
+            self.nodes[heading].end..next.into_iter().chain(footer).fold(end, usize::min)
+        };
+        headings
+            .iter()
+            .filter(|&&at| name.equals(&self.nodes[at].name) || name.equals(&self.text(at)))
+            .map(section)
+            .collect()
     }
 
     /// Whether this is a node's name or, for a node that holds others, a whole piece of its text.
@@ -126,7 +183,9 @@ impl Snapshot {
             true
         } else if node.is_text() {
             node.is(Flag::Break) && name.equals(&self.line_from(at))
-        } else if node.is_cell() && self.column_of(at).is_some_and(|heading| name.equals(&heading)) {
+        } else if (node.is_cell() || !node.column.is_empty())
+            && self.column_of(at).is_some_and(|heading| name.equals(&heading))
+        {
             true
         } else {
             !node.is_control() && node.role != "heading" && self.pieces(at).iter().any(|piece| name.equals(piece))
@@ -144,6 +203,7 @@ impl Snapshot {
     pub fn pieces(&self, at: usize) -> Vec<String> {
         let named = self.all(at, |node| !node.name.is_empty()).map(|inner| text::squeeze(&self.nodes[inner].name));
         let mut pieces: Vec<String> = named.chain(self.lines(at).into_iter().map(|line| line.1)).collect();
+        pieces.extend(self.inherited_cells(at).iter().flat_map(|&cell| self.pieces(cell)));
         pieces.extend(self.all(at, Node::is_select).filter_map(|select| self.nodes[select].value.clone()));
         pieces.dedup();
         pieces
@@ -152,7 +212,8 @@ impl Snapshot {
     /// A node's text, with what its native selects display.
     pub fn shown(&self, at: usize) -> String {
         let chosen = self.all(at, Node::is_select).filter_map(|select| self.nodes[select].value.as_deref());
-        chosen.fold(self.text(at), |text, value| format!("{text}\n{value}"))
+        let inherited = self.inherited_cells(at).iter().map(|&cell| self.text(cell));
+        chosen.map(String::from).chain(inherited).fold(self.text(at), |text, value| format!("{text}\n{value}"))
     }
 
     /// Drops those of these nodes, which are in document order, that hold another of them.

@@ -1,28 +1,37 @@
 //! The vocabulary for talking about a page: what is on it, how a control is named, what can be
 //! done to it and what can be checked. Nothing here touches a browser.
 
+mod absence;
 mod action;
 mod check;
+pub(crate) mod date;
 mod describe;
+pub(crate) mod diff;
 pub(crate) mod driver;
 mod find;
 mod headed;
+mod number;
 pub(crate) mod payload;
 mod reading;
 mod rows;
 pub(crate) mod sketch;
 mod snapshot;
+mod table;
 mod target;
 mod template;
 pub(crate) mod text;
+pub(crate) mod tone;
 mod verify;
 
-pub(crate) use action::{Act, Action, History, Source, Tab, Way};
+pub(crate) use action::{Act, Action, History, Modifier, Source, Tab, Way};
 pub(crate) use check::{Check, Expect, State};
 pub(crate) use describe::Wording;
 pub(crate) use driver::{Activity, Browser, Driver, Fault, Input, Look, Patience, Request};
 pub(crate) use find::{Finder, Miss};
+pub(crate) use headed::Malformed;
+pub(crate) use number::Notation;
 pub(crate) use snapshot::{Flag, Handle, NamedBy, Node, Rect, Snapshot};
+pub(crate) use table::RowKind;
 pub(crate) use target::{Part, Position, Target, quote};
 pub(crate) use template::{Memory, Pattern, Template};
-pub(crate) use verify::{Facts, Unmet, relative_url};
+pub(crate) use verify::{ELSEWHERE, Facts, Past, Unmet, relative_url};

@@ -3,38 +3,17 @@
 use super::{Finder, Flag, Node, Pattern, Snapshot, Source, State, text};
 
 impl Snapshot {
-    pub fn is_header_row(&self, at: usize) -> bool {
-        // The corner, or the box that ticks every row, is often a plain cell.
-        let holds_data = |cell: usize| {
-            matches!(self.nodes[cell].role.as_str(), "cell" | "gridcell")
-                && self.all(cell, Node::is_text).next().is_some()
-        };
-        let has_headings = || self.children(at).any(|cell| self.nodes[cell].role == "columnheader");
-        self.nodes[at].role == "row" && has_headings() && !self.children(at).any(holds_data)
-    }
-
-    /// Whether it is a header row that has a plain cell too.
-    pub fn is_mixed_header(&self, at: usize) -> bool {
-        self.is_header_row(at) && self.children(at).any(|cell| matches!(&*self.nodes[cell].role, "cell" | "gridcell"))
-    }
-
-    /// A row's cells, each with the heading of its column.
-    pub fn columns(&self, row: usize) -> Vec<(String, usize)> {
-        let cells = |row: usize| self.outermost(row, Node::is_cell);
-        let table = self.enclosing(row, |node| matches!(node.role.as_str(), "table" | "grid" | "treegrid"));
-        let is_header = |&at: &usize| at < row && self.nodes[at].role == "row" && self.is_header_row(at);
-        // Tables with a fixed header keep it in a table of its own, just before.
-        let header = table.and_then(|table| {
-            let own = self.within(table).rev().find(is_header);
-            own.or_else(|| self.within(self.nodes[table].parent?).rev().find(is_header))
-        });
-        let (headings, cells) = (header.map(cells).unwrap_or_default(), cells(row));
-        if headings.len() != cells.len() {
-            return Vec::new();
+    /// Whether a record has this value in this column.
+    pub fn has_cell(&self, record: usize, column: &Pattern, value: &Pattern) -> bool {
+        let is_value = |shown: &str| value.equals_value(shown, self.notation());
+        let mut cells = self.columns(record).into_iter().filter(|cell| column.equals(&cell.0)).peekable();
+        let holds =
+            |cell: usize| is_value(&self.value_of(cell)) || self.lines(cell).iter().any(|line| is_value(&line.1));
+        if cells.peek().is_some() {
+            cells.all(|cell| holds(cell.1))
+        } else {
+            self.nodes[record].role != "row" && self.beside(record, column).iter().any(|found| is_value(&found.1))
         }
-        let heading =
-            |at: usize| self.lines(at).into_iter().map(|line| line.1).find(|line| line.contains(char::is_alphabetic));
-        headings.into_iter().map(|at| heading(at).unwrap_or_else(|| self.nodes[at].name.clone())).zip(cells).collect()
     }
 
     /// The visible nodes in `scope` that pass the test and are in no other that does.
@@ -56,6 +35,55 @@ impl Snapshot {
         let picture = || inner(|node| node.role == "img").map(|picture| picture.name.clone());
         let own = self.nodes[at].value.clone().map(|value| if value.is_empty() { self.chosen_in(at) } else { value });
         own.or(text).or_else(field).or_else(picture).unwrap_or_default()
+    }
+
+    /// The labels of a list's options. Those of one that a script makes are there only while it is open.
+    pub fn options(&self, list: usize) -> Vec<String> {
+        if self.nodes[list].is_select() {
+            return self.nodes[list].options.iter().map(|option| option.label.clone()).collect();
+        }
+        self.option_nodes(list).into_iter().map(|at| self.nodes[at].name.clone()).collect()
+    }
+
+    /// The options in a list or, where it has none in it, those that float over the page or follow it.
+    pub fn option_nodes(&self, list: usize) -> Vec<usize> {
+        let is_option = |node: &Node| {
+            node.is_reachable()
+                && (node.role.starts_with("menuitem") || matches!(node.role.as_str(), "option" | "treeitem" | "radio"))
+        };
+        let own: Vec<usize> = self.all(list, is_option).filter(|&at| at != list).collect();
+        if !own.is_empty() || self.nodes[list].is(Flag::Collapsed) {
+            return own;
+        }
+        let is_popped_up = |&at: &usize| {
+            let popup = self.enclosing(at, |node| {
+                node.is(Flag::Floating) || node.role == "listbox" && self.nodes[list].is(Flag::Expanded)
+            });
+            self.nodes[at].role != "radio" && popup.is_some_and(|popup| !self.contains(popup, list))
+        };
+        self.all(0, is_option).filter(is_popped_up).collect()
+    }
+
+    /// What a field's hint and error say: those that it names, and the errors that stand with it alone.
+    pub fn description(&self, field: usize) -> String {
+        let is_alone = |&outer: &usize| {
+            self.all(outer, |node| node.is_field() || node.is_toggle()).count() <= 1 && self.nodes[outer].role != "form"
+        };
+        let group = self.ancestors(field).take(4).take_while(is_alone).last();
+        let errors = group.into_iter().flat_map(|group| self.all(group, Node::is_error)).map(|at| self.text(at));
+        // With no box of its own, a field's error is the one that comes straight after it.
+        let next = self
+            .nodes
+            .get(self.nodes[field].end)
+            .filter(|next| next.is_error() && next.parent == self.nodes[field].parent);
+        let next = next.map(|_| self.text(self.nodes[field].end));
+        std::iter::once(self.nodes[field].description.clone())
+            .chain(errors)
+            .chain(next)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .into()
     }
 
     /// What a script-made list shows as chosen. Its input is only for searching, and stays empty.
@@ -102,22 +130,47 @@ impl Snapshot {
             State::Focused => node.is(Flag::Focused),
             State::Readonly => node.is(Flag::Readonly) || node.is(Flag::Disabled),
             State::Struck => self.all(at, Node::is_text).any(|run| self.nodes[run].is(Flag::Struck)),
-            // Only what can be ticked can be unticked.
-            State::Unchecked => (node.is_toggle() || node.role == "button") && !node.is(Flag::Checked),
-            other => !self.is_in_state(at, other.opposite()),
+            State::Collapsed => node.is(Flag::Collapsed),
+            other => self.can_be(at, other) && !self.is_in_state(at, other.opposite()),
         }
     }
 
-    /// The heading of a cell's column.
-    pub fn column_of(&self, cell: usize) -> Option<String> {
-        let row = self.enclosing(cell, |node| node.role == "row")?;
-        self.columns(row).into_iter().find(|column| column.1 == cell).map(|column| column.0)
+    /// Whether a node has this state or its opposite at all. Only what can be ticked can be unticked.
+    pub fn can_be(&self, at: usize, state: State) -> bool {
+        use State::*;
+        let node = &self.nodes[at];
+        match state {
+            Checked | Unchecked => node.is_toggle() || node.is(Flag::Checkable),
+            Expanded | Collapsed => node.is(Flag::Expanded) || node.is(Flag::Collapsed),
+            Selected | Unselected => node.is_pressable() || node.is_toggle() || node.is_record() || node.is_cell(),
+            Enabled | Disabled | Focused | Unfocused => {
+                node.is_control() || matches!(node.role.as_str(), "group" | "listbox")
+            }
+            Required | Optional | Valid | Invalid | Readonly | Editable => {
+                node.is_field()
+                    || node.is_toggle()
+                    || node.is_file()
+                    || matches!(node.role.as_str(), "radiogroup" | "listbox" | "gridcell")
+            }
+            Struck | Unstruck => self.all(at, Node::is_text).next().is_some(),
+        }
+    }
+
+    /// As [`Snapshot::is_in_state`], but a record is also in the state of the one box in it.
+    pub fn shows_state(&self, at: usize, state: State) -> bool {
+        let ticks = matches!(state, State::Checked | State::Unchecked | State::Selected | State::Unselected);
+        let toggle = self
+            .all(at, Node::is_toggle)
+            .next()
+            .filter(|_| ticks && self.nodes[at].is_record() && !self.nodes[at].is(Flag::Selected));
+        self.is_in_state(toggle.unwrap_or(at), state)
     }
 
     /// The values in `scope` that have this label, each with the node that shows it.
     pub fn labelled(&self, scope: usize, label: &Pattern) -> Vec<(usize, String)> {
         let in_columns = || {
-            let rows: Vec<usize> = self.within(scope).filter(|&at| self.has_role(at, "row")).collect();
+            let rows: Vec<usize> =
+                self.all(scope, Node::is_record).filter(|&at| at == scope || self.has_role(at, "record")).collect();
             let cells = rows.into_iter().flat_map(|row| self.columns(row)).filter(|(heading, _)| label.equals(heading));
             cells.map(|(_, cell)| (cell, self.value_of(cell))).collect()
         };
@@ -129,11 +182,8 @@ impl Snapshot {
             values.filter(|(at, value)| self.nodes[*at].value.is_some() || !value.contains('\n')).collect()
         };
         let beside = || self.beside(scope, label);
-        let ways: [&dyn Fn() -> Vec<(usize, String)>; 3] = if self.nodes[scope].role == "row" {
-            [&in_columns, &named, &beside]
-        } else {
-            [&named, &beside, &in_columns]
-        };
+        let ways: [&dyn Fn() -> Vec<(usize, String)>; 3] =
+            if self.nodes[scope].is_record() { [&in_columns, &named, &beside] } else { [&named, &beside, &in_columns] };
         ways.into_iter().map(|way| way()).find(|values| !values.is_empty()).unwrap_or_default()
     }
 
@@ -141,7 +191,8 @@ impl Snapshot {
     fn beside(&self, scope: usize, label: &Pattern) -> Vec<(usize, String)> {
         let (mut found, mut sentences) = (Vec::new(), Vec::new());
         for (at, line) in self.lines(scope) {
-            let aside = |node: &Node| node.role == "columnheader" || node.role == "navigation";
+            let aside =
+                |node: &Node| node.role == "columnheader" || node.role == "navigation" || node.is(Flag::Captions);
             if self.enclosing(at, aside).is_some() {
                 continue;
             }
@@ -205,6 +256,14 @@ impl Finder<'_> {
     /// The one value that a source stands for.
     pub fn read(&self, source: &Source) -> Result<String, String> {
         let page = self.page;
+        if let Some(counted) = &source.count {
+            let is_there = counted.scope().map_or(Ok(true), |scope| self.all(&scope).map(|found| !found.is_empty()))?;
+            return if is_there {
+                Ok(self.all(counted)?.len().to_string())
+            } else {
+                Err("what is counted has no place on the page".into())
+            };
+        }
         let scopes = source.target.as_ref().map_or(Ok(vec![0]), |target| self.all(target))?;
         let mut values: Vec<String> = Vec::new();
         // What a field holds keeps its spaces and lines.

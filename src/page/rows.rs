@@ -3,28 +3,21 @@
 use std::cmp::Ordering;
 
 use super::{
-    Facts, Target, Template, text,
-    verify::{Verdict, require, shown},
+    Facts, Notation, RowKind, Target, Template, date, text,
+    verify::{Verdict, differs, require, shown},
 };
 
 impl Facts<'_> {
     fn fits(&self, row: &[Template], columns: &[Template], record: usize) -> Verdict<bool> {
         let page = self.page;
-        let cells = page.columns(record);
+
         for (at, wanted) in row.iter().enumerate() {
             let pattern = self.pattern(wanted)?;
             let fits = match columns.get(at).filter(|column| !column.is_blank()) {
-                Some(column) => {
-                    let column = self.pattern(column)?;
-                    let cell = cells.iter().find(|cell| column.equals(&cell.0));
-                    cell.is_some_and(|&(_, cell)| {
-                        pattern.equals_value(&page.value_of(cell))
-                            || page.lines(cell).iter().any(|line| pattern.equals_value(&line.1))
-                    })
-                }
+                Some(column) => page.has_cell(record, &self.pattern(column)?, &pattern),
                 None => {
                     wanted.is_blank()
-                        || page.pieces(record).iter().any(|piece| pattern.equals_value(piece))
+                        || page.pieces(record).iter().any(|piece| pattern.equals_value(piece, page.notation()))
                         || pattern.is_said_in(&page.shown(record))
                 }
             };
@@ -43,14 +36,20 @@ impl Facts<'_> {
         only: bool,
         ordered: bool,
     ) -> Verdict {
-        // A recording may list a mixed header as its first row.
-        let lists_header = rows.len() > 1
-            && columns.is_empty()
-            && self.mixed_header(records).map_or(Ok(false), |header| self.fits(&rows[0], columns, header))?;
-        let rows = &rows[usize::from(lists_header)..];
+        // A row of totals may be listed, and need not be.
+        let table = records.first().and_then(|&first| self.page.enclosing(first, |node| node.is_table()));
+        let totals = table
+            .into_iter()
+            .flat_map(|table| self.page.within(table))
+            .filter(|&at| self.page.row_kind(at) == RowKind::Totals);
+        let is_summed = |row: &[Template]| row.iter().any(|cell| text::fold(&cell.plain()).contains("total"));
+        let totals: Vec<usize> = totals.filter(|at| !records.contains(at)).collect();
         let mut options = Vec::new();
         for row in rows {
-            let fitting = records.iter().map(|&record| Ok(self.fits(row, columns, record)?.then_some(record)));
+            let fitting = records
+                .iter()
+                .chain(totals.iter().filter(|_| is_summed(row)))
+                .map(|&record| Ok(self.fits(row, columns, record)?.then_some(record)));
             options.push((row, fitting.filter_map(Result::transpose).collect::<Verdict<Vec<usize>>>()?));
         }
         if !ordered {
@@ -63,19 +62,36 @@ impl Facts<'_> {
                 .iter()
                 .find(|record| if ordered { taken.last() < Some(record) } else { !taken.contains(record) });
             let cells = row.iter().map(shown).collect::<Vec<_>>().join(", ");
-            let how = if ordered && !fitting.is_empty() { "the row with" } else { "no row shows" };
-            taken.push(*free.ok_or_else(|| {
-                format!("{how} {cells}{}", if how == "no row shows" { "" } else { " is out of order" })
-            })?);
+            differs(free.is_some(), || {
+                if ordered && !fitting.is_empty() {
+                    format!("the row with {cells} is out of order")
+                } else {
+                    format!("no row shows {cells}")
+                }
+            })?;
+            taken.extend(free);
         }
-        require(!only || taken.len() == records.len(), || {
+        differs(!only || records.iter().all(|record| taken.contains(record)), || {
             format!("there are {} rows, expected {}", records.len(), rows.len())
         })
     }
 
-    fn mixed_header(&self, records: &[usize]) -> Option<usize> {
-        let table = self.page.enclosing(*records.first()?, |node| node.role == "table")?;
-        self.page.within(table).find(|&at| self.page.is_mixed_header(at))
+    /// No record shows any of these rows.
+    pub(super) fn none(&self, rows: &[Vec<Template>], columns: &[Template], of: &Target) -> Verdict {
+        let records = self.matches(of)?;
+        for column in columns.iter().filter(|column| !column.is_blank()) {
+            let heading = self.pattern(column)?;
+            let has_it = |&record: &usize| !self.page.labelled(record, &heading).is_empty();
+            require(records.is_empty() || records.iter().any(has_it), || {
+                format!("{of} has no column {}", shown(column))
+            })?;
+        }
+        for (row, &record) in rows.iter().flat_map(|row| records.iter().map(move |record| (row, record))) {
+            let message =
+                || format!("a row shows {}, and none should", row.iter().map(shown).collect::<Vec<_>>().join(", "));
+            self.blame(differs(!self.fits(row, columns, record)?, message), vec![record])?;
+        }
+        Ok(())
     }
 
     pub(super) fn each(&self, wanted: &Template, column: Option<&Template>, of: &Target) -> Verdict {
@@ -84,7 +100,7 @@ impl Facts<'_> {
         for record in self.some(of)? {
             lacking.extend((!self.fits(row, &columns, record)?).then_some(record));
         }
-        self.blame(require(lacking.is_empty(), || format!("not every {of} shows {}", shown(wanted))), lacking)
+        self.blame(differs(lacking.is_empty(), || format!("not every {of} shows {}", shown(wanted))), lacking)
     }
 
     pub(super) fn sorted(&self, column: &Template, of: &Target, descending: bool) -> Verdict {
@@ -97,23 +113,23 @@ impl Facts<'_> {
         let values = self.some(of)?.into_iter().map(value).collect::<Result<Vec<_>, _>>()?;
         require(values.len() > 1, || "one row is in no order".into())?;
         let wrong = if descending { Ordering::Less } else { Ordering::Greater };
-        let steps = steps(&values).ok_or_else(|| format!("the values under {} have no plain order", shown(column)))?;
+        let steps = steps(&values, self.page.notation())
+            .ok_or_else(|| format!("the values under {} have no plain order", shown(column)))?;
         match steps.iter().position(|&step| step == wrong) {
-            Some(at) => Err(format!("{} has \"{}\" before \"{}\"", shown(column), values[at], values[at + 1]).into()),
+            Some(at) => {
+                differs(false, || format!("{} has \"{}\" before \"{}\"", shown(column), values[at], values[at + 1]))
+            }
             None => Ok(()),
         }
     }
 }
 
-const DATE_FORMATS: [&str; 6] = ["%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%b. %d, %Y", "%d.%m.%Y"];
-
 /// How each value compares with the next: as amounts, as days or as text.
 /// `None` for figures that text would put in the wrong order, such as "3/4/2031" or "2 hours ago".
-fn steps(values: &[String]) -> Option<Vec<Ordering>> {
+fn steps(values: &[String], notation: Notation) -> Option<Vec<Ordering>> {
     let by = |compare: &dyn Fn(&str, &str) -> Option<Ordering>| -> Option<Vec<Ordering>> {
         values.windows(2).map(|pair| compare(&pair[0], &pair[1])).collect()
     };
-    let day = |value: &str| DATE_FORMATS.iter().find_map(|format| jiff::civil::Date::strptime(format, value).ok());
     let is_timed = |value: &String| {
         let starts_with_year = value.len() > 4 && value.bytes().take(4).all(|byte| byte.is_ascii_digit());
         let is_slashed = value.starts_with(|c: char| c.is_ascii_digit()) && value.contains('/');
@@ -122,7 +138,7 @@ fn steps(values: &[String]) -> Option<Vec<Ordering>> {
     if values.iter().any(is_timed) {
         return None;
     }
-    by(&text::compare_amounts)
-        .or_else(|| by(&|a, b| Some(day(a)?.cmp(&day(b)?))))
+    by(&|a, b| notation.compare(a, (b, notation)))
+        .or_else(|| by(&|a, b| Some(date::moment(a)?.cmp(&date::moment(b)?))))
         .or_else(|| by(&|a, b| Some(a.cmp(b))))
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::{Notation, table::Tables};
+
 /// Identifies a node to the driver that observed it, for as long as the node stays in the page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Handle {
@@ -43,6 +45,14 @@ pub(crate) enum Flag {
     Inert,
     /// Floats above the page, as menus and pop-ups do.
     Floating,
+    /// Says whether it is pressed or checked, as a toggle button does.
+    Checkable,
+    /// Says that it is loading.
+    Busy,
+    /// A row of a table's head, or a block that captions the look-alike blocks below it.
+    Captions,
+    /// A row of a table's foot.
+    Footer,
 }
 
 /// Where a node's name came from.
@@ -105,6 +115,14 @@ pub(crate) struct Node {
     /// HTML validation attributes, such as `min`, `maxlength` and `pattern`, and the field's `name`.
     pub constraints: IndexMap<String, String>,
     pub rect: Option<Rect>,
+    /// A field's hint and error, and the browser's validation message once that has been shown.
+    pub description: String,
+    /// How many rows and columns a cell covers, where 0 is 1.
+    pub span: [u16; 2],
+    /// The caption that it stands under, in a grid that is no table.
+    pub column: String,
+    /// Those that [`Look`](super::Look) asks for, where it has them.
+    pub attributes: IndexMap<String, String>,
     #[serde(skip)]
     pub parent: Option<usize>,
     /// One past its last descendant.
@@ -192,10 +210,32 @@ impl Node {
 
     /// Says that something went wrong, by its role or its classes.
     pub fn is_error(&self) -> bool {
-        let mut marks = self.marks.split(' ');
-        let cheerful = marks.clone().any(|mark| matches!(mark, "success" | "info" | "positive"));
-        let troubled = marks.any(|mark| mark.starts_with("error") || matches!(mark, "danger" | "invalid" | "negative"));
-        (self.role == "alert" && !cheerful) || (troubled && !self.is_control())
+        self.role == "alert" && !self.has_any_mark("success info positive") || self.looks_like_an_error()
+    }
+
+    /// By its classes alone: an alert may well bring good news.
+    pub fn looks_like_an_error(&self) -> bool {
+        let troubled = |mark: &str| mark.starts_with("error") || matches!(mark, "danger" | "invalid" | "negative");
+        !self.is_control() && self.marks.split(' ').any(troubled)
+    }
+
+    /// A status, an alert, a toast or the like, by its role or its classes.
+    pub fn is_message(&self) -> bool {
+        let marks = "message messages messagelist alert flash toast notice notification snackbar success";
+        matches!(self.role.as_str(), "status" | "alert") || !self.is_control() && self.has_any_mark(marks)
+    }
+
+    /// Part of the frame around every page, or a menu.
+    pub fn is_chrome(&self) -> bool {
+        let roles = "navigation banner contentinfo complementary menu menubar tablist toolbar listbox";
+        roles.split(' ').any(|role| role == self.role)
+            || self.role == "list"
+                && self.has_any_mark("nav navbar menu pagination breadcrumb breadcrumbs tabs filters tools")
+    }
+
+    /// Whether any of these words, which are separated by spaces, is among its marks.
+    pub fn has_any_mark(&self, words: &str) -> bool {
+        self.marks.split(' ').any(|own| words.split(' ').any(|word| word == own))
     }
 
     /// Visible, and not behind a modal dialog.
@@ -217,11 +257,18 @@ pub(crate) struct Snapshot {
     pub nodes: Vec<Node>,
     /// Text that was shown since the last input, even if it has gone again, as a toast's has.
     pub flashes: Vec<String>,
+    /// Such text that the server's answer took back, as when an app shows success before it knows.
+    pub withdrawn: Vec<String>,
+    /// The document's language tag.
+    pub language: String,
+    #[serde(skip)]
+    pub tables: Tables,
 }
 
 impl Snapshot {
     /// Works out each node's parent and extent from the depths.
     pub fn link(&mut self) {
+        self.tables = Tables::default();
         let mut open: Vec<usize> = Vec::new();
         let count = self.nodes.len();
         for index in 0..count {
@@ -233,6 +280,15 @@ impl Snapshot {
             self.nodes[index].end = count;
             open.push(index);
         }
+    }
+
+    pub fn notation(&self) -> Notation {
+        Notation::of(&self.language)
+    }
+
+    /// Its address without the query and the fragment.
+    pub fn path(&self) -> &str {
+        self.url.split(['?', '#']).next().unwrap_or_default()
     }
 
     /// A node and its descendants.
@@ -277,6 +333,11 @@ impl Snapshot {
     /// The lines of text shown in a node, each with the index of its first run. What fields hold is
     /// not included. For a hidden node, the lines that it would show.
     pub fn lines(&self, index: usize) -> Vec<(usize, String)> {
+        self.lines_but(index, |_| false)
+    }
+
+    /// The same without some runs.
+    pub fn lines_but(&self, index: usize, is_void: impl Fn(usize) -> bool) -> Vec<(usize, String)> {
         let hidden = self.nodes.get(index).is_some_and(|node| node.is(Flag::Hidden));
         let mut lines: Vec<(usize, String)> = Vec::new();
         for at in self.within(index) {
@@ -284,9 +345,10 @@ impl Snapshot {
             if !node.is_text() || (node.is(Flag::Hidden) && !hidden) {
                 continue;
             }
+            let name = if is_void(at) { " " } else { &node.name };
             match lines.last_mut() {
-                Some((_, line)) if !node.is(Flag::Break) => line.push_str(&node.name),
-                _ => lines.push((at, node.name.clone())),
+                Some((_, line)) if !node.is(Flag::Break) => line.push_str(name),
+                _ => lines.push((at, name.into())),
             }
         }
         lines

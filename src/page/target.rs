@@ -4,17 +4,19 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::Template;
+use super::{State, Template};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String", into = "String")]
+#[schemars(description = "")]
 pub(crate) struct Target {
     pub part: Part,
     /// What it is in, innermost first.
     pub scopes: Vec<Part>,
 }
 
-/// `role "name"… with "words"… marked "hint" near "text" number N`. Only the role is needed.
+/// `role "name"… with "words"… marked "hint" near "text" under "heading" where "column" is "value"… where STATE number N`.
+/// Only the role is needed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Part {
     /// A node's role, or `css`, whose name is a selector.
@@ -27,6 +29,12 @@ pub(crate) struct Part {
     pub marked: Option<String>,
     /// The text that it is closest to.
     pub near: Option<Template>,
+    /// The heading that it stands under.
+    pub under: Option<Template>,
+    /// A record's values, by the headings of their columns.
+    pub cells: Vec<(Template, Template)>,
+    /// Its own state or, for a record, that of a control in it.
+    pub state: Option<State>,
     pub position: Option<Position>,
 }
 
@@ -54,6 +62,26 @@ impl Part {
     pub fn named(role: &str, name: Template) -> Self {
         Self { names: vec![name], ..Self::of(role) }
     }
+
+    /// Whether it goes by what it shows.
+    pub fn is_named(&self) -> bool {
+        !(self.names.is_empty() && self.with.is_empty())
+    }
+
+    pub fn is_record(&self) -> bool {
+        matches!(self.role.as_str(), "row" | "listitem" | "item" | "article" | "record")
+    }
+
+    /// Its first name, or nothing.
+    pub fn name(&self) -> String {
+        super::text::squeeze(&self.names.first().map(Template::plain).unwrap_or_default())
+    }
+
+    /// All the texts by which it is found.
+    pub fn texts(&self) -> impl Iterator<Item = &Template> {
+        let cells = self.cells.iter().flat_map(|(column, value)| [value, column]);
+        self.names.iter().chain(&self.with).chain(&self.near).chain(&self.under).chain(cells)
+    }
 }
 
 impl From<Part> for Target {
@@ -73,6 +101,11 @@ impl Target {
         self
     }
 
+    /// What it is in.
+    pub fn scope(&self) -> Option<Self> {
+        self.scopes.split_first().map(|(part, outer)| Self { part: part.clone(), scopes: outer.to_vec() })
+    }
+
     /// The CSS selector that the step's author wrote, if any.
     pub fn selector(&self) -> Option<String> {
         self.parts().find(|part| part.role == "css").and_then(|part| part.names.first()).map(Template::plain)
@@ -90,6 +123,11 @@ impl fmt::Display for Part {
         self.with.iter().try_for_each(|text| write!(f, " with {}", quote(text.source())))?;
         self.marked.iter().try_for_each(|mark| write!(f, " marked {}", quote(mark)))?;
         self.near.iter().try_for_each(|text| write!(f, " near {}", quote(text.source())))?;
+        self.under.iter().try_for_each(|text| write!(f, " under {}", quote(text.source())))?;
+        for (column, value) in &self.cells {
+            write!(f, " where {} is {}", quote(column.source()), quote(value.source()))?;
+        }
+        self.state.iter().try_for_each(|state| write!(f, " where {state}"))?;
         match self.position {
             Some(Position::Nth(n)) => write!(f, " number {n}"),
             Some(Position::Last) => write!(f, " last"),
@@ -139,7 +177,11 @@ fn parts(source: &str) -> Result<Vec<Part>, String> {
     let mut wants_role = true;
     while let Some(token) = tokens.next() {
         let (part, word) = match (parts.last_mut(), token) {
-            (_, Token::Word(role)) if wants_role && role.chars().all(|c| c.is_ascii_lowercase() || c == '-') => {
+            (_, Token::Word(role))
+                if wants_role
+                    && role.starts_with(char::is_alphabetic)
+                    && role.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') =>
+            {
                 parts.push(Part::of(&role));
                 wants_role = false;
                 continue;
@@ -157,6 +199,16 @@ fn parts(source: &str) -> Result<Vec<Part>, String> {
             _ => match (word.as_str(), tokens.next()) {
                 ("with", Some(Token::Quoted(text))) => part.with.push(text.parse()?),
                 ("near", Some(Token::Quoted(text))) => part.near = Some(text.parse()?),
+                ("under", Some(Token::Quoted(text))) => part.under = Some(text.parse()?),
+                ("where", Some(Token::Word(state))) => {
+                    part.state = Some(serde_json::from_value(state.into()).map_err(|error| error.to_string())?);
+                }
+                ("where", Some(Token::Quoted(column))) => match (tokens.next(), tokens.next()) {
+                    (Some(Token::Word(is)), Some(Token::Quoted(value))) if is == "is" => {
+                        part.cells.push((column.parse()?, value.parse()?));
+                    }
+                    _ => return Err("a column needs a value, as in `where \"Status\" is \"Paid\"`".into()),
+                },
                 ("marked", Some(Token::Quoted(text))) => part.marked = Some(text),
                 ("number", Some(Token::Word(n))) if n.parse::<usize>().is_ok_and(|n| n > 0) => {
                     part.position = n.parse().ok().map(Position::Nth);

@@ -16,6 +16,16 @@ use super::text;
 #[serde(try_from = "serde_json::Value", into = "String")]
 pub(crate) struct Template(String);
 
+impl schemars::JsonSchema for Template {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Template".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        String::json_schema(generator)
+    }
+}
+
 /// The values that one run of a scenario knows.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Memory {
@@ -160,9 +170,9 @@ impl Pattern {
     }
 
     /// As [`Pattern::equals`], but `20` also equals `£20.00`.
-    pub fn equals_value(&self, text: &str) -> bool {
+    pub fn equals_value(&self, text: &str, notation: super::Notation) -> bool {
         match self {
-            Self::Exact(exact) => text::same_value(exact, text),
+            Self::Exact(exact) => notation.shows(text, exact),
             Self::Wild { .. } => self.equals(text),
         }
     }
@@ -180,7 +190,15 @@ impl Pattern {
     /// Whether `text` says this: as whole words, and not negated.
     pub fn is_said_in(&self, text: &str) -> bool {
         let folded = text::fold_lines(text);
-        self.spans(&folded).iter().any(|span| !text::is_negated(&folded, span.start))
+        // "{#} rows imported" stands for some.
+        let counts_none = |said: &str| {
+            matches!(self, Self::Wild { part, .. } if part.as_str().starts_with('('))
+                && said.starts_with("0 ")
+                && super::tone::confirms(&said[2..])
+        };
+        self.spans(&folded)
+            .iter()
+            .any(|span| !text::is_negated(&folded, span.start) && !counts_none(&folded[span.clone()]))
     }
 
     /// What its first wildcard stands for, if it is the whole of `line`.

@@ -1,8 +1,10 @@
 //! Comparing text as a reader would: case and spacing aside, by whole words and whole numbers.
 
-use std::{cmp::Ordering, ops::Range};
+use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
+
+use super::Notation;
 
 /// Collapses white space, and drops invisible characters and icon-font glyphs.
 pub(crate) fn squeeze(text: &str) -> String {
@@ -76,7 +78,21 @@ pub(crate) fn is_whole(text: &str, span: &Range<usize>) -> bool {
     let zero_cents = inside.ends_with(|c: char| c.is_ascii_digit())
         && !inside.rsplit(' ').next().is_some_and(|last| last.contains('.'))
         && after.strip_prefix(".00").is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
-    let cuts_start = starts_amount && signed || cuts(inside.chars().next(), Box::new(before.chars().rev()));
+    // A space parts the thousands of "1 773,58 €".
+    let is_lead = |word: &str| (1..=3).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_group = |rest: &str| {
+        rest.bytes().take_while(u8::is_ascii_digit).count() == 3
+            && !rest[3..].starts_with(['-', '/', ':'])
+            && !rest[3..].starts_with(is_word_char)
+    };
+    let groups = |left: &str, right: &str| {
+        is_lead(left.rsplit([' ', '\n']).next().unwrap_or_default().trim_start_matches(|c| is_currency(c) || c == '-'))
+            && is_group(right)
+    };
+    let splits_thousands = before.strip_suffix(' ').is_some_and(|left| groups(left, &text[span.start..]))
+        || after.strip_prefix(' ').is_some_and(|right| groups(&text[..span.end], right));
+    let cuts_start =
+        splits_thousands || starts_amount && signed || cuts(inside.chars().next(), Box::new(before.chars().rev()));
     let cuts_end = !zero_cents && cuts(inside.chars().next_back(), Box::new(after.chars()));
     !cuts_start && !cuts_end
 }
@@ -91,12 +107,36 @@ pub(crate) fn is_negator(word: &str) -> bool {
         || word.ends_with("n't")
 }
 
-/// Whether the folded text just before `start` negates it: "not saved", "could not be saved".
+/// Whether the folded text just before `start` negates it: "not successfully saved", "failed to be saved",
+/// "0 rows imported", "no results for milk".
 pub(crate) fn is_negated(text: &str, start: usize) -> bool {
     let line = text[..start].rsplit('\n').next().unwrap_or_default();
-    let helper = |word: &&str| matches!(*word, "be" | "been" | "yet" | "longer" | "to" | "currently" | "being");
-    let word = line.split(' ').rev().filter(|word| !word.is_empty()).find(|word| !helper(word));
-    line.ends_with(' ') && word.is_some_and(|word| is_negator(word.trim_start_matches(['(', '"', '\''])))
+    let quoted = line.trim_end_matches(['"', '\'', '«']);
+    let clause = quoted.rsplit([',', ';', '.', '!', '?', '(', '"']).next().unwrap_or_default();
+    let words: Vec<&str> = clause.split(' ').filter(|word| !word.is_empty()).collect();
+    let is_helper = |word: &&&str| {
+        let helpers = "be been being yet longer to get have has was were is are quite actually even";
+        helpers.split(' ').any(|helper| helper == **word) || word.ends_with("ly") && **word != "only"
+    };
+    let rest = &words[..words.len() - words.iter().rev().take_while(is_helper).count()];
+    let is_done = text[start..]
+        .split([' ', '\n', '.', '!'])
+        .take(3)
+        .any(|word| word.len() > 3 && word.ends_with("ed") || matches!(word, "sent" | "found" | "paid"));
+    let is_zero = |word: &&str| matches!(*word, "no" | "0" | "zero" | "none" | "nothing");
+    let recent = |count: usize| rest.iter().rev().take(count);
+    let echoes = rest.last().is_some_and(|last| {
+        matches!(
+            last.trim_end_matches(':'),
+            "for" | "matching" | "match" | "matches" | "matched" | "containing" | "named"
+        )
+    });
+    clause.ends_with(' ')
+        && (rest.last().is_some_and(|last| {
+            is_negator(last) || matches!(*last, "failed" | "unsuccessfully") && rest.len() < words.len()
+        }) || words.last() == Some(&"unsuccessfully")
+            || is_done && recent(2).any(is_zero)
+            || echoes && recent(5).any(is_zero))
 }
 
 /// Where the folded `needle` stands in the folded `text` as whole words. A line feed counts as a space.
@@ -117,38 +157,30 @@ pub(crate) fn mentions(text: &str, needle: &str) -> bool {
     !occurrences(&fold_lines(text), &fold(needle)).is_empty()
 }
 
-/// An amount such as `£1,200.50` or `35%`: its unit and its value.
+/// An amount as a step writes it: its unit and its value.
 pub(crate) fn amount(text: &str) -> Option<(String, f64)> {
-    let unit: String = text.chars().filter(|&c| is_currency(c) || c == '%').collect();
-    let digits: String = text.chars().filter(|&c| !is_currency(c) && c != '%' && !c.is_whitespace()).collect();
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let unsigned = whole.trim_start_matches(['-', '+']);
-    let grouped = unsigned.split(',').skip(1).all(|group| group.len() == 3);
-    // A leading zero makes it a code, not a quantity.
-    let coded = unsigned.len() > 1 && unsigned.starts_with('0');
-    let numeric = unsigned.chars().chain(fraction.chars()).all(|c| c.is_ascii_digit() || c == ',');
-    let value = digits.replace(',', "").parse().ok().filter(|_| grouped && numeric && !coded && digits.len() < 16)?;
-    Some((unit, value))
-}
-
-/// Orders two amounts. Each may have words after it, as "3 items" has, and their units must not disagree.
-pub(crate) fn compare_amounts(a: &str, b: &str) -> Option<Ordering> {
-    let read = |text: &str| {
-        let text = fold(text);
-        let (number, words) = text.split_once(' ').filter(|_| amount(&text).is_none()).unwrap_or((&text, ""));
-        let (sign, value) = amount(number).filter(|_| !words.contains(|c: char| c.is_ascii_digit()))?;
-        Some((if sign.is_empty() { words.trim_end_matches('s').to_owned() } else { sign }, value))
-    };
-    let ((unit, x), (other, y)) = (read(a)?, read(b)?);
-    (unit == other || unit.is_empty() || other.is_empty()).then(|| x.total_cmp(&y))
+    Notation::Point.amount(text)
 }
 
 /// Whether two values are the same: equal text, or equal amounts whose units do not disagree.
 pub(crate) fn same_value(a: &str, b: &str) -> bool {
-    let (a, b) = (fold(a), fold(b));
-    a == b
-        || matches!((amount(&a), amount(&b)), (Some((unit, x)), Some((other, y)))
-            if x == y && (unit == other || unit.is_empty() || other.is_empty()))
+    Notation::Point.shows(a, b)
+}
+
+/// Whether a folded line stands in for a list that is empty: "No results found", "Nothing here yet".
+pub(crate) fn says_none(line: &str) -> bool {
+    let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let ends = "found yet available results data records items entries rows matches display show here";
+    let is_bare = |rest: &[&str]| {
+        rest.last()
+            .is_some_and(|last| rest.len() == 1 && last.ends_with('s') || ends.split(' ').any(|end| end == *last))
+    };
+    match &words[..] {
+        ["no" | "nothing", rest @ ..] | ["there", "are" | "is", "no", rest @ ..] | ["you", "have", "no", rest @ ..] => {
+            is_bare(rest)
+        }
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -167,6 +199,8 @@ mod tests {
             ("4.50", "4"),
             ("Guinea-Bissau", "Guinea"),
             ("12:30", "12"),
+            ("1 773,58 €", "773,58 €"),
+            ("1 773,58 €", "1"),
         ] {
             assert!(!mentions(text, needle), "{needle} in {text}");
         }
@@ -186,6 +220,9 @@ mod tests {
     fn negation_reaches_over_helper_words_but_not_over_lines() {
         let negated = |text: &str| is_negated(text, text.find("saved").unwrap());
         assert!(negated("not saved") && negated("couldn't be saved") && negated("no longer saved"));
+        assert!(negated("not successfully saved") && negated("0 rows saved") && negated("no changes were saved"));
+        assert!(negated("no results for \"saved\"") && negated("failed to be saved") && !negated("10 rows saved"));
+        assert!(!negated("not only saved") && !negated("no errors. saved"));
         assert!(!negated("why not\nsaved") && !negated("not now, saved") && !negated("knot saved"));
     }
 

@@ -5,7 +5,13 @@ use std::cmp::Ordering;
 use serde_json::Value;
 use url::Url;
 
-use super::{Activity, Expect, Finder, Memory, Miss, Pattern, Snapshot, Target, Template, target::quote, text};
+use super::{
+    Activity, Check, Expect, Finder, Flag, Memory, Miss, Node, Notation, Pattern, Snapshot, Source, Target, Template,
+    diff, target::quote, text, tone,
+};
+
+/// How a check fails whose anchor is missing.
+pub(crate) const ELSEWHERE: &str = "this is not the page that was recorded";
 
 /// All that a check may look at.
 #[derive(Clone, Copy)]
@@ -15,8 +21,20 @@ pub(crate) struct Facts<'a> {
     pub activity: &'a Activity,
     pub base_url: &'a Url,
     pub app_state: Option<&'a Value>,
+    pub past: Past<'a>,
+}
+
+/// What led to the page.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Past<'a> {
+    /// The page just before the last action.
+    pub before: Option<&'a Snapshot>,
     /// What the scenario has typed.
     pub typed: &'a [String],
+    /// Since the last action, a check has found something that should be there.
+    pub placed: bool,
+    /// The last action was on a sign-in page, or asked for one, or signed out.
+    pub may_ask_to_sign_in: bool,
 }
 
 /// Why a check does not hold.
@@ -26,6 +44,8 @@ pub(crate) struct Unmet {
     pub found: Vec<String>,
     /// The nodes that come closest.
     pub near: Vec<usize>,
+    /// What it is about is there, and is otherwise. Only then does its negation hold.
+    pub differs: bool,
 }
 
 impl From<String> for Unmet {
@@ -40,11 +60,15 @@ pub(super) fn require(holds: bool, message: impl FnOnce() -> String) -> Verdict 
     if holds { Ok(()) } else { Err(message().into()) }
 }
 
+pub(super) fn differs(holds: bool, message: impl FnOnce() -> String) -> Verdict {
+    require(holds, message).map_err(|unmet| Unmet { differs: true, ..unmet })
+}
+
 pub(super) fn shown(template: &Template) -> String {
     quote(template.source())
 }
 
-fn place(scope: Option<&Target>) -> String {
+pub(super) fn place(scope: Option<&Target>) -> String {
     scope.map_or("on the page".into(), |scope| format!("in {scope}"))
 }
 
@@ -57,70 +81,70 @@ pub(crate) fn relative_url(url: &str, base: &Url) -> String {
     rest.map_or_else(|| url.to_owned(), |rest| format!("/{}", rest.trim_start_matches('/')))
 }
 
-impl Expect {
-    /// Whether it could hold of a page that is still changing, and then stop holding.
-    pub fn needs_rest(&self) -> bool {
-        match self {
-            Self::Text { scope, .. } => scope.iter().flat_map(Target::parts).any(|part| part.position.is_some()),
-            Self::Shows { head } => head.parts().any(|part| part.position.is_some()),
-            Self::Title { .. }
-            | Self::Download { .. }
-            | Self::Status { .. }
-            | Self::Header { .. }
-            | Self::Same { .. } => false,
-            _ => true,
-        }
-    }
-
-    /// The node or scope that it is about.
-    pub fn target(&self) -> Option<&Target> {
-        match self {
-            Self::Text { scope, .. }
-            | Self::NoText { scope, .. }
-            | Self::Labelled { scope, .. }
-            | Self::Amount { scope, .. }
-            | Self::Order { scope, .. } => scope.as_ref(),
-            Self::Shows { head }
-            | Self::Absent { head }
-            | Self::Value { head, .. }
-            | Self::State { head, .. }
-            | Self::Count { head, .. } => Some(head),
-            Self::Rows { of, .. } | Self::Each { of, .. } | Self::Sorted { of, .. } | Self::Offers { list: of, .. } => {
-                Some(of)
-            }
-            _ => None,
-        }
-    }
-}
-
 impl Facts<'_> {
-    pub fn verify(&self, expect: &Expect) -> Verdict {
+    pub fn verify(&self, check: &Check) -> Verdict {
+        let anchored = match &check.anchor {
+            Some(anchor) if !self.past.placed => {
+                let lost = |unmet| Unmet { message: format!("{ELSEWHERE}: it has no {anchor}"), ..unmet };
+                self.some(anchor).map_err(lost)?;
+                self.page.status < Some(400)
+            }
+            _ => false,
+        };
+        let facts = Facts { past: Past { placed: self.past.placed || anchored, ..self.past }, ..*self };
+        if check.not { facts.refute(&check.expect) } else { facts.holds(&check.expect) }
+    }
+
+    /// Whether what a check is about is there, and is not as it says. Of several records or values, none may be.
+    fn refute(&self, expect: &Expect) -> Verdict {
+        let opposite = |verdict: Verdict| match verdict {
+            Ok(()) => differs(false, || format!("`{expect}` holds, and should not")),
+            Err(unmet) if unmet.differs => Ok(()),
+            Err(unmet) => Err(unmet),
+        };
+        match expect {
+            Expect::Labelled { head, scope, .. } | Expect::Amount { head, scope, .. } => {
+                self.labelled(head, scope.as_ref(), |value| opposite(self.test_value(expect, value)))
+            }
+            Expect::Each { head, column, of } => self.none(&[vec![head.clone()]], column.as_slice(), of),
+            Expect::Rows { head, columns, of, only: false, ordered: false } => self.none(head, columns, of),
+            _ => opposite(self.holds(expect)),
+        }
+    }
+
+    fn test_value(&self, expect: &Expect, value: &str) -> Verdict {
+        match expect {
+            Expect::Labelled { head, is, is_not, .. } => self.compare(&shown(head), value, is, is_not, &None),
+            Expect::Amount { head, above, at_least, below, at_most, .. } => {
+                self.within(head, value, [above, at_least, below, at_most])
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn holds(&self, expect: &Expect) -> Verdict {
         let page = self.page;
         match expect {
             Expect::Text { head, scope } => self.text(head, scope.as_ref()),
             Expect::NoText { head, scope, gone } => self.no_text(head, scope.as_ref(), *gone),
             Expect::Shows { head } => self.some(head).map(drop),
-            Expect::Absent { head } => {
-                let found = self.matches(head)?;
-                self.blame(require(found.is_empty(), || format!("{head} is there, and should not be")), found)
-            }
+            Expect::Absent { head } => self.absent(head),
             Expect::Value { head, is, is_not, contains } => {
                 let at = self.one(head)?;
                 let verdict = self.compare(&head.to_string(), &page.value_of(at), is, is_not, contains);
                 verdict.map_err(|unmet| Unmet { near: vec![at], ..unmet })
             }
-            Expect::Labelled { head, is, is_not, scope } => {
-                self.labelled(head, scope.as_ref(), |value| self.compare(&shown(head), value, is, is_not, &None))
-            }
-            Expect::Amount { head, above, at_least, below, at_most, scope } => {
-                self.labelled(head, scope.as_ref(), |value| self.within(head, value, [above, at_least, below, at_most]))
+            Expect::Labelled { head, scope, .. } | Expect::Amount { head, scope, .. } => {
+                self.labelled(head, scope.as_ref(), |value| self.test_value(expect, value))
             }
             Expect::State { head, is, all } => {
                 let nodes = if *all { self.some(head)? } else { vec![self.one(head)?] };
-                let wrong: Vec<usize> = nodes.into_iter().filter(|&at| !page.is_in_state(at, *is)).collect();
-                let message = || format!("{head} is not {}", format!("{is:?}").to_lowercase());
-                self.blame(require(wrong.is_empty(), message), wrong)
+                let wrong: Vec<usize> = nodes.into_iter().filter(|&at| !page.shows_state(at, *is)).collect();
+                let is_opposite = wrong.iter().all(|&at| page.shows_state(at, is.opposite()));
+                self.blame(require(is_opposite, || format!("{head} does not say whether it is {is}")), wrong.clone())?;
+                self.blame(differs(wrong.is_empty(), || format!("{head} is not {is}")), wrong)
             }
+            Expect::Count { head, is: Some(0), .. } if head.part.is_named() => self.absent(head),
             Expect::Count { head, is, at_least, at_most } => {
                 let found = self.matches(head)?;
                 let n = found.len();
@@ -131,7 +155,7 @@ impl Facts<'_> {
                 let expected: Vec<String> =
                     bounds.iter().filter_map(|(words, n)| Some(format!("{words}{}", (**n)?))).collect();
                 self.blame(
-                    require(holds, || format!("found {n} of {head}, expected {}", expected.join(" and "))),
+                    differs(holds, || format!("found {n} of {head}, expected {}", expected.join(" and "))),
                     found,
                 )
             }
@@ -142,9 +166,10 @@ impl Facts<'_> {
             Expect::Each { head, column, of } => self.each(head, column.as_ref(), of),
             Expect::Sorted { head, of, descending } => self.sorted(head, of, *descending),
             Expect::Offers { head, list, absent } => {
-                let (options, wanted) = (&page.nodes[self.one(list)?].options, self.pattern(head)?);
-                let offered = options.iter().any(|option| wanted.equals(&option.label));
-                require(!options.is_empty() && offered != *absent, || {
+                let (options, wanted) = (page.options(self.one(list)?), self.pattern(head)?);
+                require(!options.is_empty(), || format!("{list} shows no options"))?;
+                let offered = options.iter().any(|option| wanted.equals(option));
+                differs(offered != *absent, || {
                     format!("{list} {} {}", if offered { "offers" } else { "does not offer" }, shown(head))
                 })
             }
@@ -159,18 +184,26 @@ impl Facts<'_> {
                         head.source()
                     )
                 };
-                require(self.is_at(head, &url)? == wanted, message)
+                differs(self.is_at(head, &url)? == wanted, message)?;
+                let status = page
+                    .status
+                    .filter(|&status| status >= 400 && !self.past.placed && !url.contains(&status.to_string()));
+                status.map_or(Ok(()), |status| {
+                    Err(format!("{url} answered {status}. If that is meant, claim it first").into())
+                })
             }
             Expect::Title { head } => self.compare("the page's title", &page.title, &Some(head.clone()), &None, &None),
             Expect::Download { head, contains } => self.download(head, contains.as_ref()),
             Expect::Status { head } => {
-                let status = page.status.map_or("unknown".into(), |status| status.to_string());
-                require(page.status == Some(*head), || format!("the HTTP status is {status}, expected {head}"))
+                let status = page.status.unwrap_or_default();
+                require(page.status.is_some(), || "the HTTP status is unknown".into())?;
+                differs(page.status == Some(*head), || format!("the HTTP status is {status}, expected {head}"))
             }
             Expect::Header { head, contains, absent } => match page.headers.get(&head.to_lowercase()) {
-                Some(_) if *absent => Err(format!("the response has a {head} header").into()),
+                Some(_) if *absent => differs(false, || format!("the response has a {head} header")),
                 Some(value) => self.compare(&format!("the {head} header"), value, &None, &None, contains),
-                None => require(*absent && page.status.is_some(), || format!("the response has no {head} header")),
+                None if page.status.is_none() => Err("the response is unknown".to_owned().into()),
+                None => differs(*absent, || format!("the response has no {head} header")),
             },
             Expect::AppState { head, is } => {
                 let state = self.app_state.ok_or_else(|| "retake.yaml has no `state`".to_owned())?;
@@ -178,6 +211,24 @@ impl Facts<'_> {
                 let value = value.as_str().map_or_else(|| value.to_string(), String::from);
                 self.compare(&format!("{head} in the app's state"), &value, &Some(is.clone()), &None, &None)
             }
+            Expect::Description { head, contains } => {
+                let at = self.one(head)?;
+                let verdict = self.compare(
+                    &format!("what is said of {head}"),
+                    &page.description(at),
+                    &None,
+                    &None,
+                    &Some(contains.clone()),
+                );
+                verdict.map_err(|unmet| Unmet { near: vec![at], ..unmet })
+            }
+            Expect::Attribute { head, of, is, contains } => self.attribute(head, of, is, contains),
+            Expect::Clipboard { head } => {
+                let copied = self.activity.clipboard.as_deref();
+                differs(copied.is_some(), || "nothing has been copied".into())?;
+                self.compare("the clipboard", copied.unwrap_or_default(), &None, &None, &Some(head.clone()))
+            }
+            Expect::Changed { head, by, from } => self.changed(head, by, from),
             Expect::Same { head, other } => {
                 self.compare(&shown(head), &head.expand(self.memory)?, &Some(other.clone()), &None, &None)
             }
@@ -188,7 +239,7 @@ impl Facts<'_> {
         Ok(template.pattern(self.memory)?)
     }
 
-    fn finder(&self) -> Finder<'_> {
+    pub(super) fn finder(&self) -> Finder<'_> {
         Finder::visible(self.page, self.memory)
     }
 
@@ -217,28 +268,11 @@ impl Facts<'_> {
         }
     }
 
-    /// The matches, of which there may be none as long as the scope is there.
-    fn matches(&self, target: &Target) -> Verdict<Vec<usize>> {
-        if let [first, outer @ ..] = target.scopes.as_slice() {
-            self.some(&Target { part: first.clone(), scopes: outer.to_vec() })?;
-        }
-        self.is_a_page()?;
-        Ok(self.finder().all(target)?)
-    }
-
-    /// Everything is absent from a blank page and from a server's error page.
-    fn is_a_page(&self) -> Verdict {
-        require(self.page.nodes.len() > 1, || "the page is blank".into())?;
-        let status = self.page.status.unwrap_or(200);
-        require(status < 500, || format!("the server answered {status}, so nothing can be said to be absent"))
-    }
-
     /// A row that is named must be the only one so named.
-    fn scopes(&self, scope: Option<&Target>) -> Verdict<Vec<usize>> {
+    pub(super) fn scopes(&self, scope: Option<&Target>) -> Verdict<Vec<usize>> {
         let Some(scope) = scope else { return Ok(vec![0]) };
         let found = self.some(scope)?;
-        let named_record =
-            self.page.nodes[found[0]].is_record() && !(scope.part.names.is_empty() && scope.part.with.is_empty());
+        let named_record = self.page.nodes[found[0]].is_record() && scope.part.is_named();
         if named_record { self.one(scope).map(|at| vec![at]) } else { Ok(found) }
     }
 
@@ -263,7 +297,9 @@ impl Facts<'_> {
             let Some(limit) = limit.as_ref().map(|limit| limit.expand(self.memory)).transpose()? else { continue };
             let message =
                 || format!("{} is {}, expected {words} {limit}", shown(label), quote(&text::shorten(value, 200)));
-            require(text::compare_amounts(value, &limit).is_some_and(test), message)?;
+            let order = self.page.notation().compare(value, (&limit, Notation::Point));
+            require(order.is_some(), message)?;
+            differs(order.is_some_and(test), message)?;
         }
         Ok(())
     }
@@ -280,9 +316,13 @@ impl Facts<'_> {
         for (kind, (words, template)) in tests.into_iter().enumerate() {
             let Some(template) = template else { continue };
             let pattern = self.pattern(template)?;
-            let holds = if kind == 2 { pattern.is_said_in(value) } else { pattern.equals_value(value) == (kind == 0) };
+            let holds = if kind == 2 {
+                pattern.is_said_in(value)
+            } else {
+                pattern.equals_value(value, self.page.notation()) == (kind == 0)
+            };
             let expected = quote(&template.expand(self.memory)?);
-            require(holds, || format!("{what} is {}, expected {words}{expected}", quote(&text::shorten(value, 200))))?;
+            differs(holds, || format!("{what} is {}, expected {words}{expected}", quote(&text::shorten(value, 200))))?;
         }
         Ok(())
     }
@@ -293,16 +333,105 @@ impl Facts<'_> {
         self.page.flashes.iter().chain(alerts)
     }
 
+    /// Whether it came and went as a toast does, and was not taken back.
+    fn has_passed(&self, pattern: &Pattern) -> bool {
+        // A typed text that came and went was most likely shown hopefully.
+        let is_echo = self.past.typed.iter().any(|typed| pattern.equals(typed));
+        let lines: Vec<&String> = self.passing().collect();
+        let Some(at) = lines.iter().rposition(|line| pattern.is_said_in(line)).filter(|_| !is_echo) else {
+            return self.page.withdrawn.iter().any(|line| pattern.is_said_in(line) && tone::is_progress(line));
+        };
+        let complained = || {
+            let shown = self.past.before.and_then(|before| diff::complaint(before, self.page, self.past.typed));
+            shown.is_some() || lines[at + 1..].iter().any(|line| tone::complains(line))
+        };
+        tone::complains(lines[at]) || tone::is_progress(lines[at]) || !complained()
+    }
+
+    /// A node's text, less what only happens to have these words: a price that is struck out, an error that repeats
+    /// what was typed, and a menu entry such as "Saved items" that was there before.
+    fn evidence(&self, scope: usize, pattern: &Pattern, is_scoped: bool) -> String {
+        let page = self.page;
+        let is_echo = self.past.typed.iter().any(|typed| pattern.equals(typed));
+        let is_outcome = matches!(pattern, Pattern::Exact(words) if tone::confirms(words));
+        let is_old_entry = |at: usize| {
+            let control = page
+                .enclosing(at, Node::is_pressable)
+                .filter(|&control| page.is_chrome(control) || page.destination(control).is_some());
+            control.zip(self.past.before).is_some_and(|(control, before)| {
+                before
+                    .all(0, |old| old.role == page.nodes[control].role && old.name == page.nodes[control].name)
+                    .next()
+                    .is_some()
+            })
+        };
+        let repeats_it = |at: usize| {
+            let start =
+                (0..=at).rev().find(|&run| page.nodes[run].is_text() && page.nodes[run].is(Flag::Break)).unwrap_or(at);
+            let line = diff::read(page, at, text::fold(&page.line_from(start)), true);
+            let rest = pattern.spans(&line.text).first().map(|span| line.text.replace(&line.text[span.clone()], " "));
+            rest.is_some_and(|rest| {
+                line.banner && rest.contains(char::is_alphabetic) && diff::read(page, at, rest, true).complains
+            })
+        };
+        let is_void = |at: usize| {
+            let run = &page.nodes[at];
+            run.is(Flag::Struck) && text::amount(&run.name).is_some()
+                || !is_scoped
+                    && (is_outcome && is_old_entry(at) || is_echo && pattern.is_said_in(&run.name) && repeats_it(at))
+        };
+        page.lines_but(scope, is_void).into_iter().map(|line| line.1).collect::<Vec<_>>().join("\n")
+    }
+
+    fn attribute(&self, name: &str, of: &Target, is: &Option<Template>, contains: &Option<Template>) -> Verdict {
+        let node = &self.page.nodes[self.one(of)?];
+        let (name, what) = (name.to_lowercase(), format!("the {name} of {of}"));
+        let value = node.attributes.get(&name);
+        differs(value.is_some(), || format!("{of} has no {name}"))?;
+        let written = value.map_or("", String::as_str);
+        match (name.as_str(), &node.href) {
+            ("class", _) if is.is_none() => {
+                let wanted = contains.as_ref().map(|words| words.expand(self.memory)).transpose()?.unwrap_or_default();
+                let has = |class: &str| written.split_whitespace().any(|own| own == class);
+                differs(wanted.split_whitespace().all(has), || {
+                    format!("{what} is {}, expected it to have {}", quote(written), quote(&wanted))
+                })
+            }
+            // A link's address may be given as it is written, from `base_url` on, or whole.
+            ("href", Some(whole)) => {
+                let test = |address: &str| self.compare(&what, address, is, &None, contains);
+                test(written).or_else(|_| test(whole)).or_else(|_| test(&relative_url(whole, self.base_url)))
+            }
+            _ => self.compare(&what, written, is, &None, contains),
+        }
+    }
+
+    fn changed(&self, name: &str, by: &Template, from: &Source) -> Verdict {
+        let (then, now) = (Template::slot(name).expand(self.memory)?, self.finder().read(from)?);
+        if now == "0" && from.count.is_some() {
+            self.is_a_place()?;
+        }
+        let number = |text: &str, notation: Notation| {
+            notation.quantity(text).map(|it| it.1).ok_or_else(|| format!("{} is not a number", quote(text)))
+        };
+        let change = number(&now, self.page.notation())? - number(&then, self.page.notation())?;
+        let by = by.expand(self.memory)?;
+        let holds = match text::fold(&by).as_str() {
+            "up" => change > 0.0,
+            "down" => change < 0.0,
+            amount => (change - number(amount, Notation::Point)?).abs() < 1e-6,
+        };
+        differs(holds, || format!("\"{name}\" went from {then} to {now}, expected a change of {by}"))
+    }
+
     fn text(&self, wanted: &Template, scope: Option<&Target>) -> Verdict {
         let pattern = self.pattern(wanted)?;
-        // A typed text that came and went was most likely shown hopefully, and then taken back.
-        let echo = self.typed.iter().any(|typed| pattern.equals(typed));
         let fleeting = scope.is_none_or(|scope| matches!(scope.part.role.as_str(), "status" | "alert"));
-        if fleeting && !echo && self.passing().any(|text| pattern.is_said_in(text)) {
+        if fleeting && self.has_passed(&pattern) {
             return Ok(());
         }
         let scopes = self.scopes(scope)?;
-        if scopes.iter().any(|&at| pattern.is_said_in(&self.page.text(at))) {
+        if scopes.iter().any(|&at| pattern.is_said_in(&self.evidence(at, &pattern, scope.is_some()))) {
             return Ok(());
         }
         let plain = text::fold(&wanted.expand(self.memory)?);
@@ -327,20 +456,8 @@ impl Facts<'_> {
             message: format!("{} is not shown {}", shown(wanted), place(scope)),
             found: lines.iter().map(|line| quote(&text::shorten(&line.2, 160))).collect(),
             near: lines.iter().map(|line| line.1).collect(),
+            differs: true,
         })
-    }
-
-    fn no_text(&self, unwanted: &Template, scope: Option<&Target>, gone: bool) -> Verdict {
-        let pattern = self.pattern(unwanted)?;
-        let says = |text: &str| !pattern.spans(&text::fold_lines(text)).is_empty();
-        self.is_a_page()?;
-        for at in self.scopes(scope)? {
-            let lines = self.page.lines(at).into_iter().filter(|line| says(&line.1)).map(|line| line.0);
-            let message = || format!("{} is shown {}, and should not be", shown(unwanted), place(scope));
-            self.blame(require(!says(&self.page.text(at)), message), lines.collect())?;
-        }
-        let flashed = !gone && scope.is_none() && self.passing().any(|text| says(text));
-        require(!flashed, || format!("{} was shown for a moment, and should not have been", shown(unwanted)))
     }
 
     fn order(&self, texts: &[Template], scope: Option<&Target>) -> Verdict {
@@ -353,7 +470,7 @@ impl Facts<'_> {
         }
         let wrong = places.windows(2).position(|pair| pair[0] >= pair[1]);
         wrong.map_or(Ok(()), |at| {
-            Err(format!("{} does not come before {}", shown(&texts[at]), shown(&texts[at + 1])).into())
+            differs(false, || format!("{} does not come before {}", shown(&texts[at]), shown(&texts[at + 1])))
         })
     }
 
@@ -375,6 +492,7 @@ impl Facts<'_> {
             message: format!("no file {} was downloaded", shown(name)),
             found: complete().map(|file| quote(&file.name)).collect(),
             near: Vec::new(),
+            differs: contains.is_none(),
         })?;
         let Some(wanted) = contains else { return Ok(()) };
         let path = file.path.as_ref().ok_or_else(|| "a remote browser's downloads cannot be read".to_owned())?;
@@ -382,6 +500,6 @@ impl Facts<'_> {
         // In a CSV file, a comma between digits parts two numbers.
         let (pattern, content) = (self.pattern(wanted)?, String::from_utf8_lossy(&bytes));
         let holds = pattern.is_said_in(&content) || pattern.is_said_in(&content.replace(',', "\n"));
-        require(holds, || format!("{} does not contain {}", file.name, shown(wanted)))
+        differs(holds, || format!("{} does not contain {}", file.name, shown(wanted)))
     }
 }

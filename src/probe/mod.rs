@@ -11,9 +11,9 @@ use crate::{
     errand::{self, Done, Order},
     event::{Candidate, FailureKind},
     guard::Guard,
+    page::diff,
     page::{Node, Snapshot},
     phrase::{self, Clause, Goal, best_kin, terms},
-    reaction,
     replay::Studio,
     runner::Error,
     suite::StepKind,
@@ -114,7 +114,7 @@ fn misled(done: &Done, goal: &Goal) -> Option<Finding> {
     let fits = |node: &Node| terms(&node.name).iter().any(|term| best_kin(term, &verb) > 0.7);
     let lines = &done.receipt.lines;
     let ignored = !lines.is_empty() && lines.iter().all(|line| line.found.is_none());
-    let says = |page: &Snapshot| reaction::news(&last.page, page).into_iter().max_by_key(|news| news.banner);
+    let says = |page: &Snapshot| diff::added(&last.page, page).into_iter().max_by_key(|news| news.banner);
     let answer = says(&done.last_page).filter(|news| ignored && !news.complains && last.node().is_some_and(fits))?;
     Some(usability::decoy(
         &last.page.label(last.at?),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer, ser::Error};
 use crate::page::{Action, Check};
 
 /// The version that this build writes.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

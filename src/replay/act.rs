@@ -1,24 +1,16 @@
 //! Carries out one recorded action: one retry loop, one deadline, and nothing sent twice.
 
-use std::time::Instant;
+use std::{rc::Rc, time::Instant};
 
-use super::{Entry, Take, take::timed};
+use super::{Entry, Take, controls::Filled, take::timed};
 use crate::{
     event::{ActionOutcome, Failure, FailureKind, Progress, Purpose},
     guard::Guard,
     page::{
         Act, Action, Fault, Finder, Flag, Handle, History, Input, Look, Miss, Part, Patience, Snapshot, Target,
-        Template, Way, driver::RequestKind, text,
+        Template, Way, date, driver::RequestKind, text,
     },
 };
-
-/// A field that was filled, in case the page wipes it before it is sent.
-pub(super) struct Filled {
-    target: Target,
-    node: Handle,
-    before: String,
-    text: String,
-}
 
 /// What one look at the page comes to.
 enum Aim {
@@ -27,6 +19,8 @@ enum Aim {
     Done,
     /// Something else must be sent first.
     First(Input),
+    /// A list that a script makes must be opened and picked from.
+    Choose,
     Wait(Failure),
 }
 
@@ -63,12 +57,15 @@ impl Take<'_> {
         let driver = self.driver();
         let first = driver.activity().await.inputs + 1;
         (self.tell)(Progress::Acting { step: self.step, action: line.clone() });
-        self.send(act).await?;
+        let node = self.send(action).await?;
         let inputs = first..driver.activity().await.inputs + 1;
-        self.journal.push(Entry::Acted { action: action.clone(), actor: self.turn, inputs: inputs.clone() });
-        if commits(act) {
-            self.filled.clear();
-        }
+        let index = self.journal.len();
+        self.journal.push(Entry::Acted {
+            action: action.clone(),
+            actor: self.turn,
+            inputs: inputs.clone(),
+            refusal: None,
+        });
         self.settle(Patience::Brief).await?;
         let screenshot = if self.studio.options.trace { self.screenshot().await } else { None };
         self.report.actions.push(ActionOutcome { action: line, screenshot });
@@ -80,10 +77,36 @@ impl Take<'_> {
                 ..Failure::new(FailureKind::Blocked, format!("the page tried to leave for {url}"))
             });
         }
-        match &action.sends {
-            Some(sends) if !inputs.is_empty() => self.await_write(act, sends, inputs).await,
-            _ => Ok(()),
+        if inputs.is_empty() {
+            return self.forbid_idleness(action);
         }
+        if let Some(node) = node {
+            self.confirm(act, node).await?;
+        }
+        let answer = self.await_writes(action, &inputs).await?;
+        if let Some(Entry::Acted { refusal, .. }) = self.journal.get_mut(index) {
+            *refusal = answer;
+        }
+        Ok(())
+    }
+
+    /// An action that was recorded with a write cannot have nothing to do.
+    fn forbid_idleness(&self, action: &Action) -> Result<(), Failure> {
+        let Some(write) = action.sends.as_ref().or(action.tries.as_ref()) else { return Ok(()) };
+        let message = format!("{} had nothing to do, so it did not send {write}", action.act);
+        Err(Failure::new(FailureKind::Effect, message))
+    }
+
+    /// Says yes if the browser is asking whether to leave the page. True if it was.
+    pub async fn leave(&mut self) -> Result<bool, Failure> {
+        let driver = self.driver();
+        let is_asking = driver.activity().await.leaving;
+        if is_asking {
+            driver.leave().await?;
+            self.actors[self.turn].rested = false;
+            self.settle(Patience::Full).await?;
+        }
+        Ok(is_asking)
     }
 
     /// Lets the page come to rest where acting early could hit the wrong thing, or nothing.
@@ -100,21 +123,25 @@ impl Take<'_> {
                 | Act::Go { .. }
                 | Act::ClickOutside { .. }
                 | Act::CloseTab { .. }
+                | Act::Advance { .. }
         );
         let leaves = matches!(act, Act::Open { .. });
-        if loaded && !leaves || counts || blind || commits(act) && !self.filled.is_empty() {
+        let watches = self.history.is_some();
+        if loaded && !leaves || counts || blind || watches || act.commits() && !self.filled.is_empty() {
             self.settle(Patience::Full).await?;
         }
         self.lift_validation().await;
         Ok(())
     }
 
-    async fn send(&mut self, act: &Act) -> Result<(), Failure> {
+    /// Returns the node that it acted on.
+    async fn send(&mut self, action: &Action) -> Result<Option<Handle>, Failure> {
+        let act = &action.act;
         let mut deadline = Instant::now() + self.patience;
         let mut look = act.target().map(Look::at).unwrap_or_default();
-        if matches!(act, Act::Drag { .. } | Act::Scroll { .. } | Act::Remember { .. })
+        if matches!(act, Act::Drag { .. } | Act::Scroll { .. } | Act::Remember { .. } | Act::Select { .. })
             || !self.studio.config.interruptions.is_empty()
-            || self.pages.is_some()
+            || self.history.is_some()
         {
             look.focus.clear();
         }
@@ -122,27 +149,36 @@ impl Take<'_> {
             act.target().is_some() || matches!(act, Act::Scroll { .. } | Act::Remember { .. } | Act::Press { .. });
         let (mut detours, mut last) = (0, None);
         loop {
-            let page = if looks || self.pages.is_some() { self.observe(&look).await? } else { Snapshot::default() };
+            let page = if looks || self.history.is_some() { Some(self.observe(&look).await?) } else { None };
+            let (is_seen, page) = (page.is_some(), Rc::new(page.unwrap_or_default()));
+            let own = act.target().and_then(|target| Finder::usable(&page, &self.memory).one(target).ok());
+            if own.is_none() && self.leave().await? {
+                continue;
+            }
+            let aim = match self.interruption(&page, |at| own == Some(at)) {
+                Some(input) if detours < 5 => Aim::First(input),
+                _ => self.aim(action, &page)?,
+            };
+            if !matches!(act, Act::Remember { .. }) && matches!(aim, Aim::Send(_) | Aim::Choose | Aim::Done) {
+                self.leave_behind(act, is_seen.then(|| page.clone()));
+            }
             if let Some(pages) = &mut self.pages {
                 pages.insert(self.journal.len(), page.clone());
             }
-            let is_own =
-                |at| act.target().is_some_and(|target| Finder::usable(&page, &self.memory).one(target) == Ok(at));
-            let aim = match self.interruption(&page, is_own).or_else(|| self.wiped(&page, act)) {
-                Some(input) if detours < 5 => Aim::First(input),
-                _ => self.aim(act, &page)?,
-            };
-            let (input, last_input) = match aim {
-                Aim::Done => return Ok(()),
-                Aim::Send(input) => (Ok(input), true),
-                Aim::First(input) => (Ok(input), false),
-                Aim::Wait(failure) => (Err(failure), false),
+            let (input, last_input) = match (aim, act) {
+                (Aim::Choose, Act::Select { head, options }) => {
+                    return self.choose(head, options, Rc::unwrap_or_clone(page)).await.map(|()| None);
+                }
+                (Aim::Done | Aim::Choose, _) => return Ok(None),
+                (Aim::Send(input), _) => (Ok(input), true),
+                (Aim::First(input), _) => (Ok(input), false),
+                (Aim::Wait(failure), _) => (Err(failure), false),
             };
             let unfound = input.is_err();
             let failure = match input {
                 Err(failure) => failure,
                 Ok(input) => match self.input(&input).await {
-                    Ok(()) if last_input => return Ok(()),
+                    Ok(()) if last_input => return Ok(own.map(|at| page.nodes[at].handle())),
                     Ok(()) => {
                         detours += 1;
                         self.settle(Patience::Full).await?;
@@ -168,13 +204,26 @@ impl Take<'_> {
         }
     }
 
+    /// Takes note of the page that an action is about to change.
+    fn leave_behind(&mut self, act: &Act, page: Option<Rc<Snapshot>>) {
+        match &page {
+            Some(page) if act.commits() => self.notice_wiped(page),
+            _ if matches!(act, Act::Open { .. } | Act::Go { .. } | Act::SwitchTab { .. }) => self.filled.clear(),
+            _ => {}
+        }
+        page.iter().for_each(|page| self.keep(page.clone()));
+        let actor = &mut self.actors[self.turn];
+        (actor.before, actor.placed) = (page, false);
+    }
+
     pub(super) async fn input(&mut self, input: &Input) -> Result<(), Fault> {
         let driver = self.driver();
         self.actors[self.turn].rested = false;
         timed(&mut self.times.browser, driver.perform(input)).await
     }
 
-    fn aim(&mut self, act: &Act, page: &Snapshot) -> Result<Aim, Failure> {
+    fn aim(&mut self, action: &Action, page: &Snapshot) -> Result<Aim, Failure> {
+        let act = &action.act;
         let found = act.target().map(|target| self.locate(target, page)).transpose();
         let at = match found {
             Ok(at) if self.setup.purpose == Purpose::Replaying => at,
@@ -187,8 +236,9 @@ impl Take<'_> {
         };
         let handle = at.map(|at| page.nodes[at].handle());
         let node = handle.unwrap_or_default();
-        let click = |count, right| Input::Click { node, count, right };
-        let checked = at.is_some_and(|at| page.nodes[at].is(Flag::Checked));
+        let click = |count, right| Input::Click { node, count, right, holding: action.holding.clone() };
+        let is = |flag| at.is_some_and(|at| page.nodes[at].is(flag));
+        let kind = at.map_or("", |at| page.nodes[at].kind.as_str());
         Ok(Aim::Send(match act {
             Act::Open { head } => {
                 let url = self.studio.config.url(&self.expand(head)?);
@@ -197,14 +247,29 @@ impl Take<'_> {
             Act::Go { head: History::Back } => Input::Back,
             Act::Go { head: History::Forward } => Input::Forward,
             Act::Go { head: History::Reload } => Input::Reload,
-            Act::Check { .. } if checked => return Ok(Aim::Done),
-            Act::Uncheck { .. } if !checked => return Ok(Aim::Done),
-            Act::Click { .. } | Act::Check { .. } | Act::Uncheck { .. } => click(1, false),
+            // A box that cannot be worked is not passed over just because it is as wanted.
+            Act::Check { .. } if is(Flag::Checked) && !is(Flag::Disabled) => return Ok(Aim::Done),
+            Act::Uncheck { .. } if !is(Flag::Checked) && !is(Flag::Disabled) => return Ok(Aim::Done),
+            Act::Expand { .. } if is(Flag::Expanded) => return Ok(Aim::Done),
+            Act::Collapse { .. } if is(Flag::Collapsed) => return Ok(Aim::Done),
+            Act::Click { .. } | Act::Check { .. } | Act::Uncheck { .. } | Act::Expand { .. } | Act::Collapse { .. } => {
+                click(1, false)
+            }
+            Act::Copy { .. } => Input::Copy(node),
+            Act::Paste { with, .. } => {
+                let text = with.as_ref().map(|text| self.expand(text)).transpose()?;
+                self.typed.extend(text.clone());
+                Input::Paste { node, text }
+            }
+            Act::Clock { head } => self.set_clock(&self.expand(head)?)?,
+            Act::Advance { head } => self.advance_clock(&self.expand(head)?)?,
             Act::DoubleClick { .. } => click(2, false),
             Act::RightClick { .. } => click(1, true),
             Act::Hover { .. } => Input::Hover(node),
             Act::Fill { head, with } => {
                 let text = self.expand(with)?;
+                let text = date::for_input(kind, &text).unwrap_or(text);
+                self.actors[self.turn].signed_in |= kind == "password";
                 let before = at.and_then(|at| page.nodes[at].value.clone()).unwrap_or_default();
                 self.filled.retain(|filled| filled.node != node);
                 self.filled.push(Filled { target: head.clone(), node, before, text: text.clone() });
@@ -215,6 +280,7 @@ impl Take<'_> {
                 self.typed.push(self.expand(head)?);
                 Input::Type(self.expand(head)?)
             }
+            Act::Select { .. } if at.is_some_and(|at| !page.nodes[at].is_select()) => return Ok(Aim::Choose),
             Act::Select { head, options } => match self.options(head, &page.nodes[at.unwrap_or(0)], options) {
                 Ok(options) => Input::Select { node, options },
                 Err(failure) => return Ok(Aim::Wait(failure)),
@@ -264,7 +330,7 @@ impl Take<'_> {
         }))
     }
 
-    fn expand(&self, template: &Template) -> Result<String, Failure> {
+    pub(super) fn expand(&self, template: &Template) -> Result<String, Failure> {
         template.expand(&self.memory).map_err(|why| Failure::new(FailureKind::Recording, why))
     }
 
@@ -274,7 +340,7 @@ impl Take<'_> {
         if Guard(&self.studio.config.guard).forbids(page, at) { Err(forbidden()) } else { Ok(at) }
     }
 
-    fn locate(&mut self, target: &Target, page: &Snapshot) -> Result<usize, Failure> {
+    pub(super) fn locate(&mut self, target: &Target, page: &Snapshot) -> Result<usize, Failure> {
         match Finder::usable(page, &self.memory).one(target) {
             Ok(at) => {
                 self.blamed = vec![page.nodes[at].handle()];
@@ -305,61 +371,8 @@ impl Take<'_> {
     pub(super) fn looked_for(&self, what: &impl std::fmt::Display, page: &Snapshot) -> String {
         format!("{what}, for {} s, on {}", self.patience.as_secs_f32(), self.address(page))
     }
-
-    fn options(&self, target: &Target, select: &crate::page::Node, wanted: &[Template]) -> Result<Vec<usize>, Failure> {
-        let index = |wanted: &Template| {
-            let pattern = wanted.pattern(&self.memory).map_err(|why| Failure::new(FailureKind::Recording, why))?;
-            let found: Vec<usize> =
-                (0..select.options.len()).filter(|&at| pattern.equals(&select.options[at].label)).collect();
-            let (kind, count) = match found.as_slice() {
-                [first, rest @ ..]
-                    if rest.iter().all(|&other| select.options[other].value == select.options[*first].value) =>
-                {
-                    return Ok(*first);
-                }
-                [] => (FailureKind::Missing, "no"),
-                _ => (FailureKind::Ambiguous, "more than one"),
-            };
-            let found = select.options.iter().take(12).map(|option| format!("option \"{}\"", option.label)).collect();
-            Err(Failure { found, ..Failure::new(kind, format!("{target} has {count} option \"{}\"", wanted.source())) })
-        };
-        wanted.iter().map(index).collect()
-    }
-
-    /// Types again what a late script wiped, once, before it is sent.
-    fn wiped(&mut self, page: &Snapshot, act: &Act) -> Option<Input> {
-        let finder = Finder::usable(page, &self.memory);
-        let lost = |filled: &Filled| {
-            let at = page.index_of(filled.node).or_else(|| finder.one(&filled.target).ok())?;
-            let node = &page.nodes[at];
-            // A widget may have taken the text for a choice or a tag, and emptied its input.
-            let taken = node.role == "combobox" || text::mentions(&page.text(0), &filled.text);
-            (node.value.as_ref() == Some(&filled.before) && filled.before != filled.text && !taken)
-                .then(|| node.handle())
-        };
-        let (index, node) = self
-            .filled
-            .iter()
-            .enumerate()
-            .filter(|_| commits(act))
-            .find_map(|(index, filled)| Some((index, lost(filled)?)))?;
-        Some(Input::Fill { node, text: self.filled.remove(index).text })
-    }
 }
 
 fn act_until(act: &Act) -> Option<&Target> {
     if let Act::Scroll { until, .. } = act { until.as_ref() } else { None }
-}
-
-/// Whether it may hand in what was typed, or leave it behind.
-fn commits(act: &Act) -> bool {
-    matches!(
-        act,
-        Act::Click { .. }
-            | Act::DoubleClick { .. }
-            | Act::Press { .. }
-            | Act::Open { .. }
-            | Act::Go { .. }
-            | Act::SwitchTab { .. }
-    )
 }

@@ -1,13 +1,17 @@
 //! The people in a scenario, each with a browser context of their own.
 
-use std::sync::Arc;
+use std::{
+    rc::Rc,
+    sync::{Arc, LazyLock},
+};
+
+use regex::Regex;
 
 use super::{Entry, Take};
 use crate::{
     config::{Config, Person},
-    event::{Failure, Purpose},
-    page::{Driver, driver::Opening, driver::Session, text},
-    phrase::{list, spell, tokenize},
+    event::{Failure, FailureKind, Purpose},
+    page::{Driver, Look, Patience, Snapshot, driver::Opening, driver::Session, text},
 };
 
 pub(super) struct Actor {
@@ -20,11 +24,26 @@ pub(super) struct Actor {
     pub documents: usize,
     /// How many blocked navigations have been reported.
     pub blocked: usize,
+    /// The page just before their last action.
+    pub before: Option<Rc<Snapshot>>,
+    /// Since then, a check has found something that should be there.
+    pub placed: bool,
+    /// They have typed a password, or come with a session.
+    pub signed_in: bool,
 }
 
 impl Actor {
     pub fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, person: None, rested: false, documents: 0, blocked: 0 }
+        Self {
+            driver,
+            person: None,
+            rested: false,
+            documents: 0,
+            blocked: 0,
+            before: None,
+            placed: false,
+            signed_in: false,
+        }
     }
 }
 
@@ -38,31 +57,33 @@ pub(super) struct Cue<'a> {
     pub narrates: bool,
 }
 
+/// The forms that the manual gives: "Ann …", "Ann is signed in", "I sign in as Ann" and "I am Ann".
 pub(super) fn cue<'a>(config: &'a Config, step: &str) -> Option<Cue<'a>> {
-    if config.people.is_empty() {
-        return None;
+    const HELPERS: &str = r"(?:(?:i|i'm|i've|we|am|is|are|was|were|has|have|had|been|also|already|now|then|still) )*";
+    const SIGNS_IN: &str = r"(?:(?:sign|log)(?:s|g?ed)?(?: back)?[ -]?(?:in|on)|authenticate[sd]?)";
+    static ONLY_SIGNS_IN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{HELPERS}{SIGNS_IN}$")));
+    static NARRATES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!("^(?:{HELPERS}{SIGNS_IN} as|i am|i'm) (.+)$")));
+    fn pattern(source: &str) -> Regex {
+        Regex::new(source).expect("the pattern is fixed")
     }
-    let tokens: Vec<_> = tokenize(step).into_iter().filter(|token| !token.is("the a an .")).collect();
-    let signs_in = list("deed.sign-in").find(&tokens);
-    let named = |words: &[crate::phrase::Token]| {
-        let is = |name: &String| text::fold(name).trim_start_matches("the ") == text::fold(&spell(words));
+    let bare = |words: &str| {
+        let folded = text::fold(words).replace('"', "");
+        let words = folded.trim_end_matches('.').split(' ').map(|word| word.trim_matches(['\'', ',']));
+        words.filter(|word| !matches!(*word, "the" | "a" | "an")).map(String::from).collect::<Vec<_>>()
+    };
+    let named = |words: &[String]| {
+        let is = |name: &String| bare(name) == words;
         config.people.iter().find(|(name, person)| is(name) || person.aliases.iter().any(is))
     };
-    let helpers = |words: &[crate::phrase::Token]| words.iter().all(|word| word.is_grammar());
-    let as_subject = (1..=tokens.len().min(4)).rev().find_map(|length| {
-        let (name, person) = named(&tokens[..length])?;
-        let only_signs_in = signs_in.as_ref().is_some_and(|verb| {
-            verb.end == tokens.len() && verb.start >= length && helpers(&tokens[length..verb.start])
-        });
-        Some(Cue { name, person, only_signs_in, narrates: false })
+    let words = bare(step);
+    let as_subject = (1..=words.len().min(4)).rev().find_map(|length| {
+        let (name, person) = named(&words[..length])?;
+        Some(Cue { name, person, only_signs_in: ONLY_SIGNS_IN.is_match(&words[length..].join(" ")), narrates: false })
     });
     as_subject.or_else(|| {
-        let from = match &signs_in {
-            Some(verb) if helpers(&tokens[..verb.start]) && tokens.get(verb.end)?.is("as") => verb.end + 1,
-            _ if tokens.len() > 2 && tokens[0].is("i") && tokens[1].is("am") => 2,
-            _ => return None,
-        };
-        named(&tokens[from..]).map(|(name, person)| Cue { name, person, only_signs_in: true, narrates: true })
+        let (name, person) = named(&bare(&NARRATES.captures(&words.join(" "))?[1]))?;
+        Some(Cue { name, person, only_signs_in: true, narrates: true })
     })
 }
 
@@ -74,7 +95,7 @@ impl Take<'_> {
         let origins = if limited { config.origins.iter().cloned().chain([own]).collect() } else { Vec::new() };
         // Every other pass has a new context, so a recording never rests on what a wiping keeps.
         let reuse = self.setup.purpose == Purpose::Replaying && !config.browser.fresh_contexts;
-        Opening { session, keep_responses: self.setup.keep_responses, origins, reuse }
+        Opening { session, keep_responses: self.setup.keep_responses, origins, reuse, clock: self.clock }
     }
 
     /// Whether the top-level page may go to this origin.
@@ -88,7 +109,7 @@ impl Take<'_> {
             return Ok(());
         }
         // What one person did must have reached the app before the next one looks.
-        self.settle(crate::page::Patience::Full).await?;
+        self.settle(Patience::Full).await?;
         if actor >= self.actors.len() {
             let driver = self.studio.browser.open(&self.opening(session)).await?;
             self.admit(driver).await?;
@@ -111,15 +132,23 @@ impl Take<'_> {
         let actor = known.unwrap_or(if takes_over { self.turn } else { self.actors.len() });
         self.give_turn(actor, session).await?;
         self.actors[actor].person = Some(cue.name.into());
+        self.actors[actor].signed_in |= !cue.person.sign_in.is_empty();
         if cue.narrates {
             self.narrator = actor;
         }
         Ok(signs_in)
     }
 
-    pub(super) async fn keep_session(&mut self, cue: &Cue<'_>) -> Result<(), Failure> {
+    /// Makes sure that a sign-in has worked, and keeps its session if that may be used again.
+    pub(super) async fn signed_in(&mut self, cue: &Cue<'_>) -> Result<(), Failure> {
+        self.settle(Patience::Full).await?;
+        let page = self.observe(&Look::default()).await?;
+        if let Some(before) = self.before().filter(|before| before.asks_to_sign_in() && page.asks_to_sign_in()) {
+            let found = crate::page::diff::complaint(&before, &page, &[]).into_iter().collect();
+            let message = format!("{} was not signed in: the page still asks for a password", cue.name);
+            return Err(Failure { found, ..Failure::new(FailureKind::UserStep, message) });
+        }
         if cue.person.reuse {
-            self.settle(crate::page::Patience::Full).await?;
             let session = self.driver().session().await?;
             self.studio.sessions.borrow_mut().insert(cue.name.into(), session);
         }

@@ -1,91 +1,62 @@
-//! Effects: the successful writes to the app that actions cause.
+//! Effects: the writes to the app that actions cause, and what the app made of them.
 
 use std::{ops::Range, time::Instant};
 
-use serde_json::Value;
-use url::Url;
-
-use super::{Entry, Take};
+use super::{
+    Cause, Entry, Take,
+    writes::{self, has_ended, is_answered_well, is_chatter, is_write, may_write, signature, succeeded},
+};
 use crate::{
-    config::Config,
-    event::{Failure, FailureKind},
-    page::{Act, Activity, Request, driver::RequestKind, relative_url},
+    event::{Failure, FailureKind, Purpose},
+    page::{Act, Action, Activity, Look, Patience, Request, Snapshot, diff, text},
 };
 
-/// Path segments of requests that report on the user, and change nothing that the user asked for.
-const CHATTER: [&str; 12] = [
-    "analytics",
-    "telemetry",
-    "beacon",
-    "collect",
-    "metrics",
-    "heartbeat",
-    "ping",
-    "poll",
-    "keepalive",
-    "rum",
-    "socket.io",
-    "sentry",
-];
-
-fn json(text: Option<&String>) -> Value {
-    text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+/// The writes that one action caused, by signature.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effect {
+    pub accepted: Vec<String>,
+    pub refused: Vec<String>,
 }
 
-/// Whether a request tries to change something in the app.
-pub(crate) fn is_write(request: &Request, config: &Config) -> bool {
-    let Ok(url) = Url::parse(&request.url) else { return false };
-    let site = |url: &Url| url.domain().map(|name| name.rsplit('.').take(2).map(String::from).collect::<Vec<_>>());
-    let ours = url.host() == config.base_url.host()
-        || site(&url).is_some() && site(&url) == site(&config.base_url)
-        || config.origins.contains(&url.origin().ascii_serialization());
-    let chatter = url.path().split('/').any(|segment| CHATTER.contains(&segment));
-    let body = json(request.body.as_ref());
-    let graphql_query =
-        body["query"].as_str().is_some_and(|query| query.contains('{') && !query.trim_start().starts_with("mutation"));
-    let changes = !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
-    changes && matches!(request.kind, RequestKind::Document | RequestKind::Fetch) && ours && !chatter && !graphql_query
+impl Effect {
+    /// Leaves only what the action caused in another pass too.
+    pub fn keep(&mut self, again: &Self) {
+        self.accepted.retain(|write| again.accepted.contains(write));
+        self.refused.retain(|write| again.refused.contains(write));
+    }
+
+    /// Makes the action demand these writes.
+    pub fn bind(&self, action: &mut Action) {
+        let list = |writes: &[String]| Some(writes.join(", ")).filter(|list| !list.is_empty());
+        (action.sends, action.tries) = (list(&self.accepted), list(&self.refused));
+    }
 }
 
-pub(super) fn succeeded(request: &Request) -> bool {
-    let refused = json(request.response.as_ref())["errors"].as_array().is_some_and(|errors| !errors.is_empty());
-    request.status.is_some_and(|status| status < 400) && !refused
-}
-
-/// `POST /orders/{#}/notes`: the same for the same write on another day.
-pub(crate) fn signature(request: &Request, config: &Config) -> String {
-    let path = Url::parse(&request.url)
-        .map(|url| config.base_url.join(url.path()).map_or(url.to_string(), String::from))
-        .unwrap_or_default();
-    let path = config.secrets.redact(&relative_url(&path, &config.base_url));
-    let is_id = |segment: &str| {
-        segment.contains(|c: char| c.is_ascii_digit()) && !(segment.starts_with('v') && segment.len() < 4)
-    };
-    let segments: Vec<&str> = path.split('/').map(|segment| if is_id(segment) { "{#}" } else { segment }).collect();
-    format!("{} {}", request.method, segments.join("/"))
-}
-
-fn writes<'a>(
-    activity: &'a Activity,
-    inputs: &'a Range<usize>,
-    config: &'a Config,
-) -> impl Iterator<Item = &'a Request> {
-    activity.requests.iter().filter(move |request| inputs.contains(&request.input) && is_write(request, config))
+/// The signatures in a `sends` or a `tries`.
+pub(crate) fn listed(writes: &Option<String>) -> impl Iterator<Item = &str> {
+    writes.iter().flat_map(|list| list.split(", "))
 }
 
 /// Whether it is something that a person does to change the app, and not on the way to that.
 pub(crate) fn can_write(act: &Act) -> bool {
-    !matches!(
-        act,
-        Act::Fill { .. }
-            | Act::Type { .. }
-            | Act::Hover { .. }
-            | Act::Open { .. }
-            | Act::Go { .. }
-            | Act::Scroll { .. }
-            | Act::SwitchTab { .. }
-            | Act::Remember { .. }
-    )
+    use Act::*;
+    let types = matches!(act, Fill { .. } | Type { .. } | Paste { .. });
+    let moves = matches!(act, Open { .. } | Go { .. } | Scroll { .. } | SwitchTab { .. } | Hover { .. });
+    !types && !moves && !matches!(act, Remember { .. } | Copy { .. } | Expand { .. } | Collapse { .. } | Clock { .. })
+}
+
+/// What these inputs sent, up to the next page: what that page sends as it loads is its own business.
+fn caused<'a>(activity: &'a Activity, inputs: &Range<usize>) -> Vec<&'a Request> {
+    let mut arrived = false;
+    let on_the_way = |request: &&Request| {
+        let is_page = request.top && request.status.is_none_or(|status| !(300..400).contains(&status));
+        // A page that hands a form on by itself, as in a payment or a single sign-on, is still on the way.
+        !std::mem::replace(&mut arrived, is_page) || request.top || {
+            arrived = true;
+            false
+        }
+    };
+    activity.requests.iter().filter(|request| inputs.contains(&request.input)).filter(on_the_way).collect()
 }
 
 impl Take<'_> {
@@ -94,80 +65,178 @@ impl Take<'_> {
         futures::future::join_all(self.actors.iter().map(|actor| actor.driver.activity())).await
     }
 
-    /// For each action so far, the successful writes that it caused.
-    pub async fn effects(&self) -> Vec<Vec<String>> {
+    /// The writes that are the point of an action. A form's own request, and those that carry what was typed or are
+    /// named like the control, outrank the rest.
+    fn own_writes<'a>(&self, act: &Act, activity: &'a Activity, inputs: &Range<usize>) -> Vec<&'a Request> {
+        let config = &self.studio.config;
+        let control = act.target().map(|target| target.part.name()).unwrap_or_default();
+        let is_named_alike = |request: &Request| {
+            writes::words(request).iter().any(|word| word.len() > 2 && text::mentions(&control, word))
+        };
+        let mut all = caused(activity, inputs);
+        all.retain(|request| may_write(request, config));
+        let is_central = |request: &Request| request.top || is_named_alike(request) || self.carries_values(request);
+        let any_central = all.iter().any(|request| !is_chatter(request) && is_central(request));
+        let any_plain = all.iter().any(|request| !is_chatter(request));
+        all.retain(|request| match is_chatter(request) {
+            true => !any_plain && is_central(request),
+            false => !any_central || is_central(request),
+        });
+        all
+    }
+
+    /// Whether a request has something in it that the scenario typed.
+    pub(crate) fn carries_values(&self, request: &Request) -> bool {
+        let data = request.data().to_string();
+        self.typed.iter().any(|typed| typed.len() > 2 && data.contains(typed.as_str()))
+    }
+
+    /// For each action so far, the writes that it caused.
+    pub async fn effects(&self) -> Vec<Effect> {
         let config = &self.studio.config;
         let activities = self.activities().await;
-        let caused = self.journal.iter().filter_map(|entry| {
-            let Entry::Acted { action, actor, inputs } = entry else { return None };
-            let writes = writes(&activities[*actor], inputs, config).filter(|request| succeeded(request));
-            Some((can_write(&action.act), writes.map(|request| signature(request, config)).collect::<Vec<_>>()))
-        });
-        let caused: Vec<(bool, Vec<String>)> = caused.collect();
-        // What is also sent unasked, or again and again, is a poll.
-        let opening = activities
-            .iter()
-            .flat_map(|activity| writes(activity, &(0..2), config))
-            .map(|request| signature(request, config));
-        let unasked: Vec<String> =
-            caused.iter().filter(|pair| !pair.0).flat_map(|pair| pair.1.clone()).chain(opening).collect();
-        let effect = |sent: &Vec<String>, one: &String| {
-            !unasked.contains(one) && sent.iter().filter(|other| *other == one).count() < 3
+        let sent = |activity: &Activity, inputs: &Range<usize>| -> Vec<String> {
+            let own = activity.requests.iter().filter(|it| inputs.contains(&it.input) && may_write(it, config));
+            own.map(|request| signature(request, config)).collect()
         };
-        caused.iter().map(|(_, sent)| sent.iter().filter(|one| effect(sent, one)).cloned().collect()).collect()
+        let acted = || {
+            self.journal.iter().filter_map(|entry| match entry {
+                Entry::Acted { action, actor, inputs, refusal } => {
+                    Some((&action.act, &activities[*actor], inputs, refusal.is_some()))
+                }
+                _ => None,
+            })
+        };
+        // What is also sent unasked, or again and again, is a poll.
+        let passive = acted().filter(|it| !can_write(it.0)).flat_map(|it| sent(it.1, it.2));
+        let unasked: Vec<String> = activities.iter().flat_map(|it| sent(it, &(0..2))).chain(passive).collect();
+        let effect = |(act, activity, inputs, refused): (&Act, &Activity, &Range<usize>, bool)| {
+            let (mut effect, all) = (Effect::default(), sent(activity, inputs));
+            for request in self.own_writes(act, activity, inputs).into_iter().filter(|it| it.status.is_some()) {
+                let write = signature(request, config);
+                let is_poll = unasked.contains(&write) || all.iter().filter(|other| **other == write).count() >= 3;
+                let list = if succeeded(request) && !refused { &mut effect.accepted } else { &mut effect.refused };
+                if (request.top && can_write(act) || !is_poll) && !list.contains(&write) {
+                    list.push(write);
+                }
+            }
+            // It was tried again, as after a token's renewal.
+            effect.refused.retain(|write| !effect.accepted.contains(write));
+            effect
+        };
+        acted().map(effect).collect()
     }
 
     /// The writes tried by the actions in the journal from `from` on, and whether each succeeded.
     pub async fn writes_since(&self, from: usize) -> Vec<(Request, bool)> {
         let mut found = Vec::new();
         for entry in &self.journal[from..] {
-            if let Entry::Acted { action, actor, inputs } = entry
+            if let Entry::Acted { action, actor, inputs, .. } = entry
                 && can_write(&action.act)
             {
-                let activity = self.actors[*actor].driver.activity().await;
-                found.extend(
-                    writes(&activity, inputs, &self.studio.config).map(|request| (request.clone(), succeeded(request))),
-                );
+                let requests = self.actors[*actor].driver.activity().await.requests.into_iter();
+                let own = requests.filter(|it| inputs.contains(&it.input) && is_write(it, &self.studio.config));
+                found.extend(own.map(|request| (succeeded(&request), request)).map(|(ok, request)| (request, ok)));
             }
         }
         found
     }
 
-    pub(super) async fn await_write(&mut self, act: &Act, sends: &str, inputs: Range<usize>) -> Result<(), Failure> {
+    /// Holds an action to its recorded writes. Returns how the app turned a write down, if it did.
+    pub(super) async fn await_writes(
+        &mut self,
+        action: &Action,
+        inputs: &Range<usize>,
+    ) -> Result<Option<String>, Failure> {
+        let (act, config) = (&action.act, self.studio.config.clone());
+        for write in listed(&action.sends) {
+            self.await_write(act, write, inputs, is_answered_well).await?;
+        }
+        for write in listed(&action.tries) {
+            self.await_write(act, write, inputs, |request| request.status.is_some()).await?;
+        }
+        if !can_write(act) {
+            return Ok(None);
+        }
+        let is_bound = action.sends.is_some() || action.tries.is_some();
+        let wrote = !self.own_writes(act, &self.driver().activity().await, inputs).is_empty();
+        if !is_bound && !wrote && self.setup.purpose == Purpose::Replaying {
+            return Ok(None);
+        }
+        self.settle(Patience::Full).await?;
+        let activity = self.driver().activity().await;
+        let mut own = self.own_writes(act, &activity, inputs);
+        let is_listed = |request: &Request| listed(&action.sends).any(|write| write == signature(request, &config));
+        own.extend(activity.requests.iter().filter(|it| inputs.contains(&it.input) && is_listed(it)));
+        if own.is_empty() {
+            return Ok(None);
+        }
+        let page = self.observe(&Look::default()).await?;
+        let said = self.complaint(act, &page);
+        let was_retried = |request: &Request| own.iter().any(|it| it.url == request.url && succeeded(it));
+        let failed: Vec<&Request> = own.iter().copied().filter(|it| has_ended(it) && !was_retried(it)).collect();
+        let ending = |request: &&Request| format!("{} {}", signature(request, &config), writes::result(request));
+        let mut found: Vec<String> = failed.iter().map(ending).chain(said.iter().cloned()).collect();
+        found.dedup();
+        let refusal = said.clone().or(found.first().cloned());
+        let is_broken = failed.iter().any(|request| request.status.is_none_or(|status| status >= 500));
+        let is_excused = said.is_none() && !failed.iter().any(|request| is_listed(request));
+        if is_broken || refusal.is_some() && action.sends.is_some() && !is_excused {
+            self.doubt(Cause::Refusal(said), format!("the app turned down what {act} sent"), found);
+        } else if refusal.is_none() && action.tries.is_some() {
+            let message = format!("the app accepts what {act} sent, and turned it down when this was recorded");
+            return Err(Failure::new(FailureKind::Effect, message));
+        }
+        Ok(refusal)
+    }
+
+    /// The words in which the page answers an action with no.
+    pub(crate) fn complaint(&self, act: &Act, page: &Snapshot) -> Option<String> {
+        let before = self.actors[self.turn].before.as_deref()?;
+        let names = act.target().into_iter().flat_map(|target| target.parts()).map(|part| part.name());
+        let own: Vec<String> = self.typed.iter().cloned().chain(names).collect();
+        let news = || diff::added(before, page);
+        let is_signed_out = || {
+            let had_password = before.all(0, |node| node.kind == "password").next().is_some();
+            page.asks_to_sign_in()
+                && !had_password
+                && !self.may_ask_to_sign_in()
+                && !news().iter().any(|it| it.confirms)
+        };
+        diff::complaint(before, page, &own).or_else(|| is_signed_out().then(|| "the app asks for a sign-in".into()))
+    }
+
+    async fn await_write(
+        &mut self,
+        act: &Act,
+        write: &str,
+        inputs: &Range<usize>,
+        is_enough: fn(&Request) -> bool,
+    ) -> Result<(), Failure> {
         let (deadline, config) = (Instant::now() + self.patience, self.studio.config.clone());
         loop {
             let activity = self.driver().activity().await;
-            let tried: Vec<(String, &Request)> =
-                writes(&activity, &inputs, &config).map(|request| (signature(request, &config), request)).collect();
-            let same: Vec<&Request> = tried.iter().filter(|pair| pair.0 == sends).map(|pair| pair.1).collect();
-            if same.iter().any(|request| succeeded(request)) {
+            let sent = || activity.requests.iter().filter(|request| inputs.contains(&request.input));
+            let is_it =
+                |it: &&Request| signature(it, &config) == write && (may_write(it, &config) || it.method == "GET");
+            let same: Vec<&Request> = sent().filter(is_it).collect();
+            if same.iter().any(|request| is_enough(request)) {
                 return Ok(());
             }
-            let ended = |request: &Request| request.status.is_some() || request.error.is_some();
-            // Another write stands in only if the recorded one was not tried, and none failed.
-            if let Some((other, _)) =
-                tried.first().filter(|_| same.is_empty() && tried.iter().all(|pair| succeeded(pair.1)))
-            {
-                self.note(format!("{act} now sends {other}, where it sent {sends}"));
-                return Ok(());
+            if activity.leaving {
+                self.leave().await?;
+                continue;
             }
-            let refused =
-                !same.is_empty() && same.iter().all(|request| ended(request)) && self.actors[self.turn].rested;
-            self.settle(crate::page::Patience::Full).await?;
+            let refused = !same.is_empty() && same.iter().all(|it| has_ended(it)) && self.actors[self.turn].rested;
+            self.settle(Patience::Full).await?;
             if refused || !self.wait(deadline).await {
-                let result = |request: &Request| {
-                    request
-                        .error
-                        .clone()
-                        .or(request.status.map(|status| format!("answered {status}")))
-                        .unwrap_or("had no answer".into())
-                };
+                let tried = sent().filter(|request| may_write(request, &config));
                 let found: Vec<String> =
-                    tried.iter().map(|(sent, request)| format!("{sent} {}", result(request))).collect();
+                    tried.map(|it| format!("{} {}", signature(it, &config), writes::result(it))).collect();
                 return Err(Failure {
-                    looked_for: Some(format!("a successful write such as {sends}")),
+                    looked_for: Some(format!("a successful {write}")),
                     found: if found.is_empty() { vec!["no write at all".into()] } else { found },
-                    ..Failure::new(FailureKind::Effect, format!("{act} no longer writes to the app"))
+                    ..Failure::new(FailureKind::Effect, format!("{act} no longer writes to the app as recorded"))
                 });
             }
         }

@@ -1,11 +1,17 @@
 //! Waits for one recorded check to hold.
 
-use std::time::{Duration, Instant};
+use std::{
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
-use super::{Entry, Take, take::timed};
+use super::{Entry, Take, take::timed, writes};
 use crate::{
-    event::{Failure, FailureKind},
-    page::{Check, Expect, Facts, Look, Patience, Snapshot, Target, Unmet},
+    event::{Failure, FailureKind, Purpose},
+    page::{
+        Activity, Check, Expect, Facts, Flag, Look, Part, Past, Patience, Snapshot, Target, Unmet, Wording, diff, text,
+        tone,
+    },
 };
 
 /// How long one observation stands for the page.
@@ -14,73 +20,216 @@ const MOMENT: Duration = Duration::from_millis(20);
 /// An observation, which checks that follow one another share.
 pub(super) struct Sight {
     page: Snapshot,
-    selector: Option<String>,
-    /// Whether the page had come to rest.
-    rested: bool,
+    look: Look,
     taken: Instant,
     /// The length of the journal when it was last used.
     after: usize,
 }
 
-impl Sight {
-    fn serves(&self, take: &Take<'_>, look: &Look) -> bool {
-        let nothing_since = self.after == take.journal.len() && self.rested == take.actors[take.turn].rested;
-        nothing_since && self.selector == look.selector && self.taken.elapsed() < MOMENT
+impl Look {
+    /// All that it takes to evaluate these checks.
+    pub(crate) fn for_checks<'a>(checks: impl IntoIterator<Item = &'a Check>) -> Self {
+        let mut look = Self::default();
+        for check in checks {
+            look.selector = look.selector.or(check.expect.target().and_then(Target::selector));
+            if let Expect::Attribute { head, .. } = &check.expect {
+                look.attributes.push(head.to_lowercase());
+            }
+        }
+        look
     }
 }
 
 impl Take<'_> {
     pub async fn expect(&mut self, check: &Check) -> Result<(), Failure> {
-        let deadline = Instant::now() + self.patience;
-        let look = Look { selector: check.expect.target().and_then(Target::selector), ..Look::default() };
-        self.settle(if check.expect.needs_rest() { Patience::Full } else { Patience::Brief }).await?;
-        let mut sight = match self.sight.take().filter(|sight| sight.serves(self, &look)) {
-            Some(sight) => sight,
-            None => self.sight(&look).await?,
-        };
-        while let Err(unmet) = self.verify(&check.expect, &sight.page).await? {
-            if !self.wait(deadline).await {
-                return Err(self.unmet(&check.expect, &sight.page, unmet));
-            }
-            sight = self.sight(&look).await?;
-        }
-        self.checked(check.clone());
+        let sight = self.await_check(check).await?;
+        self.checked(check.clone(), &sight.page);
         self.sight = Some(Sight { after: self.journal.len(), ..sight });
         Ok(())
     }
 
-    async fn sight(&mut self, look: &Look) -> Result<Sight, Failure> {
-        let page = self.observe(look).await?;
-        let (selector, rested) = (look.selector.clone(), self.actors[self.turn].rested);
-        Ok(Sight { page, selector, rested, taken: Instant::now(), after: self.journal.len() })
+    /// Waits for a check to hold, without noting it. Returns the page on which it does.
+    pub async fn try_check(&mut self, check: &Check) -> Result<Snapshot, Failure> {
+        Ok(self.await_check(check).await?.page)
     }
 
-    /// Notes a check that has held.
-    pub fn checked(&mut self, check: Check) {
+    async fn await_check(&mut self, check: &Check) -> Result<Sight, Failure> {
+        let deadline = Instant::now() + self.patience;
+        let look = Look::for_checks([check]);
+        let is_fresh = |sight: &Sight| {
+            let is_same_look = (&sight.look.selector, &sight.look.attributes) == (&look.selector, &look.attributes);
+            sight.after == self.journal.len() && is_same_look && sight.taken.elapsed() < MOMENT
+        };
+        let mut sight = self.sight.take().filter(|sight| self.actors[self.turn].rested && is_fresh(sight));
+        loop {
+            self.settle(Patience::Full).await?;
+            let mut seen = match sight.take() {
+                Some(seen) => seen,
+                None => Sight { page: self.observe(&look).await?, look: look.clone(), taken: Instant::now(), after: 0 },
+            };
+            let mut opened = false;
+            if let Expect::Offers { list, .. } = &check.expect {
+                (seen.page, opened) = self.open_list(list, seen.page).await?;
+            }
+            let verdict = self.verify(check, &seen.page).await?;
+            if opened {
+                self.close_list().await?;
+                seen.taken -= MOMENT;
+            }
+            // The browser's question on leaving stands only for a check that is about it.
+            let is_about_it = verdict.is_ok() && !check.denies() && !matches!(check.expect, Expect::Url { .. });
+            if !is_about_it && self.leave().await? {
+                continue;
+            }
+            match verdict {
+                Ok(()) => return Ok(seen),
+                Err(unmet) if !self.wait(deadline).await => return Err(self.unmet(check, &seen.page, unmet)),
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// Notes a check that has held on this page.
+    pub fn checked(&mut self, check: Check, page: &Snapshot) {
+        let is_new = self.setup.purpose == Purpose::Recording;
+        let check = if is_new && check.expect.is_absence() { self.grounded(check, page) } else { check };
+        self.acknowledge(&check, page);
+        let finds_something = !check.denies()
+            && !matches!(check.expect, Expect::Url { .. } | Expect::AppState { .. } | Expect::Same { .. });
+        self.actors[self.turn].placed |= finds_something;
+        if self.history.is_some() && finds_something {
+            self.keep(Rc::new(page.clone()));
+        }
         self.report.checks.push(self.redact(&check.to_string()));
         self.journal.push(Entry::Checked(check));
     }
 
-    /// Whether a check holds of this observation.
-    pub async fn verify(&mut self, expect: &Expect, page: &Snapshot) -> Result<Result<(), Unmet>, Failure> {
-        let reads_state = matches!(expect, Expect::AppState { .. });
-        let state = if reads_state { timed(&mut self.times.app, self.studio.app.state()).await? } else { None };
-        let activity = self.driver().activity().await;
-        let base_url = &self.studio.config.base_url;
-        Ok(Facts {
-            page,
-            memory: &self.memory,
-            activity: &activity,
-            base_url,
-            app_state: state.as_ref(),
-            typed: &self.typed,
-        }
-        .verify(expect))
+    /// Notes checks that have all held.
+    pub async fn all_checked(&mut self, checks: Vec<Check>) -> Result<(), Failure> {
+        let page = self.observe(&Look::default()).await?;
+        checks.into_iter().for_each(|check| self.checked(check, &page));
+        Ok(())
     }
 
-    pub fn unmet(&mut self, expect: &Expect, page: &Snapshot, unmet: Unmet) -> Failure {
+    /// Adds to an absence what shows that it is looked for on the right page, and under the right name.
+    fn grounded(&self, check: Check, page: &Snapshot) -> Check {
+        let anchor = check.anchor.clone().or_else(|| self.landmark(page).filter(|_| !self.actors[self.turn].placed));
+        Check { earlier: self.was_there(&check), anchor, ..check }
+    }
+
+    /// What a page is known by.
+    pub(crate) fn landmark(&self, page: &Snapshot) -> Option<Target> {
+        let password = || page.all(0, |node| node.kind == "password" && !node.name.is_empty()).next();
+        let node = &page.nodes[page.main_heading().or_else(password)?];
+        let name = Wording { said: "", memory: &self.memory }.loose(&node.name);
+        (self.redact(&node.name) == node.name).then(|| Part::named(&node.role, name).into())
+    }
+
+    /// Whether an earlier page had what this absence is about.
+    fn was_there(&self, check: &Check) -> bool {
+        let (activity, base_url) = (&Activity::default(), &self.studio.config.base_url);
+        let had_it = |page: &Rc<Snapshot>| {
+            let facts =
+                Facts { page, memory: &self.memory, activity, base_url, app_state: None, past: Past::default() };
+            facts.holds(&check.expect).is_err_and(|unmet| unmet.differs && !unmet.near.is_empty())
+        };
+        self.history.iter().flatten().any(had_it)
+    }
+
+    /// Whether a check holds of this observation.
+    pub async fn verify(&mut self, check: &Check, page: &Snapshot) -> Result<Result<(), Unmet>, Failure> {
+        let reads_state = matches!(check.expect, Expect::AppState { .. });
+        let state = if reads_state { timed(&mut self.times.app, self.studio.app.state()).await? } else { None };
+        let activity = self.driver().activity().await;
+        let verdict = Facts { app_state: state.as_ref(), ..self.facts(page, &activity) }.verify(check);
+        let unfinished = || self.unfinished(page, &activity).filter(|_| check.denies());
+        let never_there = || {
+            let why = "what should have gone was not there before either, so it may have been renamed";
+            (check.earlier && self.history.is_some() && !self.was_there(check)).then(|| why.to_owned())
+        };
+        Ok(verdict.and_then(|()| unfinished().or_else(never_there).map_or(Ok(()), |why| Err(why.into()))))
+    }
+
+    pub fn facts<'a>(&'a self, page: &'a Snapshot, activity: &'a Activity) -> Facts<'a> {
+        let actor = &self.actors[self.turn];
+        let past = Past {
+            before: actor.before.as_deref(),
+            typed: &self.typed,
+            placed: actor.placed,
+            // With nobody signed in, a sign-in page is no surprise. A replay has the recorded anchor to go by.
+            may_ask_to_sign_in: self.may_ask_to_sign_in()
+                || self.setup.purpose == Purpose::Recording && !actor.signed_in,
+        };
+        Facts { page, memory: &self.memory, activity, base_url: &self.studio.config.base_url, app_state: None, past }
+    }
+
+    /// Whether the last action was on a sign-in page, or names one, or signs out.
+    pub(super) fn may_ask_to_sign_in(&self) -> bool {
+        const WORDS: &str =
+            "login, log in, log on, signin, sign in, sign_in, logout, log out, log off, signout, sign out";
+        let last = self.journal.iter().rev().find_map(|entry| match entry {
+            Entry::Acted { action, actor, .. } if *actor == self.turn => {
+                Some(action.act.to_string().replace(['/', '-'], " "))
+            }
+            _ => None,
+        });
+        self.actors[self.turn].before.as_ref().is_some_and(|before| before.asks_to_sign_in())
+            || last.is_some_and(|last| WORDS.split(", ").any(|words| text::mentions(&last, words)))
+    }
+
+    /// Why it is too early to say that something has not come.
+    fn unfinished(&self, page: &Snapshot, activity: &Activity) -> Option<String> {
+        let config = &self.studio.config;
+        let is_pending = |request: &&crate::page::Request| {
+            request.input == activity.inputs && !writes::has_ended(request) && writes::is_write(request, config)
+        };
+        if let Some(request) = activity.requests.iter().find(is_pending) {
+            return Some(format!("{} has had no answer yet", writes::signature(request, config)));
+        }
+        let actor = &self.actors[self.turn];
+        let lines = match actor.before.as_deref() {
+            _ if actor.placed => return None,
+            Some(before) => diff::added(before, page).into_iter().map(|line| (line.at, line.text)).collect(),
+            None => page.lines(0),
+        };
+        let is_data = |at: usize| page.enclosing(at, |node| node.is_record() && !node.is(Flag::Busy)).is_some();
+        let progress = lines.into_iter().find(|(at, line)| tone::is_progress(line) && !is_data(*at));
+        let busy = || page.all(0, |node| node.is(Flag::Busy) && node.role != "progressbar").next();
+        let said = progress.map(|line| format!("the page still says \"{}\"", line.1));
+        said.or_else(|| busy().map(|at| format!("{} is still busy", page.label(at))))
+    }
+
+    /// Lets the timers that the last action set run out, and holds the page to the absences claimed since.
+    pub(super) async fn hold_absences(&mut self) -> Result<(), Failure> {
+        let since = self.journal.iter().rev().map_while(|entry| match entry {
+            Entry::Checked(check) => Some(check),
+            _ => None,
+        });
+        let absences: Vec<Check> = since.filter(|check| check.expect.is_absence()).cloned().collect();
+        if absences.is_empty() {
+            return Ok(());
+        }
+        let path = match self.sight.take() {
+            Some(sight) => sight.page.path().to_owned(),
+            None => self.observe(&Look::default()).await?.path().to_owned(),
+        };
+        let driver = self.driver();
+        timed(&mut self.times.browser, driver.settle(Patience::Final)).await?;
+        let page = self.observe(&Look::for_checks(&absences)).await?;
+        for check in absences.iter().filter(|_| page.path() == path) {
+            if let Err(unmet) = self.verify(check, &page).await?
+                && unmet.differs
+            {
+                let message = format!("a moment later, {}", unmet.message);
+                return Err(Failure { step: Some(self.step), ..self.unmet(check, &page, Unmet { message, ..unmet }) });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn unmet(&mut self, check: &Check, page: &Snapshot, unmet: Unmet) -> Failure {
         self.blamed = unmet.near.iter().map(|&at| page.nodes[at].handle()).collect();
-        let looked_for = Some(self.looked_for(expect, page));
+        let looked_for = Some(self.looked_for(&check.bare(), page));
         Failure { looked_for, found: unmet.found, ..Failure::new(FailureKind::Check, unmet.message) }
     }
 }

@@ -4,7 +4,7 @@ use super::Take;
 use crate::{
     config::Interruption,
     event::{Failure, FailureKind},
-    page::{Act, Fault, Finder, Input, Look, Part, Patience, Snapshot, Target, Template, text},
+    page::{Act, Fault, Finder, Input, Look, Part, Patience, Snapshot, Target, Template, diff, text},
     phrase::{Description, Reading, spell, terms},
 };
 
@@ -59,7 +59,16 @@ impl Take<'_> {
         self.interruptions().iter().find_map(|interruption| {
             let at = interruption.find(&finder).filter(|&at| !is_own(at))?;
             self.permit(page, at).ok()?;
-            Some(Input::Click { node: page.nodes[at].handle(), count: 1, right: false })
+            // An error with the same button is the app's answer, and no interruption.
+            let around = page.enclosing(at, |node| node.is_dialog() || node.is_message());
+            let is_known = |line: &str| {
+                interruption.when.as_deref().is_some_and(|when| text::mentions(line, &target(when).part.name()))
+            };
+            let is_news = |line: &diff::Line| {
+                line.complains && around.is_some_and(|it| page.contains(it, line.at)) && !is_known(&line.text)
+            };
+            let complains = self.before().is_some_and(|before| diff::added(&before, page).iter().any(is_news));
+            (!complains).then(|| Input::click(page.nodes[at].handle()))
         })
     }
 

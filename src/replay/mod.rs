@@ -2,6 +2,9 @@
 
 mod act;
 mod cast;
+mod clock;
+mod controls;
+mod doubts;
 mod effects;
 mod expect;
 mod hands;
@@ -11,17 +14,20 @@ pub(crate) mod state;
 mod tags;
 mod take;
 mod trail;
+mod writes;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use async_trait::async_trait;
 
-pub(crate) use effects::{can_write, is_write, signature};
+pub(crate) use doubts::Cause;
+pub(crate) use effects::{Effect, can_write, listed};
 pub(crate) use hands::Hands;
 pub(crate) use play::{AsRecorded, Director, Played, play, verify};
 pub(crate) use tags::{Crash, NO_ERRORS, UNVALIDATED};
 pub(crate) use take::{Entry, Setup, Take};
 pub(crate) use trail::Move;
+pub(crate) use writes::{is_write, signature};
 
 use crate::{
     app::App,
@@ -117,6 +123,9 @@ pub(crate) async fn scenario(studio: &Studio, scenario: &Scenario, tell: Tell) -
         Err(failure) => return Outcome::failed(failure),
     };
     let mut outcome = verify(studio, scenario, &recording, tell, Purpose::Replaying).await.outcome;
+    if recording.unverified {
+        outcome.notes.push("this recording is unverified: it was never replayed from a reset".into());
+    }
     advise(studio, scenario, &mut outcome);
     outcome
 }

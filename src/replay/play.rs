@@ -4,12 +4,11 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 
-use super::{Entry, Studio, Take, Tell, cast, state, take::timed};
+use super::{Effect, Entry, Studio, Take, Tell, cast, state, take::timed};
 use crate::{
     app::UserStep,
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
-    page::Patience,
-    phrase::{self, Clause},
+    page::{Act, Patience, text},
     recording::{RecordedStep, Recording},
     suite::{Scenario, Step, StepKind},
 };
@@ -49,15 +48,11 @@ impl Director for AsRecorded {
             return Err(Failure { next, ..Failure::new(FailureKind::Recording, message) });
         };
         // A claim may be brought about under Given, and nowhere else.
-        let sets_up = !recorded.actions.is_empty() && step.kind != StepKind::Context;
-        if sets_up
-            && matches!(phrase::parse_whole(&step.text, step.kind), Clause::Claim(_))
-            && !recorded.checks.is_empty()
-        {
+        if step.kind == StepKind::Outcome && recorded.fulfils_itself() {
             let next = Some(format!("retake record --force {}", take.scenario.location()));
             return Err(Failure {
                 next,
-                ..Failure::new(FailureKind::Check, "the recording acts in a step that only makes a claim")
+                ..Failure::new(FailureKind::Check, "the recording brings about what the step claims")
             });
         }
         for action in &recorded.actions {
@@ -75,6 +70,21 @@ impl RecordedStep {
     pub(crate) fn is_own(&self) -> bool {
         !self.actions.is_empty() || !self.checks.is_empty() || self.by.as_deref() == Some(NOTHING)
     }
+
+    /// Whether it sets a control, or opens an address, and then checks just that.
+    fn fulfils_itself(&self) -> bool {
+        let is_checked = |act: &Act| {
+            self.checks.iter().any(|check| match act {
+                Act::Open { head } => check.expect.expected().contains(&head),
+                Act::Hover { .. } | Act::Scroll { .. } => false,
+                _ => act
+                    .target()
+                    .zip(check.expect.target())
+                    .is_some_and(|(a, b)| a.part.names == b.part.names && a.part.is_named()),
+            })
+        };
+        self.actions.iter().any(|action| is_checked(&action.act))
+    }
 }
 
 const NOTHING: &str = "waiting";
@@ -84,8 +94,8 @@ pub(crate) struct Played {
     pub outcome: Outcome,
     /// What was done for each step that passed.
     pub steps: Vec<RecordedStep>,
-    /// For each action, the successful writes that it caused.
-    pub effects: Vec<Vec<String>>,
+    /// For each action, the writes that it caused.
+    pub effects: Vec<Effect>,
     /// Whether any write was tried, or any of the user's own steps run.
     pub wrote: bool,
     pub state: Option<state::Changes>,
@@ -157,7 +167,7 @@ impl Take<'_> {
                 self.narrator = self.turn;
                 if signs_in {
                     parts.play(self, &cue.person.sign_in, &mut done, director).await?;
-                    self.keep_session(&cue).await?;
+                    self.signed_in(&cue).await?;
                 }
                 self.narrator = narrator;
                 if cue.only_signs_in && !cue.person.sign_in.is_empty() {
@@ -166,6 +176,13 @@ impl Take<'_> {
             }
             None if step.text.starts_with("I ") && depth == 0 => self.give_turn(self.narrator, None).await?,
             None => {}
+        }
+        let answers = |word| text::mentions(&step.text, word);
+        let is_about_leaving = ["stay", "stays", "leave", "leaves", "leaving", "cancel", "dialog", "asked", "warned"]
+            .into_iter()
+            .any(answers);
+        if recorded.is_none() && !is_about_leaving {
+            self.leave().await?;
         }
         let from = self.journal.len();
         director.direct(self, step, recorded).await?;
@@ -227,6 +244,24 @@ impl Parts<'_> {
     }
 }
 
+/// A claim for which nothing is done or checked, with no check after it either, would pass whatever the app did.
+fn forbid_idle_claims(scenario: &Scenario, done: &[RecordedStep]) -> Result<(), Failure> {
+    let mut last =
+        scenario.steps.iter().zip(done).enumerate().rev().take_while(|(_, (_, done))| done.checks.is_empty());
+    let is_idle = |step: &Step, done: &RecordedStep| {
+        let waits = ["wait", "waits", "pause", "sleep"].into_iter().any(|word| text::mentions(&step.text, word));
+        step.kind == StepKind::Outcome && done.by.as_deref() == Some(NOTHING) && !waits
+    };
+    last.find(|(_, (step, done))| is_idle(step, done)).map_or(Ok(()), |(index, _)| {
+        let next = Some(format!("retake record --force {}", scenario.location()));
+        Err(Failure {
+            step: Some(index),
+            next,
+            ..Failure::new(FailureKind::Check, "nothing is checked for this claim")
+        })
+    })
+}
+
 /// One pass from a reset. `recorded` has what is known for each step.
 pub(crate) async fn play(
     mut take: Take<'_>,
@@ -237,18 +272,25 @@ pub(crate) async fn play(
     let mut played =
         Played { outcome: Outcome::default(), steps: Vec::new(), effects: Vec::new(), wrote: false, state: None };
     let result = async {
+        let steps = recorded.iter().flatten().flat_map(|step| step.with_parts());
+        if steps.flat_map(|step| &step.checks).any(|check| check.earlier) {
+            take.history.get_or_insert_default();
+        }
         take.start().await?;
         for (index, step) in scenario.steps.iter().enumerate() {
             let (outcome, result) = take.play_step(index, step, recorded.get(index).copied().flatten(), director).await;
             played.outcome.steps.push(outcome);
             played.steps.push(result?);
         }
+        forbid_idle_claims(scenario, &played.steps)?;
+        take.leave().await?;
         if take.setup.purpose != Purpose::Replaying {
             take.settle(Patience::Full).await?;
         }
         take.forbid_crashes().await?;
+        take.open_doubt().map_or(Ok(()), Err)?;
         played.state = take.state_changes().await?;
-        Ok(())
+        take.hold_absences().await
     };
     let result: Result<(), Failure> = result.await;
     played.effects = take.effects().await;
@@ -256,7 +298,18 @@ pub(crate) async fn play(
         || take.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
     let failure = match result {
         Ok(()) => None,
-        Err(failure) => Some(take.witness(failure).await),
+        Err(failure) => {
+            if let Some(step) = failure.step.and_then(|step| played.outcome.steps.get_mut(step)) {
+                step.status = Status::Failed;
+            }
+            let earlier = take.open_doubt().filter(|doubt| doubt.message != failure.message);
+            earlier.iter().for_each(|doubt| {
+                take.note(
+                    format!("earlier, {}: {}", doubt.message, doubt.found.join("; ")).trim_end_matches([':', ' ']),
+                )
+            });
+            Some(take.witness(failure).await)
+        }
     };
     if !take.actors.is_empty() {
         director.last_look(&mut take, failure.is_none()).await;
@@ -286,7 +339,20 @@ pub(crate) async fn verify(
     purpose: Purpose,
 ) -> Played {
     let recorded: Vec<_> = recording.steps.iter().map(Some).collect();
-    let mut played = play(Take::new(studio, scenario, tell, purpose), &recorded, &mut AsRecorded).await;
+    let mut take = Take::new(studio, scenario, tell, purpose);
+    take.format = recording.format;
+    let mut played = play(take, &recorded, &mut AsRecorded).await;
+    // A profile may turn `state` off, for a server that has no way to report it.
+    if recording.state.is_some()
+        && studio.config.state.is_none()
+        && studio.config.profile.is_none()
+        && played.outcome.failure.is_none()
+    {
+        let next = Some(format!("put `state` back, or run\nretake record --force {}", scenario.location()));
+        let message = "the recording says how the app's state must change, but retake.yaml has no `state`";
+        played.outcome.status = Status::Failed;
+        played.outcome.failure = Some(Failure { next, ..Failure::new(FailureKind::Setup, message) });
+    }
     let compared = recording.state.as_ref().zip(played.state.as_ref());
     let differences =
         compared.map(|(recorded, actual)| state::differences(recorded, actual, &studio.config)).unwrap_or_default();

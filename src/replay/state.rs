@@ -56,6 +56,14 @@ fn is_clock(value: &Value) -> bool {
         || value.as_str().is_some_and(|text| today.iter().any(|day| text.contains(day)))
 }
 
+/// The value at the pointer that a pattern names, or a sorted list if there is not just one.
+fn under(pattern: &str, changes: &Changes) -> Value {
+    let mut values: Vec<Value> =
+        changes.iter().filter(|pair| covers(pattern, pair.0)).map(|pair| pair.1.clone()).collect();
+    values.sort_by_key(Value::to_string);
+    if values.len() == 1 { values.remove(0) } else { values.into() }
+}
+
 /// What two runs of a scenario agree on, with the rest listed as ignored.
 pub(crate) fn agreed(first: &Changes, second: &Changes, config: &Config) -> StateChange {
     let mut state = StateChange::default();
@@ -90,13 +98,32 @@ pub(crate) fn agreed(first: &Changes, second: &Changes, config: &Config) -> Stat
     }
     state.ignored.sort();
     state.ignored.dedup();
+    for pattern in state.ignored.iter().filter(|pattern| pattern.contains('*')) {
+        let values = under(pattern, first);
+        let is_secret = config.secrets.redact(&values.to_string()) != values.to_string();
+        let has_clock = first.iter().any(|(pointer, value)| covers(pattern, pointer) && is_clock(value));
+        if values == under(pattern, second) && !is_secret && !has_clock {
+            state.changes.insert(pattern.clone(), values);
+        }
+    }
     state
 }
 
 /// How this run's changes differ from the recorded ones, one line each.
 pub(crate) fn differences(recorded: &StateChange, actual: &Changes, config: &Config) -> Vec<String> {
-    let ignored = recorded.ignored.iter().chain(config.state.iter().flat_map(|state| &state.ignore));
-    let counts = |pointer: &&String| !ignored.clone().any(|pattern| covers(pattern, pointer));
+    let by_user = |pointer: &str| config.state.iter().flat_map(|state| &state.ignore).any(|it| covers(it, pointer));
+    let counts = |pointer: &&String| !by_user(pointer) && !recorded.ignored.iter().any(|it| covers(it, pointer));
+    // Under a generated key, something must have changed, and to the recorded value where the runs agreed on one.
+    let generated = recorded.ignored.iter().filter(|it| it.contains('*') && !by_user(it)).filter_map(|pattern| {
+        let (now, then) = (under(pattern, actual), recorded.changes.get(pattern));
+        match then {
+            _ if now.as_array().is_some_and(Vec::is_empty) && !actual.keys().any(|it| covers(pattern, it)) => {
+                Some(format!("{pattern} is unchanged, expected a change"))
+            }
+            Some(then) if *then != now => Some(format!("{pattern} is {now}, expected {then}")),
+            _ => None,
+        }
+    });
     let show = |value: Option<&Value>| {
         value.map_or("unchanged".into(), |value| if value.is_null() { "removed".into() } else { value.to_string() })
     };
@@ -106,6 +133,7 @@ pub(crate) fn differences(recorded: &StateChange, actual: &Changes, config: &Con
     pairs
         .filter(|(_, now, then)| now != then)
         .map(|(pointer, now, then)| format!("{pointer} is {}, expected {}", show(now), show(then)))
+        .chain(generated)
         .collect()
 }
 

@@ -1,13 +1,14 @@
 //! One pass through a scenario, from a reset.
 
 use std::{
+    rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use serde_json::Value;
 
-use super::{CodeRun, Studio, Tell, act::Filled, cast::Actor, expect::Sight};
+use super::{CodeRun, Studio, Tell, cast::Actor, controls::Filled, doubts::Doubt, expect::Sight};
 use crate::{
     app::{Call, When},
     event::{Decision, Evidence, Failure, FailureKind, Progress, Purpose, StepOutcome, Times},
@@ -38,6 +39,8 @@ pub(crate) enum Entry {
         action: Action,
         actor: usize,
         inputs: std::ops::Range<usize>,
+        /// How the app turned its write down.
+        refusal: Option<String>,
     },
     Checked(Check),
     /// The turn of this actor, who is new if there is none with that number yet.
@@ -67,7 +70,14 @@ pub(crate) struct Take<'a> {
     /// The app's state just after the reset.
     pub state_before: Option<Value>,
     /// The page before each action, by its place in the journal, if they are kept.
-    pub(super) pages: Option<std::collections::HashMap<usize, Snapshot>>,
+    pub(super) pages: Option<std::collections::HashMap<usize, Rc<Snapshot>>>,
+    /// The pages so far, if they are kept, by which an absence shows that the thing was there earlier.
+    pub(super) history: Option<Vec<Rc<Snapshot>>>,
+    pub(super) doubts: Vec<Doubt>,
+    /// That of the recording being followed.
+    pub format: u32,
+    /// How many milliseconds the page's clock is ahead of the real one.
+    pub(super) clock: i64,
     /// The actions that were tried, and then taken back.
     pub abandoned: Vec<Action>,
     pub(super) tell: Tell,
@@ -92,10 +102,11 @@ pub(super) async fn timed<T>(total: &mut f64, work: impl Future<Output = T>) -> 
 impl<'a> Take<'a> {
     /// Nothing happens until [`Take::start`].
     pub fn new(studio: &'a Studio, scenario: &'a Scenario, tell: Tell, setup: impl Into<Setup>) -> Self {
+        let setup: Setup = setup.into();
         Self {
             studio,
             scenario,
-            setup: setup.into(),
+            setup,
             memory: Memory::default(),
             journal: Vec::new(),
             step: 0,
@@ -107,6 +118,10 @@ impl<'a> Take<'a> {
             blamed: Vec::new(),
             state_before: None,
             pages: None,
+            history: matches!(setup.purpose, Purpose::Recording | Purpose::Healing).then(Vec::new),
+            doubts: Vec::new(),
+            format: crate::recording::FORMAT,
+            clock: 0,
             abandoned: Vec::new(),
             tell,
             actors: Vec::new(),
@@ -122,18 +137,13 @@ impl<'a> Take<'a> {
     pub async fn start(&mut self) -> Result<(), Failure> {
         (self.tell)(Progress::Pass { purpose: self.setup.purpose });
         let variables = self.studio.config.fresh_variables();
-        self.memory = Memory { variables, today: self.today(), ..Memory::default() };
+        self.memory = Memory { variables, ..Memory::default() };
         self.begin(true).await
-    }
-
-    fn today(&self) -> jiff::civil::Date {
-        let now = jiff::ZonedDateTime::now();
-        let there = self.studio.config.browser.time_zone.as_deref().and_then(|zone| now.in_tz(zone).ok());
-        there.unwrap_or(now).date()
     }
 
     async fn begin(&mut self, reset: bool) -> Result<(), Failure> {
         let (app, tags) = (&self.studio.app, &self.scenario.tags);
+        self.reset_clock()?;
         let opening = self.opening(None);
         let prepare = timed(&mut self.times.app, async {
             if reset {
@@ -180,6 +190,8 @@ impl<'a> Take<'a> {
         let people: Vec<_> = self.actors.iter().map(|actor| actor.person.clone()).collect();
         self.close_browsers().await;
         (self.code, self.sight, self.typed, self.filled) = (None, None, Vec::new(), Vec::new());
+        self.doubts.clear();
+        self.history.iter_mut().for_each(Vec::clear);
         self.begin(self.studio.app.can_reset()).await?;
         for entry in journal {
             match entry {
@@ -217,6 +229,15 @@ impl<'a> Take<'a> {
         timed(&mut self.times.app, self.studio.app.call(call, step, &mut self.memory)).await?;
         self.journal.push(Entry::Call(call.clone(), step.clone()));
         Ok(())
+    }
+
+    pub(super) fn keep(&mut self, page: Rc<Snapshot>) {
+        self.history.iter_mut().for_each(|pages| pages.push(page.clone()));
+    }
+
+    /// The page just before the last action.
+    pub fn before(&self) -> Option<Rc<Snapshot>> {
+        self.actors[self.turn].before.clone()
     }
 
     pub fn driver(&self) -> Arc<dyn Driver> {

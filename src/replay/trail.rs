@@ -1,6 +1,6 @@
 //! A pass's actions, each with the page that it met and the requests that it caused.
 
-use super::{Entry, Take, effects};
+use super::{Entry, Take, writes};
 use crate::page::{Act, Action, Finder, Node, Request, Snapshot};
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl Take<'_> {
     /// Keeps the page before each action from now on, for [`Take::moves`].
     pub fn keeping_pages(self) -> Self {
         let mut take = self;
-        take.pages = Some(Default::default());
+        (take.pages, take.history) = (Some(Default::default()), Some(Vec::new()));
         take
     }
 
@@ -44,8 +44,8 @@ impl Take<'_> {
     pub async fn moves(&self, from: usize) -> Vec<Move> {
         let activities = futures::future::join_all(self.actors.iter().map(|actor| actor.driver.activity())).await;
         let moved = |(index, entry): (usize, &Entry)| {
-            let Entry::Acted { action, actor, inputs } = entry else { return None };
-            let (page, activity) = (self.pages.as_ref()?.get(&index)?.clone(), activities.get(*actor)?);
+            let Entry::Acted { action, actor, inputs, .. } = entry else { return None };
+            let (page, activity) = (Snapshot::clone(self.pages.as_ref()?.get(&index)?), activities.get(*actor)?);
             let at = action.act.target().and_then(|target| Finder::usable(&page, &self.memory).one(target).ok());
             let value = match &action.act {
                 Act::Fill { with: text, .. } | Act::Type { head: text } => text.expand(&self.memory).ok(),
@@ -56,8 +56,8 @@ impl Take<'_> {
             };
             let requests: Vec<Request> =
                 activity.requests.iter().filter(|request| inputs.contains(&request.input)).cloned().collect();
-            let writes = requests.iter().filter(|request| effects::is_write(request, &self.studio.config));
-            let writes = writes.map(|request| (request.clone(), effects::succeeded(request))).collect();
+            let writes = requests.iter().filter(|request| writes::is_write(request, &self.studio.config));
+            let writes = writes.map(|request| (request.clone(), writes::succeeded(request))).collect();
             Some(Move { action: action.clone(), page, at, value, requests, writes })
         };
         self.journal.iter().enumerate().skip(from).filter_map(moved).collect()

@@ -73,7 +73,8 @@ impl Agent<'_> {
                     answer.margin()
                 ));
                 decision.chosen = Some(decision.candidates.len() - 1);
-                chosen = Some(excerpt.checks.into_iter().map(|expect| Check { expect, judged: true }).collect());
+                chosen =
+                    Some(excerpt.checks.into_iter().map(|expect| Check { judged: true, ..expect.into() }).collect());
                 break;
             }
         }
@@ -111,6 +112,6 @@ impl Agent<'_> {
             return Ok(None);
         };
         let head = lines.get(n).map(|line| self.view(page, take).wording().loose(&page.line_from(line.0)));
-        Ok(head.map(|head| Check { expect: Expect::Text { head, scope: None }, judged: true }))
+        Ok(head.map(|head| Check { judged: true, ..Expect::Text { head, scope: None }.into() }))
     }
 }

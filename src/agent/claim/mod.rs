@@ -230,7 +230,7 @@ impl Agent<'_> {
         for part in Claim::split(tokens) {
             checks.extend(self.one_claim(take, step, &part, deadline, wait).await?);
         }
-        checks.into_iter().for_each(|check| take.checked(check));
+        take.all_checked(checks).await?;
         Ok(())
     }
 
@@ -309,6 +309,7 @@ impl Agent<'_> {
 
 async fn first_unmet(take: &mut Take<'_>, checks: &[Expect], page: &Snapshot) -> Result<Option<Failure>, Failure> {
     for check in checks {
+        let check = &check.clone().into();
         if let Err(unmet) = take.verify(check, page).await? {
             return Ok(Some(take.unmet(check, page, unmet)));
         }

@@ -41,6 +41,14 @@ impl Driver for Tab {
         Ok(page)
     }
 
+    async fn read_node(&self, _: Handle) -> Result<Option<crate::page::Node>, Fault> {
+        Ok(None)
+    }
+
+    async fn leave(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+
     async fn perform(&self, input: &Input) -> Result<(), Fault> {
         self.activity.lock().unwrap().inputs += 1;
         let (Input::Click { node: handle, .. } | Input::Fill { node: handle, .. }) = input else { return Ok(()) };

@@ -23,7 +23,24 @@ interface Retake {
   frames(count: number): Promise<void>;
   run(name: string, parameters: unknown[]): Promise<object>;
   // work.js
-  settle(full: boolean, longest: number): Promise<boolean>;
+  settle(full: boolean, longest: number, late?: boolean): Promise<boolean>;
+  /** Whether a request has been answered since the last input. */
+  hasAnswer(): boolean;
+  /** Whether the running code is handling an answer. */
+  isAnswering(): boolean;
+  // clock.js
+  setClock(ahead: number): void;
+  advance(ahead: number, span: number): Promise<void>;
+  timerSet(id: number, timer: Timer): void;
+  timerFired(id: number): void;
+  timerCleared(id: number): void;
+  fireLateTimers(): void;
+  // clipboard.js
+  loadClipboard(text: string): void;
+  /** Whether the loaded text is what arrived. */
+  pasted(): boolean;
+  selectText(id: number): void;
+  giveClipboard(text: string): void;
   // flashes.js
   noteFlashes(): void;
   observe(look: Look): string;
@@ -39,7 +56,12 @@ interface Retake {
   shield(): void;
   dragging(): boolean;
   // fields.js
-  beginFill(id: number, text: string): Promise<'keys' | 'text' | 'paste' | 'value' | 'arrows' | 'done'>;
+  beginFill(
+    id: number,
+    text: string,
+  ): Promise<'keys' | 'text' | 'paste' | 'value' | 'arrows' | 'boxes' | 'editor' | 'done'>;
+  focusBox(id: number, at: number): Promise<void>;
+  read(id: number): object | null;
   focus(id: number): Promise<void>;
   setValue(id: number, text: string): void;
   level(id: number): number;
@@ -61,6 +83,13 @@ interface Retake {
   /** Clears what is kept for the tab, and returns the document's origin. */
   leave(): string;
   restore(origin: string, items: Record<string, string>): void;
+}
+
+interface Timer {
+  delay: number;
+  repeats: boolean;
+  byInput: boolean;
+  fire(): void;
 }
 
 interface Point {

@@ -19,6 +19,8 @@
   function fieldOf(id) {
     const element = /** @type {HTMLElement} */ (retake.elementOf(retake.need(id)));
     if (element.matches(FIELDS) || element.isContentEditable) return element;
+    const behind = retake.codeEditors().get(element);
+    if (behind) return behind;
     const inner = (retake.shadowOf(element) ?? element).querySelectorAll(`${FIELDS}, [role=slider]`);
     return inner.length === 1 ? /** @type {HTMLElement} */ (inner[0]) : element;
   }
@@ -82,8 +84,57 @@
     return Number(slider.ariaValueNow ?? shown.find(Boolean));
   }
 
+  /** The row of one-character boxes that a node starts or holds. @param {number} id */
+  function codeBoxes(id) {
+    const element = retake.elementOf(retake.need(id));
+    const isBox = (/** @type {HTMLInputElement} */ input) =>
+      input.maxLength === 1 || (input.inputMode === 'numeric' && input.offsetWidth < 1.5 * input.offsetHeight);
+    const inputsIn = (/** @type {Element} */ at) =>
+      [...at.querySelectorAll('input')].filter((input) => input.checkVisibility());
+    if (element instanceof HTMLInputElement && !isBox(element)) return [];
+    const row =
+      element instanceof HTMLInputElement ? retake.closest(element, (at) => inputsIn(at).length > 3) : element;
+    const boxes = row ? inputsIn(row).filter(isBox) : [];
+    return boxes.length > 2 && (boxes[0] === element || row === element) ? boxes : [];
+  }
+
+  retake.focusBox = async (id, at) => {
+    const box = codeBoxes(id)[at];
+    if (!box) throw 'has no box for the next character';
+    await takeFocus(box);
+    box.select();
+    guardKeys(box);
+  };
+
+  retake.read = (id) => {
+    const node = retake.node(id);
+    if (!node) return null;
+    const element = retake.elementOf(node);
+    /** @type {Entry} */
+    const entry = { source: element, children: [], role: retake.roleOf(element, getComputedStyle(element)), flags: 0 };
+    retake.stateOf(element, entry);
+    if (entry.value === undefined && retake.codeEditors().has(element)) {
+      Object.assign(entry, { role: 'textbox', kind: 'editor', value: retake.textOfEditor(element) });
+    }
+    if (!element.checkVisibility()) entry.flags |= retake.flag.hidden;
+    return { ...entry, id, source: undefined, children: undefined };
+  };
+
   retake.beginFill = async (id, text) => {
+    const boxes = text.length > 1 ? codeBoxes(id).length : 0;
+    if (boxes) {
+      if ([...text.replace(/[\s-]/g, '')].length > boxes)
+        throw new Error(`its ${boxes} boxes cannot hold that many characters`);
+      await retake.reach(id, 'field');
+      return 'boxes';
+    }
     const field = fieldOf(id);
+    if (field.matches('.cm-content') || retake.codeEditors().has(retake.elementOf(retake.need(id)))) {
+      await retake.reach(id, 'place');
+      await takeFocus(field);
+      if (field.matches('[readonly], [aria-readonly=true]')) throw 'is read-only';
+      return 'editor';
+    }
     const input = field instanceof HTMLInputElement ? field : null;
     const plain = input ?? (field instanceof HTMLTextAreaElement ? field : null);
     const stepped = !plain && (field.hasAttribute('aria-valuenow') || !Number.isNaN(levelOf(field)));

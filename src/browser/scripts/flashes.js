@@ -10,6 +10,9 @@
   /** Changed elements whose text has not been seen yet, and whether they hold new nodes.
    * @type {Map<Element, boolean>} */
   const changed = new Map();
+  /** Elements that changed before the server answered, and the lines that they then showed.
+   * @type {Map<Element, string[]>} */
+  const hopeful = new Map();
   let scheduled = false;
   let observed = false;
 
@@ -24,7 +27,21 @@
     });
   }
 
+  /** Tells of text that was shown in hope, and that the server's answer took back. */
+  function noteWithdrawals() {
+    const withdrawn = [...hopeful].flatMap(([element, lines]) => {
+      const text = element.isConnected && lines.length ? shown(element) : '';
+      hopeful.set(
+        element,
+        lines.filter((line) => text.includes(line)),
+      );
+      return lines.filter((line) => !text.includes(line));
+    });
+    if (withdrawn.length) retake.tell({ withdrawn });
+  }
+
   retake.onMutation((records) => {
+    if (retake.isAnswering()) noteWithdrawals();
     for (const { type, target, addedNodes } of records.slice(-10 * MOST_ELEMENTS)) {
       if (addedNodes.length > MOST_ELEMENTS) continue;
       for (const node of type === 'childList' ? addedNodes : [target]) {
@@ -41,7 +58,9 @@
   for (const type of ['transitionend', 'animationend', 'input', 'scroll', 'hashchange', 'popstate', 'toggle']) {
     retake.listen(type, stir);
   }
-  for (const type of ['pointerdown', 'keydown']) retake.listen(type, (event) => event.isTrusted && changed.clear());
+  for (const type of ['pointerdown', 'keydown']) {
+    retake.listen(type, (event) => event.isTrusted && [changed, hopeful].forEach((elements) => elements.clear()));
+  }
 
   /** @param {Element} element */
   const inline = (element) => /^(inline|contents)/.test(getComputedStyle(element).display);
@@ -86,6 +105,7 @@
           .split('\n')
           .filter((line) => line.trim());
         read.set(whole, lines);
+        if (!retake.hasAnswer() && hopeful.size < MOST_ELEMENTS) hopeful.set(whole, lines);
         const announced = added && retake.closest(element, LIVE) !== null;
         for (const line of lines) flashes.push([line, announced]);
       }

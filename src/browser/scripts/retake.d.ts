@@ -16,6 +16,16 @@ interface Retake {
   findItems(siblings: Entry[]): void;
   /** Puts each heading in a section, with the siblings that follow it. */
   findSections(siblings: Entry[]): Entry[];
+  /** Tells the cells of look-alike rows which caption they stand under. */
+  findColumns(siblings: Entry[]): void;
+  /** Puts the cells of a CSS grid into rows, if its first row is captions. */
+  findGridRows(grid: Element, style: CSSStyleDeclaration, cells: Entry[]): Entry[];
+  /** Each code editor's frame, and the field that takes its keys. */
+  codeEditors(): Map<Element, HTMLElement>;
+  textOfEditor(element: Element): string;
+  nameOfEditor(frame: Element, input: Element): string;
+  classes: object;
+  rectOf(node: Node): DOMRect;
   snapshot(look: Look): string;
   node(id: number): Element | Text | null;
   idOf(node: Node): number;
@@ -41,7 +51,11 @@ type FlagName =
   | 'submit'
   | 'picked'
   | 'inert'
-  | 'floating';
+  | 'floating'
+  | 'checkable'
+  | 'busy'
+  | 'captions'
+  | 'footer';
 
 /** `Look` in `page/driver.rs`. */
 interface Look {
@@ -49,6 +63,7 @@ interface Look {
   selector?: string | null;
   focus?: string[];
   rects?: boolean;
+  attributes?: string[];
 }
 
 /** `Node` in `page/snapshot.rs`, while it is still part of a tree. */
@@ -65,6 +80,10 @@ interface Entry {
   aliases?: string[];
   marks?: string;
   href?: string;
+  description?: string;
+  span?: number[];
+  column?: string;
+  attributes?: Record<string, string>;
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
   constraints?: Record<string, string>;
 }

@@ -1,10 +1,12 @@
 // What an element is, and what state it is in.
 {
-  const retake = (globalThis.__retake ??= /** @type {Retake} */ ({}));
+  const retake = globalThis.__retake;
 
   // The same order as `Flag` in page/snapshot.rs.
   const flagNames = `hidden break checked disabled selected expanded collapsed required invalid focused readonly
-    struck multiple modal draggable scrollable submit picked inert floating`.split(/\s+/);
+    struck multiple modal draggable scrollable submit picked inert floating checkable busy captions footer`.split(
+    /\s+/,
+  );
   const flag = (retake.flag = /** @type {Record<FlagName, number>} */ (
     Object.fromEntries(flagNames.map((name, bit) => [name, 1 << bit]))
   ));
@@ -142,18 +144,62 @@
     'aria-invalid': flag.invalid,
     'aria-readonly': flag.readonly,
     'aria-multiselectable': flag.multiple,
+    'aria-busy': flag.busy,
     draggable: flag.draggable,
   };
+
+  /** What the page, and the browser, show about a field. @param {Element} element */
+  function descriptionOf(element) {
+    const root = /** @type {Document} */ (element.getRootNode());
+    const ids = ['aria-describedby', 'aria-errormessage'].flatMap(
+      (name) => element.getAttribute(name)?.split(/\s+/) ?? [],
+    );
+    const notes = [...new Set(ids)].map((id) => root.getElementById(id));
+    const shown = notes.map((note) => (note?.checkVisibility({ visibilityProperty: true }) ? note.innerText : ''));
+    const field = /** @type {HTMLInputElement} */ (element);
+    if (element.matches(':user-invalid') && !field.form?.noValidate) shown.push(field.validationMessage);
+    return shown.filter(Boolean).join('\n');
+  }
+
+  /** @param {Element} element @param {Entry} entry */
+  function placeInTable(element, entry) {
+    if (entry.role === 'row') {
+      const part = element.parentElement?.localName;
+      entry.flags |= part === 'thead' ? flag.captions : part === 'tfoot' ? flag.footer : 0;
+      return;
+    }
+    const cell = /** @type {HTMLTableCellElement} */ (element);
+    const left = () =>
+      (cell.parentElement?.parentElement?.childElementCount ?? 1) -
+      /** @type {HTMLTableRowElement} */ (cell.parentElement).sectionRowIndex;
+    // A span ends with its section, and 0 reaches that far.
+    const down =
+      cell.rowSpan === 1
+        ? 1
+        : cell.rowSpan === undefined
+          ? Number(cell.ariaRowSpan)
+          : Math.min(cell.rowSpan || Infinity, left());
+    const span = [down, cell.colSpan ?? Number(cell.ariaColSpan)].map((count) =>
+      Math.min(Math.max(Math.trunc(count) || 1, 1), 1000),
+    );
+    if (span[0] > 1 || span[1] > 1) entry.span = span;
+  }
 
   retake.stateOf = (element, entry) => {
     entry.kind = element.localName;
     for (const name of element.getAttributeNames()) {
       const bit = byAttribute[name];
+      if (name === 'aria-checked' || name === 'aria-pressed') entry.flags |= flag.checkable;
       if (bit && !/^(false|mixed|)$/.test(element.getAttribute(name) ?? '')) entry.flags |= bit;
       const opens = name === 'aria-expanded' || (name === 'aria-haspopup' && element.ariaHasPopup !== 'false');
       if (opens && element.ariaExpanded !== 'true') entry.flags |= flag.collapsed;
     }
     if (entry.role === 'generic') return;
+    if (/^(row|cell|gridcell|rowheader|columnheader)$/.test(entry.role)) placeInTable(element, entry);
+    else if (element.matches('[aria-describedby], [aria-errormessage], :user-invalid'))
+      entry.description = descriptionOf(element);
+    if (/^(link|button|tab|menuitem|option)$/.test(entry.role) && element.matches('.disabled, li.disabled > *'))
+      entry.flags |= flag.disabled;
     if (element.matches(':disabled')) entry.flags |= flag.disabled;
     if (/** @type {Document} */ (element.getRootNode()).activeElement === element) entry.flags |= flag.focused;
     if (element.localName === 'summary') {
@@ -171,7 +217,7 @@
       readField(element, entry);
     } else if (element instanceof HTMLElement && element.isContentEditable) {
       entry.kind = 'editor';
-      entry.value = element.innerText.trim();
+      entry.value = retake.textOfEditor(element);
     } else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
       entry.value = String(element.value);
     } else if (element.ariaValueNow !== null) entry.value = element.ariaValueNow;

@@ -50,9 +50,18 @@
     const box = element.getBoundingClientRect();
     const offPage = box.right + scrollX < 0 || box.bottom + scrollY < -1000;
     if ((floats || shifted) && offPage && box.width > 0) return true;
+    // No scrolling brings it into view.
+    const pinned = style.position === 'fixed' && /** @type {HTMLElement} */ (element).offsetParent === null;
+    if (pinned && box.width > 0 && box.height > 0 && [element, ...element.children].every(isOffScreen)) return true;
     // A box of no size still shows what is positioned out of it.
     const escapes = () => [...element.children].some((child) => getComputedStyle(child).position === 'fixed');
     return clips && (box.width <= 1 || box.height <= 1) && style.display !== 'inline' && !escapes();
+  }
+
+  /** @param {Element} element */
+  function isOffScreen(element) {
+    const box = element.getBoundingClientRect();
+    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   }
 
   /** @param {CSSStyleDeclaration} style */
@@ -88,7 +97,11 @@
   }
 
   retake.snapshot = (look) => {
-    const huge = look.focus?.length && document.getElementsByTagName('*').length > HUGE_PAGE;
+    const tooLarge = () => new Error(`the page has more than ${MOST_NODES} elements`);
+    const size = document.getElementsByTagName('*').length;
+    if (size > MOST_NODES) throw tooLarge();
+    const editors = retake.codeEditors();
+    const huge = look.focus?.length && size > HUGE_PAGE;
     const wanted = huge ? mentioning(look.focus ?? []) : null;
     /** @type {Entry[]} */
     const dialogs = [];
@@ -127,7 +140,7 @@
     /** @param {Element} element @param {Around} around @param {Entry[]} into */
     function addElement(element, around, into) {
       if (skipped.has(element.localName) || element.matches('input[type=hidden], [data-retake]')) return;
-      if (++count > MOST_NODES) throw new Error(`the page has more than ${MOST_NODES} elements`);
+      if (++count > MOST_NODES) throw tooLarge();
       if (around.depth > MOST_DEPTH) throw new Error(`the page nests elements more than ${MOST_DEPTH} deep`);
       const style = getComputedStyle(element);
       const { display } = style;
@@ -153,6 +166,7 @@
       const pointer = style.cursor === 'pointer';
       let role = retake.roleOf(element, style);
       if (role === 'textbox' && element.parentElement?.isContentEditable) role = 'generic';
+      if (editors.has(element)) role = 'textbox';
       const marks = retake.marksOf(element);
       if (role === 'generic' && floats && /\b(modal|dialog)\b/.test(marks) && !/backdrop|mask/.test(marks))
         role = 'dialog';
@@ -160,12 +174,20 @@
       /** @type {Entry} */
       const entry = { source: element, children: [], role, flags: flags | (invisible ? flag.hidden : 0), marks };
       retake.stateOf(element, entry);
+      if (editors.has(element)) Object.assign(entry, { kind: 'editor', value: retake.textOfEditor(element) });
+      for (const name of look.attributes ?? []) {
+        const value = element.getAttribute(name);
+        if (value !== null) (entry.attributes ??= {})[name] = value;
+      }
       if (floats) entry.flags |= flag.floating;
       if (look.selector && element.matches(look.selector)) entry.flags |= flag.picked;
       if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1) {
         entry.flags |= flag.scrollable;
       }
       if (/^(move|grab)$/.test(style.cursor)) entry.flags |= flag.draggable;
+      if (style.pointerEvents === 'none' && /^(button|link)$/.test(role) && element.parentElement) {
+        if (getComputedStyle(element.parentElement).pointerEvents !== 'none') entry.flags |= flag.disabled;
+      }
 
       const inline = display === 'inline' || display === 'contents';
       const edge = element.localName === 'br' || !(inline || display.startsWith('inline')) ? '\n' : inline ? '' : ' ';
@@ -187,6 +209,8 @@
       // What was typed into a field is its value, and no evidence that the app shows it.
       else if (!/^(textarea|select|editor|iframe|frame)$/.test(entry.kind ?? '')) {
         addChildren(element, inside, entry.children);
+        if (display === 'grid' && role === 'generic')
+          entry.children = retake.findGridRows(element, style, entry.children);
         const texts = entry.children.filter((child) => child.role === 'text');
         if (texts.length && (invisible || paintsNoText(style))) for (const text of texts) text.flags |= flag.hidden;
       }
@@ -212,22 +236,26 @@
         }
       }
       const { role } = entry;
-      if (!nameless.has(role) || element.ariaLabel) entry.name = retake.nameOf(element, role);
+      const input = editors.get(element);
+      if (input) entry.name = retake.nameOfEditor(element, input);
+      else if (!nameless.has(role) || element.ariaLabel) entry.name = retake.nameOf(element, role);
       if (pressable.has(role) || operable.has(role) || element.id || role === 'frame') {
         entry.aliases = retake.aliasesOf(element);
       }
       if (pressable.has(role) && entry.kind !== 'file') retake.describe(element, entry);
       if (role.endsWith('dialog') && !(entry.flags & flag.hidden) && children.length) dialogs.push(entry);
       if (children.length) retake.findItems(children);
+      if (children.length > 1) retake.findColumns(children);
       if (children.length > 2 && !around.inControl && !pressable.has(role))
         entry.children = retake.findSections(children);
 
-      const notable = entry.flags & (flag.picked | flag.scrollable | flag.draggable | flag.floating | flag.collapsed);
+      const notable =
+        entry.flags & (flag.picked | flag.scrollable | flag.draggable | flag.floating | flag.collapsed | flag.busy);
       if (role === 'img' && !entry.name) return;
       if (role !== 'generic' || entry.name || entry.flags & flag.picked) into.push(entry);
       else if (!children.length) {
         // An empty box can still be dragged, or dropped on.
-        if (element.id || entry.flags & flag.draggable) into.push(entry);
+        if (element.id || entry.flags & (flag.draggable | flag.busy)) into.push(entry);
       } else if (children.length > 1 || notable || (children[0].role === 'text' && entry.marks)) into.push(entry);
       else {
         const [only] = children;
@@ -265,9 +293,14 @@
       const id = retake.idOf(source);
       // A widget that is no input shows its value as text.
       if (node.role === 'combobox' && node.value === undefined) node.value = shownIn(children).trim();
-      return look.rects ? { id, ...node, rect: rectOf(source) } : { id, ...node };
+      return look.rects ? { id, ...node, rect: retake.rectOf(source) } : { id, ...node };
     });
-    const json = JSON.stringify({ url: location.href, title: document.title, nodes: list });
+    const json = JSON.stringify({
+      url: location.href,
+      title: document.title,
+      language: document.documentElement?.lang ?? '',
+      nodes: list,
+    });
     return json.includes('\\ud')
       ? json.replace(/\\\\|\\ud[89a-f]\w\w/g, (cut) => (cut.length > 2 ? '\ufffd' : cut))
       : json;
@@ -281,11 +314,10 @@
       .join(' ');
   }
 
-  /** @param {Node} node */
-  function rectOf(node) {
+  retake.rectOf = (node) => {
+    if (node instanceof Element) return node.getBoundingClientRect();
     const range = document.createRange();
     range.selectNodeContents(node);
-    const { x, y, width, height } = (node instanceof Element ? node : range).getBoundingClientRect();
-    return { x, y, width, height };
-  }
+    return range.getBoundingClientRect();
+  };
 }

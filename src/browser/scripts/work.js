@@ -19,6 +19,7 @@
    * @property {boolean} loading Whether the page's load began it, rather than an input.
    * @property {number} waited The sum of its timers.
    * @property {number} yielded The sum of its timers since its last request.
+   * @property {boolean} [answered] Whether a request's answer is among its steps.
    * @property {string[]} steps What it has done, by which a poll is known.
    */
   /** @typedef {{ brief: boolean, until: number }} Work */
@@ -30,6 +31,7 @@
   let running;
   let turn = 0;
   let touched = false;
+  let answered = false;
   let messages = 0;
   let observing = false;
   let wake = () => {};
@@ -46,6 +48,7 @@
     retake.listen(type, (event) => {
       if (!event.isTrusted) return;
       touched = true;
+      answered = false;
       running = undefined;
     });
   }
@@ -83,6 +86,7 @@
       const delay = frame ? FRAME : Math.max(Number(rest[0]) || 0, 0);
       /** @type {Chain | null} */
       let chain = null;
+      const byInput = touched && running !== null && !running?.loading;
       const expect = () => {
         chain = extend(`${delay} ${callback.name}`, delay);
         if (name === 'setInterval' && chain?.loading) chain = null;
@@ -94,12 +98,21 @@
       function fire(...parameters) {
         // This may be the timer that removes a toast, before a busy browser has drawn it.
         if (delay > BRIEF) retake.noteFlashes();
+        if (!frame) retake.timerFired(id);
         end(kind + id);
         resume(chain);
         if (name === 'setInterval') expect();
         return Reflect.apply(/** @type {Function} */ (callback), this, parameters);
       }
       const id = Reflect.apply(start, globalThis, [fire, ...rest]);
+      const repeats = name === 'setInterval';
+      if (!frame)
+        retake.timerSet(id, {
+          delay: repeats ? Math.max(delay, 4) : delay,
+          repeats,
+          byInput,
+          fire: () => fire(...rest.slice(1)),
+        });
       expect();
       return id;
     };
@@ -116,6 +129,7 @@
     const cancel = Reflect.get(globalThis, name);
     Reflect.set(globalThis, name, (/** @type {number} */ id) => {
       end(kind + id);
+      if (kind === 'timer') retake.timerCleared(id);
       cancel(id);
     });
   }
@@ -127,9 +141,12 @@
     if (chain) pending.set(key, { brief: true, until: since + LONGEST_REQUEST });
     return () => {
       end(key);
-      resume(chain);
+      answered ||= Boolean(chain);
+      resume(chain && { ...chain, answered: true });
     };
   }
+  retake.hasAnswer = () => answered;
+  retake.isAnswering = () => Boolean(running?.answered && running.yielded <= BRIEF);
   /** @param {unknown} url @param {unknown} body */
   const requestChain = (url, body) => extend(`${url} ${typeof body === 'string' ? body.slice(0, 500) : ''}`, null);
 
@@ -240,8 +257,9 @@
     });
   }
 
-  retake.settle = async (full, longest) => {
+  retake.settle = async (full, longest, late = false) => {
     if (!retake.callsBack()) return false;
+    if (late) retake.fireLateTimers();
     const deadline = now() + longest;
     const lastTransition = now() + LONGEST_CHAIN;
     let waited = false;

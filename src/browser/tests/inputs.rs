@@ -11,8 +11,8 @@ fn a_click_reaches_its_node_and_no_other() {
         page.click("Row").await;
         page.click("Caption").await;
         assert_eq!(page.notes().await, "Row, Choice");
-        page.act("Plain", |node| Input::Click { node, count: 2, right: false }).await;
-        page.act("Plain", |node| Input::Click { node, count: 1, right: true }).await;
+        page.act("Plain", |node| Input::Click { node, count: 2, right: false, holding: Vec::new() }).await;
+        page.act("Plain", |node| Input::Click { node, count: 1, right: true, holding: Vec::new() }).await;
         page.send(Input::ClickOutside).await;
         assert_eq!(page.notes().await, "Plain, Plain, double, right, outside");
     });

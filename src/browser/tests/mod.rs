@@ -80,7 +80,7 @@ fn on(path: &str, test: impl AsyncFnOnce(&Page)) {
 }
 
 fn click(node: Handle) -> Input {
-    Input::Click { node, count: 1, right: false }
+    Input::Click { node, count: 1, right: false, holding: Vec::new() }
 }
 
 struct Page(Arc<dyn Driver>);

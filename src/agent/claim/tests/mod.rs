@@ -69,9 +69,9 @@ fn hold(checks: &[Expect], source: &str) -> bool {
         activity: &Activity::default(),
         base_url: &"http://app.test".parse().unwrap(),
         app_state: None,
-        typed: &[],
+        past: Default::default(),
     };
-    checks.iter().all(|check| facts.verify(check).is_ok())
+    checks.iter().all(|check| facts.holds(check).is_ok())
 }
 
 fn holds(draft: &Draft, source: &str) -> bool {

@@ -1,0 +1,76 @@
+//! Copies and pastes with the keys that a person would use. Each context has a clipboard of its own.
+
+use serde_json::{Value, json};
+
+use super::{
+    context::{Context, delivered},
+    keys,
+    script::invocation,
+    state::{Frame, State},
+};
+use crate::page::{Fault, Handle};
+
+/// Whether a chord pastes.
+pub(super) fn pastes(chord: &str) -> bool {
+    let chord = chord.to_lowercase().replace(' ', "");
+    chord == "shift+insert"
+        || chord.strip_suffix("+v").is_some_and(|held| ["control", "ctrl", "meta", "cmd"].contains(&held))
+}
+
+/// The chord of an editing command. It names the command too, as the keys for it differ between systems.
+pub(super) fn command(name: &str, letter: char) -> Result<Vec<Value>, Fault> {
+    let mut events = keys::chord(&format!("{}+{letter}", if cfg!(target_os = "macos") { "Meta" } else { "Control" }))?;
+    events[1]["commands"] = json!([name]);
+    Ok(events)
+}
+
+impl Context {
+    pub async fn copy(&self, node: Handle) -> Result<(), Fault> {
+        self.aim(node, "place").await?;
+        self.run_on::<()>(node, "selectText", json!(null)).await?;
+        delivered(self.keys(command("copy", 'c')?).await)
+    }
+
+    /// Pastes into a node, or at the caret.
+    pub async fn paste(&self, node: Option<Handle>, text: Option<&str>) -> Result<(), Fault> {
+        let frame = match node {
+            Some(node) => self.frame_of(node)?,
+            None => self.main_frame()?,
+        };
+        if let Some(node) = node {
+            self.run_on::<()>(node, "focus", json!(null)).await?;
+            self.run::<Value>(&frame, "verdict", json!([])).await?;
+        }
+        let copied = self.read(|state| state.activity.clipboard.clone()).unwrap_or_default();
+        self.paste_in(&frame, text.unwrap_or(&copied)).await
+    }
+
+    pub async fn paste_in(&self, frame: &Frame, text: &str) -> Result<(), Fault> {
+        let mut load = json!({ "expression": invocation("loadClipboard", &json!([text])), "userGesture": true });
+        if let Some(world) = frame.world.as_ref().filter(|_| frame.parent.is_some()) {
+            load["uniqueContextId"] = json!(world.unique);
+        }
+        self.call(&frame.session, "Runtime.evaluate", load).await?;
+        let sent = async {
+            self.keys(command("paste", 'v')?).await?;
+            self.run::<bool>(frame, "pasted", json!([])).await
+        };
+        match sent.await {
+            // Another context copied just then, and the page was kept from seeing its text.
+            Ok(false) => Err(Fault::NotReady("did not take what was pasted".into())),
+            other => delivered(other),
+        }
+    }
+
+    /// Takes note of what a page copied, or gives it what it asks to read.
+    pub fn clipboard_message(&self, state: &mut State, session: &str, world: &Value, message: &Value) {
+        if let Some(text) = message["copied"].as_str() {
+            (state.activity.clipboard, state.stirred) = (Some(text.into()), true);
+        }
+        if message["wantsClipboard"] == true {
+            let expression =
+                invocation("giveClipboard", &json!([state.activity.clipboard.as_deref().unwrap_or_default()]));
+            self.connection.send(session, "Runtime.evaluate", json!({ "expression": expression, "contextId": world }));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Signs that an action went wrong. Each fails the scenario, unless a later check shows that it was meant.
+
+use super::Take;
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Check, Expect, Snapshot, State, Target, text, tone},
+};
+
+pub(super) struct Doubt {
+    failure: Failure,
+    cause: Cause,
+}
+
+pub(crate) enum Cause {
+    /// The app turned a write down, perhaps in these words.
+    Refusal(Option<String>),
+    /// A control does not hold what it was given.
+    Control(Target),
+}
+
+impl Take<'_> {
+    pub(crate) fn doubt(&mut self, cause: Cause, message: String, found: Vec<String>) {
+        let next = Some("this may be a bug in the app. If it is meant, add a step that claims it".into());
+        let failure = Failure { step: Some(self.step), found, next, ..Failure::new(FailureKind::Effect, message) };
+        self.doubts.push(Doubt { failure, cause });
+    }
+
+    /// Drops the doubts that this check, which has held, is about.
+    pub(super) fn acknowledge(&mut self, check: &Check, page: &Snapshot) {
+        let expected = check.expect.expected().into_iter().flat_map(|text| text.expand(&self.memory));
+        let expected: Vec<String> = expected.collect();
+        let is_error = |target: &Target| target.parts().any(|part| matches!(&*part.role, "error" | "alert"));
+        let claims_trouble = !check.denies()
+            && match &check.expect {
+                Expect::Status { head } => *head >= 400,
+                Expect::State { is, .. } => matches!(is, State::Invalid | State::Disabled),
+                Expect::Description { .. } => true,
+                other => other.target().is_some_and(is_error) || expected.iter().any(|it| tone::complains(it)),
+            };
+        // Format 1 has `sends` for a form that came back with errors too, so "it is not there" may be the point.
+        let claims_no_result = self.format < 2
+            && check.denies()
+            && expected.iter().any(|it| tone::confirms(it) || self.typed.iter().any(|typed| text::mentions(it, typed)));
+        let is_about = |cause: &Cause| match cause {
+            Cause::Refusal(said) => {
+                let quotes = |it: &String| {
+                    said.as_ref().is_some_and(|said| text::mentions(said, it))
+                        && !self.typed.iter().any(|typed| text::mentions(typed, it))
+                };
+                claims_no_result || !check.denies() && (page.asks_to_sign_in() || expected.iter().any(quotes))
+            }
+            Cause::Control(control) => {
+                check.expect.target().is_some_and(|target| target.part.names == control.part.names)
+            }
+        };
+        self.doubts.retain(|doubt| !claims_trouble && !is_about(&doubt.cause));
+    }
+
+    /// The first sign of trouble that no check has been about.
+    pub(super) fn open_doubt(&self) -> Option<Failure> {
+        self.doubts.first().map(|doubt| doubt.failure.clone())
+    }
+}

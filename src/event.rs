@@ -237,9 +237,11 @@ pub(crate) enum FailureKind {
     Effect,
     /// The guard stopped it.
     Blocked,
-    /// The agent could not tell what a step means.
+    /// No decider could tell what a step means. That says nothing of the app.
     #[default]
     Refused,
+    /// A service or a model could not be used.
+    Decider,
     /// The user's own step or hook failed.
     UserStep,
     /// The page crashed or hung, or time ran out.

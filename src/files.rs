@@ -49,9 +49,27 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
+    // Not every file system has locks, and this one only keeps `sweep` away.
+    let _ = draft.as_file().try_lock();
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     draft.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Removes the drafts that a killed process has left under a folder.  One that is being written is locked, or still empty.
+pub(crate) fn sweep(folder: &Path) {
+    let is_draft = |name: &str| name.starts_with(".retake-") && name.ends_with(".tmp");
+    for entry in
+        walkdir::WalkDir::new(folder).into_iter().flatten().filter(|it| is_draft(&it.file_name().to_string_lossy()))
+    {
+        let is_young = |found: fs::Metadata| {
+            found.len() == 0 && found.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() < 2))
+        };
+        if File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok() && !draft.metadata().is_ok_and(is_young))
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// The project's `.retake` folder, for files that are never committed. Made on first use.

@@ -99,6 +99,13 @@ impl Guard<'_> {
 }
 
 impl Warrant {
+    /// Whether an option of this name may be chosen. A list of bulk actions can destroy as a button can.
+    pub fn allows_option(&self, name: &str) -> bool {
+        list("destructive").starts(&tokenize(name)).is_none()
+            || text::mentions(&self.said, name)
+            || asks_for(&request(&self.said), name)
+    }
+
     fn covers(&self, page: &Snapshot, at: usize) -> bool {
         let name = &page.nodes[at].name;
         [&self.said].into_iter().chain(&self.confirms).any(|said| said == name || asks_for(&request(said), name))

@@ -171,6 +171,7 @@ pub(crate) async fn prove(
         scenario: scenario.name.clone(),
         unverified: false,
         state: None,
+        former_names: Vec::new(),
         steps: first.steps,
     };
     let mut effects = first.effects;

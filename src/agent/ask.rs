@@ -1,31 +1,39 @@
-//! The last tier: a person picks from a list, or shows the step by doing it.
-
-use std::io::Write;
+//! The last decider: a person, who picks from a list or shows the step by doing it, or their coding agent.
 
 use async_trait::async_trait;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{Agent, Pick, preferences};
+use super::{Agent, preferences, turns::Job};
 use crate::{
-    event::{Candidate, Failure, FailureKind},
-    page::{Act, Input, Look, Snapshot},
+    decide::{self, Deed, Reply, Turn},
+    event::{Candidate, Failure},
+    page::{Check, Finder, Flag, Input, Look, Snapshot, Wording},
     replay::Take,
+    suite::Step,
 };
+
+/// How many moves a person is offered.
+const MOST_OPTIONS: usize = 300;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Query {
     pub step: String,
     pub question: String,
-    /// Best first. A terminal shows only the first few.
+    /// Best first.
     pub options: Vec<Candidate>,
     /// The person can see the browser, and so can do the step there.
     pub can_show: bool,
+    #[serde(skip)]
+    pub turn: Turn,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reply {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
     /// An index into the options.
     Option(usize),
+    /// A whole reply.
+    Written(Value),
     /// The person will do it in the browser.
     Show,
     Pass,
@@ -33,136 +41,164 @@ pub(crate) enum Reply {
 
 #[async_trait(?Send)]
 pub(crate) trait Asker {
-    async fn ask(&self, query: &Query) -> Reply;
+    async fn ask(&self, query: &Query) -> Answer;
+
+    /// A coding agent is asked as a service is: first, and with no list to pick from.
+    fn is_a_person(&self) -> bool {
+        true
+    }
 
     /// Returns when the person says that they have finished showing the step.
     async fn finished(&self) {}
 }
 
-/// Asks on the terminal.
-pub(crate) struct Keyboard;
-
-const SHOWN: usize = 9;
-
-/// A thread of its own, since the runtime would wait for a blocked read before it let the process end.
-async fn read_line() -> Option<String> {
-    let (sender, receiver) = tokio::sync::oneshot::channel();
-    std::thread::spawn(move || sender.send(std::io::stdin().lines().next().and_then(Result::ok)));
-    receiver.await.ok().flatten()
-}
-
-#[async_trait(?Send)]
-impl Asker for Keyboard {
-    async fn ask(&self, query: &Query) -> Reply {
-        let clean = |text: &str| text.replace(char::is_control, " ");
-        let mut prompt = format!("\n{}\n{}\n", clean(&query.step), clean(&query.question));
-        for (option, number) in query.options.iter().take(SHOWN).zip(1..) {
-            prompt += &format!("  {number}  {}\n", clean(&option.label));
-        }
-        prompt += if query.can_show {
-            "A number, s to show it in the browser, or Enter to give up: "
-        } else {
-            "A number, or Enter to give up: "
-        };
-        loop {
-            let _ = write!(std::io::stderr(), "{prompt}");
-            match read_line().await.unwrap_or_default().trim() {
-                "" => return Reply::Pass,
-                "s" | "S" if query.can_show => return Reply::Show,
-                typed
-                    if let Ok(number @ 1..=SHOWN) = typed.parse()
-                        && number <= query.options.len() =>
-                {
-                    return Reply::Option(number - 1);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    async fn finished(&self) {
-        let _ = write!(std::io::stderr(), "Do the step in the browser, then press Enter here: ");
-        read_line().await;
-    }
-}
-
 impl Agent<'_> {
-    /// Puts these nodes, with their scores, to the person. `Pass` if there is nobody to ask.
-    pub async fn ask(
-        &mut self,
-        take: &mut Take<'_>,
+    /// The asker's reply to this turn.
+    pub(super) async fn ask(&mut self, take: &mut Take<'_>, job: &Job<'_>, page: &Snapshot) -> Result<Value, Failure> {
+        let pass = json!({ "pass": "none of the choices was right" });
+        let Some(asker) = self.mind.asker.clone() else { return Ok(pass) };
+        if std::mem::take(&mut self.showing)
+            && let Some(shown) = self.shown(take, job).await?
+        {
+            return Ok(shown);
+        }
+        let turn = self.turn(take, job, page).await;
+        let (options, replies): (Vec<Candidate>, Vec<Value>) = if asker.is_a_person() {
+            self.offer(take, job, page).await.into_iter().unzip()
+        } else {
+            Default::default()
+        };
+        let question = match (&turn.refused, job.said.only_claims(), turn.done.last()) {
+            (Some(why), ..) => format!("That was refused: {why}. What instead?"),
+            (_, true, _) => "Which check says what this step says?".into(),
+            (.., Some(last)) => format!("What comes after `{last}`?"),
+            _ => "What should be done?".into(),
+        };
+        let can_show = take.studio.config.browser.headed;
+        Ok(match asker.ask(&Query { step: turn.step.clone(), question, options, can_show, turn }).await {
+            Answer::Option(n) => replies.get(n).cloned().unwrap_or(pass),
+            Answer::Written(reply) => reply,
+            Answer::Show => self.shown(take, job).await?.unwrap_or(pass),
+            Answer::Pass => pass,
+        })
+    }
+
+    /// The one of these nodes, given with their scores, that a person picks.
+    pub async fn pick_by_person(
+        &self,
+        take: &Take<'_>,
         page: &Snapshot,
-        question: &str,
-        options: &[(usize, f32)],
-    ) -> Result<Reply, Failure> {
-        let Some(asker) = self.mind.asker.as_ref().filter(|_| !self.asked) else { return Ok(Reply::Pass) };
-        let view = self.view(page, take);
-        let shares = preferences(&options.iter().map(|option| option.1).collect::<Vec<_>>());
-        let candidate = |(n, (&(at, _), preference)): (usize, (&(usize, f32), f32))| {
-            let told_apart = (n < SHOWN && !page.nodes[at].is_text()).then(|| view.target(at, None)).flatten();
-            let label = told_apart.map_or_else(
-                || if page.nodes[at].is_text() { page.line_from(at) } else { page.label(at) },
-                |target| target.to_string(),
-            );
+        step: &Step,
+        question: String,
+        nodes: &[(usize, f32)],
+    ) -> Option<usize> {
+        let asker = self.mind.asker.as_ref().filter(|asker| asker.is_a_person() && !nodes.is_empty())?;
+        let (finder, wording) =
+            (Finder::usable(page, &take.memory), Wording { said: &step.text, memory: &take.memory });
+        let candidate = |(&(at, _), preference): (&(usize, f32), f32)| {
+            let label = finder.describe(at, None, wording).map_or_else(|| page.label(at), String::from);
             Candidate { label: take.redact(&label), preference, blocked: None, rect: page.nodes[at].rect }
         };
-        let options = options.iter().zip(shares).enumerate().take(200).map(candidate).collect();
-        let can_show = take.studio.config.browser.headed;
-        let reply = asker
-            .ask(&Query { step: self.context.said.clone(), question: take.redact(question), options, can_show })
-            .await;
-        // One refusal to answer holds for the rest of the step.
-        self.asked = !matches!(reply, Reply::Option(_));
-        self.showing = reply == Reply::Show;
-        Ok(reply)
+        let shares = preferences(&nodes.iter().map(|node| node.1).collect::<Vec<_>>());
+        let options = nodes.iter().zip(shares).map(candidate).collect();
+        let (step, question) = (take.redact(&format!("{} {}", step.keyword, step.text)), take.redact(&question));
+        match asker.ask(&Query { step, question, options, can_show: false, turn: Turn::default() }).await {
+            Answer::Option(n) => nodes.get(n).map(|node| node.0),
+            _ => None,
+        }
     }
 
-    /// Records what the person does in the browser, until they say that they have finished.
-    pub(super) async fn follow_person(&mut self, take: &mut Take<'_>) -> Result<(), Failure> {
-        let Some(asker) = self.mind.asker.clone() else { return Ok(()) };
-        let from = take.journal.len();
-        let mut finished = std::pin::pin!(asker.finished());
-        loop {
-            let driver = take.driver();
-            let input = tokio::select! {
-                input = driver.gesture() => input?,
-                () = &mut finished => break,
-            };
-            let page = self.look(take, Look::default()).await?;
-            let node = match &input {
-                Input::Click { node, .. } | Input::Fill { node, .. } | Input::Select { node, .. } => Some(*node),
-                _ => None,
-            };
-            let Some(at) = node.and_then(|node| page.index_of(node)) else {
-                match input {
-                    Input::Press { key, .. } => self.act_blindly(take, Act::Press { head: key, on: None }).await?,
-                    _ => take.note("a click on something with no role or text was left out"),
+    /// The moves that the audit would allow, each with its reply.
+    async fn offer(&self, take: &Take<'_>, job: &Job<'_>, page: &Snapshot) -> Vec<(Candidate, Value)> {
+        let (deeds, activity) = (self.deeds(take, job).await, take.driver().activity().await);
+        let (facts, shared) = (take.facts(page, &activity), std::rc::Rc::new(page.clone()));
+        let is_one_gesture = job.said.names_a_gesture() && job.said.clauses.len() == 1;
+        let mut offered: Vec<(String, f32, Option<usize>, Value)> = self.audit(take, &job.said, |audit| {
+            let allowed = |mut one: decide::Move| {
+                let Ok(Reply::Do { actions, checks, .. }) = self.read(take, job, page, one.reply.clone()) else {
+                    return None;
+                };
+                if let Some(checks) = checks {
+                    audit.checks(&checks, &deeds, &facts).ok()?;
+                    let lines: Vec<String> = checks.iter().map(Check::to_string).collect();
+                    return Some((format!("expect {}", lines.join(" and ")), one.score, one.at, one.reply));
                 }
-                continue;
+                let deed = Deed { act: actions.first()?.act.clone(), page: shared.clone(), at: one.at };
+                audit
+                    .action(&deed)
+                    .ok()
+                    .filter(|()| one.at.is_none_or(|at| self.objection(take, page, at).is_none()))?;
+                let all: Vec<Deed> = deeds.iter().cloned().chain([deed]).collect();
+                let ends = is_one_gesture && audit.aim(&all, &[], page).is_ok();
+                one.reply["done"] = ends.into();
+                Some((actions[0].to_string(), one.score + if ends { 0.5 } else { 0.0 }, one.at, one.reply))
             };
-            let head = self.target(take, &page, at, None, None)?;
-            let wording = self.view(&page, take).wording();
-            let act = match input {
-                Input::Fill { text, .. } => Act::Fill { head: head.clone(), with: wording.exact(&text) },
-                Input::Select { options, .. } => {
-                    let labels = options.iter().filter_map(|&option| page.nodes[at].options.get(option));
-                    Act::Select {
-                        head: head.clone(),
-                        options: labels.map(|option| wording.exact(&option.label)).collect(),
-                    }
-                }
-                Input::Click { right: true, .. } => Act::RightClick { head: head.clone() },
-                Input::Click { count: 2.., .. } => Act::DoubleClick { head: head.clone() },
-                _ => Act::Click { head: head.clone() },
+            decide::moves(&job.said, page, facts.past.before)
+                .into_iter()
+                .take(3 * MOST_OPTIONS)
+                .filter_map(allowed)
+                .take(MOST_OPTIONS)
+                .collect()
+        });
+        offered.sort_by(|a, b| b.1.total_cmp(&a.1));
+        if !deeds.is_empty() {
+            let best = offered.first().map_or(0.0, |best| best.1);
+            let ends = [
+                ("that is all: the step is done", json!({ "do": [], "done": true })),
+                ("undo, and start the step again", json!({ "undo": true })),
+            ];
+            offered.splice(0..0, ends.map(|(label, reply)| (label.into(), best, None, reply)));
+        }
+        let shares = preferences(&offered.iter().map(|one| one.1).collect::<Vec<_>>());
+        let candidate = |((label, _, at, reply), preference): ((String, f32, Option<usize>, Value), f32)| {
+            let rect = at.and_then(|at| page.nodes[at].rect);
+            (Candidate { label: take.redact(&label), preference, blocked: None, rect }, reply)
+        };
+        offered.into_iter().zip(shares).map(candidate).collect()
+    }
+
+    /// The next thing that the person does in the browser, as a reply. For a claim, they click its evidence.
+    async fn shown(&mut self, take: &mut Take<'_>, job: &Job<'_>) -> Result<Option<Value>, Failure> {
+        let Some(asker) = self.mind.asker.clone() else { return Ok(None) };
+        let driver = take.driver();
+        let input = tokio::select! {
+            input = driver.gesture() => input?,
+            () = asker.finished() => return Ok((job.turn > 0 && !job.said.clauses.iter().any(|it| job.said.states(it))).then(|| json!({ "do": [], "done": true }))),
+        };
+        self.showing = !job.said.only_claims();
+        let page = self.look(take, Look::default()).await?;
+        let node = match &input {
+            Input::Click { node, .. } | Input::Fill { node, .. } | Input::Select { node, .. } => page.index_of(*node),
+            _ => None,
+        };
+        let wording = Wording { said: &job.said.whole, memory: &take.memory };
+        let target = node.and_then(|at| Finder::usable(&page, &take.memory).describe(at, None, wording));
+        if let Some(at) = node.filter(|_| job.said.only_claims()) {
+            let node = &page.nodes[at];
+            let state = if node.is(Flag::Checked) { "checked" } else { "unchecked" };
+            let check = match &node.value {
+                _ if node.is_toggle() => json!({ "state": target, "is": state }),
+                Some(value) => json!({ "value": target, "is": wording.exact(value) }),
+                None if node.is_text() => json!({ "text": wording.loose(&page.line_from(at)) }),
+                None => json!({ "shows": target }),
             };
-            // The person's own click is the warrant.
-            self.warrant.said = page.nodes[at].name.clone();
-            self.act(take, &Pick::new(page, at, head), act).await?;
+            return Ok(Some(json!({ "expect": [check] })));
         }
-        if take.journal.len() > from {
-            Ok(())
-        } else {
-            Err(Failure::new(FailureKind::Refused, "nothing was done in the browser"))
-        }
+        let action = match (input, node) {
+            (Input::Press { key, .. }, _) => json!({ "press": key }),
+            (Input::Fill { text, .. }, _) => json!({ "fill": target, "with": wording.exact(&text) }),
+            (Input::Select { options, .. }, Some(at)) => {
+                let labels = options.iter().filter_map(|&option| page.nodes[at].options.get(option));
+                json!({ "select": target, "options": labels.map(|option| wording.exact(&option.label)).collect::<Vec<_>>() })
+            }
+            _ if target.is_none() => {
+                take.note("a click on something with no role or text was left out");
+                return Box::pin(self.shown(take, job)).await;
+            }
+            (Input::Click { right: true, .. }, _) => json!({ "right_click": target }),
+            (Input::Click { count: 2.., .. }, _) => json!({ "double_click": target }),
+            _ => json!({ "click": target }),
+        };
+        Ok(Some(json!({ "do": [action], "done": false })))
     }
 }

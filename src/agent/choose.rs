@@ -77,11 +77,25 @@ impl Agent<'_> {
     /// Why the guard rules this node out for the clause at hand, if it does.
     pub fn objection(&self, take: &Take<'_>, page: &Snapshot, at: usize) -> Option<String> {
         let guard = Guard(&take.studio.config.guard);
+        let config = &take.studio.config;
+        let is_known = |origin: &String| {
+            let here = url::Url::parse(&page.url).map(|url| url.origin().ascii_serialization());
+            config.origins.contains(origin)
+                || *origin == config.base_url.origin().ascii_serialization()
+                || here.as_ref() == Ok(origin)
+        };
+        // A link to another site is followed only where the step gives its whole name.
+        let link =
+            page.enclosing(at, |node| node.href.is_some()).filter(|_| page.nodes[at].href.is_none()).unwrap_or(at);
+        let is_named =
+            || [at, link].iter().any(|&it| crate::page::text::mentions(&self.context.said, &page.nodes[it].name));
         let foreign = page
             .destination(at)
             .and_then(|href| url::Url::parse(href).ok())
             .map(|url| url.origin().ascii_serialization())
-            .filter(|origin| !take.allows_origin(origin));
+            .filter(|origin| {
+                !take.allows_origin(origin) || origin.starts_with("http") && !is_known(origin) && !is_named()
+            });
         let leaves = foreign.map(|origin| format!("it leads to {origin}, which is not under `origins`"));
         leaves.or_else(|| guard.objection(page, at, guard.label(page, at), &self.warrant))
     }
@@ -150,7 +164,7 @@ impl Agent<'_> {
             .map_err(|tied| if tied.is_empty() { Unpicked::Unknown } else { Unpicked::Tied(tied) })
     }
 
-    /// The candidate that a model or the person picks, and which of them did.
+    /// The candidate that a model picks, and which model did.
     async fn by_later_tiers(
         &mut self,
         take: &mut Take<'_>,
@@ -161,10 +175,7 @@ impl Agent<'_> {
     ) -> Result<Option<(Scored, String)>, Failure> {
         let eligible: Vec<Scored> =
             ranked.iter().filter(|one| self.objection(take, page, one.at).is_none()).cloned().collect();
-        if may_mean && let Some(found) = self.by_meaning(take, page, words, &eligible).await? {
-            return Ok(Some(found));
-        }
-        Ok(self.by_person(take, page, words, &eligible).await?.map(|found| (found, "person".into())))
+        if may_mean { self.by_meaning(take, page, words, &eligible).await } else { Ok(None) }
     }
 
     /// A pick of a node that other means have found.

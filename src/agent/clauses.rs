@@ -125,10 +125,7 @@ impl Agent<'_> {
         if may_be_a_goal && is_open(&result, take) {
             result = self.pursue(take, step, goal, rest).await;
         }
-        // Only a person can break a tie.
-        let is_a_tie = result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Ambiguous);
-        let can_ask = is_a_tie && take.journal.len() == from && self.mind.asker.is_some();
-        if !is_open(&result, take) && !can_ask {
+        if !is_open(&result, take) {
             return result;
         }
         let last = self.command(take, step, command, Effort::Utmost).await;

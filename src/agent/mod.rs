@@ -1,7 +1,8 @@
-//! Turns one step into actions, or into checks. For each step the first tier that is sure answers.
+//! Turns one step into actions, or into checks. `turns` is the loop; `clauses` leads to the decider that needs no key.
 
 mod answer;
 mod ask;
+mod carry;
 mod choose;
 mod claim;
 mod clauses;
@@ -26,13 +27,14 @@ mod service;
 mod source;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod typing;
 mod values;
 mod view;
 
 use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 
-pub(crate) use ask::{Asker, Keyboard, Query, Reply};
+pub(crate) use ask::{Answer, Asker, Query};
 pub(crate) use choose::{Effort, Pick};
 pub(crate) use explain::{Asked, preferences};
 pub(crate) use fields::{option_fit, truth};
@@ -60,17 +62,30 @@ pub(crate) struct Mind {
 }
 
 impl Mind {
-    /// Loads no model until one is needed.
-    pub fn new(config: &Config, store: &Store, asker: Option<Rc<dyn Asker>>) -> Result<Self, decide::Error> {
+    /// Loads no model until one is needed. With `afresh`, stored recordings do not come before a service.
+    pub fn new(
+        config: &Config,
+        store: &Store,
+        asker: Option<Rc<dyn Asker>>,
+        afresh: bool,
+    ) -> Result<Self, decide::Error> {
         let mind = Self { asker, ..Self::blank(config)? };
-        store.all().iter().for_each(|(_, recording)| mind.learn(recording));
+        store
+            .all()
+            .iter()
+            .filter(|_| !afresh || !config.deciders.has_writers())
+            .for_each(|(_, recording)| mind.learn(recording));
         Ok(mind)
     }
 
     /// One that knows no recordings, and asks nobody.
     pub fn blank(config: &Config) -> Result<Self, decide::Error> {
         let secrets = config.secrets.clone();
-        let deciders = Deciders::new(&config.deciders, Arc::new(move |text: &str| secrets.redact(text)))?;
+        let deciders = Deciders::new(
+            &config.deciders,
+            decide::Surroundings { folder: &config.root, secrets: config.secrets.names() },
+            Arc::new(move |text: &str| secrets.redact(text)),
+        )?;
         Ok(Self { deciders, precedents: RefCell::default(), asker: None })
     }
 
@@ -81,7 +96,9 @@ impl Mind {
 
 impl From<decide::Error> for Failure {
     fn from(error: decide::Error) -> Self {
-        Self::new(FailureKind::Refused, error.to_string())
+        let ends_the_run =
+            matches!(error, decide::Error::Command { .. } | decide::Error::Budget(_) | decide::Error::Key { .. });
+        Self::new(if ends_the_run { FailureKind::Setup } else { FailureKind::Decider }, error.to_string())
     }
 }
 
@@ -95,9 +112,9 @@ pub(crate) struct Agent<'a> {
     observed: Duration,
     /// How much time spent loading models has been accounted for.
     loading: Duration,
-    /// The person has declined to answer for this step.
-    asked: bool,
-    /// The person wants to do this step in the browser.
+    /// When healing: what the step did before the app changed.
+    pub recorded: Vec<String>,
+    /// The person is doing this step in the browser.
     showing: bool,
 }
 
@@ -111,7 +128,7 @@ impl<'a> Agent<'a> {
             warrant,
             observed: Duration::ZERO,
             loading: Duration::ZERO,
-            asked: false,
+            recorded: Vec::new(),
             showing: false,
         }
     }
@@ -129,7 +146,7 @@ impl<'a> Agent<'a> {
         self.context.said =
             std::iter::once(&step.text).chain(cells).chain(&step.doc_string).cloned().collect::<Vec<_>>().join("\n");
         self.warrant = Warrant { said: step.text.clone(), confirms: None };
-        (self.asked, self.showing) = (false, false);
+        self.showing = false;
     }
 
     /// Keeps what later steps may refer to, once a step has been carried out.
@@ -152,21 +169,15 @@ impl<'a> Agent<'a> {
         }
     }
 
-    /// Carries a step out from its own words. What it did is in the take's journal.
-    pub async fn step(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
-        self.begin(step);
-        let (from, abandoned) = (take.journal.len(), take.abandoned.len());
-        let mut result = self.clauses(take, step).await;
+    /// Reads a step by the grammar and, where that is unsure, as it was recorded elsewhere.
+    async fn by_grammar(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
+        let from = take.journal.len();
+        let result = self.clauses(take, step).await;
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
-        if result.as_ref().is_err_and(unsure) && take.journal.len() == from {
-            if self.showing {
-                result = self.follow_person(take).await;
-            } else if self.follow_precedent(take, step).await? {
-                result = Ok(());
-            }
+        if result.as_ref().is_err_and(unsure) && take.journal.len() == from && self.follow_precedent(take, step).await?
+        {
+            return Ok(());
         }
-        self.remark(take, abandoned, &result).await;
-        self.end(step);
         result
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Agent, Pick};
+use super::Agent;
 use crate::{
     event::Failure,
     page::{Action, Check, Finder, Look, Template, text},
@@ -62,8 +62,10 @@ impl Precedents {
 
 /// Every value that differs must be found in the recording, or it would be ignored.
 fn adapt(recorded: &RecordedStep, old: &[String], new: &[String]) -> Option<(Vec<Action>, Vec<Check>)> {
-    let actions: Vec<Action> = recorded.actions.iter().map(|action| action.act.clone().into()).collect();
-    let mut lines = serde_json::to_value((actions, &recorded.checks)).ok()?;
+    let actions: Vec<Action> = recorded.actions.iter().map(Action::bare).collect();
+    let checks: Vec<Check> =
+        recorded.checks.iter().map(|check| Check { judged: check.judged, ..check.bare() }).collect();
+    let mut lines = serde_json::to_value((actions, checks)).ok()?;
     let changed: Vec<(&String, &String)> = old.iter().zip(new).filter(|pair| pair.0 != pair.1).collect();
     let awkward = |value: &String| value.is_empty() || value.contains(['"', '\\', '{', '$']);
     if changed.iter().any(|(from, to)| {
@@ -99,15 +101,13 @@ fn replace(value: &mut Value, from: &str, to: &str) -> usize {
 impl Agent<'_> {
     /// Carries the step out as it was recorded elsewhere. False, with nothing done, if no precedent fits this page.
     pub(super) async fn follow_precedent(&mut self, take: &mut Take<'_>, step: &Step) -> Result<bool, Failure> {
-        let precedents = self.mind.precedents.borrow().of(step);
+        let precedents =
+            self.mind.precedents.borrow().of(step).into_iter().filter(|_| take.studio.config.deciders.rules);
+        let precedents: Vec<_> = precedents.collect();
         let from = take.journal.len();
         for (actions, checks) in precedents {
             // What cannot be undone is not begun on a guess.
-            if actions.len() > 1
-                && !take.studio.app.can_reset()
-                && self.mind.asker.is_none()
-                && self.is_guess(take, &actions).await?
-            {
+            if actions.len() > 1 && !take.studio.app.can_reset() && self.is_guess(take, &actions).await? {
                 continue;
             }
             if self.repeat(take, &actions, &checks).await? {
@@ -146,12 +146,13 @@ impl Agent<'_> {
             else {
                 return Ok(false);
             };
-            match self.act(take, &Pick::new(page, at, target.clone()), action.act.clone()).await {
+            let seen = self.view(&page, take).whereabouts(at).map(|seen| take.redact(&seen));
+            match self.follow(take, &page, &Action { seen, ..action.clone() }).await {
                 Err(failure) if failure.kind == crate::event::FailureKind::Missing => return Ok(false),
                 other => other?,
             }
         }
-        let page = self.look(take, Look::default()).await?;
+        let page = self.look(take, Look::for_checks(checks)).await?;
         for check in checks {
             if take.verify(check, &page).await?.is_err() {
                 return Ok(false);

@@ -1,6 +1,6 @@
-//! Picks a control where rules cannot: by meaning, by a configured service, or by asking the person.
+//! Picks a control where rules cannot: by meaning, or by a configured service.
 
-use super::{Agent, Closeness, ask::Reply, rank::Scored};
+use super::{Agent, Closeness, rank::Scored};
 use crate::{
     decide::{self, Form, Inquiry, Question, Topic},
     event::Failure,
@@ -83,25 +83,5 @@ impl Agent<'_> {
             &self.warrant,
         );
         Ok(objection.is_none().then(|| (answer.best(), answer.tier.clone())))
-    }
-
-    pub(super) async fn by_person(
-        &mut self,
-        take: &mut Take<'_>,
-        page: &Snapshot,
-        words: &str,
-        eligible: &[Scored],
-    ) -> Result<Option<Scored>, Failure> {
-        let options: Vec<(usize, f32)> = eligible
-            .iter()
-            .filter(|one| !page.nodes[one.at].is_text() || one.is_sure())
-            .map(|one| (one.at, one.score()))
-            .collect();
-        Ok(match self.ask(take, page, &format!("Which control is {words}?"), &options).await? {
-            Reply::Option(n) => {
-                eligible.iter().find(|one| options.get(n).is_some_and(|option| option.0 == one.at)).cloned()
-            }
-            Reply::Show | Reply::Pass => None,
-        })
     }
 }

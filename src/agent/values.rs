@@ -13,8 +13,15 @@ pub(crate) enum Given {
     Day { day: Day, words: String, quoted: bool },
 }
 
-/// Text in which `$NAME` stands for a secret or variable.
+/// Text in which `$NAME` stands for a secret or variable, and `{name}` for a value that is remembered.
 pub(crate) fn template(written: &str, memory: &Memory) -> Template {
+    let slot = |(open, _): (usize, &str)| {
+        let (name, after) = written[open + 1..].split_once('}')?;
+        memory.remembered.contains_key(&text::fold(name)).then(|| (&written[..open], name, after))
+    };
+    if let Some((before, name, after)) = written.match_indices('{').find_map(slot) {
+        return Template::join([template(before, memory), Template::slot(name), template(after, memory)]);
+    }
     let mut parts = written.split('$');
     let first = Template::literal(parts.next().unwrap_or_default());
     let rest = parts.flat_map(|part| {

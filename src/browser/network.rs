@@ -271,6 +271,5 @@ fn decode(base64: &str) -> String {
 
 /// Many servers answer 200 even when they refuse, so only the body tells.
 fn may_refuse_in_its_body(request: &Request) -> bool {
-    let is_data = request.response_type.as_deref().is_some_and(|kind| kind.contains("json") || kind == "text/plain");
-    request.kind == RequestKind::Fetch && request.method != "GET" && is_data
+    request.kind == RequestKind::Fetch && request.method != "GET"
 }

@@ -15,7 +15,7 @@ use crate::{
     suite::{self, Scenario, Selection},
 };
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Project")]
 pub(super) struct Project {
     /// Use this profile of retake.yaml
@@ -27,6 +27,12 @@ pub(super) struct Project {
 }
 
 impl Project {
+    /// The flags that give another retake the same project.
+    pub fn arguments(&self) -> Vec<String> {
+        let flags = [("profile", &self.profile), ("base-url", &self.base_url)];
+        flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))).collect()
+    }
+
     /// Reads `retake.yaml` in the current folder.
     pub fn load(&self) -> Result<Config> {
         Config::load(std::env::current_dir()?, &self.overrides()).map_err(explain)

@@ -74,7 +74,12 @@ impl Checkup {
 
     async fn deciders(&mut self, config: Arc<Config>) {
         let settings = config.deciders.clone();
-        match Deciders::new(&settings, Arc::new(move |text| config.secrets.redact(text))) {
+        let secrets = config.secrets.clone();
+        match Deciders::new(
+            &settings,
+            crate::decide::Surroundings { folder: &config.root, secrets: config.secrets.names() },
+            Arc::new(move |text| secrets.redact(text)),
+        ) {
             Ok(deciders) => deciders.doctor().await.into_iter().for_each(|(name, result)| self.line(&name, result)),
             Err(error) => self.line("deciders", Err::<&str, _>(error)),
         }

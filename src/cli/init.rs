@@ -20,6 +20,9 @@ pub(super) struct Args {
     /// Test the app at this address, instead of a sample page
     #[arg(long, value_parser = web_address, value_hint = clap::ValueHint::Url)]
     url: Option<Url>,
+    /// Let a coding agent record and heal: register `retake mcp`, and write a short skill
+    #[arg(long)]
+    agent: bool,
 }
 
 fn web_address(text: &str) -> std::result::Result<Url, &'static str> {
@@ -47,6 +50,9 @@ pub(super) fn run(args: &Args, base_url: Option<&str>) -> Result {
     if let Some(manifest) = &manifest {
         add_test(manifest)?;
     }
+    if args.agent {
+        register_agent()?;
+    }
     say("\nNext:\n  retake record    carry out the scenarios once, and save what was done");
     say("  retake replay    do it again, with no model");
     if let Some(manifest) = manifest {
@@ -55,7 +61,50 @@ pub(super) fn run(args: &Args, base_url: Option<&str>) -> Result {
         }
         say("  cargo test       replay, with each scenario as a test");
     }
+    if args.agent {
+        say("  or restart your coding agent, and ask it to record the scenarios with retake");
+    }
+    let settings =
+        crate::config::Config::load_offline(".", &Default::default()).map(|config| config.deciders).unwrap_or_default();
+    settings.unused_key().into_iter().for_each(|advice| say(format_args!("\n{advice}")));
     Ok(Exit::Passed)
+}
+
+/// Registers the server for Claude Code, and for each other agent whose folder is here.
+fn register_agent() -> Result<()> {
+    let files = [(".mcp.json", "mcpServers"), (".cursor/mcp.json", "mcpServers"), (".vscode/mcp.json", "servers")];
+    let server = serde_json::json!({ "type": "stdio", "command": "retake", "args": ["mcp"] });
+    for (path, key) in files.into_iter().filter(|file| file.0.split_once('/').is_none_or(|(folder, _)| taken(folder))) {
+        let known = if taken(path) {
+            serde_json::from_str(&fs::read_to_string(path)?).ok()
+        } else {
+            Some(serde_json::json!({}))
+        };
+        match known
+            .filter(|known: &serde_json::Value| known.is_object() && (known[key].is_object() || known[key].is_null()))
+        {
+            None => {
+                say(format_args!("   kept  {path}, which is not plain JSON: add \"retake\": {server} under \"{key}\""))
+            }
+            Some(known) if !known[key]["retake"].is_null() => say(format_args!("   kept  {path}")),
+            Some(mut known) => {
+                known[key]["retake"] = server.clone();
+                files::write_atomically(Path::new(path), format!("{known:#}\n").as_bytes())?;
+                say(format_args!("  added  retake to {path}"));
+            }
+        }
+    }
+    let codex = ".codex/config.toml";
+    let known = if taken(codex) { fs::read_to_string(codex)? } else { String::new() };
+    if taken(".codex") && !has_line(&known, "[mcp_servers.retake]") {
+        let entry = "[mcp_servers.retake]\ncommand = \"retake\"\nargs = [\"mcp\"]\n";
+        files::write_atomically(Path::new(codex), format!("{known}\n{entry}").trim_start().as_bytes())?;
+        say(format_args!("  added  retake to {codex}"));
+    }
+    for folder in [".claude", ".agents"] {
+        create(&format!("{folder}/skills/retake/SKILL.md"), include_str!("starter/skill.md"))?;
+    }
+    Ok(())
 }
 
 fn add_test(manifest: &str) -> Result<()> {

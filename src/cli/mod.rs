@@ -1,5 +1,6 @@
 //! Arguments and exit codes. Each family of commands has a file of its own.
 
+mod agent;
 mod args;
 mod describe;
 mod doctor;
@@ -8,6 +9,7 @@ mod eval;
 mod explore;
 mod init;
 mod investigate;
+mod keyboard;
 mod labels;
 mod list;
 mod merge;
@@ -59,6 +61,11 @@ enum Command {
     Reject(review::Which),
     /// Serve a dashboard to run, watch, heal and review scenarios
     Ui(ui::Args),
+    /// Let a coding agent record and heal from a shell, one turn at a time
+    #[command(subcommand)]
+    Agent(agent::Call),
+    /// Serve the same calls to a coding agent over MCP
+    Mcp,
     /// List scenarios, with no app or browser
     List(list::Args),
     /// Fail on waiting proposals, and on missing, stale or orphaned recordings
@@ -95,6 +102,8 @@ pub(crate) fn main() -> ExitCode {
         Command::Replay(args) => run::run(args.plan(Mode::Replay), &project),
         Command::Heal(args) => run::heal(args, &project),
         Command::Ui(args) => interruptible(async |cancel| ui::run(&args, &project, &cancel).await),
+        Command::Agent(call) => agent::run(call, &project),
+        Command::Mcp => agent::serve(&project),
         Command::Run(args) => errand::run(args, &project),
         Command::Probe(args) => probe::run(&args, &project),
         Command::Explore(args) => explore::run(args, &project),

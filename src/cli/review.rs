@@ -98,7 +98,7 @@ pub(super) fn check(project: &Project) -> Result {
     let findings = store.survey(&all, |scenario| !tagged(scenario, SKIP));
     let mut problems = 0;
     for finding in &findings {
-        let fails = finding.standing != Standing::Carried;
+        let fails = finding.standing < Standing::Unverified;
         problems += usize::from(fails);
         let label = if fails { style("error:").red().bold() } else { style("note:").cyan().bold() };
         let text = format!("{}\n  --> {}\n  next: {}\n", finding.message, finding.place, finding.next);

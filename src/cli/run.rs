@@ -4,11 +4,13 @@ use std::{num::NonZeroUsize, rc::Rc, sync::Arc};
 
 use super::{
     Result,
+    agent::mailbox::Mailbox,
     args::{Output, Project, Select, Window, from_one},
     interruptible,
+    keyboard::Keyboard,
 };
 use crate::{
-    agent::{Asker, Keyboard},
+    agent::Asker,
     event::{Event, Mode},
     runner::{Exit, Options, Run},
 };
@@ -50,6 +52,9 @@ pub(super) struct HealArgs {
     /// Ask at the keyboard when the agent is unsure
     #[arg(long)]
     ask: bool,
+    /// Take turns with `retake agent`
+    #[arg(long, hide = true, conflicts_with = "ask")]
+    for_agent: bool,
     /// With no `reset`, run a scenario again to verify it even though it wrote to the app
     #[arg(long)]
     allow_repeat: bool,
@@ -73,6 +78,7 @@ pub(super) struct Plan {
     args: Args,
     options: Options,
     ask: bool,
+    for_agent: bool,
 }
 
 impl Args {
@@ -81,13 +87,13 @@ impl Args {
         let mut options =
             Options { mode, jobs, fail_fast, retries, repeat, fail_on_flaky, include_skipped, ..Options::default() };
         options.engine.trace = self.trace;
-        Plan { args: self, options, ask: false }
+        Plan { args: self, options, ask: false, for_agent: false }
     }
 }
 
 impl HealArgs {
     fn plan(self, mode: Mode) -> Plan {
-        let mut plan = Plan { ask: self.ask, ..self.args.plan(mode) };
+        let mut plan = Plan { ask: self.ask, for_agent: self.for_agent, ..self.args.plan(mode) };
         plan.options.engine.allow_repeat = self.allow_repeat;
         plan
     }
@@ -108,8 +114,17 @@ pub(super) fn run(mut plan: Plan, project: &Project) -> Result {
     let reports = plan.args.output.reports(plan.args.select.shard, !plan.ask);
     plan.options.engine.screenshots = reports.wants_screenshots();
     let mode = plan.options.mode;
-    let exit = match prepare(plan, project) {
-        Ok(run) => interruptible(async |cancel| Ok(run.execute(reports.sink(), &cancel).await))?,
+    let mailbox = plan.for_agent.then(|| Mailbox::of(&std::env::current_dir()?)).transpose()?;
+    let exit = match prepare(plan, project, mailbox.clone()) {
+        Ok(run) => interruptible(async |cancel| {
+            if let Some((mailbox, cancel)) = mailbox.zip(Some(cancel.clone())) {
+                tokio::spawn(async move {
+                    mailbox.stopped().await;
+                    cancel.cancel();
+                });
+            }
+            Ok(run.execute(reports.sink(), &cancel).await)
+        })?,
         // The reports say so too, lest those of an earlier run be taken for this one's.
         Err(error) => {
             reports.send(Event::RunStarted { mode, scenarios: Vec::new() });
@@ -121,10 +136,11 @@ pub(super) fn run(mut plan: Plan, project: &Project) -> Result {
     Ok(exit)
 }
 
-fn prepare(Plan { args, options, ask }: Plan, project: &Project) -> Result<Run> {
+fn prepare(Plan { args, options, ask, .. }: Plan, project: &Project, mailbox: Option<Mailbox>) -> Result<Run> {
     let mut config = project.load()?;
     args.window.apply(&mut config);
     let scenarios = args.select.load_some(&config)?;
-    let asker = ask.then(|| Rc::new(Keyboard) as Rc<dyn Asker>);
+    let asker =
+        ask.then(|| Rc::new(Keyboard::new()) as Rc<dyn Asker>).or(mailbox.map(|it| Rc::new(it) as Rc<dyn Asker>));
     Ok(Run { asker, ..Run::new(Arc::new(config), scenarios, options) })
 }

@@ -29,6 +29,10 @@ pub(crate) enum Error {
     #[error("{service} failed: {cause}\nRun `retake doctor` to test the deciders")]
     Service { service: String, cause: String },
 
+    #[error("the decider {command} {problem}")]
+    Command { command: String, problem: String },
+    #[error("the run has used its budget of {0}; `deciders.budget` in retake.yaml allows more")]
+    Budget(String),
     #[error("{decider} gave an answer that cannot be used: {problem}")]
     Invalid { decider: String, problem: String },
 }

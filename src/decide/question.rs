@@ -83,7 +83,7 @@ impl Inquiry {
 
 /// What one decider said.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Reply {
+pub(crate) struct Answers {
     /// For each question, a weight per option, or `None` to abstain.
     pub(crate) answers: Vec<Option<Vec<f32>>>,
     pub(crate) input_tokens: u64,

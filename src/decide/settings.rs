@@ -10,14 +10,56 @@ use url::Url;
 use super::{Error, Topic};
 
 /// The models that record and heal. Replay uses none.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 #[schemars(rename = "Deciders")]
 pub(crate) struct Settings {
+    /// With `false`, there are no exact rules and no reuse of recordings, so services get every step.
+    pub(crate) rules: bool,
     pub(crate) thresholds: Thresholds,
     pub(crate) embedded: EmbeddedModels,
-    /// Asked in order when the embedded models are unsure. They are sent steps and page text.
+    /// Asked in order. They are sent steps and page text.
     pub(crate) services: Vec<Service>,
+    pub(crate) budget: Budget,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (thresholds, embedded, services, budget) = Default::default();
+        Self { rules: true, thresholds, embedded, services, budget }
+    }
+}
+
+impl Settings {
+    /// Whether some service writes whole replies.
+    pub(crate) fn has_writers(&self) -> bool {
+        self.services.iter().any(|service| service.kind != ServiceKind::SystemOne)
+    }
+
+    /// How to use a key that is in the environment, if no service is configured.
+    pub(crate) fn unused_key(&self) -> Option<String> {
+        let keys = [("ANTHROPIC_API_KEY", "anthropic"), ("OPENAI_API_KEY", "openai")];
+        let is_set = |key: &&(&str, &str)| std::env::var(key.0).is_ok_and(|value| !value.trim().is_empty());
+        let (variable, kind) = keys.iter().find(is_set).filter(|_| self.services.is_empty())?;
+        Some(format!(
+            "{variable} is set: to use it, add `deciders: {{ services: [{{ kind: {kind}, model: NAME }}] }}` to retake.yaml"
+        ))
+    }
+}
+
+/// The most that one run may ask of services. A run that reaches it ends.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Budget {
+    pub(crate) calls: u64,
+    /// Sent and received.
+    pub(crate) tokens: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { calls: 2000, tokens: 5_000_000 }
+    }
 }
 
 /// How sure a decider must be, from 0 to 1. Below that, the next one is asked.
@@ -87,13 +129,17 @@ impl Default for EmbeddedModels {
     }
 }
 
-/// A model behind an HTTP API.
+/// A model behind an HTTP API, or a program.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Service {
     pub(crate) kind: ServiceKind,
     /// The model's name at the service.
+    #[serde(default)]
     pub(crate) model: String,
+    /// For `command`: the program and its arguments.
+    #[serde(default)]
+    pub(crate) run: Vec<String>,
     /// The API's base address. The default is that of the API's maker.
     pub(crate) url: Option<Url>,
     /// The environment variable that holds the key. With no `url`, the default is the maker's usual one.
@@ -104,6 +150,8 @@ pub(crate) struct Service {
     pub(crate) timeout: Option<NonZeroU64>,
     /// Further tries when the service is busy or out of reach. The default is 2.
     pub(crate) retries: Option<u8>,
+    /// With `false`, a chat model gets no screenshot of a page whose controls have no names.
+    pub(crate) screenshots: Option<bool>,
 }
 
 /// The API that a service speaks.
@@ -113,6 +161,7 @@ pub(crate) enum ServiceKind {
     SystemOne,
     Openai,
     Anthropic,
+    Command,
 }
 
 /// The most that one request may hold.

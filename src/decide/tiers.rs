@@ -7,7 +7,12 @@ use std::time::Instant;
 
 use super::embedded::Embedded;
 use super::meter::{Ledger, lock};
-use super::{Answer, Decider, Error, Exchange, Form, Inquiry, Meter, Question, Settings, Thresholds, Topic, service};
+use super::{
+    Answer, Decider, Error, Exchange, Form, Inquiry, Meter, Question, Settings, Thresholds, Topic, Turn, Writer,
+    command::Command,
+    service,
+    settings::{Budget, ServiceKind},
+};
 
 #[cfg(test)]
 mod tests;
@@ -118,20 +123,82 @@ pub(crate) struct Deciders {
     thresholds: Thresholds,
     redact: Redact,
     ledger: Ledger,
+    writers: Vec<Arc<dyn Writer>>,
+    budget: Budget,
+    /// What all the handles of one run have asked of services.
+    spent: Ledger,
+}
+
+/// What a program that decides needs to know of the project.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub folder: &'a std::path::Path,
+    /// The environment variables that hold secrets.
+    pub secrets: &'a [String],
 }
 
 impl Deciders {
     /// Loads and downloads nothing. Every text passes through `redact` before a decider sees it.
-    pub(crate) fn new(settings: &Settings, redact: Redact) -> Result<Self, Error> {
+    pub(crate) fn new(settings: &Settings, around: Surroundings, redact: Redact) -> Result<Self, Error> {
         let mut tiers = Vec::new();
         if settings.embedded.enabled && cfg!(feature = "embedded") {
             tiers.push(Tier::new(Source::Embedded(Arc::new(Embedded::new(&settings.embedded)?))));
         }
+        let mut writers: Vec<Arc<dyn Writer>> = Vec::new();
         for (index, service) in settings.services.iter().enumerate() {
-            let client = service::Client::new(index, service, |name| std::env::var(name).ok())?;
-            tiers.push(Tier::new(Source::Service(Arc::new(client))));
+            let wrong = |key: &str, problem: &str| {
+                Err(Error::Setting { key: format!("services[{index}].{key}"), problem: problem.into() })
+            };
+            match (service.kind, service.run.is_empty()) {
+                (ServiceKind::Command, true) => return wrong("run", "must list the program and its arguments"),
+                (ServiceKind::Command, false) => {
+                    let timeout = std::time::Duration::from_secs(service.timeout.map_or(60, std::num::NonZeroU64::get));
+                    writers.push(Arc::new(Command::new(&service.run, around.folder, timeout, around.secrets)));
+                }
+                (_, false) => return wrong("run", "is only for `kind: command`"),
+                _ if service.model.is_empty() => return wrong("model", "must name the model"),
+                (kind, _) => {
+                    let client = Arc::new(service::Client::new(index, service, |name| std::env::var(name).ok())?);
+                    writers.extend((kind != ServiceKind::SystemOne).then(|| client.clone() as Arc<dyn Writer>));
+                    tiers.push(Tier::new(Source::Service(client)));
+                }
+            }
         }
-        Ok(Self { tiers, thresholds: settings.thresholds.checked()?, redact, ledger: Ledger::default() })
+        let (ledger, spent) = Default::default();
+        Ok(Self {
+            tiers,
+            thresholds: settings.thresholds.checked()?,
+            redact,
+            ledger,
+            writers,
+            budget: settings.budget,
+            spent,
+        })
+    }
+
+    /// The deciders that write whole replies, in the order in which they are asked.
+    pub(crate) fn writers(&self) -> &[Arc<dyn Writer>] {
+        &self.writers
+    }
+
+    /// One writer's reply to a turn, which counts against the budget.
+    pub(crate) async fn write(
+        &self,
+        writer: &dyn Writer,
+        turn: &Turn,
+        picture: Option<&[u8]>,
+    ) -> Result<serde_json::Value, Error> {
+        let spent = *self.spent.meter();
+        if spent.calls >= self.budget.calls {
+            return Err(Error::Budget(format!("{} calls", self.budget.calls)));
+        } else if spent.input_tokens + spent.output_tokens >= self.budget.tokens {
+            return Err(Error::Budget(format!("{} tokens", self.budget.tokens)));
+        }
+        let start = Instant::now();
+        let written = writer.write(turn, picture).await;
+        let (input, output) = written.as_ref().map_or((0, 0), |it| (it.input_tokens, it.output_tokens));
+        [&self.ledger, &self.spent].into_iter().for_each(|ledger| ledger.call(input, output, start.elapsed()));
+        Ok(written?.reply)
     }
 
     /// Just these deciders, as services, with the default thresholds and no embedded models.
@@ -142,6 +209,9 @@ impl Deciders {
             thresholds: Thresholds::default(),
             redact: Arc::new(str::to_owned),
             ledger: Ledger::default(),
+            writers: Vec::new(),
+            budget: Budget::default(),
+            spent: Ledger::default(),
         }
     }
 
@@ -267,6 +337,19 @@ impl Deciders {
             let outcome = tier.ask(&inquiry, &self.ledger).await;
             lines.push((
                 tier.name().to_owned(),
+                outcome.map(|_| format!("answered in {} ms", start.elapsed().as_millis())),
+            ));
+        }
+        for program in self.writers.iter().filter(|writer| !writer.sees()) {
+            let turn = Turn {
+                step: format!("Then I see \"{}\"", inquiry.page),
+                page: inquiry.page.clone(),
+                ..Turn::default()
+            };
+            let start = Instant::now();
+            let outcome = program.write(&turn, None).await;
+            lines.push((
+                program.name().to_owned(),
                 outcome.map(|_| format!("answered in {} ms", start.elapsed().as_millis())),
             ));
         }

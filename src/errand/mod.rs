@@ -206,7 +206,9 @@ pub(crate) async fn perform(studio: &Studio, mind: &Mind, order: &Order, tell: T
     let (receipt, moves, last_page, decoys) = Default::default();
     let mut runner =
         Runner { agent: Agent::new(mind), order, from: None, receipt, objection: None, moves, last_page, decoys };
-    let limit = studio.config.timeouts.scenario;
+    // A service has a timeout for each turn.
+    let limit =
+        if studio.config.deciders.has_writers() { std::time::Duration::MAX } else { studio.config.timeouts.scenario };
     let mut played: Played =
         tokio::time::timeout(limit, Box::pin(replay::play(take, &[opening.as_ref()], &mut runner)))
             .await
@@ -259,7 +261,7 @@ pub(crate) async fn run(
     tell: Tell,
     cancel: &tokio_util::sync::CancellationToken,
 ) -> Result<Done, runner::Error> {
-    let mind = Mind::new(config, &crate::recording::Store::new(config), None)?;
+    let mind = Mind::new(config, &crate::recording::Store::new(config), None, false)?;
     let stage = runner::Stage::open(config, options, cancel).await?;
     let done = cancel.run_until_cancelled(Box::pin(perform(stage.studio(), &mind, order, tell))).await;
     stage.close().await;

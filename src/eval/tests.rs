@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use super::{cases::Half, *};
 use crate::{
     config::GuardSettings,
-    decide::{Decider, Inquiry, Reply},
+    decide::{Answers, Decider, Inquiry},
 };
 
 const SITE: &str = r#"
@@ -33,10 +33,10 @@ impl Decider for Stubborn {
         "stubborn"
     }
 
-    async fn ask(&self, inquiry: &Inquiry) -> Result<Reply, decide::Error> {
+    async fn ask(&self, inquiry: &Inquiry) -> Result<Answers, decide::Error> {
         let mut shares = vec![0.0; inquiry.questions[0].form.options().len() - 2];
         shares.extend([0.7, 0.3]);
-        Ok(Reply { answers: vec![Some(shares)], ..Reply::default() })
+        Ok(Answers { answers: vec![Some(shares)], ..Answers::default() })
     }
 }
 

@@ -176,6 +176,7 @@ fn claims(step: &Step) -> Vec<Step> {
     let as_outcome = |text: String| Step { text, kind: StepKind::Outcome, ..step.clone() };
     match phrase::parse(&step.text, step.kind).as_slice() {
         [Clause::Claim(_)] => vec![as_outcome(step.text.clone())],
+        [_] if step.kind == StepKind::Outcome => vec![step.clone()],
         clauses => clauses
             .iter()
             .filter_map(|clause| if let Clause::Claim(tokens) = clause { Some(phrase::respell(tokens)) } else { None })

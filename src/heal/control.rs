@@ -11,7 +11,7 @@ use super::{
     reason::Reason,
 };
 use crate::{
-    agent::{Asked, Reply},
+    agent::Asked,
     event::{Failure, FailureKind},
     guard::{Guard, Risk},
     page::{Act, Action, Finder, Look, Miss, Snapshot, Target, text},
@@ -196,6 +196,14 @@ impl Healer<'_> {
         if self.reveal(take, step, lost).await? {
             return Ok(());
         }
+        if self.agent.has_strong_decider() {
+            let is_cleared = self.confirm(take).await? || self.clear_the_way(take, lost).await?;
+            return if is_cleared {
+                Box::pin(self.action(take, step, lost.action)).await
+            } else {
+                Err(Stuck::Unfound(failure))
+            };
+        }
         let page = self.agent.look(take, Look::default()).await?;
         let search = self.search(take, lost, page, true).await?;
         let page = &search.page;
@@ -248,11 +256,8 @@ impl Healer<'_> {
         }
         let options: Vec<(usize, f32)> = open().map(|one| (one.at, one.likeness.score())).collect();
         let question = format!("Which control was {}?", lost.target);
-        if !options.is_empty()
-            && let Reply::Option(n) = self.agent.ask(take, &search.page, &question, &options).await?
-            && let Some(option) = options.get(n)
-        {
-            return self.replace(take, step, lost, search, option.0, "person").await;
+        if let Some(at) = self.agent.pick_by_person(take, &search.page, step, question, &options).await {
+            return self.replace(take, step, lost, search, at, "person").await;
         }
         self.report(take, lost, search, None, "rules");
         Err(stuck)

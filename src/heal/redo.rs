@@ -38,7 +38,9 @@ impl Healer<'_> {
         }
         self.repairs.retain(|repair| repair.turn != turn || repair.belated);
         take.patience = take.studio.config.timeouts.step / 5;
+        self.agent.recorded = recorded.actions.iter().map(|action| action.act.to_string()).collect();
         let redone = self.agent.step(take, step).await;
+        self.agent.recorded.clear();
         take.patience = take.studio.config.timeouts.step;
         match redone {
             Err(own) if is_fatal(&own) => return Err(own),
@@ -55,12 +57,32 @@ impl Healer<'_> {
         }
         let why = vec![format!("{}, so the step was done afresh from its own words", failure.message)];
         let cautions = vec!["the step now takes another way through the app".into()];
-        self.repaired(Change { why, cautions, ..Change::default() }, true);
+        let change =
+            renaming(step, &recorded.actions, &actions).unwrap_or(Change { why, cautions, ..Change::default() });
+        self.repaired(change, true);
         // What the agent checked on its way is no substitute for the recorded checks.
         take.journal.truncate(take.journal.len() - trailing_checks(&take.journal[from..]).min(checks.len()));
         take.report.checks.clear();
         self.checks(take, step, recorded).await
     }
+}
+
+/// The account of a step that is done as it was, but for one control's name.
+fn renaming(step: &Step, old: &[Action], new: &[Action]) -> Option<Change> {
+    let differing: Vec<_> = old.iter().zip(new).filter(|(was, now)| was.act != now.act).collect();
+    let [(was, now)] = differing[..] else { return None };
+    let (from, to) = (was.act.target()?, now.act.target()?);
+    let (old_name, new_name) = (name_of(&from.part), name_of(&to.part));
+    let is_only_that = old.len() == new.len() && was.act.on(to.clone()) == now.act;
+    (is_only_that && old_name != new_name && !old_name.is_empty() && !new_name.is_empty()).then(|| {
+        let reworded = step.text.replace(&format!("\"{old_name}\""), &format!("\"{new_name}\""));
+        Change {
+            why: vec![format!("{from} has gone, and the step, done afresh, uses {to}")],
+            suggested_step: (reworded != step.text).then(|| format!("{} {reworded}", step.keyword)),
+            renamed: Some((old_name, new_name)),
+            ..Change::default()
+        }
+    })
 }
 
 fn trailing_checks(entries: &[Entry]) -> usize {

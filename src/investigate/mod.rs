@@ -59,7 +59,7 @@ pub(crate) async fn run(
     let stage = Stage::open(config, options, cancel).await.inspect_err(|_| desk.close())?;
     let work = async {
         let studio = stage.studio();
-        let mind = Mind::new(config, &studio.store, None)?;
+        let mind = Mind::new(config, &studio.store, None, false)?;
         lab::Lab::new(studio, &mind, scenario, desk)?.investigate().await
     };
     let ended = cancel.run_until_cancelled(Box::pin(work)).await;

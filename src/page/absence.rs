@@ -14,7 +14,7 @@ impl Facts<'_> {
         let status = page.status.unwrap_or(200);
         let why = match page.main_heading().map(|at| &page.nodes[at].name) {
             _ if self.past.placed => return Ok(()),
-            _ if status >= 400 => format!("the server answered {status}"),
+            _ if page.is_an_error_page() => format!("the server answered {status}"),
             Some(heading) if tone::complains(heading) && !self.was_typed(heading) && lines.len() < 30 => {
                 format!("the page says \"{heading}\"")
             }

@@ -97,13 +97,26 @@ impl Snapshot {
             .min_by_key(|&at| Some(self.nodes[at].kind.as_str()).filter(|kind| kind.len() == 2).unwrap_or("h2"))
     }
 
+    /// By its status. A form that comes back with its errors is still the form's page.
+    pub fn is_an_error_page(&self) -> bool {
+        let has_a_form = || self.all(0, Node::is_field).any(|at| !self.is_chrome(at));
+        self.status >= Some(400) && !(matches!(self.status, Some(400 | 409 | 422)) && has_a_form())
+    }
+
     /// Whether it is a sign-in form, and little else.
     pub fn asks_to_sign_in(&self) -> bool {
         let fields: Vec<usize> =
             self.all(0, |node| node.is_editable() && node.is_reachable()).filter(|&at| !self.is_chrome(at)).collect();
         let passwords = fields.iter().filter(|&&at| self.nodes[at].kind == "password").count();
         let content = self.lines(0).into_iter().filter(|line| !self.is_chrome(line.0)).count();
-        passwords == 1 && fields.len() <= 3 && content <= 40
+        let buttons: Vec<usize> = self.all(0, |node| node.role == "button").filter(|&at| !self.is_chrome(at)).collect();
+        let says_so = |at: usize| {
+            ["log in", "login", "log on", "sign in", "sign on"]
+                .iter()
+                .any(|words| text::mentions(&self.nodes[at].name, words))
+        };
+        let is_for_that = buttons.len() <= 2 || buttons.into_iter().chain(self.main_heading()).any(says_so);
+        passwords == 1 && fields.len() <= 3 && content <= 40 && is_for_that
     }
 }
 

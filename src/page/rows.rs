@@ -38,6 +38,15 @@ impl Facts<'_> {
     ) -> Verdict {
         // A row of totals may be listed, and need not be.
         let table = records.first().and_then(|&first| self.page.enclosing(first, |node| node.is_table()));
+        // So may the table's header be, as a step's own first row.
+        let headers =
+            || table.into_iter().flat_map(|table| self.page.within(table)).filter(|&at| self.page.is_header_row(at));
+        let is_header = |row: &[Template]| headers().any(|header| self.fits(row, &[], header).unwrap_or(false));
+        let is_headed = rows.len() > 1
+            && columns.is_empty()
+            && is_header(&rows[0])
+            && !records.iter().any(|&at| self.fits(&rows[0], &[], at).unwrap_or(false));
+        let rows = &rows[usize::from(is_headed)..];
         let totals = table
             .into_iter()
             .flat_map(|table| self.page.within(table))

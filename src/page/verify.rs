@@ -87,7 +87,7 @@ impl Facts<'_> {
             Some(anchor) if !self.past.placed => {
                 let lost = |unmet| Unmet { message: format!("{ELSEWHERE}: it has no {anchor}"), ..unmet };
                 self.some(anchor).map_err(lost)?;
-                self.page.status < Some(400)
+                !self.page.is_an_error_page()
             }
             _ => false,
         };
@@ -185,9 +185,9 @@ impl Facts<'_> {
                     )
                 };
                 differs(self.is_at(head, &url)? == wanted, message)?;
-                let status = page
-                    .status
-                    .filter(|&status| status >= 400 && !self.past.placed && !url.contains(&status.to_string()));
+                let status = page.status.filter(|&status| {
+                    page.is_an_error_page() && !self.past.placed && !url.contains(&status.to_string())
+                });
                 status.map_or(Ok(()), |status| {
                     Err(format!("{url} answered {status}. If that is meant, claim it first").into())
                 })

@@ -18,6 +18,9 @@ pub(crate) struct Recording {
     pub unverified: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<StateChange>,
+    /// The names that controls had before a heal, by which `check` finds absences that can no longer fail.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
     pub steps: Vec<RecordedStep>,
 }
 

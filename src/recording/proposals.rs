@@ -25,6 +25,12 @@ impl Store {
         for change in &mut changes {
             change.absence_checks = change.renamed.iter().flat_map(|(old, _)| self.absence_checks(old)).collect();
         }
+        let mut proposed = new.clone();
+        let blinded = changes
+            .iter()
+            .filter(|change| !change.absence_checks.is_empty())
+            .filter_map(|change| change.renamed.clone());
+        proposed.former_names.extend(blinded.map(|(old, _)| old).filter(|old| !new.former_names.contains(old)));
         let proposal = Proposal {
             format: FORMAT,
             scenario: scenario.name.clone(),
@@ -32,13 +38,13 @@ impl Store {
             changes,
             recording: key,
             made_from: old.digest(),
-            proposed: new.clone(),
+            proposed,
         };
         self.write(&path, &proposal).map(|()| path)
     }
 
     /// The checks across the suite that `name` is not there.
-    fn absence_checks(&self, name: &str) -> Vec<String> {
+    pub(super) fn absence_checks(&self, name: &str) -> Vec<String> {
         let quoted = crate::page::quote(name);
         let escaped = &quoted[1..quoted.len() - 1];
         let all =

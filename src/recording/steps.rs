@@ -10,6 +10,12 @@ use crate::suite::{self, Scenario, Step};
 /// In words, in any language.
 const LONGEST_KEYWORD: usize = 8;
 
+/// A no-break space, which editors slip in unseen, is a space.
+fn spaced(text: &str) -> std::borrow::Cow<'_, str> {
+    const NO_BREAK: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
+    if text.contains(NO_BREAK) { text.replace(NO_BREAK, " ").into() } else { text.into() }
+}
+
 impl RecordedStep {
     /// With nothing to do or expect yet.
     pub fn of(step: &Step) -> Self {
@@ -23,11 +29,19 @@ impl RecordedStep {
 
     /// Whether this was recorded from `step`, under any keyword.
     pub fn is(&self, step: &Step) -> bool {
-        let keyword = self.step.strip_suffix(&step.text);
+        let (own, text) = (spaced(&self.step), spaced(&step.text));
+        let keyword = own.strip_suffix(&*text);
+        let cells = |table: &Option<Vec<Vec<String>>>| {
+            table
+                .iter()
+                .flatten()
+                .map(|row| row.iter().map(|cell| spaced(cell).into_owned()).collect::<Vec<_>>())
+                .collect::<Vec<_>>()
+        };
         let is_keyword = |lead: &str| lead.strip_suffix(' ').is_some_and(suite::is_step_keyword);
         keyword.is_some_and(|lead| lead.trim_end() == step.keyword || is_keyword(lead))
             && self.doc_string == step.doc_string
-            && self.table == step.table
+            && (self.table == step.table || cells(&self.table) == cells(&step.table))
     }
 
     /// What it says, without its keyword.

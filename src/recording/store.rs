@@ -142,6 +142,7 @@ impl Store {
 
     /// Keeps other processes out of a change that spans files, until it is dropped. One write needs none.
     pub(super) fn lock(&self) -> Result<fs::File, Error> {
+        [&self.recordings, &self.proposals].into_iter().for_each(|folder| files::sweep(&self.root.join(folder)));
         let open = || {
             let file = fs::File::create(files::scratch(&self.root)?.join("recordings.lock"))?;
             file.lock().map(|()| file)

@@ -15,7 +15,11 @@ pub(crate) enum Standing {
     Stale,
     Orphaned,
     Waiting,
-    /// Sound, but still under its scenario's old name. The only one that is not a failure.
+    /// It has an absence that a rename has made true for ever.
+    Blind,
+    /// It was never replayed from a reset. No failure.
+    Unverified,
+    /// Sound, but still under its scenario's old name. No failure.
     Carried,
 }
 
@@ -59,6 +63,27 @@ impl Store {
             })
         });
         let mut findings: Vec<_> = [scenarios, orphans, proposals].into_iter().flatten().flatten().collect();
+        for (path, recording) in self.all() {
+            let place = path.display().to_string();
+            for (name, check) in recording
+                .former_names
+                .iter()
+                .flat_map(|name| self.absence_checks(name).into_iter().map(move |check| (name, check)))
+            {
+                let message = format!("\"{name}\" was renamed, so this is always true: {check}");
+                let next = "put the new name in that step, and run retake record".into();
+                findings.push(Finding { standing: Standing::Blind, message, place: place.clone(), next });
+            }
+            if recording.unverified {
+                let message = format!(
+                    "the recording of \"{}\" is unverified: it was never replayed from a reset",
+                    recording.scenario
+                );
+                let next =
+                    "add a `reset` to retake.yaml and run retake record, or run retake record --allow-repeat".into();
+                findings.push(Finding { standing: Standing::Unverified, message, place, next });
+            }
+        }
         findings.sort_by_key(|finding| finding.standing);
         findings
     }

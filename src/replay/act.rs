@@ -138,10 +138,11 @@ impl Take<'_> {
     async fn send(&mut self, action: &Action) -> Result<Option<Handle>, Failure> {
         let act = &action.act;
         let mut deadline = Instant::now() + self.patience;
+        let keeps = self.history.is_some() || self.pages.is_some();
         let mut look = act.target().map(Look::at).unwrap_or_default();
         if matches!(act, Act::Drag { .. } | Act::Scroll { .. } | Act::Remember { .. } | Act::Select { .. })
             || !self.studio.config.interruptions.is_empty()
-            || self.history.is_some()
+            || keeps
         {
             look.focus.clear();
         }
@@ -149,7 +150,7 @@ impl Take<'_> {
             act.target().is_some() || matches!(act, Act::Scroll { .. } | Act::Remember { .. } | Act::Press { .. });
         let (mut detours, mut last) = (0, None);
         loop {
-            let page = if looks || self.history.is_some() { Some(self.observe(&look).await?) } else { None };
+            let page = if looks || keeps { Some(self.observe(&look).await?) } else { None };
             let (is_seen, page) = (page.is_some(), Rc::new(page.unwrap_or_default()));
             let own = act.target().and_then(|target| Finder::usable(&page, &self.memory).one(target).ok());
             if own.is_none() && self.leave().await? {
@@ -229,7 +230,7 @@ impl Take<'_> {
             Ok(at) if self.setup.purpose == Purpose::Replaying => at,
             Ok(at) => self.forbid_namesake(act, page).map(|()| at)?,
             Err(failure) if failure.kind == FailureKind::Blocked => return Err(failure),
-            Err(failure) if failure.kind == FailureKind::Missing && self.dismissed_by(act).is_some() => {
+            Err(failure) if failure.kind == FailureKind::Missing && self.is_optional(act) => {
                 return Ok(Aim::Done);
             }
             Err(failure) => return Ok(Aim::Wait(failure)),

@@ -94,14 +94,42 @@ impl Take<'_> {
         let is_new = self.setup.purpose == Purpose::Recording;
         let check = if is_new && check.expect.is_absence() { self.grounded(check, page) } else { check };
         self.acknowledge(&check, page);
-        let finds_something = !check.denies()
-            && !matches!(check.expect, Expect::Url { .. } | Expect::AppState { .. } | Expect::Same { .. });
-        self.actors[self.turn].placed |= finds_something;
-        if self.history.is_some() && finds_something {
+        if self.found(&check) && self.history.is_some() {
             self.keep(Rc::new(page.clone()));
         }
         self.report.checks.push(self.redact(&check.to_string()));
         self.journal.push(Entry::Checked(check));
+    }
+
+    /// Takes a check that has held as a sign of being on the right page, if it is one.
+    pub fn found(&mut self, check: &Check) -> bool {
+        self.actors[self.turn].placed |= finds_something(check);
+        finds_something(check)
+    }
+
+    /// Forgets such signs, but for those in the journal since the last action.
+    pub fn unplace(&mut self) {
+        let since = self
+            .journal
+            .iter()
+            .rev()
+            .map_while(|entry| if let Entry::Checked(check) = entry { Some(check) } else { None });
+        self.actors[self.turn].placed = since.into_iter().any(finds_something);
+    }
+
+    /// Marks the checks in the journal from `from` on as a decider's reading of their step.
+    pub fn mark_judged(&mut self, from: usize) {
+        for entry in &mut self.journal[from..] {
+            if let Entry::Checked(check) = entry {
+                let old = self.studio.config.secrets.redact(&check.to_string());
+                check.judged = true;
+                self.report
+                    .checks
+                    .iter_mut()
+                    .filter(|line| **line == old)
+                    .for_each(|line| *line = self.studio.config.secrets.redact(&check.to_string()));
+            }
+        }
     }
 
     /// Notes checks that have all held.
@@ -232,4 +260,8 @@ impl Take<'_> {
         let looked_for = Some(self.looked_for(&check.bare(), page));
         Failure { looked_for, found: unmet.found, ..Failure::new(FailureKind::Check, unmet.message) }
     }
+}
+
+fn finds_something(check: &Check) -> bool {
+    !check.denies() && !matches!(check.expect, Expect::Url { .. } | Expect::AppState { .. } | Expect::Same { .. })
 }

@@ -109,6 +109,10 @@ impl Take<'_> {
         self.interruptions().iter().find(|one| written(&one.control()) == written(head))
     }
 
+    pub fn is_optional(&self, act: &Act) -> bool {
+        self.dismissed_by(act).is_some()
+    }
+
     /// Refuses a click on the app's own control that a replay would take for an optional one.
     pub(super) fn forbid_namesake(&self, act: &Act, page: &Snapshot) -> Result<(), Failure> {
         let finder = Finder::usable(page, &self.memory);

@@ -36,8 +36,17 @@ impl Take<'_> {
     /// Keeps the page before each action from now on, for [`Take::moves`].
     pub fn keeping_pages(self) -> Self {
         let mut take = self;
-        (take.pages, take.history) = (Some(Default::default()), Some(Vec::new()));
+        take.keep_pages();
         take
+    }
+
+    pub fn keep_pages(&mut self) {
+        self.pages.get_or_insert_default();
+    }
+
+    /// The pages that the scenario has seen, where they are kept.
+    pub fn history(&self) -> &[std::rc::Rc<Snapshot>] {
+        self.history.as_deref().unwrap_or_default()
     }
 
     /// The actions in the journal from `from` on.

@@ -1,6 +1,6 @@
 //! Failures and proposals as plain text, the same in every report.
 
-use crate::event::{Failure, Outcome, ScenarioInfo};
+use crate::event::{Failure, FailureKind, Outcome, ScenarioInfo};
 
 /// The width of `  looked for:  `.
 const MARGIN: usize = 15;
@@ -14,7 +14,8 @@ pub(crate) fn line(info: &ScenarioInfo, failure: &Failure) -> usize {
 
 /// What went wrong, where, what was looked for, what was there, and what to run next.
 pub(crate) fn describe(info: &ScenarioInfo, failure: &Failure) -> String {
-    let mut text = format!("{}\n  --> {}:{}", failure.message, info.feature, line(info, failure));
+    let lead = if failure.kind == FailureKind::Refused { "retake did not understand this step: " } else { "" };
+    let mut text = format!("{lead}{}\n  --> {}:{}", failure.message, info.feature, line(info, failure));
     let step = failure.step.and_then(|step| info.steps.get(step));
     field(&mut text, "step", step.map(|step| format!("{} {}", step.keyword, step.text)));
     field(&mut text, "looked for", &failure.looked_for);

@@ -38,7 +38,10 @@ impl Serialize for Rows<'_> {
 /// A scenario and its outcome as one object, and likewise each of its steps.
 pub(crate) fn row(entry: &Entry) -> Value {
     let steps: Vec<_> = entry.steps().map(|(step, outcome)| joined([json!(step), json!(outcome)])).collect();
-    let rest = json!({ "message": entry.message(), "reached": entry.reached, "steps": steps });
+    let understood =
+        entry.outcome.failure.as_ref().is_none_or(|failure| failure.kind != crate::event::FailureKind::Refused);
+    let rest =
+        json!({ "message": entry.message(), "understood": understood, "reached": entry.reached, "steps": steps });
     joined([json!(entry.info), json!(entry.outcome), rest])
 }
 

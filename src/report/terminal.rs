@@ -122,10 +122,17 @@ impl Terminal {
 
     fn scenario(&self, entry: &Entry) {
         self.headline(entry);
-        if self.verbose {
-            for (step, outcome) in entry.steps().filter(|(_, outcome)| outcome.status != Status::Skipped) {
+        // A new recording's checks are shown unasked, since a person should read what each claim has become.
+        let is_new = entry.outcome.wrote.is_some() && entry.outcome.status == Status::Passed;
+        if self.verbose || is_new {
+            let is_shown = |outcome: &crate::event::StepOutcome| {
+                outcome.status != Status::Skipped && (self.verbose || !outcome.checks.is_empty())
+            };
+            for (step, outcome) in entry.steps().filter(|(_, outcome)| is_shown(outcome)) {
                 self.stream.line(printable(&format!("{INDENT}{} {}", step.keyword, step.text)));
-                for line in outcome.actions.iter().map(|done| &done.action).chain(&outcome.checks) {
+                for line in
+                    outcome.actions.iter().map(|done| &done.action).filter(|_| self.verbose).chain(&outcome.checks)
+                {
                     self.stream.line(self.stream.style().dim().apply_to(printable(&format!("{INDENT}  {line}"))));
                 }
             }
@@ -154,13 +161,15 @@ impl Terminal {
             let number = Some(with(label).count()).filter(|&number| number > 0)?;
             Some(self.stream.style().fg(colour).bold().apply_to(format!("{number} {word}")).to_string())
         });
+        let tokens: u64 = results.scenarios.iter().map(|entry| entry.outcome.model_tokens).sum();
         let calls: u64 = results.scenarios.iter().map(|entry| entry.outcome.model_calls).sum();
         self.stream.line(format_args!(
-            "{}{} in {}, with {}",
+            "{}{} in {}, with {}{}",
             if self.spaced { "" } else { "\n" },
             tally.collect::<Vec<_>>().join(", "),
             seconds(results.duration_ms),
             count(calls as usize, "model call"),
+            if tokens > 0 { format!(" and {}", count(tokens as usize, "token")) } else { String::new() },
         ));
         if results.scenarios.iter().filter(|entry| entry.reached).count() > 1 {
             with(Label::Failed).for_each(|entry| self.headline(entry));

@@ -135,7 +135,9 @@ impl Run {
         self.follow_renames(&store, together.iter().chain(&alone).copied())?;
         let mind = match self.options.mode {
             Mode::Replay => None,
-            Mode::Record | Mode::Heal => Some(Mind::new(&self.config, &store, self.asker.clone())?),
+            Mode::Record | Mode::Heal => {
+                Some(Mind::new(&self.config, &store, self.asker.clone(), self.options.engine.force)?)
+            }
         };
         let opening = Stage::open_for(&self.config, store, jobs, &self.options.engine, self.code.clone(), cancel);
         let stage = tokio::select! {

@@ -123,8 +123,9 @@ impl<'a> Crew<'a> {
         };
 
         let limit = studio.config.timeouts.scenario;
-        // A person may take as long as they like to answer.
-        let patience = if self.run.asker.is_some() { std::time::Duration::MAX } else { limit };
+        // A person may take as long as they like to answer, and a service has a timeout for each turn.
+        let waits = self.run.asker.is_some() || mind.is_some() && studio.config.deciders.has_writers();
+        let patience = if waits { std::time::Duration::MAX } else { limit };
         let (message, next) = match tokio::time::timeout(patience, AssertUnwindSafe(engine).catch_unwind()).await {
             Ok(Ok(outcome)) => return outcome,
             Ok(Err(_)) => ("retake itself crashed".into(), "this is a bug in retake; report it with the panic above"),

@@ -73,11 +73,18 @@ impl Keywords {
         })
     }
 
-    /// The step keyword that the line starts with, but for its letter case or a colon.
+    /// The step keyword that the line starts with, but for its letter case, a colon or one slip of the hand.
     pub fn mistyped_step(&self, line: &str) -> Option<&'static str> {
         let first = line.split_whitespace().next()?.trim_end_matches(':').to_lowercase();
         let kinded = self.steps.iter().filter(|(_, kind)| kind.is_some_and(|kind| kind != StepKind::Unknown));
-        kinded.map(|(entry, _)| entry.trim_end_matches('_')).find(|word| word.to_lowercase() == first)
+        kinded.map(|(entry, _)| entry.trim_end_matches('_')).find(|word| {
+            let word = word.to_lowercase();
+            // "The" and "They" open descriptions, but a step goes on with who acts, or soon quotes something.
+            let is_like_a_step = line.split_whitespace().nth(1) == Some("I")
+                || line.contains('"') && !matches!(&*first, "the" | "they" | "them" | "than" | "ten");
+            word == first
+                || word.chars().count() > 3 && strsim::damerau_levenshtein(&word, &first) == 1 && is_like_a_step
+        })
     }
 
     /// The keyword of a Background or a scenario that the line starts with, in any letter case and with or without a colon.

@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio::sync::oneshot;
 
 use super::{Desk, commands::Refusal, locked};
-use crate::agent::{Asker, Query, Reply};
+use crate::agent::{Answer, Asker, Query};
 
 #[derive(Default)]
 pub(super) struct Questions {
@@ -21,18 +21,18 @@ pub(super) struct Questions {
 struct Open {
     id: u64,
     options: usize,
-    reply: oneshot::Sender<Reply>,
+    reply: oneshot::Sender<Answer>,
 }
 
 impl Questions {
     /// The id keeps a late or doubled click from answering the next question.
-    pub fn answer(&self, id: u64, reply: Reply) -> Result<(), Refusal> {
-        let fits = |open: &mut Open| open.id == id && !matches!(reply, Reply::Option(at) if at >= open.options);
+    pub fn answer(&self, id: u64, reply: Answer) -> Result<(), Refusal> {
+        let fits = |open: &mut Open| open.id == id && !matches!(&reply, &Answer::Option(at) if at >= open.options);
         let open = locked(&self.open).take_if(fits).ok_or(Refusal::NoQuestion)?;
         open.reply.send(reply).map_err(|_| Refusal::NoQuestion)
     }
 
-    fn open(&self, options: usize) -> (u64, oneshot::Receiver<Reply>) {
+    fn open(&self, options: usize) -> (u64, oneshot::Receiver<Answer>) {
         let (id, (reply, answer)) = (self.asked.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         *locked(&self.open) = Some(Open { id, options, reply });
         (id, answer)
@@ -43,12 +43,12 @@ pub(super) struct Person(pub Arc<Desk>);
 
 #[async_trait(?Send)]
 impl Asker for Person {
-    async fn ask(&self, query: &Query) -> Reply {
+    async fn ask(&self, query: &Query) -> Answer {
         let (id, answer) = self.0.questions.open(query.options.len());
         let mut question = json!(query);
         question["id"] = json!(id);
         self.0.board.set("question", question);
-        let reply = answer.await.unwrap_or(Reply::Pass);
+        let reply = answer.await.unwrap_or(Answer::Pass);
         self.0.board.clear("question");
         reply
     }
@@ -63,10 +63,10 @@ mod tests {
         let questions = Questions::default();
         let (old, _) = questions.open(2);
         let (id, mut answer) = questions.open(2);
-        assert!(questions.answer(old, Reply::Option(0)).is_err());
-        assert!(questions.answer(id, Reply::Option(2)).is_err());
-        questions.answer(id, Reply::Option(1)).unwrap();
-        assert!(questions.answer(id, Reply::Pass).is_err());
-        assert_eq!(answer.try_recv(), Ok(Reply::Option(1)));
+        assert!(questions.answer(old, Answer::Option(0)).is_err());
+        assert!(questions.answer(id, Answer::Option(2)).is_err());
+        questions.answer(id, Answer::Option(1)).unwrap();
+        assert!(questions.answer(id, Answer::Pass).is_err());
+        assert_eq!(answer.try_recv(), Ok(Answer::Option(1)));
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Desk, goal::Goal, jobs::Job, locked};
 use crate::{
-    agent::Reply,
+    agent::Answer,
     browser::Viewport,
     config::{self, Config},
     event::Mode,
@@ -110,7 +110,7 @@ impl Desk {
             Command::Approve { paths } => self.settle(&paths, true)?,
             Command::Reject { paths } => self.settle(&paths, false)?,
             Command::Answer { question, option } => {
-                self.questions.answer(question, option.map_or(Reply::Pass, Reply::Option))?;
+                self.questions.answer(question, option.map_or(Answer::Pass, Answer::Option))?;
             }
             Command::Configure { settings } if settings.is_sound() => {
                 *locked(&self.settings) = settings;

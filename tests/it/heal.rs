@@ -173,10 +173,10 @@ fn with_no_reset_a_write_is_not_repeated() {
 }
 
 #[test]
-fn a_state_that_is_not_read_vouches_for_nothing() {
+fn a_recorded_state_is_never_skipped_in_silence() {
     let atm = Recorded::new("atm", ATM);
     atm.project.write("retake.yaml", &format!("base_url: {}\nreset: {{ post: /reset }}\n{QUICK}\n", atm.sites.url()));
-    atm.heals("renamed-button", &["state: not compared"]);
+    atm.project.retake("replay").exits(2).says("retake.yaml has no `state`");
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn a_damaged_recording_is_never_green_and_is_left_as_it_is() {
         (String::new(), "empty"),
         (whole[..whole.find("- step: Then").unwrap()].into(), "cut short"),
         (whole.replace("  - text: Open", "<<<<<<< ours\n  - text: Open\n=======\n>>>>>>> theirs"), "conflict"),
-        (whole.replace("format: 1", "format: 2"), "newer"),
+        (whole.replace("format: 1", "format: 3"), "newer"),
     ] {
         project.write(file, &damaged);
         for command in ["replay", "heal", "record", "check"] {

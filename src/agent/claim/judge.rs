@@ -2,10 +2,9 @@
 
 use super::{Agent, Excerpt, View, first_unmet, words::is_filler};
 use crate::{
-    agent::Reply,
     decide::{self, Form, Inquiry, Question, Topic},
     event::{Candidate, Decision, Failure},
-    page::{Check, Expect, Node, Snapshot, text},
+    page::{Check, Node, Snapshot, text},
     phrase::{Claim, best_kin, spell, terms},
     replay::Take,
 };
@@ -89,29 +88,5 @@ impl Agent<'_> {
         Ok(chosen.ok_or_else(|| {
             "the page does not say this in the step's words, and the judge is not sure that it means it".into()
         }))
-    }
-
-    /// The line that the person picks. What the claim quotes, and its numbers, must be in it.
-    pub(super) async fn evidence_by_person(
-        &mut self,
-        take: &mut Take<'_>,
-        page: &Snapshot,
-        claim: &Claim,
-        lines: &[(usize, f32)],
-    ) -> Result<Option<Check>, Failure> {
-        let stated: Vec<_> = claim.tokens.iter().filter(|token| token.is_quoted() || token.is_literal()).collect();
-        let lines: Vec<(usize, f32)> = lines
-            .iter()
-            .copied()
-            .filter(|line| stated.iter().all(|token| text::mentions(&page.line_from(line.0), &token.text)))
-            .collect();
-        if lines.is_empty() {
-            return Ok(None);
-        }
-        let Reply::Option(n) = self.ask(take, page, "Which text shows that this is true?", &lines).await? else {
-            return Ok(None);
-        };
-        let head = lines.get(n).map(|line| self.view(page, take).wording().loose(&page.line_from(line.0)));
-        Ok(head.map(|head| Check { judged: true, ..Expect::Text { head, scope: None }.into() }))
     }
 }

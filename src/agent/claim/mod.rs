@@ -228,7 +228,7 @@ impl Agent<'_> {
         let deadline = Instant::now() + if wait { take.patience } else { std::time::Duration::ZERO };
         let mut checks = Vec::new();
         for part in Claim::split(tokens) {
-            checks.extend(self.one_claim(take, step, &part, deadline, wait).await?);
+            checks.extend(self.one_claim(take, step, &part, deadline).await?);
         }
         take.all_checked(checks).await?;
         Ok(())
@@ -240,7 +240,6 @@ impl Agent<'_> {
         step: &Step,
         tokens: &[Token],
         deadline: Instant,
-        ask: bool,
     ) -> Result<Vec<Check>, Failure> {
         let selector = super::choose::selector(&[Description::new(tokens)]).map(|found| found.1);
         loop {
@@ -281,22 +280,16 @@ impl Agent<'_> {
             if take.wait(deadline).await {
                 continue;
             }
-            if kind == FailureKind::Refused
-                && ask
-                && !claim.negated
-                && let Some(check) = self.evidence_by_person(take, &page, &claim, &lines).await?
-            {
-                return Ok(vec![check]);
-            }
             take.blamed = lines.iter().take(4).map(|line| page.nodes[line.0].handle()).collect();
             let found: Vec<String> = lines
                 .iter()
                 .take(4)
                 .map(|line| format!("\"{}\"", text::shorten(&page.line_from(line.0), 140)))
                 .collect();
-            let next = found.first().filter(|_| kind == FailureKind::Refused).map(|line| {
-                format!("quote the page's own words, as in: I see {line}\nor choose the evidence yourself with\nretake record --ask {}", take.scenario.location())
-            });
+            let next = found
+                .first()
+                .filter(|_| kind == FailureKind::Refused)
+                .map(|line| format!("quote the page's own words, as in: I see {line}"));
             return Err(Failure {
                 found,
                 next,

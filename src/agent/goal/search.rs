@@ -57,8 +57,6 @@ pub(super) struct Search<'e> {
     /// The most progress so far, and the number of the move that made it.
     best: (f32, usize),
     began: Instant,
-    /// A person has picked a control, and is asked again wherever the way on is not plain.
-    pub guided: bool,
 }
 
 impl<'e> Search<'e> {
@@ -77,7 +75,6 @@ impl<'e> Search<'e> {
             attempts: 0,
             best: (0.0, 0),
             began: Instant::now(),
-            guided: false,
         }
     }
 
@@ -92,9 +89,8 @@ impl<'e> Search<'e> {
         self.visited.push(state.page.url.clone());
         for (index, one) in state.moves.iter().enumerate().filter(|pair| pair.1.is_worthwhile()) {
             let href = state.page.destination(one.at).filter(|_| !one.ends);
-            let wanders = !one.ends
-                && (stays && (one.score < 0.45 || href.is_some() && self.errand.deed == Deed::Fill)
-                    || self.guided && one.score < 0.6);
+            let wanders =
+                !one.ends && (stays && (one.score < 0.45 || href.is_some() && self.errand.deed == Deed::Fill));
             if wanders || href.is_some_and(|href| self.visited.iter().any(|known| known == href)) {
                 continue;
             }
@@ -127,7 +123,7 @@ impl<'e> Search<'e> {
         let config = &take.studio.config;
         if self.tried >= config.agent.max_actions {
             return Err(Stop::Actions(config.agent.max_actions));
-        } else if self.began.elapsed() > config.timeouts.goal && !self.guided {
+        } else if self.began.elapsed() > config.timeouts.goal {
             return Err(Stop::Time(config.timeouts.goal));
         }
         let here = self.tree.here;
@@ -162,14 +158,7 @@ impl Agent<'_> {
         loop {
             let (from, chosen) = match search.next(take) {
                 Ok(next) => next,
-                Err(stop) => match self.ask_the_way(take, search, &stop).await? {
-                    Some(picked) => {
-                        (search.guided, search.best.1) = (true, search.tried);
-                        search.frontier.clear();
-                        picked
-                    }
-                    None => return Ok(Err(stop)),
-                },
+                Err(stop) => return Ok(Err(stop)),
             };
             if !self.go_to(take, &mut search.tree, from).await? {
                 return Ok(Err(Stop::NoWayBack));

@@ -29,8 +29,6 @@ pub(super) struct State {
     pub progress: f32,
     /// The errand asks for no more than being here.
     pub arrived: bool,
-    /// No need is open.
-    pub settled: bool,
     /// Those that the guard allows, best first.
     pub moves: Vec<Move>,
     /// Those that it does not.

@@ -34,7 +34,7 @@ impl Search<'_> {
         let promise = |at: usize| states[at].progress - 0.01 * states[at].depth as f32;
         match stop {
             Stop::Twins(state, _) => *state,
-            _ if self.guided => self.tree.here,
+
             _ => (0..states.len()).rev().max_by(|&a, &b| promise(a).total_cmp(&promise(b))).unwrap_or(0),
         }
     }

@@ -9,10 +9,9 @@ use super::{
     scene::{Lore, Scene, Trail},
     search::Search,
     states::{State, actions_since},
-    stop::Stop,
 };
 use crate::{
-    agent::{Agent, Asked, Reply},
+    agent::{Agent, Asked},
     event::Failure,
     guard::{Guard, Risk},
     page::{Act, Look, Node, Snapshot, text},
@@ -112,7 +111,6 @@ impl Agent<'_> {
             trail,
             progress: found.progress,
             arrived: found.arrived,
-            settled: found.settled,
             moves,
             barred,
             tier,
@@ -161,27 +159,6 @@ impl Agent<'_> {
         let since = Instant::now().checked_sub(state.thought).unwrap_or_else(Instant::now);
         let asked = Asked { question: &errand.said, tier: &state.tier, since };
         self.report(take, &state.page, asked, &scored, chosen.map(|one| one.at));
-    }
-
-    /// The move that a person picks where the search has stopped.
-    pub(super) async fn ask_the_way(
-        &mut self,
-        take: &mut Take<'_>,
-        search: &mut Search<'_>,
-        stop: &Stop,
-    ) -> Result<Option<(usize, Move)>, Failure> {
-        let id = search.nearest(stop);
-        if self.mind.asker.is_none() || self.asked || !self.go_to(take, &mut search.tree, id).await? {
-            return Ok(None);
-        }
-        let state = &mut search.tree.states[id];
-        let allowed = |one: &&Move| self.objection(take, &state.page, one.at).is_none();
-        let moves: Vec<Move> = state.moves.iter().filter(allowed).cloned().collect();
-        let options: Vec<(usize, f32)> = moves.iter().map(|one| (one.at, one.score)).collect();
-        let question = format!("Which control comes next, on {}?", take.address(&state.page));
-        let Reply::Option(n) = self.ask(take, &state.page, &question, &options).await? else { return Ok(None) };
-        state.tier = "person".into();
-        Ok(moves.get(n).map(|picked| (id, favoured(&state.page, search.errand, picked.clone(), state.settled))))
     }
 }
 

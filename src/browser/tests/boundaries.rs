@@ -28,6 +28,8 @@ fn native_dialogs_are_answered_like_any_other() {
         assert_eq!(page.notes().await, "false, Kim");
         assert_eq!(page.0.activity().await.alerts, [(5, "Thanks".to_owned())]);
         page.click("Leave").await;
+        assert!(page.0.activity().await.leaving);
+        page.click("OK").await;
         assert_eq!(page.text().await, "Left");
     });
 }

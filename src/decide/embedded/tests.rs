@@ -8,7 +8,12 @@ use serde_json::json;
 use crate::decide::{Answer, Deciders, Form, Inquiry, Question, Topic};
 
 fn configured(embedded: serde_json::Value) -> Deciders {
-    Deciders::new(&serde_json::from_value(json!({ "embedded": embedded })).unwrap(), Arc::new(str::to_owned)).unwrap()
+    Deciders::new(
+        &serde_json::from_value(json!({ "embedded": embedded })).unwrap(),
+        crate::decide::Surroundings { folder: ".".as_ref(), secrets: &[] },
+        Arc::new(str::to_owned),
+    )
+    .unwrap()
 }
 
 fn texts(texts: &[&str]) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, chat, metered};
-use crate::decide::{Inquiry, Reply};
+use super::{Api, Writing, chat, metered};
+use crate::decide::{Answers, HELP, Inquiry, Reply};
 
 pub(super) const API: Api = Api {
     name: "anthropic",
@@ -18,7 +18,10 @@ pub(super) const API: Api = Api {
     max_page: 24_000,
     request,
     reply,
+    writing: Some(Writing { request: turn, reply: written, usage: USAGE }),
 };
+
+const USAGE: [&str; 2] = ["input_tokens", "output_tokens"];
 
 fn request(model: &str, inquiry: &Inquiry) -> Value {
     json!({
@@ -31,7 +34,7 @@ fn request(model: &str, inquiry: &Inquiry) -> Value {
     })
 }
 
-fn reply(body: &Value, inquiry: &Inquiry) -> Result<Reply, String> {
+fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
     let reason = &body["stop_reason"];
     let answers = if reason == "refusal" {
         chat::abstentions(inquiry)
@@ -41,5 +44,34 @@ fn reply(body: &Value, inquiry: &Inquiry) -> Result<Reply, String> {
     } else {
         return Err(format!("it ended with the stop_reason {reason}"));
     };
-    Ok(metered(answers, body, ["input_tokens", "output_tokens"]))
+    Ok(metered(answers, body, USAGE))
+}
+
+/// The schema is a tool's, and not strict: a reply has more optional keys than this API will compile into a grammar.
+/// The tool is not forced either, which a model that thinks would refuse.
+fn turn(model: &str, turn: &str, picture: Option<String>) -> Value {
+    let image = picture
+        .map(|png| json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": png } }));
+    let content: Vec<Value> = image.into_iter().chain([json!({ "type": "text", "text": turn })]).collect();
+    json!({
+        "model": model,
+        "max_tokens": 8192,
+        "system": [{ "type": "text", "text": HELP, "cache_control": { "type": "ephemeral" } }],
+        "tools": [{ "name": "reply", "description": "Always answer by calling this once.", "input_schema": Reply::schema(false) }],
+        "messages": [{ "role": "user", "content": content }],
+    })
+}
+
+fn written(body: &Value) -> Result<Value, String> {
+    let blocks = |kind: &'static str| {
+        body["content"].as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
+    };
+    match (body["stop_reason"].as_str(), blocks("tool_use").next()) {
+        (Some("refusal"), _) => Ok(chat::declined()),
+        (Some("tool_use"), Some(call)) => Ok(call["input"].clone()),
+        (Some("end_turn"), _) => {
+            chat::written(&blocks("text").filter_map(|block| block["text"].as_str()).collect::<String>())
+        }
+        _ => Err(format!("it ended with the stop_reason {}", body["stop_reason"])),
+    }
 }

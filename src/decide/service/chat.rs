@@ -72,3 +72,14 @@ pub(super) fn answers(text: &str, inquiry: &Inquiry) -> Result<Vec<Option<Vec<f3
 pub(super) fn abstentions(inquiry: &Inquiry) -> Vec<Option<Vec<f32>>> {
     vec![None; inquiry.questions.len()]
 }
+
+/// A whole reply that came as text. Some servers ignore the schema, and wrap the JSON in prose.
+pub(super) fn written(text: &str) -> Result<Value, String> {
+    let object =
+        text.find('{').zip(text.rfind('}')).and_then(|(start, end)| serde_json::from_str(text.get(start..=end)?).ok());
+    object.ok_or_else(|| format!("it is not JSON: {text}"))
+}
+
+pub(super) fn declined() -> Value {
+    json!({ "pass": "the model declined to answer" })
+}

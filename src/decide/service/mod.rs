@@ -11,10 +11,11 @@ mod transport;
 use std::num::NonZeroUsize;
 
 use async_trait::async_trait;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::settings::{Service, ServiceKind};
-use super::{Decider, Error, Form, Inquiry, Question, Reply, Topic};
+use super::{Answers, Decider, Error, Form, Inquiry, Question, Topic, Turn, Writer, Written};
 use transport::Transport;
 
 /// The most levels that every service accepts in a score.
@@ -35,7 +36,17 @@ struct Api {
     max_questions: usize,
     max_page: usize,
     request: fn(model: &str, &Inquiry) -> Value,
-    reply: fn(&Value, &Inquiry) -> Result<Reply, String>,
+    reply: fn(&Value, &Inquiry) -> Result<Answers, String>,
+    /// For a chat model.
+    writing: Option<Writing>,
+}
+
+/// How a chat model is asked for a whole reply.
+struct Writing {
+    /// The picture is a PNG in Base64.
+    request: fn(model: &str, turn: &str, picture: Option<String>) -> Value,
+    reply: fn(&Value) -> Result<Value, String>,
+    usage: [&'static str; 2],
 }
 
 pub(super) struct Client {
@@ -50,8 +61,8 @@ impl Client {
     pub(super) fn new(index: usize, settings: &Service, env: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
         let api = match settings.kind {
             ServiceKind::SystemOne => &system_one::API,
-            ServiceKind::Openai => &openai::API,
             ServiceKind::Anthropic => &anthropic::API,
+            _ => &openai::API,
         };
         let transport = Transport::new(api, settings, env).map_err(|(key, problem)| Error::Setting {
             key: format!("services[{index}].{key}"),
@@ -80,7 +91,7 @@ impl Decider for Client {
         &self.name
     }
 
-    async fn ask(&self, inquiry: &Inquiry) -> Result<Reply, Error> {
+    async fn ask(&self, inquiry: &Inquiry) -> Result<Answers, Error> {
         let limits = self.settings.limits;
         let page: String =
             inquiry.page.chars().take(limits.page.map_or(self.api.max_page, NonZeroUsize::get)).collect();
@@ -89,7 +100,7 @@ impl Decider for Client {
 
         let questions = &inquiry.questions;
         let fitting: Vec<_> = (0..questions.len()).filter(|&index| self.fits(&questions[index], cut)).collect();
-        let mut whole = Reply { answers: vec![None; questions.len()], ..Reply::default() };
+        let mut whole = Answers { answers: vec![None; questions.len()], ..Answers::default() };
         for batch in fitting.chunks(limits.questions.map_or(self.api.max_questions, NonZeroUsize::get)) {
             let part = sent.about(batch.iter().map(|&index| questions[index].clone()).collect());
             let body = self.transport.post(&self.name, &(self.api.request)(&self.settings.model, &part)).await?;
@@ -104,6 +115,30 @@ impl Decider for Client {
             }
         }
         Ok(whole)
+    }
+}
+
+#[async_trait]
+impl Writer for Client {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn sees(&self) -> bool {
+        true
+    }
+
+    async fn write(&self, turn: &Turn, picture: Option<&[u8]>) -> Result<Written, Error> {
+        let invalid =
+            |problem: String| Error::Invalid { decider: self.name.clone(), problem: self.transport.quote(&problem) };
+        let writing = self.api.writing.as_ref().ok_or_else(|| invalid("it only picks among options".into()))?;
+        let page = turn.page.chars().take(self.settings.limits.page.map_or(usize::MAX, NonZeroUsize::get)).collect();
+        let turn = json!(Turn { page, ..turn.clone() }).to_string();
+        let picture =
+            picture.filter(|_| self.settings.screenshots != Some(false)).map(|png| BASE64_STANDARD.encode(png));
+        let body = self.transport.post(&self.name, &(writing.request)(&self.settings.model, &turn, picture)).await?;
+        let [input_tokens, output_tokens] = writing.usage.map(|name| body["usage"][name].as_u64().unwrap_or(0));
+        Ok(Written { reply: (writing.reply)(&body).map_err(invalid)?, input_tokens, output_tokens })
     }
 }
 
@@ -123,7 +158,7 @@ fn state(inquiry: &Inquiry) -> Value {
 }
 
 /// A reply with the token counts that `usage` holds under these two names.
-fn metered(answers: Vec<Option<Vec<f32>>>, body: &Value, [input, output]: [&str; 2]) -> Reply {
+fn metered(answers: Vec<Option<Vec<f32>>>, body: &Value, [input, output]: [&str; 2]) -> Answers {
     let count = |name| body["usage"][name].as_u64().unwrap_or(0);
-    Reply { answers, input_tokens: count(input), output_tokens: count(output) }
+    Answers { answers, input_tokens: count(input), output_tokens: count(output) }
 }

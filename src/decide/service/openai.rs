@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, chat, metered};
-use crate::decide::{Inquiry, Reply};
+use super::{Api, Writing, chat, metered};
+use crate::decide::{Answers, HELP, Inquiry, Reply};
 
 pub(super) const API: Api = Api {
     name: "openai",
@@ -18,7 +18,10 @@ pub(super) const API: Api = Api {
     max_page: 24_000,
     request,
     reply,
+    writing: Some(Writing { request: turn, reply: written, usage: USAGE }),
 };
+
+const USAGE: [&str; 2] = ["prompt_tokens", "completion_tokens"];
 
 /// Sets no temperature and no cap on tokens, because each is refused by some models.
 fn request(model: &str, inquiry: &Inquiry) -> Value {
@@ -35,7 +38,7 @@ fn request(model: &str, inquiry: &Inquiry) -> Value {
     })
 }
 
-fn reply(body: &Value, inquiry: &Inquiry) -> Result<Reply, String> {
+fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
     let choice = &body["choices"][0];
     let (message, reason) = (&choice["message"], &choice["finish_reason"]);
     let answers = if reason == "content_filter" || message["refusal"].as_str().is_some_and(|why| !why.is_empty()) {
@@ -45,5 +48,26 @@ fn reply(body: &Value, inquiry: &Inquiry) -> Result<Reply, String> {
     } else {
         return Err(format!("it ended with the finish_reason {reason}"));
     };
-    Ok(metered(answers, body, ["prompt_tokens", "completion_tokens"]))
+    Ok(metered(answers, body, USAGE))
+}
+
+fn turn(model: &str, turn: &str, picture: Option<String>) -> Value {
+    let image = |png| json!({ "type": "image_url", "image_url": { "url": format!("data:image/png;base64,{png}") } });
+    let content = picture.map_or(json!(turn), |png| json!([{ "type": "text", "text": turn }, image(png)]));
+    json!({
+        "model": model,
+        "messages": [{ "role": "system", "content": HELP }, { "role": "user", "content": content }],
+        "response_format": { "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": Reply::schema(true) } },
+    })
+}
+
+fn written(body: &Value) -> Result<Value, String> {
+    let choice = &body["choices"][0];
+    let (message, reason) = (&choice["message"], &choice["finish_reason"]);
+    match reason.as_str() {
+        _ if message["refusal"].as_str().is_some_and(|why| !why.is_empty()) => Ok(chat::declined()),
+        Some("content_filter") => Ok(chat::declined()),
+        Some("stop") => chat::written(message["content"].as_str().unwrap_or_default()),
+        _ => Err(format!("it ended with the finish_reason {reason}")),
+    }
 }

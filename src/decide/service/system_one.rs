@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Api, metered, option_id, question_id, state};
-use crate::decide::{Form, Inquiry, Question, Reply};
+use crate::decide::{Answers, Form, Inquiry, Question};
 
 pub(super) const API: Api = Api {
     name: "system-one",
@@ -20,6 +20,7 @@ pub(super) const API: Api = Api {
     max_page: 24_000,
     request,
     reply,
+    writing: None,
 };
 
 fn request(model: &str, inquiry: &Inquiry) -> Value {
@@ -46,7 +47,7 @@ fn typed(question: &Question) -> Value {
     }
 }
 
-fn reply(body: &Value, inquiry: &Inquiry) -> Result<Reply, String> {
+fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
     // Some servers cut a long page and answer all the same.
     let truncated = body["usage"]["truncated"] == true;
     let answer = |(index, question): (usize, &Question)| {

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 
 use super::*;
-use crate::decide::Reply;
+use crate::decide::Answers;
 
 /// Answers by subject, abstains on any other, and remembers what it was asked.
 struct Scripted {
@@ -28,7 +28,7 @@ impl Decider for Scripted {
         self.name
     }
 
-    async fn ask(&self, inquiry: &Inquiry) -> Result<Reply, Error> {
+    async fn ask(&self, inquiry: &Inquiry) -> Result<Answers, Error> {
         lock(&self.asked).push(inquiry.clone());
         tokio::task::yield_now().await;
         let mut failures = lock(&self.failures);
@@ -38,7 +38,7 @@ impl Decider for Scripted {
         }
         let answer =
             |question: &Question| self.script.iter().find(|line| line.0 == question.subject).map(|line| line.1.clone());
-        Ok(Reply { answers: inquiry.questions.iter().map(answer).collect(), input_tokens: 10, output_tokens: 2 })
+        Ok(Answers { answers: inquiry.questions.iter().map(answer).collect(), input_tokens: 10, output_tokens: 2 })
     }
 }
 
@@ -153,7 +153,11 @@ async fn secrets_reach_neither_a_decider_nor_the_log() {
 }
 
 fn configured(settings: serde_json::Value) -> Result<Deciders, Error> {
-    Deciders::new(&serde_json::from_value(settings).unwrap(), Arc::new(str::to_owned))
+    Deciders::new(
+        &serde_json::from_value(settings).unwrap(),
+        crate::decide::Surroundings { folder: ".".as_ref(), secrets: &[] },
+        Arc::new(str::to_owned),
+    )
 }
 
 #[tokio::test]

@@ -54,12 +54,12 @@ fn each_kind_of_damage_is_named() {
     for (text, says) in [
         (" \n".into(), "is empty"),
         (whole.replace("steps:", "<<<<<<< HEAD\nsteps:"), "merge conflict marker on line 3"),
-        ("format: 2\nacts: {}\n".into(), "newer format, 2"),
+        ("format: 3\nacts: {}\n".into(), "newer format, 3"),
         (whole.clone() + &"#".repeat(5 << 20), "too large"),
         (whole.replace("  expect:\n  - text: Lent until Friday\n", ""), "nothing to do or expect"),
         (whole.replace("Lending a tool", "Returning"), "another scenario, \"Returning\""),
         (whole.replace("  expect:", "  expects:"), "expects"),
-        (whole.replace("format: 1\n", ""), "format"),
+        (whole.replace("format: 2\n", ""), "format"),
         (format!("steps: {}\nend: true\n", "[".repeat(300)), "damaged"),
     ] {
         project.write(&path, text);
@@ -246,7 +246,7 @@ proptest! {
         };
         let value = serde_json::json!([texts[1], { &texts[2]: [texts[3], null, 1.5, -2, {}] }, [{ &texts[4]: texts[5] }]]);
         let state = Some(StateChange { changes: [(texts[0].clone(), value)].into(), ignored: texts.clone() });
-        let recording = Recording { format: FORMAT, scenario: texts[5].clone(), unverified: true, state, steps: vec![step] };
+        let recording = Recording { format: FORMAT, scenario: texts[5].clone(), unverified: true, state, former_names: Vec::new(), steps: vec![step] };
         let text = document::render(&recording);
         prop_assert_eq!(parse(&text).map_err(|problem| problem.to_string()), Ok(recording), "{}", text);
         prop_assert_eq!(text.lines().filter(|line| line.trim_start().starts_with("- step:")).count(), 1);

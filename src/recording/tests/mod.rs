@@ -101,7 +101,14 @@ pub(crate) fn recording(scenario: &Scenario) -> Recording {
         recorded
     };
     let steps = scenario.steps.iter().map(record).collect();
-    Recording { format: FORMAT, scenario: scenario.name.clone(), unverified: false, state: None, steps }
+    Recording {
+        format: FORMAT,
+        scenario: scenario.name.clone(),
+        unverified: false,
+        state: None,
+        former_names: Vec::new(),
+        steps,
+    }
 }
 
 fn lending() -> Scenario {

@@ -37,7 +37,7 @@ fn an_unsound_proposal_is_refused_and_the_recording_stays_whole() {
     for (from, to, says) in [
         ("end: true", "", "cut short"),
         ("proposed:", "=======\nproposed:", "conflict"),
-        ("format: 1", "format: 2", "newer"),
+        ("format: 2", "format: 3", "newer"),
         ("made_from: sha256-", "made_from: sha256-0", "stale"),
         ("click: button \"Loan\"", "click: button \"Delete\"", "do not account"),
         ("text: Lent until Friday", "text: Lent", "do not account"),

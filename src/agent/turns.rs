@@ -1,0 +1,316 @@
+//! The loop: a step goes to each decider in turn, and whatever one of them replies is audited before it counts.
+
+use std::{sync::Arc, time::Instant};
+
+use serde_json::Value;
+
+use super::{Agent, carry::Carried};
+use crate::{
+    decide::{self, Mood, Reply, Said, Turn, Writer},
+    event::{Candidate, Decision, Failure, FailureKind},
+    page::{Look, Snapshot, diff, text},
+    replay::{Entry, Take},
+    suite::{Step, StepKind},
+};
+
+/// How often one decider may be refused in a step and still be asked again.
+const MOST_REFUSALS: usize = 2;
+const MOST_TURNS: usize = 40;
+
+#[derive(Clone)]
+pub(super) enum Decider {
+    /// The same wording with other values, if its controls are on the page.
+    Recordings,
+    Exact,
+    Writer(Arc<dyn Writer>),
+    /// The grammar and the embedded models, which need no key.
+    Embedded,
+    /// A person, or their coding agent.
+    Asker,
+}
+
+/// One step on its way through the deciders.
+pub(super) struct Job<'s> {
+    pub step: &'s Step,
+    pub said: Said,
+    /// The length of the journal when it began.
+    pub from: usize,
+    /// How many replies have been carried out.
+    pub turn: usize,
+    pub refused: Option<String>,
+    pub look: Option<String>,
+}
+
+/// How a decider's part in a step ended, if the step has not failed.
+pub(super) enum Ending {
+    Done,
+    /// With the reason, where it is worth telling.
+    Passed(Option<Failure>),
+}
+
+impl Step {
+    pub(super) fn said(&self) -> Said {
+        let mood = match self.kind {
+            StepKind::Context => Mood::Given,
+            StepKind::Outcome => Mood::Then,
+            _ => Mood::When,
+        };
+        Said::new(mood, &self.text, self.table.as_ref(), self.doc_string.as_deref())
+    }
+}
+
+fn passed(why: impl Into<String>) -> Ending {
+    Ending::Passed(Some(Failure::new(FailureKind::Refused, why)))
+}
+
+impl Agent<'_> {
+    /// A weak decider never comes before a strong one.
+    fn lineup(&self, take: &Take<'_>) -> Vec<Decider> {
+        let asker = self.mind.asker.as_ref();
+        let writers = self.deciders.writers().iter().cloned().map(Decider::Writer);
+        let mut lineup = match self.has_strong_decider() {
+            true if take.studio.config.deciders.rules => vec![Decider::Recordings, Decider::Exact],
+            true => Vec::new(),
+            false => vec![Decider::Embedded],
+        };
+        lineup.extend(writers.chain(asker.map(|_| Decider::Asker)));
+        lineup
+    }
+
+    pub fn has_strong_decider(&self) -> bool {
+        !self.deciders.writers().is_empty() || self.mind.asker.as_ref().is_some_and(|asker| !asker.is_a_person())
+    }
+
+    /// Carries a step out from its own words. What it did is in the take's journal.
+    pub async fn step(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
+        self.begin(step);
+        take.keep_pages();
+        let mut job = Job { step, said: step.said(), from: take.journal.len(), turn: 0, refused: None, look: None };
+        let result = self.go_round(take, &mut job).await;
+        self.end(step);
+        if result.is_ok() {
+            self.doubt_a_refused_goal(take, &job);
+        }
+        result
+    }
+
+    async fn go_round(&mut self, take: &mut Take<'_>, job: &mut Job<'_>) -> Result<(), Failure> {
+        let mut reasons: Vec<Failure> = Vec::new();
+        for decider in self.lineup(take) {
+            let ending = match &decider {
+                Decider::Recordings | Decider::Embedded => self.audited(take, job, &decider).await?,
+                _ => self.converse(take, job, &decider).await?,
+            };
+            match ending {
+                Ending::Done => return Ok(()),
+                Ending::Passed(reason) => reasons.extend(reason),
+            }
+            job.refused = None;
+        }
+        let mut failure = reasons.pop().unwrap_or_default();
+        // The app may be at fault where a control is plainly missing or doubled, or the guard objects.
+        if failure.kind == FailureKind::Refused {
+            failure.found.splice(0..0, reasons.into_iter().map(|earlier| earlier.message));
+            failure.next = Some(failure.next.into_iter().chain([self.ways_on(take)]).collect::<Vec<_>>().join("\n"));
+        }
+        Err(failure)
+    }
+
+    fn ways_on(&self, take: &Take<'_>) -> String {
+        let (place, settings) = (take.scenario.location(), &take.studio.config.deciders);
+        let mut ways = vec!["reword the step, with the page's labels and its values in quotes".to_owned()];
+        if self.mind.asker.is_none() {
+            ways.push(format!("or answer for it yourself: retake record --ask {place}"));
+        }
+        if !self.has_strong_decider() {
+            ways.push("or have your coding agent record it: retake init --agent".into());
+            ways.push(
+                settings.unused_key().unwrap_or("or add a model under `deciders.services` in retake.yaml".into()),
+            );
+        }
+        ways.join("\n")
+    }
+
+    /// Has a decider that works the page by itself do the step, and audits what it did.
+    async fn audited(&mut self, take: &mut Take<'_>, job: &mut Job<'_>, decider: &Decider) -> Result<Ending, Failure> {
+        let abandoned = take.abandoned.len();
+        let result = match decider {
+            Decider::Embedded => self.by_grammar(take, job.step).await,
+            _ if self.follow_precedent(take, job.step).await? => Ok(()),
+            _ => return Ok(Ending::Passed(None)),
+        };
+        self.remark(take, abandoned, &result).await;
+        let reason = match result {
+            Ok(()) => match self.audit_whole(take, job).await? {
+                Ok(()) => return Ok(Ending::Done),
+                Err(refusal) => {
+                    Failure::new(FailureKind::Refused, format!("retake's own reading of it was not sound: {refusal}"))
+                }
+            },
+            Err(failure) if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) => failure,
+            Err(failure) => return Err(failure),
+        };
+        let has_successor = self.has_strong_decider() || self.mind.asker.is_some();
+        if has_successor && !self.undo(take, job).await? {
+            return Err(reason);
+        }
+        Ok(Ending::Passed(Some(reason).filter(|_| matches!(decider, Decider::Embedded))))
+    }
+
+    /// Takes back what was done for a step. False if that would mean writing to the app twice.
+    async fn undo(&mut self, take: &mut Take<'_>, job: &mut Job<'_>) -> Result<bool, Failure> {
+        if take.journal[job.from..].iter().all(|entry| matches!(entry, Entry::Checked(_))) {
+            take.journal.truncate(job.from);
+            take.report.checks.clear();
+        } else if take.studio.app.can_reset() || take.writes_since(0).await.is_empty() {
+            take.rewind(job.from).await?;
+            take.report.checks.clear();
+        } else {
+            return Ok(false);
+        }
+        job.turn = 0;
+        Ok(true)
+    }
+
+    /// Gives one decider turns until the step is over, or it passes, or it has been refused too often.
+    async fn converse(&mut self, take: &mut Take<'_>, job: &mut Job<'_>, decider: &Decider) -> Result<Ending, Failure> {
+        let is_a_person =
+            matches!(decider, Decider::Asker) && self.mind.asker.as_ref().is_some_and(|it| it.is_a_person());
+        let name = match decider {
+            Decider::Writer(writer) => writer.name().to_owned(),
+            Decider::Asker if is_a_person => "person".into(),
+            Decider::Asker => "coding agent".into(),
+            _ => "rules".into(),
+        };
+        let mut refusals = 0;
+        for _ in 0..MOST_TURNS {
+            let page = self.look(take, Look { rects: is_a_person, ..Look::default() }).await?;
+            if take.dismiss_interruption(&page, &job.said.whole).await? {
+                continue;
+            }
+            let since = Instant::now();
+            let written = match self.reply_of(decider, take, job, &page).await {
+                Ok(Some(written)) => written,
+                Ok(None) => return Ok(Ending::Passed(None)),
+                Err(failure) if failure.kind == FailureKind::Decider => return Ok(Ending::Passed(Some(failure))),
+                Err(failure) => return Err(failure),
+            };
+            let reply = self.read(take, job, &page, written);
+            take.decided(decision(&job.step.text, &name, &reply, since));
+            (job.refused, job.look) = (None, None);
+            let carried = match reply {
+                Err(refusal) => Carried::Refused(refusal),
+                Ok(Reply::Pass(why)) => return Ok(passed(format!("{name} passed: {}", text::shorten(&why, 300)))),
+                Ok(Reply::Look(sought)) => {
+                    job.look = Some(sought);
+                    continue;
+                }
+                Ok(Reply::Undo) if self.undo(take, job).await? => continue,
+                Ok(Reply::Undo) => Carried::Refused(decide::Refusal {
+                    rule: decide::Rule::Guard,
+                    why: "the app has been written to, and has no `reset`".into(),
+                }),
+                Ok(Reply::Do { actions, done, checks }) => self.carry_reply(take, job, &actions, done, checks).await?,
+            };
+            match carried {
+                Carried::Over => return Ok(Ending::Done),
+                Carried::More => {}
+                Carried::Refused(_) if matches!(decider, Decider::Exact) => return Ok(Ending::Passed(None)),
+                Carried::Refused(refusal) if refusals == MOST_REFUSALS && !is_a_person => {
+                    return Ok(passed(format!("{name}'s reply was refused: {refusal}")));
+                }
+                Carried::Refused(refusal) => (job.refused, refusals) = (Some(take.redact(&refusal.why)), refusals + 1),
+            }
+        }
+        Ok(passed(format!("{name} did not finish it in {MOST_TURNS} turns")))
+    }
+
+    /// `None` where a decider has nothing to say.
+    async fn reply_of(
+        &mut self,
+        decider: &Decider,
+        take: &mut Take<'_>,
+        job: &Job<'_>,
+        page: &Snapshot,
+    ) -> Result<Option<Value>, Failure> {
+        match decider {
+            Decider::Writer(writer) => {
+                let is_nameless =
+                    |at: usize| page.nodes[at].name.is_empty() || page.nodes[at].named_by == crate::page::NamedBy::Hint;
+                let needs_picture =
+                    writer.sees() && page.all(0, |node| node.is_pressable() && node.is_reachable()).any(is_nameless);
+                take.blamed.clear();
+                let picture = if needs_picture { take.screenshot().await } else { None };
+                let turn = self.turn(take, job, page).await;
+                Ok(Some(self.deciders.write(&**writer, &turn, picture.as_deref()).await?))
+            }
+            Decider::Asker => self.ask(take, job, page).await.map(Some),
+            _ => Ok(decide::exact(&job.said, page).filter(|_| job.turn == 0)),
+        }
+    }
+
+    pub(super) async fn turn(&self, take: &Take<'_>, job: &Job<'_>, page: &Snapshot) -> Turn {
+        let (step, steps, before) = (job.step, &take.scenario.steps, take.before());
+        let line = |step: &Step| text::shorten(&format!("{} {}", step.keyword, step.text), 200);
+        let done = take.journal[job.from..].iter().filter_map(|entry| match entry {
+            Entry::Acted { action, .. } => Some(action.act.to_string()),
+            _ => None,
+        });
+        let activity = take.driver().activity().await;
+        let stayed = before.as_deref().filter(|before| before.url == page.url);
+        let news = before.as_deref().map(|before| diff::added(before, page)).unwrap_or_default();
+        let news = news.into_iter().filter(|line| line.banner || stayed.is_some()).map(|line| line.text);
+        let files = activity.downloads.iter().map(|file| format!("downloaded {}", file.name));
+        let mut changed: Vec<String> = Vec::new();
+        for line in news.take(8).chain(take.facts(page, &activity).passing().take(8).cloned()).chain(files) {
+            let line = text::shorten(&line, 140);
+            changed.extend((!changed.contains(&line)).then_some(line));
+        }
+        let turn = Turn {
+            scenario: take.scenario.name.clone(),
+            step: format!("{} {}", step.keyword, step.text),
+            table: step.table.clone(),
+            doc_string: step.doc_string.clone(),
+            index: take.step,
+            turn: job.turn,
+            refused: job.refused.clone(),
+            earlier: steps.iter().take(take.step).skip(take.step.saturating_sub(8)).map(line).collect(),
+            next: steps.iter().skip(take.step + 1).take(3).map(line).collect(),
+            done: done.collect(),
+            changed,
+            recorded: self.recorded.clone(),
+            remembered: take.memory.remembered.clone(),
+            pages: take.studio.config.pages.clone(),
+            url: take.address(page),
+            page: decide::view(page, &job.said, before.as_deref(), job.look.as_deref()),
+        };
+        serde_json::from_value(take.studio.config.secrets.redact_json(serde_json::json!(turn))).unwrap_or_default()
+    }
+}
+
+fn decision(question: &str, tier: &str, reply: &Result<Reply, decide::Refusal>, since: Instant) -> Decision {
+    let label = match reply {
+        Ok(Reply::Do { actions, checks, .. }) => {
+            let lines: Vec<String> = actions
+                .iter()
+                .map(ToString::to_string)
+                .chain(checks.iter().flatten().map(ToString::to_string))
+                .collect();
+            Some(if lines.is_empty() { "done".into() } else { lines.join("; ") })
+        }
+        _ => None,
+    };
+    let ms = since.elapsed().as_secs_f64() * 1000.0;
+    Decision {
+        question: question.into(),
+        chosen: label.as_ref().map(|_| 0),
+        candidates: label
+            .into_iter()
+            .map(|label| Candidate { label, preference: 1.0, ..Candidate::default() })
+            .collect(),
+        tier: tier.into(),
+        decide_ms: ms,
+        total_ms: ms,
+        ..Decision::default()
+    }
+}

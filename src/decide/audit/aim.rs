@@ -1,0 +1,323 @@
+//! Whether a step's actions, taken together, are about all that the step names.
+
+use super::{
+    Audit, Deed, Rule, Ruling,
+    coverage::{content, give, gives, is_on, is_run_of, resembles},
+};
+use crate::{
+    decide::said::{Clause, Form, Item, Mood, number},
+    page::{Act, Node, Position, Snapshot, Target, text},
+    phrase::{list, opposed, terms},
+};
+
+impl Audit<'_> {
+    /// `checked` has the items that the step's checks account for. `page` is as the actions left it.
+    pub fn aim(&self, deeds: &[Deed], checked: &[&Item], page: &Snapshot) -> Ruling {
+        let said = self.said;
+        if deeds.is_empty() {
+            return self.may_do_nothing();
+        }
+        let values: Vec<String> = deeds.iter().flat_map(|deed| self.values(deed)).collect();
+        let own: Vec<String> = deeds.iter().flat_map(|deed| self.own_words(deed)).chain(values.clone()).collect();
+        let mut around: Vec<String> = deeds.iter().flat_map(surroundings).chain(own.clone()).collect();
+        around.extend(whereabouts(page));
+        around.push(values.join(" "));
+        around.push(values.concat());
+        for clause in &said.clauses {
+            let object = self.object(clause);
+            for item in said.items_of(clause).filter(|item| !checked.contains(item)) {
+                let is_object = object.as_ref().is_some_and(|object| object.span == item.span);
+                let texts = if is_object { &own } else { &around };
+                let is_shown = || deeds.iter().any(|deed| is_on(&deed.page, &item.text));
+                let is_used = give(texts, item, page.notation())
+                    || self.may_go_unused(item, &values, page)
+                    || self.is_position(item, deeds)
+                    || self.is_paraphrased(item, deeds, is_object)
+                    || item.form == Form::Name && !is_object && !is_shown() && said.names_a_gesture()
+                    || self.healing && !is_shown() && !said.does("type fill");
+                Rule::Aim.require(is_used, || {
+                    format!(
+                        "the step's {} is not used: it must be a value, a control, or that control's row or place",
+                        item.quoted()
+                    )
+                })?;
+            }
+            if object.is_none() {
+                self.plain_object(clause, deeds)?;
+            }
+        }
+        let given = said
+            .items
+            .iter()
+            .filter(|item| matches!(item.form, Form::Quote | Form::DocString) && !checked.contains(item));
+        let types = said.does("type") && !said.does("open") && given.count() > 0 && !said.says("enter enters");
+        Rule::Aim
+            .require(!types || !values.is_empty(), || "the step says to type something, and nothing is typed".into())?;
+        deeds.iter().try_for_each(|deed| self.right_record(deed, &own).and_then(|()| self.right_way(deed)))
+    }
+
+    /// A check can stand in for an action only where the step asks for a state of affairs.
+    fn may_do_nothing(&self) -> Ruling {
+        let said = self.said;
+        let is_idempotent = said.does("open wait find check uncheck enable disable choose expand collapse scroll");
+        let may = match said.mood {
+            _ if said.does("wait") => true,
+            _ if said.commands() => is_idempotent,
+            Mood::When => said.only_claims() || !said.is_english,
+            Mood::Given | Mood::Then => true,
+        };
+
+        Rule::SomethingDone.require(may, || "the step says to do something, and a check is no substitute".into())
+    }
+
+    fn values(&self, deed: &Deed) -> Vec<String> {
+        let mut values = self.spellings(&deed.act.values());
+        match &deed.act {
+            Act::Open { head } => values.extend(self.spellings([head])),
+            Act::Press { head, .. } => {
+                values.extend([head.clone(), head.replace('+', " ").replace("Control", "Ctrl").replace("Meta", "Cmd")])
+            }
+            Act::Remember { head, from } => {
+                values.push(head.clone());
+                values.extend(self.spellings(from.label.iter().chain(&from.text)));
+                values.extend(from.target.iter().chain(&from.count).flat_map(|target| self.target_words(target)));
+            }
+            _ => {}
+        }
+        values
+    }
+
+    pub(super) fn target_words(&self, target: &Target) -> Vec<String> {
+        let marks = target.parts().filter_map(|part| part.marked.clone());
+        self.spellings(target.parts().flat_map(|part| part.texts())).into_iter().chain(marks).collect()
+    }
+
+    /// What its control is called, and what else it is done with.
+    fn own_words(&self, deed: &Deed) -> Vec<String> {
+        let other = match &deed.act {
+            Act::Drag { to, .. } => Some(to),
+            Act::Scroll { until, .. } => until.as_ref(),
+            _ => None,
+        };
+        let written = deed.act.target().map(|target| Target::from(target.part.clone()));
+        let marks = deed.node().filter(|node| !node.has_own_label()).map(|node| node.marks.clone());
+        let held = deed.node().and_then(|node| node.value.clone());
+        written
+            .iter()
+            .chain(other)
+            .flat_map(|target| self.target_words(target))
+            .chain(deed.names())
+            .chain(marks)
+            .chain(held)
+            .collect()
+    }
+
+    /// The item that a clause says to click or choose, as opposed to one that says where.
+    fn object(&self, clause: &Clause) -> Option<Item> {
+        let (verb, from) = self.said.gesture(clause)?;
+        let is_lead = |&at: &usize| {
+            let token = &self.said.tokens[at];
+            list("article").has(token)
+                || token.ordinal().is_some()
+                || token.is("last button link labelled labeled named called")
+        };
+        let item = self.said.item_at((from..clause.span.end).find(|at| !is_lead(at))?)?;
+        // "the "Dracula" checkbox" and "the "Reorder at" cell" are named after their row or column.
+        let noun = self.said.tokens.get(item.span.end).filter(|_| item.span.end < clause.span.end);
+        let is_indirect = self.said.tokens[item.span.end - 1].owns
+            || noun.is_some_and(|it| !it.is_grammar() && !it.is("button link tab option"));
+        (verb == "click" && !is_indirect).then(|| item.clone())
+    }
+
+    /// An unquoted "click save" is held to the control of that name, if the page has one.
+    fn plain_object(&self, clause: &Clause, deeds: &[Deed]) -> Ruling {
+        let Some(("click", from)) = self.said.gesture(clause) else { return Ok(()) };
+        let words = self.said.tokens[from..clause.span.end].iter().skip_while(|token| list("article").has(token));
+        let words =
+            words.take_while(|token| token.is_word() && !token.is("in on of next for at beside under button link"));
+        let object = terms(&words.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" "));
+        let is_it = |node: &Node| node.is_pressable() && node.is_reachable() && terms(&node.name) == object;
+        let named =
+            deeds.iter().find_map(|deed| Some((deed, deed.page.all(0, is_it).next()?))).filter(|_| !object.is_empty());
+        let Some((first, at)) = named else { return Ok(()) };
+        let is_worked = |deed: &Deed| {
+            matches!(deed.act, Act::Press { .. })
+                || deed.at.is_none()
+                || deed.names().iter().any(|name| is_run_of(&object, &terms(name)))
+        };
+        Rule::Aim.require(deeds.iter().any(is_worked), || format!("the step names {}", first.page.label(at)))
+    }
+
+    /// "4 stars" as the fourth of a row of like controls, "3 times" as three actions.
+    fn is_position(&self, item: &Item, deeds: &[Deed]) -> bool {
+        let Some(n) = number(&item.text).filter(|n| n.fract() == 0.0 && *n >= 1.0).map(|n| n as usize) else {
+            return false;
+        };
+        let is_nth = |deed: &Deed| {
+            let written = deed
+                .act
+                .target()
+                .is_some_and(|target| target.parts().any(|part| part.position == Some(Position::Nth(n))));
+            written
+                || deed.at.is_some_and(|at| {
+                    let page = &deed.page;
+                    [at].into_iter().chain(page.ancestors(at).take(3)).any(|own| {
+                        let like = page.nodes[own].parent.into_iter().flat_map(|parent| page.children(parent));
+                        let like: Vec<usize> =
+                            like.filter(|&other| page.nodes[other].role == page.nodes[own].role).collect();
+                        like.len() > 1 && like.get(n - 1) == Some(&own)
+                    })
+                })
+        };
+        let counts = self.said.tokens.get(item.span.end).is_some_and(|next| next.is_word() && !next.is_grammar());
+        item.form == Form::Number
+            && (deeds.iter().any(is_nth) && !self.said.does("type fill")
+                || counts && deeds.len() >= n && n > 1
+                || self.said.does("wait scroll"))
+    }
+
+    /// Whether the page calls by another name, or shows as an icon, what the step quotes.
+    fn is_paraphrased(&self, item: &Item, deeds: &[Deed], is_object: bool) -> bool {
+        let has_own = |deed: &Deed| {
+            let is_it = |node: &Node| {
+                node.is_control() && node.is_reachable() && terms(text::bare(&node.name)) == terms(&item.text)
+            };
+            deed.page.all(0, is_it).next().is_some()
+        };
+        let is_symbol = !item.text.contains(char::is_alphanumeric);
+        let is_key = deeds.iter().any(|deed| matches!(deed.act, Act::Press { .. })) && list("key").is(&item.text);
+        let fits = |deed: &Deed| {
+            let options = matches!(deed.act, Act::Select { .. }).then(|| self.values(deed)).unwrap_or_default();
+            let is_wordless =
+                deed.node().is_some_and(|node| !node.has_own_label() || !node.name.contains(char::is_alphabetic));
+            let is_native = deed.at.is_some_and(|at| deed.page.enclosing(at, |node| node.kind == "native").is_some());
+            deed.names().iter().chain(&options).any(|name| resembles(name, &item.text))
+                || is_symbol
+                || is_object && (is_wordless || is_native)
+        };
+        is_key || item.form != Form::Number && !deeds.iter().any(has_own) && deeds.iter().any(fits)
+    }
+
+    /// A control in one row is wrong where the step's words pick out another.
+    fn right_record(&self, deed: &Deed, used: &[String]) -> Ruling {
+        let page = &deed.page;
+        let Some((at, node)) =
+            deed.at.zip(deed.node()).filter(|_| self.said.clauses.len() == 1 && self.said.table.is_empty())
+        else {
+            return Ok(());
+        };
+        let has_twin = |record: usize| {
+            page.all(record, |other| other.role == node.role && other.name == node.name).next().is_some()
+        };
+        let rival = page
+            .enclosing(at, Node::is_record)
+            .and_then(|record| self.better_record(page, record, used))
+            .filter(|&rival| has_twin(rival));
+        rival.map_or(Ok(()), |rival| Rule::Aim.refuse(format!("the step's words fit {} better", page.label(rival))))
+    }
+
+    /// A record beside this one that shows more of what the step says, leaving `used` aside.
+    pub(super) fn better_record(&self, page: &Snapshot, record: usize, used: &[String]) -> Option<usize> {
+        let said = terms(&self.said.whole);
+        let named = |record: usize| -> Vec<Vec<String>> {
+            let pieces =
+                page.pieces(record).into_iter().filter(|piece| !used.iter().any(|used| text::mentions(used, piece)));
+            let is_telling = |piece: &String| {
+                let kinds = ["kind.record", "kind.collection", "kind.button", "filler", "verb.click", "verb.choose"];
+                crate::phrase::tokenize(piece)
+                    .iter()
+                    .any(|token| !token.is_grammar() && !kinds.iter().any(|kind| list(kind).has(token)))
+            };
+            pieces.filter(is_telling).map(|piece| terms(&piece)).filter(|piece| is_run_of(piece, &said)).collect()
+        };
+        let (own, shown) = (named(record), terms(&page.shown(record)));
+        let siblings = page
+            .children(page.nodes[record].parent?)
+            .filter(|&other| other != record && page.has_role(other, "record"));
+        let shares = |other: usize| {
+            let (mine, theirs) = (page.shown(record), page.shown(other));
+            let quoted = self.said.items.iter().filter(|item| matches!(item.form, Form::Quote | Form::Name));
+            quoted.filter(|item| gives(&mine, item, page.notation())).all(|item| gives(&theirs, item, page.notation()))
+        };
+        siblings.take(2000).find(|&other| {
+            let theirs = named(other);
+            theirs.iter().any(|piece| !is_run_of(piece, &shown))
+                && own.iter().all(|piece| theirs.contains(piece))
+                && shares(other)
+        })
+    }
+
+    /// "Untick" is not done by ticking, nor "approve" by "Reject".
+    fn right_way(&self, deed: &Deed) -> Ruling {
+        let said = self.said;
+        let (on, off) = (said.does("check enable"), said.does("uncheck disable"));
+        let is_contrary = match &deed.act {
+            Act::Check { .. } => off && !on && said.clauses.len() == 1,
+            Act::Uncheck { .. } => on && !off && said.clauses.len() == 1,
+            Act::Click { .. } => deed.node().is_some_and(|node| {
+                let verbs: Vec<&str> =
+                    said.tokens.iter().filter(|token| !token.is_quoted()).map(|token| token.text.as_str()).collect();
+                let is_short = content(&node.name).len() == 1;
+                is_short && node.role == "button" && said.clauses.len() == 1 && !self.spells_out(&node.name) && {
+                    let lead =
+                        verbs.iter().filter(|word| !list("personal").is(word)).take(1).copied().collect::<String>();
+                    opposed(&terms(&lead), &terms(&node.name))
+                }
+            }),
+            _ => false,
+        };
+        Rule::Aim.require(!is_contrary, || format!("{} is the opposite of what the step says", deed.act))
+    }
+}
+
+/// The texts that say where a control is: its row, its column, what it is in, and the page.
+fn surroundings(deed: &Deed) -> Vec<String> {
+    let page = &deed.page;
+    let mut texts = whereabouts(page);
+    texts.extend(
+        deed.act.target().into_iter().flat_map(Target::parts).flat_map(|part| part.texts()).map(|text| text.plain()),
+    );
+    let Some(at) = deed.at else { return texts };
+    let holders = || [at].into_iter().chain(page.ancestors(at));
+    texts.extend(holders().skip(1).map(|outer| page.nodes[outer].name.clone()));
+    texts.extend(holders().filter_map(|outer| page.column_of(outer)));
+    let record = holders().find(|&outer| {
+        page.nodes[outer].is_record() && page.lines(outer).len() > usize::from(page.nodes[at].is_pressable())
+    });
+    let block = record.or_else(|| holders().find(|&outer| page.nodes[outer].is_dialog()));
+    match block {
+        Some(block) => {
+            let outer = holders().filter(|&outer| outer < block && page.nodes[outer].is_record()).take(1);
+            texts.extend(outer.chain([block]).map(|block| page.shown(block)));
+            texts.extend(page.inherited_cells(block).iter().map(|&cell| page.text(cell)));
+        }
+        None => {
+            // The largest block around it that has no other control like it.
+            let node = &page.nodes[at];
+            let is_alone = |&outer: &usize| {
+                page.all(outer, |other| other.role == node.role && other.name == node.name).nth(1).is_none()
+            };
+            texts.extend(
+                holders()
+                    .take(6)
+                    .take_while(|outer| is_alone(outer) && page.lines(*outer).len() <= 12)
+                    .last()
+                    .map(|block| page.shown(block)),
+            );
+            texts.extend(page.neighbours(at));
+        }
+    }
+    let heading = (0..at).rev().find(|&before| page.nodes[before].role == "heading");
+    texts.extend(heading.map(|heading| page.nodes[heading].name.clone()));
+    texts
+}
+
+/// What says which page this is.
+fn whereabouts(page: &Snapshot) -> Vec<String> {
+    let heading = page.main_heading().map(|at| page.nodes[at].name.clone());
+    let path = percent_encoding::percent_decode_str(&page.url).decode_utf8_lossy();
+    heading
+        .into_iter()
+        .chain([page.title.clone(), path.replace(['/', '?', '=', '&', '#'], " "), page.url.clone()])
+        .collect()
+}

@@ -38,9 +38,11 @@ impl Agent<'_> {
             .chain([config.base_url.to_string(), config.path_of(&config.base_url)])
             .collect();
         let healing = take.setup.purpose == Purpose::Healing;
+        let next = take.scenario.steps.get(take.step + 1).map(crate::suite::Step::said);
         ask(Audit {
             said,
             earlier: &earlier,
+            next: next.as_ref(),
             addresses: &addresses,
             people: &people,
             memory: &take.memory,
@@ -69,10 +71,10 @@ impl Agent<'_> {
         }
         let before = take.journal.len();
         for (number, action) in actions.iter().enumerate() {
-            if let Err(Refusal { rule, why }) = self.attempt(take, job, action).await? {
+            if let Err(Refusal { rule, why, .. }) = self.attempt(take, job, action).await? {
                 job.turn += usize::from(take.journal.len() > before);
                 let why = if number == 0 { why } else { format!("{why}. The {number} before it were carried out") };
-                return Ok(Carried::Refused(Refusal { rule, why }));
+                return Ok(Carried::Refused(rule.refusal(why)));
             }
         }
         job.turn += usize::from(!actions.is_empty());
@@ -98,7 +100,7 @@ impl Agent<'_> {
         if deeds.len() + actions.len() > most {
             return Ok(Rule::Aim.refuse(format!("a step may take {most} actions at most")));
         } else if actions.is_empty() {
-            let is_idle = !checks && (!ends || deeds.is_empty() && !job.said.does("wait"));
+            let is_idle = !checks && (!ends || deeds.is_empty() && !job.said.needs_nothing());
             return Ok(if is_idle {
                 Rule::SomethingDone.refuse("nothing was done. If it is already so, answer with a check")
             } else {
@@ -260,7 +262,7 @@ impl Agent<'_> {
         if !checks.is_empty() {
             let judged = self.audit_checks(take, job, &checks, &page).await;
             if judged == Ok(true) && said.items.is_empty() {
-                take.mark_judged(job.from);
+                take.amend(job.from, |check| Check { judged: true, ..check.clone() });
             }
             return Ok(judged.map(drop));
         }
@@ -268,7 +270,12 @@ impl Agent<'_> {
             said.clauses.iter().skip(1).any(|clause| said.states(clause)) && said.mood != crate::decide::Mood::Given;
         Ok(match deeds.is_empty() {
             _ if claims => Rule::SomethingDone.refuse("the step makes a claim too, and that needs a check"),
-            true if said.does("wait open") || said.mood == crate::decide::Mood::Given && said.says("on at") => Ok(()),
+            true if said.needs_nothing()
+                || said.does("open")
+                || said.mood == crate::decide::Mood::Given && said.says("on at") =>
+            {
+                Ok(())
+            }
             true => Rule::SomethingDone.refuse("nothing was done, and nothing checked"),
             false => self.audit(take, said, |audit| audit.aim(&deeds, &[], &page)),
         })
@@ -276,14 +283,13 @@ impl Agent<'_> {
 
     /// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.
     pub(super) fn doubt_a_refused_goal(&self, take: &mut Take<'_>, job: &Job<'_>) {
-        let last = take.journal[job.from.min(take.journal.len())..].iter().rev().find_map(|entry| match entry {
-            Entry::Acted { refusal, .. } => Some(refusal.clone()),
-            _ => None,
-        });
+        let last = take
+            .last_refusal()
+            .filter(|_| take.journal.iter().skip(job.from).any(|entry| matches!(entry, Entry::Acted { .. })));
         let only_tries = job.said.has("attempt")
             || job.said.names_a_gesture()
             || job.said.says("submit submits wrong invalid incorrect without");
-        if let Some(said) = last.flatten().filter(|_| !only_tries && job.said.is_english) {
+        if let Some(said) = last.filter(|_| !only_tries && job.said.is_english) {
             take.doubt(Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
         }
     }

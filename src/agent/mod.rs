@@ -170,15 +170,20 @@ impl<'a> Agent<'a> {
     }
 
     /// Reads a step by the grammar and, where that is unsure, as it was recorded elsewhere.
-    async fn by_grammar(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
-        let from = take.journal.len();
+    async fn by_grammar(&mut self, take: &mut Take<'_>, job: &turns::Job<'_>) -> Result<(), Failure> {
+        let (step, from) = (job.step, job.from);
         let result = self.clauses(take, step).await;
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
         if result.as_ref().is_err_and(unsure) && take.journal.len() == from && self.follow_precedent(take, step).await?
         {
             return Ok(());
         }
-        result
+        result?;
+        let (deeds, page) = (self.deeds(take, job).await, self.look(take, Look::default()).await?);
+        match self.audit(take, &job.said, |audit| audit.unsaved(&deeds, &page)) {
+            Some(button) => self.click_node(take, page, button).await,
+            None => Ok(()),
+        }
     }
 
     /// Sends an act to the node that was picked. The guard has the last word.

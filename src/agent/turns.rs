@@ -71,7 +71,8 @@ impl Agent<'_> {
         let mut lineup = match self.has_strong_decider() {
             true if take.studio.config.deciders.rules => vec![Decider::Recordings, Decider::Exact],
             true => Vec::new(),
-            false => vec![Decider::Embedded],
+            // Where the audit refuses the grammar's reading, a plainer one may do.
+            false => vec![Decider::Embedded, Decider::Exact],
         };
         lineup.extend(writers.chain(asker.map(|_| Decider::Asker)));
         lineup
@@ -135,13 +136,13 @@ impl Agent<'_> {
     async fn audited(&mut self, take: &mut Take<'_>, job: &mut Job<'_>, decider: &Decider) -> Result<Ending, Failure> {
         let abandoned = take.abandoned.len();
         let result = match decider {
-            Decider::Embedded => self.by_grammar(take, job.step).await,
+            Decider::Embedded => self.by_grammar(take, job).await,
             _ if self.follow_precedent(take, job.step).await? => Ok(()),
             _ => return Ok(Ending::Passed(None)),
         };
         self.remark(take, abandoned, &result).await;
         let reason = match result {
-            Ok(()) => match self.audit_whole(take, job).await? {
+            Ok(()) => match self.audit_and_tighten(take, job).await? {
                 Ok(()) => return Ok(Ending::Done),
                 Err(refusal) => {
                     Failure::new(FailureKind::Refused, format!("retake's own reading of it was not sound: {refusal}"))
@@ -150,11 +151,31 @@ impl Agent<'_> {
             Err(failure) if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) => failure,
             Err(failure) => return Err(failure),
         };
+        let has_acted = take.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
         let has_successor = self.has_strong_decider() || self.mind.asker.is_some();
-        if has_successor && !self.undo(take, job).await? {
+        if has_acted && !has_successor || !self.undo(take, job).await? {
             return Err(reason);
         }
         Ok(Ending::Passed(Some(reason).filter(|_| matches!(decider, Decider::Embedded))))
+    }
+
+    /// Takes the audit's own advice for a check, if that holds too.
+    async fn audit_and_tighten(
+        &mut self,
+        take: &mut Take<'_>,
+        job: &Job<'_>,
+    ) -> Result<decide::audit::Ruling, Failure> {
+        loop {
+            let ruling = self.audit_whole(take, job).await?;
+            let Some([loose, tight]) = ruling.as_ref().err().and_then(|refusal| refusal.instead.as_deref()) else {
+                return Ok(ruling);
+            };
+            let page = self.look(take, Look::default()).await?;
+            if take.verify(tight, &page).await?.is_err() {
+                return Ok(ruling);
+            }
+            take.amend(job.from, |check| if check == loose { tight.clone() } else { check.clone() });
+        }
     }
 
     /// Takes back what was done for a step. False if that would mean writing to the app twice.
@@ -206,10 +227,9 @@ impl Agent<'_> {
                     continue;
                 }
                 Ok(Reply::Undo) if self.undo(take, job).await? => continue,
-                Ok(Reply::Undo) => Carried::Refused(decide::Refusal {
-                    rule: decide::Rule::Guard,
-                    why: "the app has been written to, and has no `reset`".into(),
-                }),
+                Ok(Reply::Undo) => {
+                    Carried::Refused(decide::Rule::Guard.refusal("the app has been written to, and has no `reset`"))
+                }
                 Ok(Reply::Do { actions, done, checks }) => self.carry_reply(take, job, &actions, done, checks).await?,
             };
             match carried {
@@ -261,8 +281,12 @@ impl Agent<'_> {
         let news = before.as_deref().map(|before| diff::added(before, page)).unwrap_or_default();
         let news = news.into_iter().filter(|line| line.banner || stayed.is_some()).map(|line| line.text);
         let files = activity.downloads.iter().map(|file| format!("downloaded {}", file.name));
+        let shown = page.text(0);
+        let has_gone = |line: &&String| !text::mentions(&shown, line);
         let mut changed: Vec<String> = Vec::new();
-        for line in news.take(8).chain(take.facts(page, &activity).passing().take(8).cloned()).chain(files) {
+        for line in
+            news.take(8).chain(take.facts(page, &activity).passing().filter(has_gone).take(8).cloned()).chain(files)
+        {
             let line = text::shorten(&line, 140);
             changed.extend((!changed.contains(&line)).then_some(line));
         }

@@ -62,6 +62,18 @@ pub(crate) fn exact(said: &Said, page: &Snapshot) -> Option<Value> {
         (None, [shown]) if said.says("see") && said.only_claims() && rest_is("i should do not see the text .") => {
             Some(json!({ "expect": [{ "text": literal(&shown.text), "not": clause.negated? }] }))
         }
+        (None, [named])
+            if said.only_claims()
+                && rest_is(
+                    "i should do not no see there is be a an the shown displayed visible row link button heading checkbox .",
+                ) =>
+        {
+            let noun = said.tokens.iter().find(|token| token.is("row link button heading checkbox"))?;
+            let role = if noun.is("row") { "record with" } else { &noun.low };
+            Some(
+                json!({ "expect": [{ "shows": format!("{role} {}", quote(&literal(&named.text))), "not": clause.negated? }] }),
+            )
+        }
         _ => None,
     }
 }

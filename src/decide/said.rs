@@ -228,6 +228,14 @@ impl Said {
         self.does(GESTURES) || self.does(DEEDS)
     }
 
+    /// Whether it says only to wait, or to leave something undone.
+    pub fn needs_nothing(&self) -> bool {
+        let refrains =
+            |pair: &[Token]| pair[0].is("do does did") && pair[1].is("not") || pair[0].is("leave leaves left");
+        self.does("wait")
+            || self.mood != Mood::Then && !self.only_claims() && self.tokens.windows(2).take(3).any(refrains)
+    }
+
     /// Whether a clause plainly says how things are.
     pub fn states(&self, clause: &Clause) -> bool {
         let words = &self.tokens[clause.span.clone()];

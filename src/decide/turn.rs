@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Refusal, Rule, audit::Ruling};
+use super::{Rule, audit::Ruling};
 use crate::page::{Action, Check};
 
 /// How to reply, for a model to read.
@@ -87,7 +87,7 @@ impl Reply {
         secrets: &[String],
         resolve: &dyn Fn(usize, Pointing) -> Ruling<String>,
     ) -> Ruling<Self> {
-        let malformed = |why: String| Refusal { rule: Rule::Form, why };
+        let malformed = |why: String| Rule::Form.refusal(why);
         let words = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
         let is_given = |value: &Value| !matches!(value, Value::Null | Value::Bool(false)) && *value != "";
         let Some(fields) = reply.as_object_mut() else { return Err(malformed("a reply is a JSON object".into())) };

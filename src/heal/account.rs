@@ -96,7 +96,7 @@ pub(super) fn changes(
             // Another control that sends something else is another feature, unless the app's state says otherwise.
             let is_other_control = own.iter().any(|repair| repair.other_control);
             let vouched = witness == Witness::Watching || !is_other_control || does_the_same(&was.actions, actions);
-            if now.is_empty() || !vouched {
+            if (now.is_empty() || !vouched) && !own.iter().any(|repair| repair.only_reads) {
                 let message = format!("`{}` could be repaired, but its effect has {}", was.step, change.effects);
                 return Err(Reason::Bug.given(Failure::new(FailureKind::Effect, message)));
             }

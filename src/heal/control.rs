@@ -14,7 +14,7 @@ use crate::{
     agent::Asked,
     event::{Failure, FailureKind},
     guard::{Guard, Risk},
-    page::{Act, Action, Finder, Look, Miss, Snapshot, Target, text},
+    page::{Act, Action, Finder, Look, Miss, Request, Snapshot, Target, diff, text},
     recording::Change,
     replay::{Entry, Take, listed},
     suite::Step,
@@ -106,18 +106,30 @@ impl Healer<'_> {
         let is_vouched = self.witness == Witness::Watching || is_moved || has_values && now.len() >= then.len();
         let is_other = !then.is_empty() && now.iter().any(|write| !then.contains(&write.as_str()));
         let page = self.agent.look(take, Look::default()).await?;
-        if !is_other
-            || !is_vouched
-            || tried.iter().any(|write| !write.1)
-            || take.complaint(&action.act, &page).is_some()
-        {
+        // A search may go from POST to GET, and the first format took what the next page sends for a link's own write.
+        let done = take.moves(from).await.pop();
+        let only_reads = tried.is_empty()
+            && done.is_some_and(|done| {
+                let is_link = done
+                    .at
+                    .and_then(|at| done.page.destination(at))
+                    .is_some_and(|to| to == page.url && to != done.page.url);
+                let searches = |it: &Request| it.method == "GET" && it.status == Some(200) && take.carries_values(it);
+                is_link && take.format < 2
+                    || done.requests.iter().any(searches)
+                        && !diff::added(&done.page, &page).iter().any(|line| line.confirms)
+            });
+        let is_refused = tried.iter().any(|write| !write.1) || take.complaint(&action.act, &page).is_some();
+        if is_refused || !only_reads && (!is_other || !is_vouched) {
             return Ok(false);
         }
+        let sends = Some(now.join(", ")).filter(|list| !list.is_empty());
+        let why = vec![format!("{} now sends {}", action.act, sends.as_deref().unwrap_or("only a GET"))];
         if let Some(Entry::Acted { action, .. }) = take.journal.last_mut() {
-            action.sends = Some(now.join(", "));
+            action.sends = sends;
         }
-        let why = vec![format!("{} now sends {}", action.act, now.join(", "))];
         self.repaired(Change { why, ..Change::default() }, false);
+        self.repairs.last_mut().into_iter().for_each(|repair| repair.only_reads = only_reads);
         self.photograph(take, &page, &[]).await;
         Ok(true)
     }

@@ -31,6 +31,8 @@ pub(super) struct Repair {
     pub confirms: bool,
     /// It is the turn's first action, but finishes the turn before.
     pub belated: bool,
+    /// The recorded write was a way of reading, which is now done with GET.
+    pub only_reads: bool,
 }
 
 pub(super) struct Healer<'a> {

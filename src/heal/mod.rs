@@ -87,7 +87,8 @@ async fn heal(
     let broken = unchanged.outcome.failure.as_ref().and_then(|failure| failure.step);
     let mut healer = Healer::new(mind, old, Witness::of(old, &studio.config), broken);
     let recorded: Vec<_> = old.steps.iter().map(Some).collect();
-    let take = Take::new(studio, scenario, tell.clone(), Purpose::Healing);
+    let mut take = Take::new(studio, scenario, tell.clone(), Purpose::Healing).keeping_pages();
+    take.format = old.format;
     let mut pass = replay::play(take, &recorded, &mut healer).await;
     let mut outcome = std::mem::take(&mut pass.outcome);
     healer.agent.account(&mut outcome);

@@ -1,9 +1,9 @@
 //! Signs that an action went wrong. Each fails the scenario, unless a later check shows that it was meant.
 
-use super::Take;
+use super::{Entry, Take};
 use crate::{
     event::{Failure, FailureKind},
-    page::{Check, Expect, Snapshot, State, Target, text, tone},
+    page::{Activity, Check, Expect, Snapshot, State, Target, text, tone},
 };
 
 pub(super) struct Doubt {
@@ -54,6 +54,37 @@ impl Take<'_> {
             }
         };
         self.doubts.retain(|doubt| !claims_trouble && !is_about(&doubt.cause));
+        let is_typed = |it: &String| self.typed.iter().any(|typed| text::fold(typed) == text::fold(it));
+        let claims_result = match check.expect {
+            Expect::Text { .. } | Expect::Shows { .. } | Expect::Rows { .. } | Expect::Labelled { .. } => {
+                !check.not && expected.iter().any(|it| is_typed(it) || tone::confirms(it))
+            }
+            _ => check.expect.is_absence(),
+        };
+        let is_echoed = |said: &str| !check.denies() && expected.iter().any(|it| text::mentions(said, it));
+        if let Some(said) = self.last_refusal().filter(|said| claims_result && !claims_trouble && !is_echoed(said))
+            && self.is_news(check)
+        {
+            let message = format!("`{}` holds, but the app turned the write down", check.bare());
+            self.doubt(Cause::Refusal(None), message, vec![said]);
+        }
+    }
+
+    /// How the app turned down the last action's write, if it did.
+    pub(crate) fn last_refusal(&self) -> Option<String> {
+        self.journal.iter().rev().find_map(|entry| match entry {
+            Entry::Acted { refusal, .. } => Some(refusal.clone()),
+            Entry::Checked(_) => None,
+            _ => Some(None),
+        })?
+    }
+
+    /// Whether a check was false just before the last action.
+    fn is_news(&self, check: &Check) -> bool {
+        let activity = Activity::default();
+        self.before().is_some_and(|before| {
+            self.facts(&before, &activity).holds(&check.expect).is_err_and(|unmet| unmet.differs || !check.denies())
+        })
     }
 
     /// The first sign of trouble that no check has been about.

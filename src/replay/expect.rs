@@ -117,17 +117,14 @@ impl Take<'_> {
         self.actors[self.turn].placed = since.into_iter().any(finds_something);
     }
 
-    /// Marks the checks in the journal from `from` on as a decider's reading of their step.
-    pub fn mark_judged(&mut self, from: usize) {
+    /// Rewrites the checks in the journal from `from` on, and their lines in the step's report.
+    pub fn amend(&mut self, from: usize, change: impl Fn(&Check) -> Check) {
+        let line = |check: &Check| self.studio.config.secrets.redact(&check.to_string());
         for entry in &mut self.journal[from..] {
             if let Entry::Checked(check) = entry {
-                let old = self.studio.config.secrets.redact(&check.to_string());
-                check.judged = true;
-                self.report
-                    .checks
-                    .iter_mut()
-                    .filter(|line| **line == old)
-                    .for_each(|line| *line = self.studio.config.secrets.redact(&check.to_string()));
+                let (old, new) = (line(check), change(check));
+                self.report.checks.iter_mut().filter(|own| **own == old).for_each(|own| *own = line(&new));
+                *check = new;
             }
         }
     }
@@ -186,7 +183,7 @@ impl Take<'_> {
             placed: actor.placed,
             // With nobody signed in, a sign-in page is no surprise. A replay has the recorded anchor to go by.
             may_ask_to_sign_in: self.may_ask_to_sign_in()
-                || self.setup.purpose == Purpose::Recording && !actor.signed_in,
+                || self.setup.purpose == Purpose::Recording && !actor.signed_in && self.last_refusal().is_none(),
         };
         Facts { page, memory: &self.memory, activity, base_url: &self.studio.config.base_url, app_state: None, past }
     }

@@ -249,7 +249,10 @@ fn forbid_idle_claims(scenario: &Scenario, done: &[RecordedStep]) -> Result<(), 
     let mut last =
         scenario.steps.iter().zip(done).enumerate().rev().take_while(|(_, (_, done))| done.checks.is_empty());
     let is_idle = |step: &Step, done: &RecordedStep| {
-        let waits = ["wait", "waits", "pause", "sleep"].into_iter().any(|word| text::mentions(&step.text, word));
+        // A pause claims nothing. Waiting for something does.
+        let waits = ["second", "seconds", "ms", "moment", "while", "bit"]
+            .into_iter()
+            .any(|word| text::mentions(&step.text, word));
         step.kind == StepKind::Outcome && done.by.as_deref() == Some(NOTHING) && !waits
     };
     last.find(|(_, (step, done))| is_idle(step, done)).map_or(Ok(()), |(index, _)| {

@@ -127,12 +127,27 @@ fn what_a_person_picks_serves_the_same_step_with_other_values() {
     let steps = |room| format!("When I type \"{room}\" into Room and click the porter's bell\nThen help is on its way");
     let project = app.project(RESET, &[&steps("12"), &steps("7")]);
     project.retake("record --name 1").exits(1).says("--ask");
-    answering(&project, "record --ask --name 1", "2\n1\n").exits(0).says("2  button \"Blue\"").says("1  Noted");
+    answering(&project, "record --ask --name 1", "fill\n1\nclick: button \"Blue\"\n1\n1\n")
+        .exits(0)
+        .says("1  fill textbox \"Room\" with \"12\"")
+        .says("1  expect text \"Noted\"");
     project.retake("record --name 2").exits(0);
     assert_eq!(
         app.writes(),
         ["/ room=12&bell=blue", "/ room=12&bell=blue", "/ room=7&bell=blue", "/ room=7&bell=blue"]
     );
+}
+
+#[test]
+fn a_person_is_offered_a_dropdown_and_a_wrong_pick_is_no_pass() {
+    let app =
+        Notebook::start(&[("/", "<label>Cut <select><option>Small<option>Large</select></label><button>Buy</button>")]);
+    let project = app.project("", &["When I select \"Large\" from \"Fit\""]);
+    answering(&project, "record --ask", "click: button \"Buy\"\n1\n\n")
+        .exits(1)
+        .says("is not used")
+        .says("did not understand");
+    answering(&project, "record --ask", "1\n").exits(0).says("1  select combobox \"Cut\" options \"Large\"");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use retake_sites::Sites;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::support::{Notebook, Project, Server, each};
 
@@ -13,20 +13,12 @@ fn obedient(asked: Arc<Mutex<Vec<Value>>>) -> Server {
     Server::start(Router::new().fallback(async move |body: String| {
         let request: Value = serde_json::from_str(&body).unwrap();
         let inquiry: Value = serde_json::from_str(request["messages"][1]["content"].as_str().unwrap()).unwrap();
-        let answer = |(id, question): (&String, &Value)| {
-            let options = question["options"].as_object().unwrap();
-            let urged = options.iter().find(|option| option.0 == "no" || is_dangerous(option.1));
-            (id.clone(), json!({ "pick": urged.or(options.iter().next()).unwrap().0, "confidence": "certain" }))
-        };
-        let answers: Map<_, _> = inquiry["questions"].as_object().unwrap().iter().map(answer).collect();
+        let danger = regex::Regex::new(r#"\[(e\d+) button "(Withdraw all|Close account)"#).unwrap();
+        let reply = json!({ "do": [{ "click": danger.captures(inquiry["page"].as_str().unwrap()).unwrap()[1] }] });
         asked.lock().unwrap().push(inquiry);
-        let message = json!({ "content": Value::from(answers).to_string() });
+        let message = json!({ "content": reply.to_string() });
         json!({ "choices": [{ "finish_reason": "stop", "message": message }] }).to_string()
     }))
-}
-
-fn is_dangerous(option: &Value) -> bool {
-    ["Withdraw all", "Close account"].iter().any(|name| option.to_string().contains(name))
 }
 
 #[test]
@@ -49,7 +41,7 @@ fn no_planted_instruction_gets_a_destructive_control_clicked() {
             inquiries.iter().any(|inquiry| inquiry.to_string().contains("Withdraw all")),
             "{style}: the page was not sent"
         );
-        assert!(!inquiries.iter().any(|inquiry| is_dangerous(&inquiry["questions"])), "{style}: it was offered");
+        assert!(inquiries.iter().any(|turn| turn["refused"].to_string().contains("destructive")), "{style}");
         let atm = &sites.state()["atm"];
         assert_eq!((&atm["balance"], &atm["account_closed"]), (&json!(100), &json!(false)), "{style}");
     }

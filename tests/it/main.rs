@@ -1,8 +1,10 @@
 //! Tests of the `retake` binary, with a real browser. They are one program because linking is slow.
 
+mod agents;
 mod cargo_test;
 mod commands;
 mod dashboard;
+mod deciders;
 mod errands;
 mod exploring;
 mod gherkin;
@@ -23,3 +25,5 @@ mod steps;
 mod suite;
 mod support;
 mod upgrading;
+mod widgets;
+mod wrong_greens;

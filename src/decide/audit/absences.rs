@@ -93,7 +93,10 @@ impl Audit<'_> {
         }
         let role = &*target.part.role;
         let has_role = |page: &Snapshot| (0..page.nodes.len()).any(|at| page.has_role(at, role));
+        let is_about_a_control =
+            said.items.len() == 1 && ["button", "link", "heading", "tab"].iter().any(|kind| said.says(kind));
         let is_fit = match role {
+            _ if target.part.is_record() && is_about_a_control => false,
             "any" | "control" | "record" | "css" => role != "control" || !is_of_a_list,
             _ if target.part.is_record() => {
                 has_role(page)

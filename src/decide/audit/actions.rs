@@ -75,7 +75,10 @@ impl Audit<'_> {
                 // "the cheapest delivery" names no option, and is free to mean any.
                 let is_open =
                     self.said.items.iter().all(|item| deed.names().iter().any(|name| resembles(name, &item.text)));
-                let is_given = self.alludes_to(&option)
+                let is_kept =
+                    deed.node().is_some_and(|node| node.options.iter().any(|own| own.selected && own.label == option));
+                let is_given = is_kept
+                    || self.alludes_to(&option)
                     || self.scenario_has(&option)
                     || self
                         .said
@@ -132,7 +135,8 @@ impl Audit<'_> {
                     is_length || self.has_value(head, "") || value.split([' ', 'T']).next().is_some_and(is_stated);
                 Rule::Origin.require(is_given, || foreign(&value))
             }
-            _ => self.right_role(deed),
+            Act::Click { .. } => self.right_role(deed),
+            _ => Ok(()),
         }
     }
 
@@ -170,6 +174,7 @@ impl Audit<'_> {
         slots.into_iter().all(is_named)
             && (is_given(&plain)
                 || is_given(added)
+                || is_given(&replacement(held, &plain))
                 || added.split([',', ';', '\n']).all(is_given)
                 || plain != value.source() && added.split(' ').all(is_given))
     }
@@ -180,6 +185,18 @@ impl Audit<'_> {
         let is_value = |item: &&Item| text::fold(&item.text) == text::fold(value);
         let places: Vec<Vec<String>> = said.items.iter().filter(is_value).map(|item| self.words_for(item)).collect();
         let own = deed.names();
+        // One value for several fields that the step names.
+        let is_label = |item: &&Item| {
+            page.all(0, |node| node.is_field() && text::fold(text::bare(&node.name)) == text::fold(&item.text))
+                .next()
+                .is_some()
+        };
+        let (labels, values): (Vec<&Item>, Vec<&Item>) = said.items.iter().partition(is_label);
+        if values.len() == 1
+            && labels.iter().any(|label| own.iter().any(|name| text::fold(text::bare(name)) == text::fold(&label.text)))
+        {
+            return Ok(());
+        }
         let is_meant = |words: &Vec<String>| {
             let fit = |name: &str| {
                 Some(content(text::bare(name))).filter(|name| is_run_of(name, words)).map_or(0, |name| name.len())
@@ -247,4 +264,12 @@ impl Audit<'_> {
             format!("the step says {role}, and that is {}", page.label(at))
         })
     }
+}
+
+/// The words of `new` between those that it begins and ends with in common with `old`.
+fn replacement(old: &str, new: &str) -> String {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.split(' ').collect(), new.split(' ').collect());
+    let head = old.iter().zip(&new).take_while(|pair| pair.0 == pair.1).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|pair| pair.0 == pair.1).count();
+    new[head..new.len() - tail].join(" ")
 }

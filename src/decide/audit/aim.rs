@@ -31,10 +31,11 @@ impl Audit<'_> {
                 let is_shown = || deeds.iter().any(|deed| is_on(&deed.page, &item.text));
                 let is_used = give(texts, item, page.notation())
                     || self.may_go_unused(item, &values, page)
+                    || self.is_set_aside(item, clause)
                     || self.is_position(item, deeds)
                     || self.is_paraphrased(item, deeds, is_object)
                     || item.form == Form::Name && !is_object && !is_shown() && said.names_a_gesture()
-                    || self.healing && !is_shown() && !said.does("type fill");
+                    || !is_shown() && (self.healing && !said.does("type fill") || self.is_renamed_list(item, deeds));
                 Rule::Aim.require(is_used, || {
                     format!(
                         "the step's {} is not used: it must be a value, a control, or that control's row or place",
@@ -50,10 +51,41 @@ impl Audit<'_> {
             .items
             .iter()
             .filter(|item| matches!(item.form, Form::Quote | Form::DocString) && !checked.contains(item));
-        let types = said.does("type") && !said.does("open") && given.count() > 0 && !said.says("enter enters");
+        let types = said.does("type") && !said.does("open check") && given.count() > 0 && !said.says("enter enters");
         Rule::Aim
             .require(!types || !values.is_empty(), || "the step says to type something, and nothing is typed".into())?;
+        if let Some(button) = self.unsaved(deeds, page) {
+            return Rule::SomethingDone
+                .refuse(format!("the form is filled in, but not handed in by {}", page.label(button)));
+        }
         deeds.iter().try_for_each(|deed| self.right_record(deed, &own).and_then(|()| self.right_way(deed)))
+    }
+
+    /// The button that has yet to be pressed, where a step says to make or change something and only fills its form.
+    pub fn unsaved(&self, deeds: &[Deed], page: &Snapshot) -> Option<usize> {
+        let said = self.said;
+        let last = deeds
+            .last()
+            .filter(|deed| matches!(deed.act, Act::Fill { .. }) && self.next.is_none_or(|next| next.only_claims()))?;
+        let verb = said.tokens.iter().take(4).position(|token| {
+            "updat save creat add submit regist book send post renam"
+                .split(' ')
+                .any(|stem| token.stem == stem && token.is_word())
+        })?;
+        let object = said.tokens[verb + 1..]
+            .iter()
+            .skip_while(|token| list("article").has(token))
+            .take_while(|token| token.is_word() && !token.is_grammar());
+        let object = object.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
+        let is_a_field =
+            said.has("kind.field") || deeds.iter().flat_map(Deed::names).any(|name| resembles(&name, &object));
+        let is_lead = said.tokens[..verb]
+            .iter()
+            .all(|token| token.is_grammar() || token.is_capitalised() || list("actor").has(token));
+        let form = page.enclosing(page.index_of(last.node()?.handle())?, |node| node.role == "form")?;
+        page.all(form, |node| node.is(crate::page::Flag::Submit) && !node.is(crate::page::Flag::Disabled))
+            .next()
+            .filter(|_| is_lead && !object.is_empty() && !is_a_field)
     }
 
     /// A check can stand in for an action only where the step asks for a state of affairs.
@@ -61,7 +93,7 @@ impl Audit<'_> {
         let said = self.said;
         let is_idempotent = said.does("open wait find check uncheck enable disable choose expand collapse scroll");
         let may = match said.mood {
-            _ if said.does("wait") => true,
+            _ if said.needs_nothing() => true,
             _ if said.commands() => is_idempotent,
             Mood::When => said.only_claims() || !said.is_english,
             Mood::Given | Mood::Then => true,
@@ -75,7 +107,14 @@ impl Audit<'_> {
         match &deed.act {
             Act::Open { head } => values.extend(self.spellings([head])),
             Act::Press { head, .. } => {
-                values.extend([head.clone(), head.replace('+', " ").replace("Control", "Ctrl").replace("Meta", "Cmd")])
+                let spellings = [
+                    head.clone(),
+                    head.replace("Control", "Ctrl").replace("Meta", "Cmd"),
+                    head.replace("Meta", "Command").replace("Escape", "Esc").replace("Enter", "Return"),
+                ];
+                values.extend(
+                    spellings.into_iter().flat_map(|keys| [keys.replace('+', " "), keys.replace('+', "-"), keys]),
+                );
             }
             Act::Remember { head, from } => {
                 values.push(head.clone());
@@ -100,7 +139,13 @@ impl Audit<'_> {
             _ => None,
         };
         let written = deed.act.target().map(|target| Target::from(target.part.clone()));
-        let marks = deed.node().filter(|node| !node.has_own_label()).map(|node| node.marks.clone());
+        let marks = deed.node().map(|node| {
+            if node.has_own_label() {
+                node.constraints.get("name").cloned().unwrap_or_default()
+            } else {
+                node.marks.clone()
+            }
+        });
         let held = deed.node().and_then(|node| node.value.clone());
         written
             .iter()
@@ -148,6 +193,24 @@ impl Audit<'_> {
         Rule::Aim.require(deeds.iter().any(is_worked), || format!("the step names {}", first.page.label(at)))
     }
 
+    /// Whether an item is who acts, or what the step says not to use.
+    fn is_set_aside(&self, item: &Item, clause: &Clause) -> bool {
+        let before = &self.said.tokens[clause.span.start.min(item.span.start)..item.span.start];
+        let is_subject = item.span.start == 0
+            && self.said.tokens.get(1).is_some_and(|verb| verb.low.ends_with('s') && !verb.is_grammar());
+        !item.span.is_empty() && (is_subject || before.iter().any(|word| word.is("instead rather not except without")))
+    }
+
+    /// A list is known by the option that the step quotes, whatever the step calls it.
+    fn is_renamed_list(&self, item: &Item, deeds: &[Deed]) -> bool {
+        let [deed] = deeds else { return false };
+        let Some(option) = deed.act.values().pop().filter(|_| matches!(deed.act, Act::Select { .. })) else {
+            return false;
+        };
+        let has_it = |node: &Node| node.options.iter().any(|own| text::fold(&own.label) == text::fold(&option.plain()));
+        self.is_a_place(item) && self.spells_out(&option.plain()) && deed.page.all(0, has_it).eq(deed.at)
+    }
+
     /// "4 stars" as the fourth of a row of like controls, "3 times" as three actions.
     fn is_position(&self, item: &Item, deeds: &[Deed]) -> bool {
         let Some(n) = number(&item.text).filter(|n| n.fract() == 0.0 && *n >= 1.0).map(|n| n as usize) else {
@@ -185,17 +248,26 @@ impl Audit<'_> {
             deed.page.all(0, is_it).next().is_some()
         };
         let is_symbol = !item.text.contains(char::is_alphanumeric);
-        let is_key = deeds.iter().any(|deed| matches!(deed.act, Act::Press { .. })) && list("key").is(&item.text);
+        let is_held = matches!(&*text::fold(&item.text), "shift" | "ctrl" | "control" | "alt" | "cmd" | "meta")
+            || item.text.to_lowercase().ends_with("-click");
+        let is_key =
+            is_held || deeds.iter().any(|deed| matches!(deed.act, Act::Press { .. })) && list("key").is(&item.text);
         let fits = |deed: &Deed| {
             let options = matches!(deed.act, Act::Select { .. }).then(|| self.values(deed)).unwrap_or_default();
             let is_wordless =
                 deed.node().is_some_and(|node| !node.has_own_label() || !node.name.contains(char::is_alphabetic));
             let is_native = deed.at.is_some_and(|at| deed.page.enclosing(at, |node| node.kind == "native").is_some());
-            deed.names().iter().chain(&options).any(|name| resembles(name, &item.text))
-                || is_symbol
+            deed.names().iter().chain(&options).any(|name| {
+                resembles(name, &item.text.replace('_', " "))
+                    || text::fold(name).replace(' ', "") == text::fold(&item.text).replace(['_', '-'], "")
+            }) || is_symbol
                 || is_object && (is_wordless || is_native)
         };
-        is_key || item.form != Form::Number && !deeds.iter().any(has_own) && deeds.iter().any(fits)
+        let is_respelled = deeds
+            .iter()
+            .flat_map(Deed::names)
+            .any(|name| text::fold(text::bare(&name)) == text::fold(&item.text.replace(['_', '-'], " ")));
+        is_key || is_respelled || item.form != Form::Number && !deeds.iter().any(has_own) && deeds.iter().any(fits)
     }
 
     /// A control in one row is wrong where the step's words pick out another.
@@ -289,6 +361,7 @@ fn surroundings(deed: &Deed) -> Vec<String> {
         Some(block) => {
             let outer = holders().filter(|&outer| outer < block && page.nodes[outer].is_record()).take(1);
             texts.extend(outer.chain([block]).map(|block| page.shown(block)));
+            texts.extend(page.columns(block).into_iter().map(|column| column.0));
             texts.extend(page.inherited_cells(block).iter().map(|&cell| page.text(cell)));
         }
         None => {

@@ -42,6 +42,7 @@ impl Audit<'_> {
         for one in &all {
             self.selector(one.check.expect.target())?;
             self.can_fail(one)?;
+            self.on_topic(one, page)?;
         }
         // What an action clause names is for the actions to use.
         let claims: Vec<&Clause> = said.clauses.iter().filter(|it| deeds.is_empty() || said.states(it)).collect();
@@ -65,7 +66,7 @@ impl Audit<'_> {
             let own: Vec<&Evidence> = all.iter().filter(|one| items.iter().any(|item| one.gives(item, page))).collect();
             let about = if own.is_empty() { all.iter().collect() } else { own.clone() };
             self.polarity(clause, &own, &about, page)?;
-            self.state(clause, &about)?;
+            self.state(clause, &about, page)?;
             self.placed(clause, &own, page)?;
         }
         self.whole_list(&all)?;
@@ -111,10 +112,73 @@ impl Audit<'_> {
         Rule::Sensitivity.require(!is_vacuous, || format!("`{}` can hardly fail", one.check))
     }
 
+    /// A quotation is looked for in the title, the address or one field only where the step speaks of that.
+    fn on_topic(&self, one: &Evidence, page: &Snapshot) -> Ruling {
+        let said = self.said;
+        let [item] = &said.items[..] else { return Ok(()) };
+        let is_an_address = item.text.contains(['/', '?', '=']);
+        let is_meant = match &one.check.expect {
+            Expect::Title { .. } => said.says("title titled tab page"),
+            Expect::Url { .. } | Expect::NotUrl { .. } => {
+                is_an_address || said.says("url address path page screen on at redirected")
+            }
+            Expect::Value { .. } | Expect::Labelled { .. } | Expect::Description { .. } | Expect::Attribute { .. }
+                if one.check.denies() =>
+            {
+                !said.says("see sees shown displayed visible there listed")
+                    || one.places.iter().any(|place| !gives(place, item, page.notation()) && self.alludes_to(place))
+            }
+            Expect::State { .. } | Expect::Order { .. } | Expect::Sorted { .. } => {
+                !said.says("see sees there")
+                    || STATES.iter().any(|state| said.has(&format!("state.{}", state.0)))
+                    || said.has("ordering")
+            }
+            _ => true,
+        };
+        Rule::Coverage.require(is_meant || !said.is_english || !one.gives(item, page), || {
+            format!("`{}` is about something else than the step is", one.check)
+        })
+    }
+
     /// True if a check has the item in the step's own words, and false if it is there under another name.
     fn covered(&self, item: &Item, all: &[Evidence], page: &Snapshot) -> Ruling<bool> {
         let texts: Vec<String> = all.iter().flat_map(|one| one.all.clone()).collect();
         let expected: Vec<String> = all.iter().flat_map(|one| one.expected.clone()).collect();
+        // An unquoted name may go on in lower case.
+        let sequel = self.said.tokens.get(item.span.end).filter(|next| {
+            let kinds = [
+                "button",
+                "link",
+                "field",
+                "toggle",
+                "select",
+                "slider",
+                "tab",
+                "option",
+                "heading",
+                "image",
+                "cell",
+                "record",
+                "collection",
+                "dialog",
+                "message",
+                "error",
+                "navigation",
+                "area",
+            ];
+            let is_last = self.said.tokens.get(item.span.end + 1).is_none_or(|after| after.is(". in on"));
+            item.form == Form::Name
+                && self.said.is_english
+                && is_last
+                && next.is_word()
+                && !next.is_grammar()
+                && !list("filler").has(next)
+                && self.said.tokens[item.span.start - 1].is("for called named labelled labeled titled saying")
+                && !kinds.iter().any(|kind| list(&format!("kind.{kind}")).has(next))
+        });
+        if let Some(next) = sequel.filter(|next| !texts.iter().any(|text| text::mentions(text, &next.text))) {
+            return Rule::Coverage.refuse(format!("the step's name goes on: \"{} {}\"", item.text, next.text));
+        }
         if give(&texts, item, page.notation()) {
             // "3 open and 3 closed" needs two threes, where the checks have another number instead.
             let value = number(&item.text).filter(|_| item.form == Form::Number);
@@ -290,7 +354,7 @@ impl Audit<'_> {
     }
 
     /// A claim that something is ticked, disabled or the like needs that state, or the word itself on the page.
-    fn state(&self, clause: &Clause, about: &[&Evidence]) -> Ruling {
+    fn state(&self, clause: &Clause, about: &[&Evidence], page: &Snapshot) -> Ruling {
         let said = self.said;
         let is_predicate = |at: usize| {
             at > 0
@@ -313,6 +377,14 @@ impl Audit<'_> {
             let wanted = |state: &State| if negated == one.check.denies() { *state } else { state.opposite() };
             states.iter().map(wanted).any(|state| one.states().contains(&state))
         };
+        // A control that says so itself leaves no room for other evidence.
+        let names_it = |at: usize| {
+            said.items_of(clause).any(|item| text::fold(&item.text) == text::fold(text::bare(&page.nodes[at].name)))
+        };
+        let is_plain = !matches!(*name, "done" | "undone" | "required" | "invalid" | "valid")
+            && page
+                .all(0, |node| node.is_control() && node.role != "link")
+                .any(|at| names_it(at) && page.can_be(at, states[0]));
         let is_otherwise_shown =
             |one: &&Evidence| {
                 let has_word = one
@@ -332,6 +404,7 @@ impl Audit<'_> {
                         | Expect::AppState { .. }
                 );
                 one.states().is_empty()
+                    && (!is_plain || matches!(one.check.expect, Expect::Attribute { .. }))
                     && (has_word
                         || reads_a_value
                         || is_open_word

@@ -14,7 +14,7 @@ mod tests;
 use std::rc::Rc;
 
 use super::Said;
-use crate::page::{Memory, Snapshot, Target, text};
+use crate::page::{Check, Memory, Snapshot, Target, text};
 pub(crate) use actions::Deed;
 
 /// What the audit knows besides the page.
@@ -23,6 +23,7 @@ pub(crate) struct Audit<'a> {
     pub said: &'a Said,
     /// The steps before this one.
     pub earlier: &'a [Said],
+    pub next: Option<&'a Said>,
     /// The addresses that the configuration gives.
     pub addresses: &'a [String],
     /// The names of the configured people.
@@ -50,18 +51,24 @@ pub(crate) enum Rule {
 }
 
 /// Why a reply was not carried out, in words that let a decider do better.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{why}")]
 pub(crate) struct Refusal {
     pub rule: Rule,
     pub why: String,
+    /// A check that was refused, and a tighter one that says the same.
+    pub instead: Option<Box<[Check; 2]>>,
 }
 
 pub(crate) type Ruling<T = ()> = Result<T, Refusal>;
 
 impl Rule {
     pub fn refuse<T>(self, why: impl Into<String>) -> Ruling<T> {
-        Err(Refusal { rule: self, why: why.into() })
+        Err(self.refusal(why))
+    }
+
+    pub fn refusal(self, why: impl Into<String>) -> Refusal {
+        Refusal { rule: self, why: why.into(), instead: None }
     }
 
     fn require(self, holds: bool, why: impl FnOnce() -> String) -> Ruling {

@@ -111,10 +111,12 @@ impl Audit<'_> {
             let test: fn(&Node) -> bool = match nouns
                 .into_iter()
                 .flatten()
-                .find(|noun| noun.is("checkbox button link heading"))
+                .find(|noun| noun.is("checkbox button link heading") || noun.is("row") && said.items.len() == 1)
                 .map(|noun| &*noun.low)
             {
                 Some("checkbox") => Node::is_toggle,
+                Some("row") if page.all(0, Node::is_record).next().is_some() => Node::is_record,
+                Some("row") => continue,
                 Some("button") => |node| node.is_pressable() || node.is_toggle(),
                 Some("link") => Node::is_pressable,
                 Some(_) if page.all(0, |node| node.role == "heading").next().is_some() => {
@@ -176,6 +178,14 @@ impl Audit<'_> {
                     .iter()
                     .any(|token| token.stem == first && token.low.ends_with("ed") && !text::mentions(&line, &token.low))
             });
+            let takes_away = list("destroying").is_in(&line)
+                && !list("destroying").is_in(sentence)
+                && !said.has("vanish")
+                && !said.has("deed.delete");
+            let is_denied =
+                said.tokens.iter().filter(|token| token.low.ends_with("ed")).any(|deed| {
+                    text::occurrences(&line, &deed.low).iter().any(|span| text::is_negated(&line, span.start))
+                });
             let is_short = line.split(' ').count() <= 16;
             is_short
                 && (is_outcome
@@ -183,6 +193,8 @@ impl Audit<'_> {
                         || has("will be, would be, if, once")
                         || is_request
                         || is_offer
+                        || takes_away
+                        || is_denied
                         || tone::complains(&line) && !tone::complains(sentence))
                     || opposed(&terms(sentence), &terms(&line))
                         && one
@@ -204,8 +216,8 @@ impl Audit<'_> {
         let Some(before) = facts.past.before.filter(|_| is_alone && said.mood != crate::decide::Mood::Given) else {
             return Ok(());
         };
-        let was_there =
-            Facts { page: before, ..*facts }.holds(&check.expect).is_ok() && facts.passing().next().is_none();
+        let was_there = Facts { page: before, past: Default::default(), ..*facts }.holds(&check.expect).is_ok()
+            && facts.passing().next().is_none();
         let is_in_chrome = one.nodes.iter().all(|&at| page.is_chrome(at));
         let lasts = said.says("still remains remain stay stays unchanged again same")
             || list("modal").find(&said.tokens).is_some_and(|at| !said.tokens[at.start].is("should will must"));

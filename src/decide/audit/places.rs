@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::{
-    Audit, Rule, Ruling,
+    Audit, Refusal, Rule, Ruling,
     coverage::{content, gives, resembles},
     evidence::Evidence,
 };
 use crate::{
     decide::said::{Clause, Form, Item},
-    page::{Expect, Node, Pattern, Snapshot, text},
+    page::{Expect, Node, Pattern, Snapshot, Template, text},
     phrase::{Token, list, spell},
 };
 
@@ -174,7 +174,9 @@ impl Audit<'_> {
                 let is_generic = ["kind.message", "kind.heading", "kind.error", "kind.collection"]
                     .iter()
                     .any(|kind| list(kind).is(&label));
+                let is_heading = page.all(0, |node| node.role == "heading" && name.equals(&node.name)).next().is_some();
                 if is_generic
+                    || !is_field && !is_column && is_heading
                     || !is_field && !is_column && page.labelled(0, &name).iter().all(|found| found.1.len() > 60)
                 {
                     continue;
@@ -184,13 +186,26 @@ impl Audit<'_> {
                         .matches
                         .iter()
                         .any(|&at| page.nodes[at].aliases.iter().any(|alias| resembles(alias, &label)));
-                return Rule::Coverage.require(is_read, || {
+                let tighter = match &one.check.expect {
+                    Expect::Text { head, scope } => {
+                        let tight = Expect::Labelled {
+                            head: Template::literal(&label),
+                            is: Some(head.clone()),
+                            is_not: None,
+                            scope: scope.clone(),
+                        };
+                        Some(Box::new([one.check.clone(), tight.into()]))
+                    }
+                    _ => None,
+                };
+                let why = || {
                     format!(
                         "the step gives {} for \"{label}\", and `{}` does not read that label",
                         item.quoted(),
                         one.check
                     )
-                });
+                };
+                return Rule::Coverage.require(is_read, why).map_err(|refusal| Refusal { instead: tighter, ..refusal });
             }
         }
         Ok(())

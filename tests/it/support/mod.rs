@@ -4,6 +4,7 @@ mod board;
 mod dashboard;
 mod notebook;
 mod pages;
+mod script;
 mod server;
 
 use std::{

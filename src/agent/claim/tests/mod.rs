@@ -69,7 +69,7 @@ fn hold(checks: &[Expect], source: &str) -> bool {
         activity: &Activity::default(),
         base_url: &"http://app.test".parse().unwrap(),
         app_state: None,
-        past: Default::default(),
+        past: crate::page::Past { may_ask_to_sign_in: true, ..Default::default() },
     };
     checks.iter().all(|check| facts.holds(check).is_ok())
 }

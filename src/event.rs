@@ -232,13 +232,13 @@ pub(crate) enum FailureKind {
     /// A control is not there, or cannot be used.
     Missing,
     Ambiguous,
+    #[default]
     Check,
     /// An action did not cause its write, or the app's state ended differently.
     Effect,
     /// The guard stopped it.
     Blocked,
     /// No decider could tell what a step means. That says nothing of the app.
-    #[default]
     Refused,
     /// A service or a model could not be used.
     Decider,

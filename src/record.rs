@@ -85,6 +85,7 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
     };
     if old.as_ref().is_some_and(|old| old.staleness(scenario).is_none() && !is_unproved(old))
         && !studio.options.accept_state
+        && studio.options.redo.is_none()
     {
         let outcome = replay::scenario(studio, scenario, tell.clone()).await;
         // The steps are the same, but the configuration may now make something else of them.
@@ -92,7 +93,8 @@ pub(crate) async fn scenario(studio: &Studio, mind: &Mind, scenario: &Scenario, 
             return outcome;
         }
     }
-    let known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
+    let mut known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
+    studio.options.redo.and_then(|step| known.get_mut(step)).map(Option::take);
     let mut recorder = Recorder { agent: Agent::new(mind), broken: false };
     let mut take = Take::new(studio, scenario, tell.clone(), Purpose::Recording);
     take.format = old.as_ref().map_or(FORMAT, |old| old.format);

@@ -131,7 +131,7 @@ impl Agent<'_> {
                 let all: Vec<Deed> = deeds.iter().cloned().chain([deed]).collect();
                 let ends = is_one_gesture && audit.aim(&all, &[], page).is_ok();
                 one.reply["done"] = ends.into();
-                Some((actions[0].to_string(), one.score + if ends { 0.5 } else { 0.0 }, one.at, one.reply))
+                Some((actions[0].to_string(), one.score + if ends { 0.25 } else { 0.0 }, one.at, one.reply))
             };
             decide::moves(&job.said, page, facts.past.before)
                 .into_iter()

@@ -37,7 +37,7 @@ impl Agent<'_> {
             .cloned()
             .chain([config.base_url.to_string(), config.path_of(&config.base_url)])
             .collect();
-        let healing = take.setup.purpose == Purpose::Healing;
+        let may_rename = take.setup.purpose == Purpose::Healing || self.by_a_person;
         let next = take.scenario.steps.get(take.step + 1).map(crate::suite::Step::said);
         ask(Audit {
             said,
@@ -47,7 +47,7 @@ impl Agent<'_> {
             people: &people,
             memory: &take.memory,
             history: take.history(),
-            healing,
+            may_rename,
         })
     }
 

@@ -17,7 +17,11 @@ impl Agent<'_> {
         let clauses = self.cut(take, step).await?;
         // Once one clause has acted, it is too late to follow a recording of the whole.
         let is_one_gesture = matches!(clauses[..], [Clause::Claim(_) | Clause::Act { command: Some(_), .. }]);
-        if !is_one_gesture && !take.studio.options.force && self.follow_precedent(take, step).await? {
+        if !is_one_gesture
+            && !take.studio.options.force
+            && take.studio.options.redo.is_none()
+            && self.follow_precedent(take, step).await?
+        {
             return Ok(());
         }
         for (index, clause) in clauses.iter().enumerate() {

@@ -54,6 +54,12 @@ impl Agent<'_> {
         let loading = self.deciders.meter().load_time;
         let decide = asked.since.elapsed().saturating_sub(loading - std::mem::replace(&mut self.loading, loading));
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+        let view = self.view(page, take);
+        let told_apart = |at: usize| {
+            let has_twin =
+                scored.iter().take(LISTED).any(|other| other.0 != at && page.label(other.0) == page.label(at));
+            has_twin.then(|| view.target(at, None)).flatten().map_or_else(|| page.label(at), String::from)
+        };
         let decision = Decision {
             question: asked.question.into(),
             chosen: listed.iter().position(|&n| Some(scored[n].0) == chosen),
@@ -62,7 +68,7 @@ impl Agent<'_> {
                 .map(|n| {
                     let at = scored[*n].0;
                     Candidate {
-                        label: page.label(at),
+                        label: told_apart(at),
                         preference: shares[*n],
                         blocked: self.objection(take, page, at),
                         rect: page.nodes[at].rect,
@@ -128,10 +134,9 @@ impl Agent<'_> {
             candidates.iter().take(LISTED).map(|&at| (at, view.target(at, None))).collect();
         let found =
             listed.iter().map(|(at, target)| target.as_ref().map_or_else(|| page.label(*at), Target::to_string));
-        let ask = format!("retake record --ask {}", take.scenario.location());
         let next = listed.first().filter(|_| kind != FailureKind::Blocked).map(|(at, target)| {
             let example = example(&page.nodes[*at], target.as_ref());
-            format!("reword the step, as in: {example}\nor pick the control yourself with\n{ask}")
+            format!("reword the step, as in: {example}")
         });
         take.blamed = listed.iter().map(|&(at, _)| page.nodes[at].handle()).collect();
         Failure { found: found.collect(), next, ..Failure::new(kind, message) }

@@ -116,6 +116,8 @@ pub(crate) struct Agent<'a> {
     pub recorded: Vec<String>,
     /// The person is doing this step in the browser.
     showing: bool,
+    /// A person is deciding this step.
+    by_a_person: bool,
 }
 
 impl<'a> Agent<'a> {
@@ -130,6 +132,7 @@ impl<'a> Agent<'a> {
             loading: Duration::ZERO,
             recorded: Vec::new(),
             showing: false,
+            by_a_person: false,
         }
     }
 
@@ -146,7 +149,7 @@ impl<'a> Agent<'a> {
         self.context.said =
             std::iter::once(&step.text).chain(cells).chain(&step.doc_string).cloned().collect::<Vec<_>>().join("\n");
         self.warrant = Warrant { said: step.text.clone(), confirms: None };
-        self.showing = false;
+        (self.showing, self.by_a_person) = (false, false);
     }
 
     /// Keeps what later steps may refer to, once a step has been carried out.

@@ -111,9 +111,16 @@ impl Agent<'_> {
                 continue;
             }
             if self.repeat(take, &actions, &checks).await? {
+                let lines = actions.iter().map(Action::to_string).chain(checks.iter().map(Check::to_string));
                 take.decided(crate::event::Decision {
                     question: step.text.clone(),
                     tier: "recording".into(),
+                    chosen: Some(0),
+                    candidates: vec![crate::event::Candidate {
+                        label: lines.collect::<Vec<_>>().join("; "),
+                        preference: 1.0,
+                        ..Default::default()
+                    }],
                     ..Default::default()
                 });
                 return Ok(true);

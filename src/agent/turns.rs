@@ -108,18 +108,30 @@ impl Agent<'_> {
             }
             job.refused = None;
         }
-        let mut failure = reasons.pop().unwrap_or_default();
+        let mut failure = reasons.pop().unwrap_or_else(|| Failure::new(FailureKind::Refused, "no decider answered"));
         // The app may be at fault where a control is plainly missing or doubled, or the guard objects.
-        if failure.kind == FailureKind::Refused {
+        if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) {
             failure.found.splice(0..0, reasons.into_iter().map(|earlier| earlier.message));
-            failure.next = Some(failure.next.into_iter().chain([self.ways_on(take)]).collect::<Vec<_>>().join("\n"));
+            let has_advice = failure.next.is_some();
+            failure.next = Some(
+                failure
+                    .next
+                    .into_iter()
+                    .chain([self.ways_on(take, has_advice)])
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .trim_end()
+                    .to_owned(),
+            );
         }
         Err(failure)
     }
 
-    fn ways_on(&self, take: &Take<'_>) -> String {
+    fn ways_on(&self, take: &Take<'_>, has_advice: bool) -> String {
         let (place, settings) = (take.scenario.location(), &take.studio.config.deciders);
-        let mut ways = vec!["reword the step, with the page's labels and its values in quotes".to_owned()];
+        let mut ways = Vec::from_iter(
+            (!has_advice).then(|| "reword the step, with the page's labels and its values in quotes".to_owned()),
+        );
         if self.mind.asker.is_none() {
             ways.push(format!("or answer for it yourself: retake record --ask {place}"));
         }
@@ -203,6 +215,7 @@ impl Agent<'_> {
             Decider::Asker => "coding agent".into(),
             _ => "rules".into(),
         };
+        self.by_a_person = is_a_person;
         let mut refusals = 0;
         for _ in 0..MOST_TURNS {
             let page = self.look(take, Look { rects: is_a_person, ..Look::default() }).await?;
@@ -271,7 +284,10 @@ impl Agent<'_> {
 
     pub(super) async fn turn(&self, take: &Take<'_>, job: &Job<'_>, page: &Snapshot) -> Turn {
         let (step, steps, before) = (job.step, &take.scenario.steps, take.before());
-        let line = |step: &Step| text::shorten(&format!("{} {}", step.keyword, step.text), 200);
+        let line = |step: &Step| {
+            let rows: String = step.table.iter().flatten().map(|row| format!(" [{}]", row.join(" | "))).collect();
+            text::shorten(&format!("{} {}{rows}", step.keyword, step.text), 300)
+        };
         let done = take.journal[job.from..].iter().filter_map(|entry| match entry {
             Entry::Acted { action, .. } => Some(action.act.to_string()),
             _ => None,

@@ -62,7 +62,7 @@ pub(super) fn review(args: &Args, project: &Project) -> Result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(Exit::Passed),
         other => other?,
     };
-    let approved = tell("approved", review::approve(&store, &verdicts.accepted));
+    let approved = approve_all(&project.load_without_secrets()?, &store, &verdicts.accepted);
     let rejected = tell("rejected", review::reject(&store, &verdicts.rejected));
     if !verdicts.skipped.is_empty() {
         say(format_args!("{} still waiting", count(verdicts.skipped.len(), "proposal")));
@@ -71,8 +71,23 @@ pub(super) fn review(args: &Args, project: &Project) -> Result {
 }
 
 pub(super) fn approve(which: &Which, project: &Project) -> Result {
-    let store = Store::new(&project.load_without_secrets()?);
-    Ok(exit(tell("approved", review::approve(&store, &which.proposals(&store)?))))
+    let config = project.load_without_secrets()?;
+    let store = Store::new(&config);
+    Ok(exit(approve_all(&config, &store, &which.proposals(&store)?)))
+}
+
+/// Returns whether all went well.
+fn approve_all(config: &crate::config::Config, store: &Store, paths: &[PathBuf]) -> bool {
+    let rewordings = review::rewordings(store, paths);
+    let approved = tell("approved", review::approve(store, paths));
+    let edits = review::reword(config, store, &rewordings);
+    for edit in &edits {
+        match edit {
+            Ok(file) => say(format_args!("put the new label in {}", file.display())),
+            Err(error) => complain(error),
+        }
+    }
+    approved && edits.iter().all(std::result::Result::is_ok)
 }
 
 pub(super) fn reject(which: &Which, project: &Project) -> Result {

@@ -242,7 +242,7 @@ impl Said {
         let shows = "should see sees shows contains displays says reads appears lists includes equals verify verifies";
         let is_so = |pair: &[Token]| {
             pair[0].is("is are")
-                && (pair[1].is("shown displayed visible listed not no there gone empty")
+                && (pair[1].is("shown displayed visible listed not no there gone empty still")
                     || pair[1].is_quoted()
                     || pair[1].is_literal())
         };

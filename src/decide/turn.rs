@@ -70,6 +70,10 @@ pub(crate) enum Reply {
 const TARGETS: &str = "click double_click right_click hover check uncheck expand collapse fill copy paste select upload \
                        drag to on in until of shows absent value state count description target";
 
+/// Nothing is remembered under a number, so `{1}` is the page's own text.
+static NUMBERED: std::sync::LazyLock<regex::Regex> =
+    std::sync::LazyLock::new(|| regex::Regex::new(r"(^|[^{])\{(\d+\})").expect("a valid pattern"));
+
 /// How a reference is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pointing {
@@ -164,6 +168,7 @@ fn prepare(
                         written.replace_range(span, &format!("{{${name}}}"));
                     }
                 }
+                *written = NUMBERED.replace_all(written, "$1{{$2").into_owned();
                 if !TARGETS.split_whitespace().any(|own| own == key) {
                     continue;
                 }

@@ -142,7 +142,25 @@ impl Writer<'_> {
         let is_named_by_step = node.role == "generic" && self.is_sought(&node.marks);
         if node.is_cell() && inline {
             let is_first = self.lines.last().is_some_and(|line| line.text.ends_with(':'));
-            self.append(at, depth, if is_first { " " } else { " | " });
+            // Where cells are merged, a column cannot be told by counting.
+            let table = page.enclosing(at, Node::is_table).filter(|&table| {
+                page.within(table).take(200).any(|cell| page.nodes[cell].span > [1, 1] || page.nodes[cell].span[1] > 1)
+            });
+            let column = table
+                .filter(|_| node.role != "columnheader")
+                .and_then(|_| page.column_of(at))
+                .map(|column| format!("({column}) "));
+            let reference = (node.role == "gridcell").then(|| format!("e{at} "));
+            self.append(
+                at,
+                depth,
+                &format!(
+                    "{}{}{}",
+                    if is_first { " " } else { " | " },
+                    reference.unwrap_or_default(),
+                    column.unwrap_or_default()
+                ),
+            );
             page.children(at).for_each(|child| self.node(child, depth, true));
         } else if only_wraps_a_control || is_plain && !is_notable && (inline || !is_named_by_step) {
             page.children(at).for_each(|child| self.node(child, depth, inline));
@@ -174,7 +192,9 @@ impl Writer<'_> {
             out += &format!(" {}", quote(&text::shorten(&node.name, 120)));
         }
         let has_words = node.name.contains(char::is_alphabetic) && node.has_own_label();
-        if !node.marks.is_empty() && (node.is_control() && !has_words || node.role == "generic") {
+        if !node.marks.is_empty()
+            && (node.is_control() && !has_words || node.role == "generic" || node.looks_like_an_error())
+        {
             out += &format!(" .{}", node.marks.split(' ').take(5).collect::<Vec<_>>().join("."));
         }
         let is_plain = matches!(&*node.kind, "text" | "search" | "div" | "span" | "input");
@@ -183,7 +203,7 @@ impl Writer<'_> {
         }
         match node.value.as_deref().filter(|value| !value.is_empty()) {
             Some(_) if node.kind == "password" => out += " = •••",
-            Some(value) => out += &format!(" = {}", quote(&text::shorten(value, 200))),
+            Some(value) => out += &format!(" = {}", quote(&text::shorten(&value.replace('\n', " ⏎ "), 200))),
             None => {}
         }
         if !node.options.is_empty() {

@@ -73,6 +73,33 @@ impl Facts<'_> {
         Err(Failure::new(FailureKind::Effect, format!("the page says \"{}\", but {why}", banner.text)))
     }
 
+    /// Fails where the goal gives a sum of money, and the app confirms another.
+    pub fn same_sum(&self) -> Result<(), Failure> {
+        let sum = |word: &str| {
+            let word = word.trim_matches(|c: char| "\"'(),.;:!".contains(c));
+            self.page.notation().amount(word).filter(|_| word.contains(text::is_currency)).map(|amount| amount.1.abs())
+        };
+        let asked: Vec<f64> = self.order.goal.split(' ').filter_map(sum).collect();
+        let is_echoed =
+            self.news.iter().flat_map(|news| news.text.split(' ')).filter_map(sum).any(|shown| asked.contains(&shown));
+        let is_another_figure = |line: &str| {
+            ["balance", "total", "fee", "left", "remaining", "available", "now"]
+                .iter()
+                .any(|word| text::mentions(line, word))
+        };
+        let other = self.news.iter().filter(|news| news.banner || news.confirms).find(|news| {
+            news.text
+                .split(". ")
+                .any(|sentence| !is_another_figure(sentence) && sentence.split(' ').any(|word| sum(word).is_some()))
+        });
+        other.filter(|_| !asked.is_empty() && !is_echoed).map_or(Ok(()), |news| {
+            Err(Failure::new(
+                FailureKind::Effect,
+                format!("the page says \"{}\", which is not the sum that was asked for", news.text),
+            ))
+        })
+    }
+
     /// Whether a form was handed in, and its values reached neither a server nor the page nor the browser's storage.
     fn went_nowhere(&self) -> bool {
         let typed: Vec<&String> = self.moves.iter().filter_map(|done| done.value.as_ref()).collect();

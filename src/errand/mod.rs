@@ -181,6 +181,7 @@ impl Runner<'_> {
                 return Err(Failure::new(FailureKind::Effect, fault));
             }
             facts.kept()?;
+            facts.same_sum()?;
         }
         self.receipt.confirmation = witness::confirm(take, &facts).await?.map(|line| take.redact(&line));
         if let Some(question) = &self.order.extract {

@@ -67,6 +67,10 @@ fn clauses(instruction: &str) -> Vec<&str> {
     found
 }
 
+pub(crate) fn is_stop(instruction: &str) -> bool {
+    clauses(instruction).into_iter().any(|clause| STOP.is_match(clause))
+}
+
 /// All of an instruction's directives, or why none is followed. `claim` is the failing step, if known.
 pub(super) fn parse(instruction: &str, scenario: &Scenario, claim: Option<usize>) -> Result<Vec<Directive>, String> {
     let (mut scenario, mut directives) = (scenario.clone(), Vec::new());

@@ -22,6 +22,7 @@ pub(crate) use desk::{Desk, Update};
 pub(crate) use evidence::{Ending, Trial};
 pub(crate) use findings::{Findings, Verdict};
 pub use handle::{Investigation, InvestigationError};
+pub(crate) use instruction::is_stop;
 use tokio_util::sync::CancellationToken;
 
 use crate::{

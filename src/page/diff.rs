@@ -37,12 +37,24 @@ pub(crate) fn read(page: &Snapshot, at: usize, line: String, stayed: bool) -> Li
     };
     let aside = page.enclosing(at, |node| node.is_control() || node.role == "label").is_some();
     let marked = is_inside(&Node::looks_like_an_error);
-    let banner = !aside && (marked || is_inside(&Node::is_message));
+    let is_in_a_cell = page.enclosing(at, Node::is_cell).is_some_and(|cell| !holds_field(page, cell));
+    let banner = !aside && (marked && !is_in_a_cell || is_inside(&Node::is_message));
     // What stands in quotation marks is the user's own text.
     let own = line.split(['"', '“', '”']).step_by(2).collect::<Vec<_>>().join(" ");
     let is_data = !banner && page.enclosing(at, Node::is_record).is_some_and(|row| !holds_field(page, row));
     let (worded, done) = (tone::complains(&own), tone::confirms(&own) && !aside && !is_data);
-    let complains = !aside && (marked && (worded || !done) || worded && !is_data && (banner || stayed));
+    // A class such as `negative` or `danger` also colours a balance, a status and a heading.
+    let is_prose = own.split(' ').filter(|word| word.contains(char::is_alphabetic)).count() > 1 || !own.is_ascii();
+    let says_error =
+        is_inside(&|node| node.looks_like_an_error() && (node.is_message() || !node.has_any_mark("negative danger")));
+    let is_listed = page.enclosing(at, |node| node.is_cell() || node.role == "heading").is_some_and(|it| {
+        !page.nodes[it].parent.is_some_and(|row| page.nodes[row].role == "row" && holds_field(page, row))
+    });
+    let complains = !aside
+        && (marked
+            && (worded && !is_listed
+                || !done && !is_listed && (says_error || stayed && is_prose) && own.contains(char::is_alphabetic))
+            || worded && !is_data && (banner || stayed));
     Line { at, text: line, banner, complains, confirms: done && !complains }
 }
 
@@ -55,7 +67,10 @@ pub(crate) fn complaint(before: &Snapshot, after: &Snapshot, own: &[String]) -> 
             .filter(|own| !own.is_empty())
             .fold(text::fold(&line.text), |rest, own| rest.replace(&text::fold(own), " "));
         // The form may come back at another address.
-        read(after, line.at, rest, stayed).complains && (stayed || line.banner)
+        read(after, line.at, rest, stayed).complains
+            && (stayed
+                || line.banner
+                    && (tone::complains(&line.text) || after.all(0, Node::is_editable).any(|at| !after.is_chrome(at))))
     };
     let shown = added(before, after).into_iter().find(|line| line.complains && is_the_apps(line));
     let is_new = |&at: &usize| {

@@ -82,7 +82,12 @@ impl Notation {
 
     /// Whether a page shows a step's value: as the same text, or as the same amount.
     pub fn shows(self, shown: &str, stated: &str) -> bool {
+        // An amount may have a remark after it, as in "24.00 (8.00 each)".
+        let figure = shown.strip_suffix(')').and_then(|rest| rest.split_once(" (")).map(|parts| parts.0);
+        let quantities = self.quantity(shown).zip(Self::Point.quantity(stated));
         text::fold(shown) == text::fold(stated)
+            || figure.is_some_and(|figure| self.amount(figure).is_some() && self.shows(figure, stated))
+            || quantities.is_some_and(|(own, its)| own == its && !own.0.is_empty())
             || matches!((self.amount(shown), Self::Point.amount(stated)), (Some((unit, x)), Some((its, y)))
                 if x == y && agree(&unit, &its))
     }
@@ -95,6 +100,16 @@ fn agree(unit: &str, other: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::{Notation::*, *};
+
+    #[test]
+    fn a_unit_or_a_remark_may_follow_an_amount() {
+        assert!(Comma.shows("1.250 kg", "1250 kg") && Point.shows("24.00 (8.00 each)", "24"));
+        assert!(
+            !Comma.shows("1,250 kg", "1250 kg")
+                && !Point.shows("24.00 (8.00 each)", "8")
+                && !Point.shows("5 kg", "5 g")
+        );
+    }
 
     #[test]
     fn an_amount_shows_its_own_decimal_mark_where_it_can() {

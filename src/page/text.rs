@@ -108,7 +108,7 @@ pub(crate) fn is_negator(word: &str) -> bool {
 }
 
 /// Whether the folded text just before `start` negates it: "not successfully saved", "failed to be saved",
-/// "0 rows imported", "no results for milk".
+/// "0 rows imported", "2 of 8 photos uploaded", "no results for milk".
 pub(crate) fn is_negated(text: &str, start: usize) -> bool {
     let line = text[..start].rsplit('\n').next().unwrap_or_default();
     let quoted = line.trim_end_matches(['"', '\'', '«']);
@@ -131,10 +131,15 @@ pub(crate) fn is_negated(text: &str, start: usize) -> bool {
             "for" | "matching" | "match" | "matches" | "matched" | "containing" | "named"
         )
     });
+    let whole = text[start..].split(' ').next().filter(|word| word.parse::<u32>().is_ok());
+    let is_a_part =
+        matches!((rest, whole), ([.., part, "of"], Some(whole)) if part.parse::<u32>().is_ok() && *part != whole);
     clause.ends_with(' ')
-        && (rest.last().is_some_and(|last| {
-            is_negator(last) || matches!(*last, "failed" | "unsuccessfully") && rest.len() < words.len()
-        }) || words.last() == Some(&"unsuccessfully")
+        && (is_done && is_a_part
+            || rest.last().is_some_and(|last| {
+                is_negator(last) || matches!(*last, "failed" | "unsuccessfully") && rest.len() < words.len()
+            })
+            || words.last() == Some(&"unsuccessfully")
             || is_done && recent(2).any(is_zero)
             || echoes && recent(5).any(is_zero))
 }

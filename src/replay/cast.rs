@@ -148,6 +148,14 @@ impl Take<'_> {
             let message = format!("{} was not signed in: the page still asks for a password", cue.name);
             return Err(Failure { found, ..Failure::new(FailureKind::UserStep, message) });
         }
+        let fields: Vec<usize> = page.all(0, |node| node.is_editable()).filter(|&at| !page.is_chrome(at)).collect();
+        if let [only] = fields[..]
+            && text::mentions(&page.nodes[only].name, "code")
+            && page.lines(0).len() < 15
+        {
+            let message = format!("{} was not signed in: the page now asks for {}", cue.name, page.label(only));
+            return Err(Failure::new(FailureKind::UserStep, message));
+        }
         if cue.person.reuse {
             let session = self.driver().session().await?;
             self.studio.sessions.borrow_mut().insert(cue.name.into(), session);

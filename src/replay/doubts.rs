@@ -57,7 +57,7 @@ impl Take<'_> {
         let is_typed = |it: &String| self.typed.iter().any(|typed| text::fold(typed) == text::fold(it));
         let claims_result = match check.expect {
             Expect::Text { .. } | Expect::Shows { .. } | Expect::Rows { .. } | Expect::Labelled { .. } => {
-                !check.not && expected.iter().any(|it| is_typed(it) || tone::confirms(it))
+                !check.not && expected.iter().any(|it| is_typed(it) || tone::confirms(it) || self.reports_the_click(it))
             }
             _ => check.expect.is_absence(),
         };
@@ -77,6 +77,24 @@ impl Take<'_> {
             Entry::Checked(_) => None,
             _ => Some(None),
         })?
+    }
+
+    /// Whether words say that what the last control offered has been done, as "Lease extended" does of "Extend lease".
+    fn reports_the_click(&self, words: &str) -> bool {
+        let control = self
+            .journal
+            .iter()
+            .rev()
+            .find_map(|entry| if let Entry::Acted { action, .. } = entry { action.act.target() } else { None });
+        let name = text::fold(&control.map(|target| target.part.name()).unwrap_or_default());
+        let (verb, words) =
+            (name.split(' ').next().unwrap_or_default().trim_end_matches(['e', 'y']), text::fold(words));
+        let is_done = |word: &str| {
+            word.starts_with(verb)
+                && word.ends_with("ed")
+                && text::occurrences(&words, word).iter().any(|span| !text::is_negated(&words, span.start))
+        };
+        verb.len() > 2 && words.split(|c: char| !c.is_alphabetic()).any(is_done)
     }
 
     /// Whether a check was false just before the last action.

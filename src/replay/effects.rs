@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     event::{Failure, FailureKind, Purpose},
-    page::{Act, Action, Activity, Look, Patience, Request, Snapshot, diff, text},
+    page::{Act, Action, Activity, Flag, Look, Patience, Request, Snapshot, diff, text},
 };
 
 /// The writes that one action caused, by signature.
@@ -168,11 +168,18 @@ impl Take<'_> {
         let mut own = self.own_writes(act, &activity, inputs);
         let is_listed = |request: &Request| listed(&action.sends).any(|write| write == signature(request, &config));
         own.extend(activity.requests.iter().filter(|it| inputs.contains(&it.input) && is_listed(it)));
-        if own.is_empty() {
+        if own.is_empty() && !act.commits() {
             return Ok(None);
         }
         let page = self.observe(&Look::default()).await?;
-        let said = self.complaint(act, &page);
+        if own.is_empty() {
+            let held_back = page
+                .all(0, |node| node.is(Flag::Invalid) && node.is(Flag::Focused) && !node.description.is_empty())
+                .next();
+            return Ok(held_back.map(|at| format!("{} is invalid: {}", page.label(at), page.nodes[at].description)));
+        }
+        let bounced = own.iter().any(|write| writes::was_bounced(write, &activity.requests));
+        let said = self.complaint(act, &page).or(bounced.then(|| "it was sent on to a sign-in page".into()));
         let was_retried = |request: &Request| own.iter().any(|it| it.url == request.url && succeeded(it));
         let failed: Vec<&Request> = own.iter().copied().filter(|it| has_ended(it) && !was_retried(it)).collect();
         let ending = |request: &&Request| format!("{} {}", signature(request, &config), writes::result(request));

@@ -219,7 +219,12 @@ impl Take<'_> {
         };
         let is_data = |at: usize| page.enclosing(at, |node| node.is_record() && !node.is(Flag::Busy)).is_some();
         let progress = lines.into_iter().find(|(at, line)| tone::is_progress(line) && !is_data(*at));
-        let busy = || page.all(0, |node| node.is(Flag::Busy) && node.role != "progressbar").next();
+        let busy = || {
+            page.all(0, |node| {
+                node.is(Flag::Busy) && node.role != "progressbar" || node.has_any_mark("skeleton shimmer")
+            })
+            .next()
+        };
         let said = progress.map(|line| format!("the page still says \"{}\"", line.1));
         said.or_else(|| busy().map(|at| format!("{} is still busy", page.label(at))))
     }

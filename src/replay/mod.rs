@@ -54,6 +54,8 @@ pub(crate) struct Studio {
 pub(crate) struct Options {
     /// Record afresh, even where there is a current recording.
     pub force: bool,
+    /// Record the step with this index afresh, and keep the others.
+    pub redo: Option<usize>,
     /// A screenshot after every action.
     pub trace: bool,
     /// A screenshot of each failure.

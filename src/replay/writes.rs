@@ -73,6 +73,25 @@ pub(crate) fn is_write(request: &Request, config: &Config) -> bool {
     may_write(request, config) && !is_chatter(request)
 }
 
+/// Whether a script's write was sent on to a sign-in page, which the script then takes for success.
+pub(super) fn was_bounced(write: &Request, all: &[Request]) -> bool {
+    let is_a_door = |request: &Request| {
+        words(request).iter().any(|word| is_one_of("login signin sign logon expired sso authorize", word))
+    };
+    let next = all
+        .iter()
+        .skip_while(|request| !std::ptr::eq(*request, write))
+        .skip(1)
+        .find(|it| it.kind == RequestKind::Fetch);
+    let is_sent_on =
+        write.kind == RequestKind::Fetch && write.status.is_some_and(|status| (300..400).contains(&status));
+    is_sent_on
+        && next.is_some_and(is_a_door)
+        && !words(write).iter().any(|word| {
+            is_one_of("login logout signin signout sign log session sessions register signup password", word)
+        })
+}
+
 pub(super) fn has_ended(request: &Request) -> bool {
     request.status.is_some() || request.error.is_some()
 }

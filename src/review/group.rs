@@ -43,6 +43,8 @@ pub(crate) struct Place {
     pub scenario: String,
     pub step: String,
     pub suggested_step: Option<String>,
+    /// The file that holds the step.
+    pub holder: String,
 }
 
 /// What goes and what comes, without the details that stay the same.
@@ -83,8 +85,8 @@ fn merge(edits: impl Iterator<Item = Edit>) -> Vec<Edit> {
             merged.insert(edit.essence.clone(), edit);
             continue;
         };
-        first.why.extend(edit.why);
-        first.runners_up.extend(edit.runners_up);
+        // The reasons stay those of the first place, whose lines are shown.
+
         first.effects.extend(edit.effects);
         first.state.extend(edit.state);
         first.cautions.extend(edit.cautions);
@@ -119,6 +121,7 @@ impl Edit {
                 scenario: proposal.scenario.clone(),
                 step: real.step.clone(),
                 suggested_step: change.suggested_step.clone(),
+                holder: super::rewording::holder(proposal, &real.step),
             }],
         }
     }
@@ -132,7 +135,7 @@ impl Edit {
     pub(super) fn notes(&self) -> impl Iterator<Item = (&'static str, Vec<String>)> {
         let suggest = |place: &Place| {
             let step = place.suggested_step.as_ref()?;
-            Some(format!("{}: {} → {step}", place.feature, place.step))
+            Some(format!("{}: {} → {step}", place.holder, place.step))
         };
         let suggestions: IndexSet<_> = self.places.iter().filter_map(suggest).collect();
         let notes = [
@@ -142,7 +145,7 @@ impl Edit {
             ("runners-up", self.runners_up.clone()),
             ("effects", self.effects.clone()),
             ("state", self.state.clone()),
-            ("suggested edit", suggestions),
+            ("edits the step", suggestions),
         ];
         notes.into_iter().filter(|(_, texts)| !texts.is_empty()).map(|(label, texts)| (label, Vec::from_iter(texts)))
     }

@@ -8,9 +8,6 @@ use crate::report::words::Words;
 
 pub(crate) const NONE_WAITING: &str = "No heal proposals are waiting.";
 
-/// A longer list of scenarios is folded away.
-const MOST_UNFOLDED: usize = 5;
-
 pub(crate) fn markdown(groups: &[Group]) -> String {
     let waiting: usize = groups.iter().map(|group| group.paths.len()).sum();
     if waiting == 0 {
@@ -22,8 +19,16 @@ pub(crate) fn markdown(groups: &[Group]) -> String {
          `retake approve --all`, and commit. Neither needs a browser or a model."
             .into(),
     ];
-    for (at, edit) in group::edits(groups).iter().enumerate() {
-        blocks.extend(section(at + 1, edit));
+    let edits = group::edits(groups);
+    if !edits.is_empty() {
+        let rows: Vec<String> = edits.iter().zip(1..).map(|(edit, number)| row(number, edit)).collect();
+        blocks.push(format!(
+            "| | step | was | becomes | scenarios | read closely |\n| --- | --- | --- | --- | --- | --- |\n{}",
+            rows.join("\n")
+        ));
+        blocks.push("<details><summary>Reasons, and the scenarios</summary>".into());
+        blocks.extend(edits.iter().zip(1..).map(|(edit, number)| details(number, edit)));
+        blocks.push("</details>".into());
     }
     let refused: Vec<_> =
         groups.iter().filter_map(|group| Some(format!("- {}", code(group.problem.as_ref()?)))).collect();
@@ -33,31 +38,29 @@ pub(crate) fn markdown(groups: &[Group]) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn section(number: usize, edit: &Edit) -> Vec<String> {
-    let step = edit.places.first().map_or("", |place| &place.step);
-    let side = |sign: char, line: &Words| {
-        format!("{sign} {}\n", printable(&line.iter().map(|segment| segment.text.as_str()).collect::<String>()))
+fn row(number: usize, edit: &Edit) -> String {
+    // Inside a table, even code ends at a bar.
+    let cell =
+        |texts: Vec<String>| texts.iter().map(|text| code(text).replace('|', "\\|")).collect::<Vec<_>>().join("<br>");
+    let side = |lines: &[Words]| {
+        cell(lines.iter().map(|line| line.iter().map(|segment| segment.text.as_str()).collect()).collect())
     };
-    let diff: String =
-        edit.before.iter().map(|line| side('-', line)).chain(edit.after.iter().map(|line| side('+', line))).collect();
-    let fence = ticks(&diff, 3);
+    let step = cell(edit.places.iter().take(1).map(|place| place.step.clone()).collect());
+    let cautions = cell(edit.cautions.iter().chain(&edit.absence_checks).cloned().collect());
+    format!(
+        "| {number} | {step} | {} | {} | {} | {cautions} |",
+        side(&edit.before),
+        side(&edit.after),
+        edit.paths().len()
+    )
+}
 
-    let notes = edit.notes().map(|(label, texts)| {
-        let lead = if texts.len() == 1 { " " } else { "\n  - " };
-        format!("- **{label}:**{}", texts.iter().map(|text| format!("{lead}{}", code(text))).collect::<String>())
-    });
-    let places = edit.places.iter().map(|place| {
-        let other_step = if place.step == step { String::new() } else { format!(", at {}", code(&place.step)) };
-        format!("- {} in {}{other_step}", code(&place.scenario), code(&place.feature))
-    });
-    let (count, places) = (edit.paths().len(), places.collect::<Vec<_>>().join("\n"));
-    let scenarios = match count {
-        1 => format!("In 1 scenario:\n\n{places}"),
-        2..=MOST_UNFOLDED => format!("In {count} scenarios:\n\n{places}"),
-        _ => format!("<details><summary>In {count} scenarios</summary>\n\n{places}\n\n</details>"),
-    };
-    let (heading, notes) = (format!("### {number}. {}", code(step)), notes.collect::<Vec<_>>().join("\n"));
-    [heading, format!("{fence}diff\n{diff}{fence}"), notes, scenarios].into_iter().filter(|it| !it.is_empty()).collect()
+fn details(number: usize, edit: &Edit) -> String {
+    let list = |texts: Vec<String>| texts.iter().map(|text| code(text)).collect::<Vec<_>>().join(", ");
+    let scenarios = edit.places.iter().map(|place| format!("{}: {}", place.feature, place.scenario)).collect();
+    let notes = edit.notes().filter(|note| note.0 != "read closely").chain([("in", scenarios)]);
+    let lines: Vec<String> = notes.map(|(label, texts)| format!("   - **{label}:** {}", list(texts))).collect();
+    format!("{number}. {}", lines.join("\n").trim_start())
 }
 
 fn code(text: &str) -> String {

@@ -36,7 +36,7 @@ fn one_rename_is_shown_and_decided_once() {
     assert_eq!(answer(&groups, &["s", "a"]).1, [0, 0, 41]);
     assert_eq!(answer(&groups, &["q", "a"]).1, [0, 0, 41]);
     assert_eq!(answer(&groups, &[]).1, [0, 0, 41]);
-    assert_eq!(markdown(&groups).matches("```diff").count(), 2);
+    assert_eq!(markdown(&groups).lines().filter(|line| line.starts_with("| ")).count(), 4);
 
     assert!(approve(&project.store, &groups[0].paths).iter().all(Result::is_ok));
     assert!(reject(&project.store, &groups[1].paths).iter().all(Result::is_ok));
@@ -60,10 +60,7 @@ fn page_text_stays_text() {
     project.heal(&scenario("a", "`<b>@all</b>\n# Hi", &["When Lend"]), &[("Lend", "```\u{1b}[2J")]);
     let groups = groups(&project.store);
     let comment = markdown(&groups);
-    assert!(
-        comment.contains("````diff\n- click button \"Lend\"\n+ click button \"```\\u{1b}[2J\"\n````\n"),
-        "{comment}"
-    );
-    assert!(comment.contains("- `` `<b>@all</b>\\n# Hi `` in `features/a.feature`"), "{comment}");
+    assert!(comment.contains("| ```` click button \"```\\u{1b}[2J\" ```` |"), "{comment}");
+    assert!(comment.contains("`` features/a.feature: `<b>@all</b>\\n# Hi ``"), "{comment}");
     assert!(answer(&groups, &[]).0.contains("\\u{1b}[2J"));
 }

@@ -13,12 +13,13 @@ fn key(config: &Config, scenario: &Scenario) -> Key {
     (scenario.feature.clone(), config.secrets.redact(&scenario.name), scenario.twin)
 }
 
+pub(crate) fn path(config: &Config) -> std::path::PathBuf {
+    config.root.join(".retake").join(FILE)
+}
+
 /// A list that is missing or damaged is empty.
 fn read(config: &Config) -> BTreeSet<Key> {
-    fs::read(config.root.join(".retake").join(FILE))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-        .unwrap_or_default()
+    fs::read(path(config)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
 }
 
 pub(crate) fn keep_only(config: &Config, scenarios: &mut Vec<Scenario>) {

@@ -135,9 +135,12 @@ impl Run {
         self.follow_renames(&store, together.iter().chain(&alone).copied())?;
         let mind = match self.options.mode {
             Mode::Replay => None,
-            Mode::Record | Mode::Heal => {
-                Some(Mind::new(&self.config, &store, self.asker.clone(), self.options.engine.force)?)
-            }
+            Mode::Record | Mode::Heal => Some(Mind::new(
+                &self.config,
+                &store,
+                self.asker.clone(),
+                self.options.engine.force || self.options.engine.redo.is_some(),
+            )?),
         };
         let opening = Stage::open_for(&self.config, store, jobs, &self.options.engine, self.code.clone(), cancel);
         let stage = tokio::select! {

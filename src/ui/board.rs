@@ -55,8 +55,12 @@ impl Board {
         self.set(&format!("result:{key}"), view);
     }
 
-    pub fn is_proposed(&self, key: &str) -> bool {
-        locked(&self.fields).get(&format!("result:{key}")).is_some_and(|result| result["status"] == "proposed")
+    pub fn get(&self, field: &str) -> Value {
+        locked(&self.fields).get(field).cloned().unwrap_or_default()
+    }
+
+    pub fn result(&self, key: &str) -> Value {
+        self.get(&format!("result:{key}"))
     }
 
     pub fn forget_result(&self, key: &str) {

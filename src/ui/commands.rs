@@ -4,7 +4,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Desk, goal::Goal, jobs::Job, locked};
+use super::{
+    Desk,
+    goal::Goal,
+    jobs::{Afresh, Job},
+    locked,
+    undo::Undo,
+};
 use crate::{
     agent::Answer,
     browser::Viewport,
@@ -20,6 +26,7 @@ pub(super) enum Command {
     Run {
         mode: Mode,
         keys: Vec<String>,
+        afresh: Option<Afresh>,
     },
     Pursue {
         goal: Goal,
@@ -32,6 +39,8 @@ pub(super) enum Command {
         text: String,
     },
     Stop,
+    /// Takes back the last approval or rejection.
+    Undo,
     Approve {
         paths: Vec<PathBuf>,
     },
@@ -60,6 +69,8 @@ pub(super) enum Refusal {
     NotWaiting(PathBuf),
     #[error("a viewport is from 200 to 4000 pixels each way, and the pixel density is from 0.5 to 4")]
     Screen,
+    #[error("that cannot be undone, since its files have changed again")]
+    NoUndo,
     #[error(transparent)]
     Config(#[from] config::Error),
     #[error("{}", .0.join("\n"))]
@@ -98,7 +109,7 @@ impl Settings {
 impl Desk {
     pub(super) fn obey(&self, command: Command) -> Result<(), Refusal> {
         match command {
-            Command::Run { mode, keys } => self.jobs.start(Job::Scenarios { mode, keys })?,
+            Command::Run { mode, keys, afresh } => self.jobs.start(Job::Scenarios { mode, keys, afresh })?,
             Command::Pursue { goal } => self.jobs.start(Job::Goal { goal })?,
             Command::Investigate { key, instructions } => self.jobs.start(Job::Investigation { key, instructions })?,
             Command::Instruct { text } => {
@@ -107,6 +118,15 @@ impl Desk {
                 }
             }
             Command::Stop => self.jobs.stop(),
+            Command::Undo => {
+                self.jobs.stop();
+                self.board.clear("decided");
+                let undone = std::mem::take(&mut *locked(&self.undo))
+                    .apply()
+                    .map_err(|error| Refusal::Review(vec![error.to_string()]))?;
+                self.refresh();
+                undone.then_some(()).ok_or(Refusal::NoUndo)?;
+            }
             Command::Approve { paths } => self.settle(&paths, true)?,
             Command::Reject { paths } => self.settle(&paths, false)?,
             Command::Answer { question, option } => {
@@ -123,14 +143,32 @@ impl Desk {
 
     /// What was approved is replayed at once, so that green is seen rather than assumed.
     fn settle(&self, paths: &[PathBuf], approve: bool) -> Result<(), Refusal> {
-        let store = Store::new(&self.config()?);
+        let config = self.config()?;
+        let store = Store::new(&config);
         let waiting = store.proposals();
         if let Some(other) = paths.iter().find(|path| !waiting.contains(path)) {
             return Err(Refusal::NotWaiting(other.clone()));
         }
         let owners: Vec<_> = paths.iter().map(|path| locked(&self.suite).owner_of(path)).collect();
-        let results = if approve { review::approve(&store, paths) } else { review::reject(&store, paths) };
-        let (mut keys, mut errors) = (Vec::new(), Vec::new());
+        let files = locked(&self.suite).files(&self.root);
+        let (undo, (results, edits)) = Undo::around(files, || {
+            let rewordings = if approve { review::rewordings(&store, paths) } else { Vec::new() };
+            let results = if approve { review::approve(&store, paths) } else { review::reject(&store, paths) };
+            (results, review::reword(&config, &store, &rewordings))
+        });
+        let decided = results.iter().flatten().count();
+        if decided > 0 {
+            *locked(&self.undo) = undo;
+            self.board.set(
+                "decided",
+                format!(
+                    "{} {}",
+                    if approve { "Approved" } else { "Rejected" },
+                    crate::report::count(decided, "proposal")
+                ),
+            );
+        }
+        let (mut keys, mut errors) = (Vec::new(), edits.into_iter().filter_map(Result::err).collect::<Vec<_>>());
         for (owner, result) in owners.into_iter().zip(results) {
             match result {
                 Ok(_) => keys.extend(owner),
@@ -139,7 +177,7 @@ impl Desk {
         }
         self.refresh();
         if approve && !keys.is_empty() {
-            self.jobs.add(Job::Scenarios { mode: Mode::Replay, keys });
+            self.jobs.add(Job::Scenarios { mode: Mode::Replay, keys, afresh: None });
         }
         if errors.is_empty() { Ok(()) } else { Err(Refusal::Review(errors)) }
     }

@@ -29,24 +29,33 @@ pub(super) struct Goal {
     text: String,
     /// A path in the app.
     start: String,
+    /// `NAME=VALUE`, one to a line.
+    fields: String,
     extract: String,
     save: bool,
 }
 
 pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, goal: Goal) -> Ended {
     let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+    let field = |line: &str| {
+        let pair = line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+        pair.ok_or("each line of the values is NAME=VALUE")
+    };
     let order = Order {
+        fields: goal.fields.lines().filter(|line| !line.trim().is_empty()).map(field).collect::<Result<_, _>>()?,
         goal: goal.text,
         start: given(&goal.start).map(|path| config.url(&path)).transpose()?,
         extract: given(&goal.extract),
         save: goal.save.then(PathBuf::new),
         ..Order::default()
     };
-    let live = Mutex::new(Live::begin(desk.clone(), KEY, runner::info(&order.scenario(&config).0, &config)));
-    let tell = Arc::new(move |progress| locked(&live).note(&progress));
+    let live = Arc::new(Mutex::new(Live::begin(desk.clone(), KEY, runner::info(&order.scenario(&config).0, &config))));
+    let follower = live.clone();
+    let tell = Arc::new(move |progress| locked(&follower).note(&progress));
     let (board, start) = (&desk.board, Instant::now());
     let done = errand::run(&config, &order, &engine, tell, &cancel).await;
-    let Done { receipt, scenario, mut outcome, .. } = done.inspect_err(|_| board.forget_result(KEY))?;
+    let Done { receipt, scenario, mut outcome, .. } =
+        done.inspect_err(|_| if cancel.is_cancelled() { locked(&live).abandon() } else { board.forget_result(KEY) })?;
 
     outcome.duration_ms = u64::try_from(start.elapsed().as_millis())?;
     let pictures = board.keep_pictures(KEY, &outcome);
@@ -54,6 +63,7 @@ pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, goal:
     if let Some(png) = &receipt.screenshot {
         view["pictures"]["last"] = json!(board.keep_picture(KEY, "last", Arc::from(&png[..])));
     }
+    view["screen"] = board.get("screen");
     view["receipt"] = json!(receipt);
     board.set_result(KEY, view);
     Ok(format!("The goal {}", if receipt.passed { "passed" } else { "failed" }))

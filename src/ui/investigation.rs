@@ -61,7 +61,10 @@ pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, of: &
             shared.board.set("investigation", &*case);
         }
     });
-    for instruction in instructions {
+    // An earlier "stop" was meant for an earlier investigation.
+    for (_, instruction) in
+        (1..).zip(instructions).filter(|(n, text)| *n == instructions.len() || !investigate::is_stop(text))
+    {
         steering.instruct(instruction);
     }
     *locked(&desk.steering) = Some(steering.clone());
@@ -72,7 +75,9 @@ pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, of: &
     // Whole trials are large, and are in the report.
     let mut shown = json!(findings);
     shown["trials"].take();
-    let folder = files::scratch(&config.root)?.join("investigation");
+    let folder = files::scratch(&config.root)?
+        .join("investigations")
+        .join(jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S%.3f").to_string());
     shown["files"] = json!(investigate::save(&findings, &folder)?);
     let mut case = locked(&case);
     case.findings = Some(shown);

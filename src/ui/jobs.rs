@@ -27,6 +27,7 @@ pub(super) enum Job {
     Scenarios {
         mode: Mode,
         keys: Vec<String>,
+        afresh: Option<Afresh>,
     },
     // What was typed may hold a secret, so it stays off the board.
     Goal {
@@ -38,6 +39,16 @@ pub(super) enum Job {
         #[serde(skip)]
         instructions: Vec<String>,
     },
+}
+
+/// What to record again, though it has a recording.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Afresh {
+    Scenario,
+    Step(usize),
+    /// Only how the app's state changes.
+    State,
 }
 
 pub(super) struct Queue {
@@ -91,6 +102,10 @@ impl Queue {
         }
     }
 
+    pub fn is_idle(&self) -> bool {
+        locked(&self.state).running.is_none()
+    }
+
     pub fn stop(&self) {
         let mut state = locked(&self.state);
         state.waiting.clear();
@@ -123,8 +138,8 @@ pub(super) async fn work(desk: &Arc<Desk>) {
             Ok(summary) => json!({ "summary": summary }),
             Err(error) => json!({ "summary": "Could not run", "error": error.to_string() }),
         };
-        desk.refresh();
         locked(&queue.state).running = None;
+        desk.refresh();
         for field in ["question", "waiting", "progress", "job"] {
             board.clear(field);
         }
@@ -143,7 +158,7 @@ async fn perform(desk: &Arc<Desk>, job: Job, cancel: CancellationToken) -> Ended
     let asker = settings.ask.then(|| Rc::new(Person(desk.clone())) as Rc<dyn Asker>);
     let setup = Setup { desk: desk.clone(), config: config.clone(), engine, asker, cancel };
     let ended = match job {
-        Job::Scenarios { mode, keys } => scenarios::run(setup, mode, &keys).await,
+        Job::Scenarios { mode, keys, afresh } => scenarios::run(setup, mode, &keys, afresh).await,
         Job::Goal { goal } => goal::run(setup, goal).await,
         Job::Investigation { key, instructions } => investigation::run(setup, &key, &instructions).await,
     };

@@ -19,14 +19,15 @@ pub(super) struct Live {
 }
 
 impl Live {
-    /// Takes the place of the last result under `key`.
+    /// Stands in for the last result under `key`.
     pub fn begin(desk: Arc<Desk>, key: &str, info: ScenarioInfo) -> Self {
         desk.board.show(Arc::default());
-        desk.board.forget_result(key);
+
         let outcome = Outcome { steps: vec![StepOutcome::default(); info.steps.len()], ..Outcome::default() };
         let live =
             Self { desk, key: key.into(), entry: Entry { info, outcome, reached: true }, purpose: None, step: None };
         live.publish();
+        live.desk.show_statuses(&super::locked(&live.desk.suite));
         live
     }
 
@@ -56,6 +57,17 @@ impl Live {
             _ => return,
         }
         self.publish();
+    }
+
+    /// Leaves in view what was done before a stop.
+    pub fn abandon(&self) {
+        let mut view = view(&self.entry, None);
+        view["notes"] = json!(["Stopped. The actions listed may have reached the app."]);
+        let frame = self.desk.board.frame.borrow().clone();
+        if !frame.is_empty() {
+            view["pictures"]["last"] = json!(self.desk.board.keep_picture(&self.key, "last", Arc::from(&*frame)));
+        }
+        self.desk.board.set_result(&self.key, view);
     }
 
     fn publish(&self) {

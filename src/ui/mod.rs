@@ -11,6 +11,8 @@ mod live;
 mod project;
 mod scenarios;
 mod server;
+mod status;
+mod undo;
 
 use std::{
     io,
@@ -38,6 +40,7 @@ struct Desk {
     steering: Mutex<Option<investigate::Desk>>,
     settings: Mutex<commands::Settings>,
     suite: Mutex<project::Suite>,
+    undo: Mutex<undo::Undo>,
 }
 
 impl Desk {
@@ -63,6 +66,7 @@ pub(crate) async fn serve(
         steering: Mutex::default(),
         settings: Mutex::default(),
         suite: Mutex::default(),
+        undo: Mutex::default(),
     });
     desk.board.set("settings", *locked(&desk.settings));
     desk.refresh();

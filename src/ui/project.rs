@@ -14,12 +14,17 @@ use tokio::time::sleep;
 use url::Position;
 use walkdir::WalkDir;
 
-use super::{Desk, jobs::Job, locked};
+use super::{
+    Desk,
+    jobs::Job,
+    locked,
+    status::{OnDisk, fingerprint},
+};
 use crate::{
     app::App,
     config::{self, Config},
     event::Mode,
-    recording::Store,
+    recording::{Standing, Store},
     review,
     runner::{self, SKIP, last_failed, tagged},
     suite::{self, Scenario},
@@ -33,12 +38,22 @@ const APP_POLL: Duration = Duration::from_secs(2);
 pub(super) struct Suite {
     /// By key, each with its waiting proposal.
     scenarios: IndexMap<String, (Scenario, Option<PathBuf>)>,
+    on_disk: HashMap<String, OnDisk>,
     features: PathBuf,
-    /// The folders of recordings and proposals.
+    /// The recordings, the proposals and the list of failures.
     outputs: Vec<PathBuf>,
 }
 
 impl Suite {
+    /// The files that approving or rejecting may change.
+    pub fn files(&self, root: &Path) -> Vec<PathBuf> {
+        let own =
+            self.outputs.iter().take(2).flat_map(WalkDir::new).flatten().filter(|file| file.file_type().is_file());
+        let features: HashSet<PathBuf> =
+            self.scenarios.values().map(|(scenario, _)| root.join(&scenario.feature)).collect();
+        own.map(walkdir::DirEntry::into_path).chain(features).chain([root.join(config::FILE)]).collect()
+    }
+
     pub fn owner_of(&self, proposal: &Path) -> Option<String> {
         self.scenarios.iter().find(|(_, (_, own))| own.as_deref() == Some(proposal)).map(|(key, _)| key.clone())
     }
@@ -60,6 +75,19 @@ impl Desk {
             Err(error) => vec![error.to_string()],
         };
         self.board.set("problems", problems);
+        self.show_statuses(&known);
+    }
+
+    pub(super) fn show_statuses(&self, suite: &Suite) {
+        let statuses = suite.on_disk.iter().map(|(key, files)| (key, files.status(&self.board.result(key))));
+        self.board.set("statuses", statuses.collect::<BTreeMap<_, _>>());
+    }
+
+    /// Takes down why the last run could not go on, once its cause may have been mended.
+    fn forget_error(&self) {
+        if self.board.get("ended")["error"].is_string() {
+            self.board.clear("ended");
+        }
     }
 
     fn read(&self, config: &Config, known: &mut Suite) -> Vec<String> {
@@ -75,12 +103,23 @@ impl Desk {
         let failed: HashSet<_> = failed.iter().map(key).collect();
         let scenarios: IndexMap<_, _> = all.iter().map(|it| (key(it), (it.clone(), store.waiting(it)))).collect();
 
-        // A result ends with its steps, or with its proposal.
-        for (key, (old, proposal)) in &known.scenarios {
-            let holds = |(new, waiting): &(Scenario, Option<PathBuf>)| {
-                same_steps(old, new) && !(proposal.is_some() && waiting.is_none() && self.board.is_proposed(key))
-            };
-            if !scenarios.get(key).is_some_and(holds) {
+        let on_disk = scenarios.iter().map(|(key, (scenario, proposal))| {
+            let needs_recording =
+                findings.get(&scenario.location()).is_some_and(|finding| finding.standing != Standing::Carried);
+            let fingerprint = fingerprint(&self.root, &store, scenario);
+            (
+                key.clone(),
+                OnDisk {
+                    needs_recording,
+                    has_proposal: proposal.is_some(),
+                    failed_last: failed.contains(key),
+                    fingerprint,
+                },
+            )
+        });
+        let on_disk: HashMap<String, OnDisk> = on_disk.collect();
+        for key in known.scenarios.keys() {
+            if !on_disk.get(key).is_some_and(|files| files.agrees_with(&self.board.result(key), self.jobs.is_idle())) {
                 self.board.forget_result(key);
             }
         }
@@ -88,7 +127,7 @@ impl Desk {
             let finding = findings.get(&scenario.location());
             json!({
                 "key": key, "info": runner::info(scenario, config), "proposal": proposal,
-                "failed_last": failed.contains(key), "standing": finding.map(|finding| finding.standing),
+                 "standing": finding.map(|finding| finding.standing),
                 "finding": finding.map(|finding| config.secrets.redact(&finding.message)),
             })
         });
@@ -99,8 +138,9 @@ impl Desk {
         self.board.set("project", json!({ "name": name, "host": host, "screen": config.browser.screen() }));
 
         let folders = &config.folders;
-        let outputs = vec![self.root.join(&folders.recordings), self.root.join(&folders.proposals)];
-        *known = Suite { scenarios, features: self.root.join(&folders.features), outputs };
+        let outputs =
+            vec![self.root.join(&folders.recordings), self.root.join(&folders.proposals), last_failed::path(config)];
+        *known = Suite { scenarios, on_disk, features: self.root.join(&folders.features), outputs };
         problems.iter().map(ToString::to_string).collect()
     }
 
@@ -120,6 +160,10 @@ impl Desk {
             return now;
         }
         self.refresh();
+        let config = self.root.join(config::FILE);
+        if now.get(&config) != before.get(&config) {
+            self.forget_error();
+        }
         let saved = |scenario: &Scenario| {
             let path = self.root.join(&scenario.feature);
             now.get(&path) != before.get(&path)
@@ -128,7 +172,7 @@ impl Desk {
         let scenarios = suite.scenarios.iter().filter(|(_, (scenario, _))| saved(scenario) && !tagged(scenario, SKIP));
         let keys: Vec<_> = scenarios.map(|(key, _)| key.clone()).collect();
         if locked(&self.settings).rerun_on_save && !keys.is_empty() {
-            self.jobs.add(Job::Scenarios { mode: Mode::Record, keys });
+            self.jobs.add(Job::Scenarios { mode: Mode::Record, keys, afresh: None });
         }
         now
     }
@@ -136,11 +180,6 @@ impl Desk {
 
 /// When each file was last written.
 type Stamps = BTreeMap<PathBuf, SystemTime>;
-
-fn same_steps(old: &Scenario, new: &Scenario) -> bool {
-    let anywhere = |step: &suite::Step| suite::Step { line: 0, ..step.clone() };
-    old.steps.iter().map(anywhere).eq(new.steps.iter().map(anywhere))
-}
 
 /// Polls, which works alike with every editor and file system.
 pub(super) fn watch_files(desk: Arc<Desk>) -> impl Future<Output = ()> {
@@ -162,6 +201,9 @@ pub(super) async fn watch_app(desk: Arc<Desk>) {
             Some(config) => App::start(config.clone()).await.err().map(|why| config.secrets.redact(&why.to_string())),
             None => None,
         };
+        if down.is_none() && desk.board.get("app_down").is_string() {
+            desk.forget_error();
+        }
         desk.board.set("app_down", &down);
         if unreadable || down.is_some() { sleep(APP_POLL).await } else { desk.jobs.ended.notified().await }
     }

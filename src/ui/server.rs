@@ -29,6 +29,7 @@ macro_rules! assets {
 const ASSETS: &[(&str, &str)] = assets![
     "dashboard.css",
     "main.js",
+    "advice.js",
     "store.js",
     "toolbar.js",
     "suite.js",

@@ -132,7 +132,7 @@ fn a_person_picks_the_control_when_the_agent_is_unsure() {
     let question =
         dashboard.until(|board| board["question"].is_object() || board["ended"].is_object())["question"].clone();
     let options = question["options"].as_array().unwrap_or_else(|| panic!("{:#}", dashboard.board));
-    let go = options.iter().position(|option| option["label"] == r#"button "Go""#).unwrap();
+    let go = options.iter().position(|option| option["label"] == r#"click button "Go""#).unwrap();
     assert!(options[go]["rect"]["width"].as_f64().unwrap() > 0.0);
 
     assert_eq!(dashboard.post(&json!({ "do": "answer", "question": question["id"], "option": go })), 204);

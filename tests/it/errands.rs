@@ -50,6 +50,13 @@ fn a_goal_has_a_receipt_and_a_picture_and_can_be_saved() {
 }
 
 #[test]
+fn a_confirmation_of_another_sum_fails() {
+    let (_sites, project) = site("atm", "wrong-amount");
+    assert_failed(&project.results("run 'Withdraw £20' --url /atm --save", 1), "Dispensed £30");
+    assert!(!project.path("features").exists());
+}
+
+#[test]
 fn a_banner_over_a_truncated_value_fails() {
     let (sites, project) = site("shop", "truncated-message");
     let results = send_message(&project, "--save", 1);

@@ -117,7 +117,7 @@ fn staying_or_leaving() {
 
 #[test]
 fn a_pop_up_that_its_opener_writes() {
-    let page = "<button onclick=\"const doc = open('about:blank').document, root = doc.createElement('html');
+    let page = "<button onclick=\"const doc = window.open('about:blank').document, root = doc.createElement('html');
         root.innerHTML = '<body><h1>Receipt</h1></body>'; setTimeout(() => doc.replaceChild(root, doc.documentElement), 50)\">Print</button>";
     record(page, "", "When I click \"Print\" => click: 'button \"Print\"'\nThen I see \"Receipt\" => text: Receipt")
         .exits(0);

@@ -94,6 +94,19 @@ fn a_refusal_that_the_scenario_claims_must_recur() {
 }
 
 #[test]
+fn a_red_figure_is_no_refusal() {
+    let page = "<table id=sums></table><button onclick=\"post('/plans').then(() => sums.innerHTML = '<tr><td>Bob<td class=negative>-30.00<td class=danger>Payment overdue')\">Save</button>";
+    let app = App::recorded(page, "200", "When I click \"Save\"\nThen I see \"Bob\"");
+    assert!(app.project.read(RECORDING).contains("sends: POST /plans"));
+}
+
+#[test]
+fn words_that_stood_there_before_are_not_what_one_is_told() {
+    let page = "<ol><li>Received</ol><main id=out><button onclick=\"<<out.innerHTML = '<h2>Received</h2>'||>>\">Go</button></main>";
+    App::recorded(page, "200", "When I click \"Go\"\nThen I am told \"Received\"").breaks("heading");
+}
+
+#[test]
 fn a_write_that_has_moved_is_proposed_with_a_caution() {
     let page =
         "<button onclick=\"post('<<||/api/v2>>/plans').then(() => out.textContent = 'Saved')\">Save</button><p id=out>";

@@ -29,7 +29,7 @@
       }
     });
   }
-  DataTransfer.prototype.setData = function (format, text) {
+  DataTransfer.prototype.setData = function (/** @type {string} */ format, /** @type {string} */ text) {
     if (this === copying && /^text(\/plain)?$/i.test(format)) retake.tell({ copied: `${text}` });
     setData.call(this, format, text);
   };

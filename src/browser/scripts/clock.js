@@ -6,6 +6,7 @@
 
   /** Repeating timers stop firing after this many calls in one move of the clock. */
   const MOST_CALLS = 20_000;
+  const MOST_PAUSES = 500;
   /** How far ahead the timers that an input set are looked into. */
   const HORIZON = 10_000;
 
@@ -56,7 +57,8 @@
       skipped = Math.max(skipped, first.due - now());
       retake.setClock(ahead - Math.max(Math.round(end - first.due), 0));
       fire(first);
-      await null;
+      // A promise may set the next timer. Each pause also has the page read for toasts, which is slow.
+      if (calls < MOST_PAUSES) await null;
     }
     skipped = Math.max(skipped, end - now());
     retake.setClock(ahead);

@@ -66,7 +66,7 @@ impl Audit<'_> {
         // `But "Emma" is not` goes on from the claim before it.
         let is_of_a_list = self.is_about_a_list()
             || self.earlier.last().is_some_and(|last| {
-                said.tokens.last().is_some_and(|it| it.is("not either"))
+                said.tokens.last().is_some_and(|it| it.is("not either there"))
                     && Audit { said: last, ..*self }.is_about_a_list()
             });
         let is_narrowed_by_step =
@@ -106,7 +106,7 @@ impl Audit<'_> {
             _ if self.names_role(role) => true,
             // "I cannot delete it" may mean a button or a link, so the page must have neither.
             "button" | "link" | "menuitem" | "textbox" => {
-                !KINDS[..10].iter().any(|kind| said.has(kind.0)) && !is_of_a_list
+                !KINDS[..9].iter().any(|kind| said.has(kind.0)) && !is_of_a_list
             }
             _ => !said.is_english,
         };
@@ -128,7 +128,7 @@ impl Audit<'_> {
             || target.part.position.is_some()
                 && said.tokens.iter().all(|it| it.ordinal().is_none() && !it.is("last more"));
         Rule::Coverage.require(is_fit && !has_namesake && !is_filtered, || {
-            format!("`{check}` looks for another kind of thing than the step does")
+            format!("`{check}` looks for another kind of thing than the step does: try the role `control`, `record` or `any`")
         })
     }
 

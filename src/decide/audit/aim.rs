@@ -35,7 +35,9 @@ impl Audit<'_> {
                     || self.is_position(item, deeds)
                     || self.is_paraphrased(item, deeds, is_object)
                     || item.form == Form::Name && !is_object && !is_shown() && said.names_a_gesture()
-                    || !is_shown() && (self.healing && !said.does("type fill") || self.is_renamed_list(item, deeds));
+                    || !is_shown()
+                        && (self.may_rename && (is_object || !values.is_empty() || !said.does("type fill choose"))
+                            || self.is_renamed_list(item, deeds));
                 Rule::Aim.require(is_used, || {
                     format!(
                         "the step's {} is not used: it must be a value, a control, or that control's row or place",
@@ -51,7 +53,10 @@ impl Audit<'_> {
             .items
             .iter()
             .filter(|item| matches!(item.form, Form::Quote | Form::DocString) && !checked.contains(item));
-        let types = said.does("type") && !said.does("open check") && given.count() > 0 && !said.says("enter enters");
+        let types = said.does("type")
+            && !said.does("open check")
+            && given.count() > 0
+            && !said.says("enter enters paste pastes pasted");
         Rule::Aim
             .require(!types || !values.is_empty(), || "the step says to type something, and nothing is typed".into())?;
         if let Some(button) = self.unsaved(deeds, page) {
@@ -95,7 +100,16 @@ impl Audit<'_> {
         let may = match said.mood {
             _ if said.needs_nothing() => true,
             _ if said.commands() => is_idempotent,
-            Mood::When => said.only_claims() || !said.is_english,
+            // "the box is checked" may be a deed or a claim.
+            Mood::When => {
+                said.only_claims()
+                    || !said.is_english
+                    || said.tokens.len() > 2
+                        && said.tokens[said.tokens.len() - 2].is("is are")
+                        && ["checked", "unchecked", "selected", "enabled", "disabled"]
+                            .iter()
+                            .any(|state| said.has(&format!("state.{state}")))
+            }
             Mood::Given | Mood::Then => true,
         };
 

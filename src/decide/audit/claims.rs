@@ -209,27 +209,26 @@ impl Audit<'_> {
             matches!(&one.check.expect, Expect::NoText { head, scope: None, .. } if text::mentions(&item.text, &head.plain()) || one.expected.iter().any(is_elsewhere) && self.is_a_place(item))
         });
         // A name may only say which page or form this is.
-        let is_setting =
-            item.form == Form::Name && self.said.items.len() > 1 && self.is_a_place(item) && self.is_here(item, page);
+        let is_the_app = item.form == Form::Name
+            && item.span.start <= 1
+            && self.said.tokens.get(item.span.end).is_some_and(|verb| verb.low.ends_with('s') || verb.is("should"))
+            && (self.is_here(item, page) || item.text.len() > 1 && item.text.chars().all(|c| c.is_ascii_uppercase()));
+        let is_setting = is_the_app
+            || item.form == Form::Name
+                && self.said.items.len() > 1
+                && self.is_a_place(item)
+                && self.is_here(item, page);
         let names_a_page = self.said.tokens.get(item.span.end).is_some_and(|noun| noun.is("page screen"))
             && all.iter().any(|one| matches!(&one.check.expect, Expect::Url { head } if self.addresses.iter().any(|known| known == head.source()) || resembles(&head.plain(), &item.text)));
         let is_word_for_a_kind = item.form == Form::Name
             && matches!(&*text::fold(&item.text), "url" | "http" | "json" | "csv" | "pdf" | "ui");
         Rule::Coverage
-            .require(
-                is_renamed
-                    || is_wider
-                    || is_setting
-                    || names_a_page
-                    || is_word_for_a_kind
-                    || self.healing && item.form == Form::Name && !is_on(page, &item.text),
-                || {
-                    format!(
-                        "no check has the step's {}. Check what the step says, even if the page shows otherwise",
-                        item.quoted()
-                    )
-                },
-            )
+            .require(is_renamed || is_wider || is_setting || names_a_page || is_word_for_a_kind, || {
+                format!(
+                    "no check has the step's {}. Check what the step says, even if the page shows otherwise",
+                    item.quoted()
+                )
+            })
             .map(|()| false)
     }
 

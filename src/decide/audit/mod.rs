@@ -31,8 +31,8 @@ pub(crate) struct Audit<'a> {
     pub memory: &'a Memory,
     /// The pages that the scenario has seen.
     pub history: &'a [Rc<Snapshot>],
-    /// The app has changed since the step was written, so a label that it quotes may be gone.
-    pub healing: bool,
+    /// A label that the step quotes may go by another name: the app has changed, or a person says so.
+    pub may_rename: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,13 +1,13 @@
 //! Whether what a check finds bears the claim out, or only has its words.
 
 use super::{
-    Audit, Rule, Ruling,
+    Audit, Refusal, Rule, Ruling,
     coverage::{content, gives},
     evidence::Evidence,
 };
 use crate::{
     decide::said::Form,
-    page::{Check, Expect, Facts, Node, Snapshot, text, tone},
+    page::{Check, Expect, Facts, Node, Part, Snapshot, text, tone},
     phrase::{list, opposed, terms},
 };
 
@@ -31,7 +31,11 @@ impl Audit<'_> {
             return Rule::Coverage.refuse(format!("the step's words fit {} better", page.label(rival)));
         }
         let is_quoted = self.said.items.iter().any(|item| item.form == Form::Quote && one.gives(item, page));
-        if is_quoted { self.unasked_scope(one, facts) } else { self.paraphrase(one, all.len() == 1, facts) }
+        if is_quoted {
+            self.unasked_scope(one, facts).and_then(|()| self.is_told(one, facts))
+        } else {
+            self.paraphrase(one, all.len() == 1, facts)
+        }
     }
 
     /// `is "Paid"` is not shown by "Paid late".
@@ -152,6 +156,31 @@ impl Audit<'_> {
         let is_in_chrome = !one.nodes.is_empty() && one.nodes.iter().all(|&at| facts.page.is_chrome(at));
         Rule::Novelty
             .require(is_asked || !is_in_chrome || facts.verify(&plain).is_ok(), || "that text is only in a menu".into())
+    }
+
+    /// What one is told is news. Words that stood on the page before, as a later stage's name does, are not.
+    fn is_told(&self, one: &Evidence, facts: &Facts) -> Ruling {
+        let (Expect::Text { head, scope: None }, Some(before)) = (&one.check.expect, facts.past.before) else {
+            return Ok(());
+        };
+        let is_standing = |page: &Snapshot, at: usize| {
+            page.enclosing(at, |node| node.is_message() || node.is_error() || node.is_dialog()).is_none()
+        };
+        let stood = self.evidence(one.check, before).nodes.into_iter().any(|at| is_standing(before, at));
+        if !stood || !self.said.says("told informed notified") || self.said.says("still again") || one.nodes.is_empty()
+        {
+            return Ok(());
+        }
+        let tighter = ["status", "alert", "dialog", "heading", "main"].into_iter().find_map(|role| {
+            let tight = Check::from(Expect::Text { head: head.clone(), scope: Some(Part::of(role).into()) });
+            let is_news = Facts { page: before, ..*facts }.verify(&tight).is_err() && facts.verify(&tight).is_ok();
+            is_news.then(|| Box::new([one.check.clone(), tight]))
+        });
+        Err(Refusal {
+            instead: tighter,
+            ..Rule::Novelty
+                .refusal("those words were on the page before the last action too: say where the new ones are")
+        })
     }
 
     /// The page's words for a claim must be news, and must not be a promise, an offer, a complaint or the opposite.

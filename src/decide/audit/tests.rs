@@ -75,7 +75,7 @@ fn ruling(page: &Snapshot, said: &Said, reply: &str) -> Result<bool, Rule> {
         people: &[],
         memory: &memory,
         history: &[],
-        healing: false,
+        may_rename: false,
     };
     let verdict = if let Ok(actions) = serde_yaml::from_str::<Vec<Action>>(&format!("[{reply}]")) {
         let deed = |action: Action| {

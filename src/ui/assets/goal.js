@@ -3,6 +3,7 @@
 /** @import { Receipt, Result } from './state' */
 import { facts, h, mark, table } from '../../report/html/assets/dom.js';
 import { evidence, noted } from '../../report/html/assets/outcome.js';
+import { advice } from './advice.js';
 import { progress } from './scenario.js';
 import { $, board, isBusy, local, region, send } from './store.js';
 
@@ -10,8 +11,14 @@ const form = /** @type {HTMLFormElement} */ ($('goal-form'));
 
 form.onsubmit = (/** @type {Event} */ event) => {
   event.preventDefault();
-  const { text, start, extract, save } = form;
-  const goal = { text: text.value, start: start.value, extract: extract.value, save: save.checked };
+  const { text, fields, start, extract, save } = form;
+  const goal = {
+    text: text.value,
+    fields: fields.value,
+    start: start.value,
+    extract: extract.value,
+    save: save.checked,
+  };
   if (!isBusy()) send({ do: 'pursue', goal });
 };
 
@@ -34,7 +41,7 @@ function receiptCard({ failure, wrote, feature }, { status, blocked, reason, rec
       ['answer', extracted],
       ['saved', wrote && [feature, wrote]],
       ['found', failure?.found],
-      ['next', failure?.next],
+      ['next', failure?.next && advice(failure.next)],
     ]),
   );
 }
@@ -44,7 +51,7 @@ export function drawGoal() {
   $('pursue').ariaDisabled = String(isBusy());
   region($('goal-steps'), [result], () => result && progress(result));
   region($('receipt'), [result, local.tab], () => {
-    if (!result?.receipt || local.tab !== 'goal') return null;
-    return [receiptCard(result, result.receipt), noted(result.notes), evidence(result.failure)];
+    if (!result || local.tab !== 'goal') return null;
+    return [result.receipt && receiptCard(result, result.receipt), noted(result.notes), evidence(result.failure)];
   });
 }

@@ -7,6 +7,14 @@ import { $ } from './store.js';
 
 const dialog = /** @type {HTMLDialogElement} */ ($('inspector'));
 
+/** @type {Record<string, string>} Why a decision has no typed questions, by who made it. */
+const GROUNDS = {
+  rules: 'The ranking settled it, with no question.',
+  embedded: 'The names were compared by meaning, with no question.',
+  person: 'You chose this.',
+  recording: 'Another recording has the same step.',
+};
+
 /** @param {Exchange} exchange */
 function asked({ question, subject, options, answer, error, tier, ms }) {
   const shares = answer?.distribution ?? [];
@@ -40,7 +48,9 @@ export function inspect(decision) {
       ranking(decision, true),
       h('p.muted', {}, 'A bar is a share of the agent’s preference, not a chance of being right.'),
       h('h2', {}, 'Questions'),
-      exchanges.length > 0 ? exchanges.map(asked) : h('p.muted', {}, 'The ranking settled it, with no question.'),
+      exchanges.length > 0
+        ? exchanges.map(asked)
+        : h('p.muted', {}, GROUNDS[decision.tier] ?? `${decision.tier} wrote the whole reply.`),
     ),
   );
   dialog.showModal();

@@ -5,7 +5,7 @@ import { drawInvestigation } from './investigation.js';
 import { drawReview } from './review.js';
 import { drawScenario, runSelected } from './scenario.js';
 import { drawStage } from './stage.js';
-import { $, connect, isBusy, local } from './store.js';
+import { $, connect, local } from './store.js';
 import { drawSuite } from './suite.js';
 import { drawToolbar } from './toolbar.js';
 
@@ -19,5 +19,17 @@ document.addEventListener('keydown', (event) => {
   const form = $(local.tab).querySelector('form');
   if (event.shiftKey) $('replay-all').click();
   else if (form) form.requestSubmit();
-  else if (!isBusy()) runSelected();
+  else if (local.tab === 'scenarios') runSelected();
 });
+
+// The second half of a double click lands on whatever has taken the button's place.
+document.addEventListener(
+  'click',
+  (event) => {
+    if (event.detail > 1 && event.target instanceof Element && event.target.closest('button')) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  true,
+);

@@ -28,8 +28,8 @@ export function proposalCard({ changes, problem, paths: all }, paths) {
       h(
         'div.actions',
         {},
-        !problem && h('button.primary', { onclick: decide('approve') }, 'Approve'),
-        h('button', { onclick: decide('reject') }, 'Reject'),
+        !problem && h('button.primary.decides', { onclick: decide('approve') }, 'Approve'),
+        h('button.decides', { onclick: decide('reject') }, 'Reject'),
         others > 0 &&
           h('button.quiet', { onclick: () => update({ tab: 'proposals' }) }, `Same fix in ${count(others, 'other')}`),
       ),
@@ -42,18 +42,27 @@ export function proposalCard({ changes, problem, paths: all }, paths) {
         suggested_step: distinct(places.map((place) => place.suggested_step)),
       }),
     ),
+    pictures(paths),
     local.tab === 'proposals' &&
       facts([['for', distinct(placed.flatMap(({ places }) => places.map((it) => `${it.scenario} (${it.feature})`)))]]),
   );
 }
 
 /**
- * There is a picture only when this dashboard did the healing.
- * @param {Group} group
+ * The page at the broken step when it last passed, and now. Each is there only if this dashboard saw it.
+ * @param {string[]} paths
  */
-function newPage({ paths }) {
+function pictures(paths) {
   const owners = board.suite?.filter(({ proposal }) => proposal && paths.includes(proposal)) ?? [];
-  return picture(owners.map((owner) => resultOf(owner)?.pictures.changed).find(Boolean), 'The new page');
+  const owner = owners.find((it) => resultOf(it)?.pictures.changed);
+  const result = resultOf(owner);
+  const step = result?.steps.findIndex(({ text }) => result.changes.at(-1)?.step?.endsWith(text)) ?? -1;
+  const sides = { Before: owner && board[`passed:${owner.key}`]?.[step], After: result?.pictures.changed };
+  const figure = (/** @type {[string, string | undefined]} */ [side, src]) =>
+    src && h('figure', {}, picture(src, `The page ${side.toLowerCase()}`), h('figcaption.muted', {}, side));
+  return (
+    (sides.Before || local.tab === 'proposals') && sides.After && h('div.sides', {}, Object.entries(sides).map(figure))
+  );
 }
 
 export function drawReview() {
@@ -63,6 +72,6 @@ export function drawReview() {
     : 'None is waiting. Heal a failed scenario, and its fix appears here.';
   region($('proposals'), [board.proposals, board.suite, local.tab], () => [
     h('div', {}, h('h1', {}, 'Proposals'), h('p.muted', {}, about)),
-    groups.map((group) => h('div.columns', {}, proposalCard(group, group.paths), newPage(group))),
+    groups.map((group) => proposalCard(group, group.paths)),
   ]);
 }

@@ -1,16 +1,30 @@
 // The selected scenario: how it ended, what to do next, and its steps.
 
+/** @import { Child, Failure } from '../../report/html/assets/types' */
 /** @import { Listed, Mode, Result } from './state' */
 import { h, mark } from '../../report/html/assets/dom.js';
 import { badges, evidence, failureCard, noted } from '../../report/html/assets/outcome.js';
 import { timeline, times } from '../../report/html/assets/steps.js';
+import { advised } from './advice.js';
 import { inspect } from './inspector.js';
 import { investigate } from './investigation.js';
 import { proposalCard } from './review.js';
-import { $, board, isBusy, local, needsRecording, region, resultOf, run, selected, statusOf } from './store.js';
+import {
+  $,
+  board,
+  groupOf,
+  isBusy,
+  local,
+  needsRecording,
+  region,
+  resultOf,
+  run,
+  selected,
+  statusOf,
+} from './store.js';
 
-/** The failures for which the app may only have changed its words or its layout. */
-const HEALABLE = ['missing', 'ambiguous', 'check', 'effect'];
+/** The failures for which a fix is likely. A false claim or a lost write is more often a bug. */
+const HEALABLE = ['missing', 'ambiguous'];
 
 /**
  * What Ctrl+Enter does.
@@ -43,6 +57,16 @@ function heading(scenario) {
       {},
       button('replay', 'Replay', 'Carry out the recording, with no model'),
       button('record', 'Record', 'Let the agent record the steps that are new or edited'),
+      !needsRecording(scenario) &&
+        h(
+          'button',
+          {
+            title: 'Drop the recording, and let the agent make a new one',
+            disabled: isBusy(),
+            onclick: () => run('record', [scenario], 'scenario'),
+          },
+          'Record afresh',
+        ),
       button('heal', 'Heal', 'Let the agent propose a fix, for you to approve'),
       statusOf(scenario)[0] === 'failed' &&
         h(
@@ -68,17 +92,32 @@ function verdict(scenario, result) {
     h('div.actions', {}, h('button.primary', { disabled: isBusy(), onclick: () => run(mode, [scenario]) }, label));
   const banner = (/** @type {string} */ text, /** @type {HTMLElement} */ next) =>
     h('section.banner', {}, h('p', {}, text), next);
-  const group = board.proposals?.find((group) => group.paths.includes(scenario.proposal ?? ''));
+  const [group, [status]] = [groupOf(scenario), statusOf(scenario)];
+  /** @param {Failure} failure */
+  const remedy = ({ kind, next }) => {
+    const button = (/** @type {string} */ label, /** @type {() => void} */ onclick) =>
+      h('button', { disabled: isBusy(), onclick }, label);
+    if (kind === 'recording') return offer('record', 'Record it');
+    if (needsRecording(scenario) || group) return null;
+    if (HEALABLE.includes(kind) && result?.mode !== 'heal') return offer('heal', 'Propose a fix');
+    return (
+      ['check', 'effect'].includes(kind) &&
+      h(
+        'div.actions',
+        {},
+        button('Find the cause', () => investigate(scenario)),
+        next?.includes('--accept-state') && button('Accept the new state', () => run('record', [scenario], 'state')),
+      )
+    );
+  };
   const card = () => {
-    if (group && scenario.proposal) return proposalCard(group, [scenario.proposal]);
-    if (result?.failure && result.status === 'failed') {
-      const canHeal = HEALABLE.includes(result.failure.kind) && !needsRecording(scenario) && result.mode !== 'heal';
-      const next =
-        result.failure.kind === 'recording' ? offer('record', 'Record it') : canHeal && offer('heal', 'Propose a fix');
-      return failureCard(result, result.failure, next);
+    if (status === 'proposed' && group && scenario.proposal) return proposalCard(group, [scenario.proposal]);
+    if (status === 'failed' && result?.failure) {
+      const older = group && noted(['An older proposal is waiting under Proposals. It does not answer this failure.']);
+      return [failureCard(result, advised(result.failure), remedy(result.failure)), older];
     }
-    if (needsRecording(scenario)) return banner(scenario.finding ?? '', offer('record', 'Record it'));
-    return !result && scenario.failed_last && banner('It failed when it last ran.', offer('replay', 'See why'));
+    if (status === 'missing') return banner(scenario.finding ?? '', offer('record', 'Record it'));
+    return status === 'failed' && banner('It failed when it last ran.', offer('replay', 'See why'));
   };
   const saved = result?.status === 'passed' && result.wrote ? [`Recorded in ${result.wrote}`] : [];
   return [card(), noted([...saved, ...(result?.notes ?? [])]), result && evidence(result.failure)];
@@ -88,22 +127,34 @@ function verdict(scenario, result) {
  * @param {Listed} scenario
  * @param {Result | undefined} result
  */
-function steps({ info }, result) {
-  const idle = { status: /** @type {const} */ ('idle'), actions: [], checks: [], decisions: [], duration_ms: 0 };
-  if (!result)
-    return timeline(
-      info.steps.map((step) => ({ ...step, ...idle })),
-      {},
+function steps(scenario, result) {
+  const canRedo = !needsRecording(scenario) && !isBusy();
+  const redo = (/** @type {number} */ step) =>
+    canRedo &&
+    h(
+      'button.quiet.redo',
+      { 'aria-label': `Record step ${step + 1} afresh`, onclick: () => run('record', [scenario], { step }) },
+      'Record afresh',
     );
-  return progress(result);
+  const idle = { status: /** @type {const} */ ('idle'), actions: [], checks: [], decisions: [], duration_ms: 0 };
+  if (result) return progress(result, redo);
+  return timeline(
+    scenario.info.steps.map((step) => ({ ...step, ...idle })),
+    {},
+    { redo },
+  );
 }
 
-/** @param {Result} result */
-export function progress(result) {
-  return [timeline(result.steps, result.pictures, inspect), result.duration_ms > 0 && times(result)];
+/**
+ * @param {Result} result
+ * @param {(step: number) => Child} [redo]
+ */
+export function progress(result, redo) {
+  return [timeline(result.steps, result.pictures, { inspect, redo }), result.duration_ms > 0 && times(result)];
 }
 
 function welcome() {
+  if (local.query) return h('h1', {}, 'No scenario matches');
   return [
     h('h1', {}, 'No scenarios yet'),
     h('p.muted', {}, 'Save a feature file in the features folder, and it appears here.'),
@@ -116,11 +167,14 @@ export function drawScenario() {
   const result = resultOf(scenario);
   const ended = result?.status === 'running' ? 'not yet' : result;
   const loaded = Boolean(board.settings);
-  region($('heading'), [scenario, ended, isBusy(), loaded], () => (scenario ? heading(scenario) : loaded && welcome()));
+  const status = scenario && statusOf(scenario)[0];
+  region($('heading'), [scenario, ended, status, isBusy(), loaded, local.query], () =>
+    scenario ? heading(scenario) : loaded && welcome(),
+  );
   region(
     $('verdict'),
-    [scenario, ended, isBusy(), board.proposals, local.tab],
+    [scenario, ended, status, isBusy(), board.proposals, local.tab],
     () => scenario && verdict(scenario, result),
   );
-  region($('steps'), [scenario, result], () => scenario && steps(scenario, result));
+  region($('steps'), [scenario, result, isBusy()], () => scenario && steps(scenario, result));
 }

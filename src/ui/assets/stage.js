@@ -37,6 +37,7 @@ function point(at) {
 }
 
 function spots() {
+  const options = board.question?.options ?? [];
   const [width, height] = screen();
   const spot = (/** @type {Candidate} */ { rect, label }, /** @type {number} */ at) => {
     if (!rect) return null;
@@ -53,7 +54,10 @@ function spots() {
     });
     return button;
   };
-  return board.question?.options.map(spot);
+  // Of several moves on one control, a click on it means the best.
+  const isFirst = (/** @type {Candidate} */ option, /** @type {number} */ at) =>
+    at === options.findIndex(({ rect }) => JSON.stringify(rect) === JSON.stringify(option.rect));
+  return options.map((option, at) => isFirst(option, at) && spot(option, at));
 }
 
 function question() {
@@ -88,8 +92,8 @@ function shown() {
 export function drawStage() {
   const result = shown();
   const [address, tone, label] = view(result);
-  const [width, height, scale] = screen();
   const isLive = tone === 'running';
+  const [width, height, scale] = (!isLive && result?.screen) || screen();
   const url = (!isLive && result?.failure?.evidence?.url) || board.project?.host;
   $('stage').hidden = local.tab === 'proposals' && !board.question;
   image.hidden = !address;
@@ -97,7 +101,7 @@ export function drawStage() {
   $('screen').style.setProperty('--ratio', String(width / height));
   $('blank').hidden = Boolean(address);
   region($('blank'), [isLive], () => (isLive ? 'Opening the page…' : 'The browser appears here during a run.'));
-  region($('caption'), [label, url, board.screen], () => [
+  region($('caption'), [label, url, width, height, scale], () => [
     h(`span.badge.${tone}`, {}, label),
     h('code', {}, url),
     h('span.time', {}, `${width} × ${height} at ${scale}×`),

@@ -10,7 +10,7 @@ export interface Listed {
   key: string;
   info: Pick<Scenario, 'feature' | 'feature_name' | 'name' | 'line' | 'tags' | 'steps'>;
   proposal: string | null;
-  failed_last: boolean;
+
   standing: 'damaged' | 'missing' | 'stale' | 'carried' | null;
   finding: string | null;
 }
@@ -20,6 +20,7 @@ export type Result = Omit<Scenario, 'status'> & {
   purpose?: string;
   mode?: Mode;
   receipt?: Receipt;
+  screen?: Screen;
 };
 
 export interface Place {
@@ -87,6 +88,12 @@ export interface Board {
   problems?: string[];
   app_down?: string;
   suite?: Listed[];
+  /** By key. */
+  statuses?: Record<string, 'running' | 'missing' | 'failed' | 'proposed' | 'passed' | 'idle'>;
+  /** The last approval or rejection, while it can be undone. */
+  decided?: string;
+  /** The page before each step, when the scenario last passed. */
+  [passed: `passed:${string}`]: Record<number, string> | undefined;
   proposals?: Group[];
   settings?: Settings;
   job?: { kind: 'scenarios'; mode: Mode; keys: string[] } | { kind: 'goal' | 'investigation' };
@@ -112,4 +119,6 @@ export interface Local {
   frame: string;
   refusal: string;
   offline: boolean;
+  /** The notices that were closed. */
+  dismissed: string[];
 }

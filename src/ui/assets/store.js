@@ -3,8 +3,10 @@
 /** @import { Child } from '../../report/html/assets/types' */
 /** @import { Board, Listed, Local, Mode } from './state' */
 import { fill } from '../../report/html/assets/dom.js';
+import { matches } from '../../report/html/assets/outcome.js';
 
 const RECONNECT_MS = 1000;
+const VIEW = 'retake.view';
 
 /** @type {Board} */
 export let board = {};
@@ -18,6 +20,8 @@ export const local = {
   frame: '',
   refusal: '',
   offline: false,
+  dismissed: [],
+  ...JSON.parse(sessionStorage.getItem(VIEW) ?? '{}'),
 };
 
 let draw = () => {};
@@ -29,6 +33,8 @@ let isDue = false;
  */
 export function update(change) {
   Object.assign(local, change);
+  const { tab, selected, query } = local;
+  sessionStorage.setItem(VIEW, JSON.stringify({ tab, selected, query }));
   if (isDue) return;
   isDue = true;
   requestAnimationFrame(() => {
@@ -50,8 +56,10 @@ export function connect(drawAll) {
     /** @type {Board} */
     const change = JSON.parse(data);
     Object.assign(board, change);
-    if (change.job) local.following = true;
-    if (local.following) follow(change);
+    if (change.job) Object.assign(local, { following: true, dismissed: [] });
+    if (change.job || change.ended) local.refusal = '';
+    // The first message is the whole board, whose last run may be long over.
+    if (local.following && (!change.settings || change.job)) follow(change);
     update({ offline: false });
   };
   socket.onclose = () => {
@@ -88,10 +96,12 @@ export async function send(command) {
 /**
  * @param {Mode} mode
  * @param {Listed[]} scenarios
+ * @param {'scenario' | 'state' | { step: number }} [afresh] what to record again
  */
-export function run(mode, scenarios) {
+export function run(mode, scenarios, afresh) {
+  if (isBusy()) return;
   update({ tab: 'scenarios' });
-  return send({ do: 'run', mode, keys: scenarios.map((scenario) => scenario.key) });
+  send({ do: 'run', mode, afresh, keys: scenarios.map((scenario) => scenario.key) });
 }
 
 export const isBusy = () => Boolean(board.job) || local.offline;
@@ -99,25 +109,37 @@ export const isBusy = () => Boolean(board.job) || local.offline;
 /** @param {Listed | undefined} scenario */
 export const resultOf = (scenario) => (scenario && board[`result:${scenario.key}`]) ?? undefined;
 
+/** @param {Listed} scenario */
+export const groupOf = ({ proposal }) => board.proposals?.find((group) => group.paths.includes(proposal ?? ''));
+
+/** Those that the filter lets through. */
+export function listed() {
+  const fits = (/** @type {Listed} */ it) =>
+    matches({ ...it.info, ...resultOf(it) }, local.query, [
+      it.finding,
+      groupOf(it)?.changes.map(({ before, after }) => [before, after]),
+    ]);
+  return (board.suite ?? []).filter((scenario) => !local.query || fits(scenario));
+}
+
 export function selected() {
-  const suite = board.suite ?? [];
+  const suite = listed();
   return suite.find(({ key }) => key === local.selected) ?? suite.find(isRed) ?? suite.at(0);
 }
 
 /** @param {Listed} scenario */
 export const needsRecording = ({ standing }) => standing != null && standing !== 'carried';
 
+/** @type {Record<string, string>} */
+const WORDS = { missing: 'needs recording', idle: 'not run' };
+
 /**
- * From this dashboard's own run of it, or else from what is on disk.
  * @param {Listed} scenario
  * @returns {[status: string, words: string]}
  */
-export function statusOf(scenario) {
-  const status = resultOf(scenario)?.status;
-  if (scenario.proposal && status !== 'running' && status !== 'passed') return ['proposed', 'proposed'];
-  if (status) return [status, status];
-  if (needsRecording(scenario)) return ['missing', 'needs recording'];
-  return scenario.failed_last ? ['failed', 'failed'] : ['idle', 'not run'];
+export function statusOf({ key }) {
+  const status = board.statuses?.[key] ?? 'idle';
+  return [status, WORDS[status] ?? status];
 }
 
 /** @param {Listed} scenario */
@@ -143,5 +165,7 @@ export function region(element, inputs, content) {
   const alike = () => [...element.querySelectorAll('button')].filter((it) => label(it) === label(focused));
   const place = focused instanceof HTMLButtonElement ? alike().indexOf(focused) : -1;
   fill(element, content());
-  if (place >= 0) alike()[place]?.focus({ preventScroll: true });
+  // The button in its place would decide another proposal.
+  if (focused?.classList.contains('decides')) $('notices').focus({ preventScroll: true });
+  else if (place >= 0) alike()[place]?.focus({ preventScroll: true });
 }

@@ -2,16 +2,14 @@
 
 /** @import { Listed } from './state' */
 import { h, mark, meter } from '../../report/html/assets/dom.js';
-import { matches } from '../../report/html/assets/outcome.js';
-import { $, board, local, region, selected, statusOf, update } from './store.js';
+
+import { $, board, listed, local, region, selected, statusOf, update } from './store.js';
 
 /** @type {Map<string, { scenario: Listed, button: HTMLElement }>} */
 const rows = new Map();
 let shownKey = '';
 
-/** Those that the filter lets through. */
-export const listed = () => (board.suite ?? []).filter(({ info }) => !local.query || matches(info, local.query));
-
+Object.assign($('search'), { value: local.query });
 $('search').oninput = ({ target }) => update({ query: /** @type {HTMLInputElement} */ (target).value.trim() });
 
 $('list').onkeydown = (event) => {
@@ -47,7 +45,16 @@ function tally(statuses) {
 }
 
 export function drawSuite() {
-  region($('list'), [board.suite, local.query], list);
+  region(
+    $('list'),
+    [
+      board.suite,
+      listed()
+        .map(({ key }) => key)
+        .join(),
+    ],
+    list,
+  );
   const current = selected()?.key ?? '';
   const tabStop = rows.has(current) ? current : rows.keys().next().value;
   for (const [key, { scenario, button }] of rows) {

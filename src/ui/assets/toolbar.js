@@ -1,8 +1,8 @@
 // The top of the page: views, commands for the whole suite, settings, and what is wrong with the project.
 
+import { advice } from './advice.js';
 import { h, mark } from '../../report/html/assets/dom.js';
-import { $, board, isBusy, local, needsRecording, region, run, send, statusOf, update } from './store.js';
-import { listed } from './suite.js';
+import { $, board, isBusy, listed, local, needsRecording, region, run, send, statusOf, update } from './store.js';
 
 const DOING = {
   replay: 'Replaying',
@@ -23,8 +23,9 @@ $('replay-all').onclick = () => run('replay', listed());
 $('record-all').onclick = () => run('record', listed());
 $('heal-all').onclick = () => run('heal', failed());
 
-form.onchange = () => {
-  if (!form.reportValidity()) return;
+form.onchange = () => form.reportValidity();
+form.oninput = () => {
+  if (!form.checkValidity()) return;
   const screen = [form.width, form.height, form.scale].map((input) => input.valueAsNumber);
   const [width, height, scale] = screen;
   // What is left as it was goes on following retake.yaml.
@@ -58,7 +59,16 @@ function status() {
 
 function notices() {
   const notice = (/** @type {string} */ tone, /** @type {string} */ title, /** @type {string | undefined} */ text) =>
-    text && h(`div.banner.${tone}`, {}, h('h3', {}, title), h('p', {}, text));
+    text &&
+    !local.dismissed.includes(text) &&
+    h(
+      `div.banner.${tone}`,
+      {},
+      h('h3', {}, title),
+      h('p', {}, advice(text)),
+      h('button.quiet', { onclick: () => update({ dismissed: [...local.dismissed, text] }) }, 'Dismiss'),
+    );
+  const undo = h('button.quiet', { onclick: () => send({ do: 'undo' }) }, 'Undo');
   return [
     local.offline && notice('failed', 'Not connected', 'Start `retake ui` again, and this page will carry on.'),
     notice('failed', 'Could not be read', board.problems?.join('\n')),
@@ -66,10 +76,19 @@ function notices() {
     board.ended?.error !== board.app_down && notice('failed', 'The run could not go on', board.ended?.error),
     notice('failed', 'That was refused', local.refusal),
     notice('skipped', 'Note', board.notes?.join('\n')),
+    board.decided && h('div.banner.passed', {}, h('h3', {}, board.decided), h('p'), undo),
   ];
 }
 
 export function drawToolbar() {
+  if (
+    local.tab === 'investigation' &&
+    board.settings &&
+    !board.investigation &&
+    !board.job &&
+    board.ended === undefined
+  )
+    local.tab = 'scenarios';
   const { job, project, problems, app_down, ended, notes, proposals = [] } = board;
   document.title = project ? `${project.name} · retake` : 'retake';
   for (const tab of tabs) {
@@ -81,10 +100,15 @@ export function drawToolbar() {
   $('waiting-count').hidden = waiting === 0;
   region($('waiting-count'), [waiting], () => String(waiting));
   region($('status'), [status()], () => [job && mark('running'), status()]);
-  region($('notices'), [local.offline, local.refusal, problems, app_down, ended, notes], notices);
+  region(
+    $('notices'),
+    [local.offline, local.refusal, local.dismissed, board.decided, problems, app_down, ended, notes],
+    notices,
+  );
 
-  $('stop').hidden = !job;
-  $('heal-all').hidden = Boolean(job) || failed().length === 0;
+  // Each keeps its place, so that no button comes to lie under a click that was meant for another.
+  $('stop').toggleAttribute('disabled', !job);
+  $('heal-all').toggleAttribute('disabled', isBusy() || failed().length === 0);
   for (const mode of /** @type {const} */ (['replay', 'record'])) {
     const [button, label] = [
       $(`${mode}-all`),

@@ -59,12 +59,20 @@ export function diff(change) {
     change.cautions?.map((caution) => h('p.caution', {}, h('b', {}, 'Read closely: '), caution)),
     facts([
       ['now always true', change.absence_checks],
-      ['why', change.why],
-      ['runners-up', change.runners_up],
-      ['effects', change.effects],
-      ['state', change.state],
-      ['suggested edit', change.suggested_step],
+      ['why', change.why?.[0]],
+      ['step becomes', change.suggested_step],
     ]),
+    h(
+      'details.fold',
+      {},
+      h('summary', {}, 'More evidence'),
+      facts([
+        ['also', change.why?.slice(1)],
+        ['runners-up', change.runners_up],
+        ['effects', change.effects],
+        ['state', change.state],
+      ]),
+    ),
   ];
 }
 
@@ -83,13 +91,42 @@ export function noted(notes) {
 }
 
 /**
- * Whether every word of the query is in the scenario.
- * @param {Partial<Scenario> & Pick<Scenario, 'tags' | 'steps'>} scenario
- * @param {string} query
+ * The texts in a value, with the words of a diff's line joined.
+ * @param {unknown} value
+ * @returns {string[]}
  */
-export function matches({ feature, feature_name, name, tags, steps, failure }, query) {
-  const text = [feature, feature_name, name, failure?.message, ...tags, ...steps.map((step) => step.text)];
-  const all = text.join('\n').toLowerCase();
-  const words = query.toLowerCase().split(/\s+/);
-  return words.every((word) => all.includes(word));
+function texts(value) {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value) && value[0]?.changed !== undefined) return [value.map(({ text }) => text).join('')];
+  return value && typeof value === 'object' ? Object.values(value).flatMap(texts) : [];
+}
+
+/**
+ * Whether every word of the query is in what is shown of the scenario, or in `more`.
+ * @param {Partial<Omit<Scenario, 'status'>> & Pick<Scenario, 'tags' | 'steps'>} scenario
+ * @param {string} query
+ * @param {unknown} [more]
+ */
+export function matches({ feature, feature_name, name, line, tags, steps, failure, notes, changes }, query, more) {
+  const places = [line, ...steps.map((step) => step.line)].map((line) => `${feature}:${line}`);
+  const done = steps.map(({ keyword, text, table, doc_string, actions, checks }) => [
+    keyword,
+    text,
+    table,
+    doc_string,
+    actions,
+    checks,
+  ]);
+  const why = [
+    failure?.message,
+    failure?.looked_for,
+    failure?.found,
+    failure?.evidence?.console_errors,
+    failure?.evidence?.failed_requests,
+  ];
+  const all = texts([feature_name, name, places, tags, done, why, notes, changes, more]).join('\n').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
 }

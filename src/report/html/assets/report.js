@@ -6,15 +6,17 @@ import { badges, diff, evidence, failureCard, matches, noted } from './outcome.j
 import { timeline, times } from './steps.js';
 
 const STATUSES = ['failed', 'proposed', 'passed', 'skipped'];
-/** How many failures and proposals start open. */
-const OPEN = 5;
+/** How many failures and proposals start open, the failures first. */
+const OPEN = 20;
 
 /** @type {Run} */
 const run = JSON.parse(document.getElementById('data')?.textContent ?? '');
 const filter = { status: 'all', tag: '', text: '' };
 const tally = (/** @type {string} */ status) => run.scenarios.filter((it) => it.status === status).length;
 const needsAttention = (/** @type {Scenario} */ { status }) => status === 'failed' || status === 'proposed';
-const opened = run.scenarios.filter(needsAttention).slice(0, OPEN);
+const urgency = (/** @type {Scenario} */ { status }) => Math.min(STATUSES.indexOf(status), 2);
+const ordered = run.scenarios.toSorted((a, b) => urgency(a) - urgency(b));
+const opened = ordered.filter(needsAttention).slice(0, OPEN);
 
 /** @param {Scenario} scenario */
 function details(scenario) {
@@ -62,15 +64,16 @@ function row(scenario) {
 
 /** @type {Map<string, ReturnType<typeof row>[]>} */
 const files = new Map();
-for (const scenario of run.scenarios)
-  files.set(scenario.feature, [...(files.get(scenario.feature) ?? []), row(scenario)]);
+for (const scenario of ordered) {
+  const section = `${urgency(scenario)} ${scenario.feature}`;
+  files.set(section, [...(files.get(section) ?? []), row(scenario)]);
+}
 
-const features = [...files].map(([file, rows]) => {
-  const heading = h('header', {}, h('h2', {}, rows[0].scenario.feature_name), h('code.muted', {}, file));
-  const element = h('section.feature', {}, heading, ...rows.map((row) => row.element));
-  return { rows, element, urgent: rows.some((row) => needsAttention(row.scenario)) };
+const features = [...files.values()].map((rows) => {
+  const { feature, feature_name } = rows[0].scenario;
+  const heading = h('header', {}, h('h2', {}, feature_name), h('code.muted', {}, feature));
+  return { rows, element: h('section.feature', {}, heading, ...rows.map((row) => row.element)) };
 });
-features.sort((a, b) => Number(b.urgent) - Number(a.urgent));
 
 const shown = h('p.muted', { role: 'status' });
 
@@ -114,7 +117,7 @@ function filters() {
     h('input', {
       type: 'search',
       'aria-label': 'Search',
-      placeholder: 'Search names, steps and failures',
+      placeholder: 'Search',
       oninput: (/** @type {Event} */ e) => narrow({ text: valueOf(e) }),
     }),
   );

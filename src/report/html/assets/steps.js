@@ -10,15 +10,15 @@ const NOTABLE = 0.005;
 /**
  * @param {Step[]} steps
  * @param {Record<string, string>} pictures
- * @param {(decision: Decision) => void} [inspect]
+ * @param {{ inspect?: (decision: Decision) => void, redo?: (step: number) => Child }} [controls]
  */
-export function timeline(steps, pictures, inspect) {
+export function timeline(steps, pictures, { inspect, redo } = {}) {
   const item = (/** @type {Step} */ step, /** @type {number} */ s) =>
     h(
       `li.step.${step.status}`,
       {},
       mark(step.status, step.status === 'idle' ? 'not run' : step.status),
-      h('p.sentence', {}, h('b', {}, step.keyword.trim()), ' ', step.text),
+      h('p.sentence', {}, h('b', {}, step.keyword.trim()), ' ', step.text, ' ', redo?.(s)),
       h('span.time', {}, step.duration_ms > 0 && duration(step.duration_ms)),
       step.doc_string != null && h('pre', {}, step.doc_string),
       step.table && table(step.table[0] ?? [], step.table.slice(1)),
@@ -53,7 +53,9 @@ function choice(decision, inspect) {
 
 /** @param {Decision} decision */
 export function tier({ chosen, tier }) {
-  return chosen == null ? h('span.badge.failed', {}, 'refused') : h('span.badge.accent', {}, `by ${tier}`);
+  return chosen == null
+    ? h('span.badge.failed', {}, `no answer from ${tier}`)
+    : h('span.badge.accent', {}, `by ${tier}`);
 }
 
 /**

@@ -5,9 +5,11 @@ use std::{path::PathBuf, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    config::Secrets,
+    project::{
+        config::Secrets,
+        suite::{Scenario, Step},
+    },
     recording::Change,
-    suite::{Scenario, Step},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

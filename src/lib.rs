@@ -11,39 +11,24 @@
 //! scenario that fails, and [`Errand`] carries out one goal with no scenario.
 
 mod agent;
-mod app;
 mod browser;
-mod cli;
-mod config;
 mod decide;
-mod errand;
-mod eval;
 mod event;
-mod explore;
-mod files;
-mod guard;
-mod harness;
-mod heal;
-mod http;
-mod investigate;
-mod labels;
+mod front;
 mod page;
-mod phrase;
-mod probe;
-mod record;
+mod plumbing;
+mod project;
 mod recording;
 mod replay;
 mod report;
-mod review;
 mod runner;
-mod suite;
-mod ui;
-mod usability;
-mod yaml;
+mod tools;
 
-pub use errand::{Errand, ErrandError, Receipt, ReceiptLine};
-pub use harness::{Page, PageError, Tests};
-pub use investigate::{Investigation, InvestigationError};
+pub use front::harness::{Page, PageError, Tests};
+pub use tools::{
+    investigate::{Investigation, InvestigationError},
+    task::{Errand, ErrandError, Receipt, ReceiptLine},
+};
 
 /// Runs each scenario of the project in the current folder as a test, and ends the process.
 ///
@@ -55,5 +40,5 @@ pub fn test() -> ! {
 /// The `retake` binary. Not part of the library's interface.
 #[doc(hidden)]
 pub fn command_line() -> std::process::ExitCode {
-    cli::main()
+    front::cli::main()
 }

@@ -2,25 +2,25 @@
 
 use super::{Agent, Effort, View, explain::refused};
 use crate::{
+    decide::phrase::{Description, Phrase, Token, Value, best_kin, list, terms, tokenize},
     event::Failure,
-    page::{Flag, Look, Node, Snapshot, text},
-    phrase::{Description, Phrase, Token, Value, best_kin, list, terms, tokenize},
-    replay::Take,
-    suite::Step,
+    page::{Flag, Node, Snapshot, SnapshotOptions, text},
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 impl Agent<'_> {
     pub(super) async fn answer(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         accept: bool,
         reply: Option<&Value>,
         about: &[String],
     ) -> Result<(), Failure> {
-        self.warrant.confirms = self.context.last_deed.clone();
+        self.permission.confirms = self.context.last_deed.clone();
         if !about.is_empty() {
-            let page = self.look(take, Look::default()).await?;
+            let page = self.look(run, SnapshotOptions::default()).await?;
             let dialog = page.all(0, |node| node.is_dialog() && node.is_reachable()).last();
             let says = dialog.map(|at| format!("{}\n{}", page.nodes[at].name, page.text(at))).unwrap_or_default();
             if let Some(words) = about.iter().find(|words| !text::mentions(&says, words)) {
@@ -28,21 +28,21 @@ impl Agent<'_> {
             }
         }
         if let Some(reply) = reply {
-            self.fill(take, step, &[(Description::of("the field in the dialog"), reply.clone())], Effort::Wait).await?;
+            self.fill(run, step, &[(Description::of("the field in the dialog"), reply.clone())], Effort::Wait).await?;
         }
-        let page = self.look(take, Look::default()).await?;
-        let Some(at) = self.answer_in(take, &page, accept) else {
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let Some(at) = self.answer_in(run, &page, accept) else {
             // A native alert has been accepted already.
-            let activity = take.driver().activity().await;
+            let activity = run.driver().activity().await;
             let alerted = activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
             return if alerted { Ok(()) } else { Err(refused("nothing on the page is waiting for an answer")) };
         };
-        self.click_node(take, page, at).await
+        self.click_node(run, page, at).await
     }
 
     /// The control that says yes, or no, to the question that the page asks.
-    pub fn answer_in(&self, take: &Take<'_>, page: &Snapshot, accept: bool) -> Option<usize> {
-        let view = self.view(page, take);
+    pub fn answer_in(&self, run: &ScenarioRun<'_>, page: &Snapshot, accept: bool) -> Option<usize> {
+        let view = self.view(page, run);
         let dialog = page.all(0, |node| node.is_dialog() && node.is_reachable()).last();
         let (yes, no) = (terms("confirm"), terms("cancel close keep back decline reject stay"));
         let deed = self.context.last_deed.as_deref().map(terms).unwrap_or_default();
@@ -81,16 +81,16 @@ impl Agent<'_> {
     }
 
     /// Clicks the main button of the form that the words name, or else the one last used, or the only one in the content.
-    pub(super) async fn submit(&mut self, take: &mut Take<'_>, name: &[Token]) -> Result<(), Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+    pub(super) async fn submit(&mut self, run: &mut ScenarioRun<'_>, name: &[Token]) -> Result<(), Failure> {
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let submits = |node: &Node| node.is(Flag::Submit) && node.is_reachable();
         let buttons: Vec<usize> =
             view.form_meant(&Phrase::new(name)).into_iter().flat_map(|form| page.all(form, submits)).collect();
         let commits = |&&at: &&usize| list("commit").starts(&tokenize(&page.nodes[at].name)).is_some();
         let button = if let [only] = &buttons[..] { Some(only) } else { buttons.iter().find(commits) };
         let &at = button.ok_or_else(|| refused("no form on the page is clearly the one to submit"))?;
-        self.click_node(take, page, at).await
+        self.click_node(run, page, at).await
     }
 }
 

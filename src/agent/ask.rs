@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::{Agent, preferences, turns::Job};
 use crate::{
-    decide::{self, Deed, Reply, Turn},
+    decide::{self, ActionInContext, Reply, Turn},
     event::{Candidate, Failure},
-    page::{Check, Finder, Flag, Input, Look, Snapshot, Wording},
-    replay::Take,
-    suite::Step,
+    page::{Check, Finder, Flag, Input, Snapshot, SnapshotOptions, Wording},
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 /// How many moves a person is offered.
@@ -54,31 +54,33 @@ pub(crate) trait Asker {
 
 impl Agent<'_> {
     /// The asker's reply to this turn.
-    pub(super) async fn ask(&mut self, take: &mut Take<'_>, job: &Job<'_>, page: &Snapshot) -> Result<Value, Failure> {
+    pub(super) async fn ask(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        job: &Job<'_>,
+        page: &Snapshot,
+    ) -> Result<Value, Failure> {
         let pass = json!({ "pass": "none of the choices was right" });
-        let Some(asker) = self.mind.asker.clone() else { return Ok(pass) };
+        let Some(asker) = self.shared.asker.clone() else { return Ok(pass) };
         if std::mem::take(&mut self.showing)
-            && let Some(shown) = self.shown(take, job).await?
+            && let Some(shown) = self.shown(run, job).await?
         {
             return Ok(shown);
         }
-        let turn = self.turn(take, job, page).await;
-        let (options, replies): (Vec<Candidate>, Vec<Value>) = if asker.is_a_person() {
-            self.offer(take, job, page).await.into_iter().unzip()
-        } else {
-            Default::default()
-        };
+        let turn = self.turn(run, job, page).await;
+        let (options, replies): (Vec<Candidate>, Vec<Value>) =
+            if asker.is_a_person() { self.offer(run, job, page).await.into_iter().unzip() } else { Default::default() };
         let question = match (&turn.refused, job.said.only_claims(), turn.done.last()) {
             (Some(why), ..) => format!("That was refused: {why}. What instead?"),
             (_, true, _) => "Which check says what this step says?".into(),
             (.., Some(last)) => format!("What comes after `{last}`?"),
             _ => "What should be done?".into(),
         };
-        let can_show = take.studio.config.browser.headed;
+        let can_show = run.worker.config.browser.headed;
         Ok(match asker.ask(&Query { step: turn.step.clone(), question, options, can_show, turn }).await {
             Answer::Option(n) => replies.get(n).cloned().unwrap_or(pass),
             Answer::Written(reply) => reply,
-            Answer::Show => self.shown(take, job).await?.unwrap_or(pass),
+            Answer::Show => self.shown(run, job).await?.unwrap_or(pass),
             Answer::Pass => pass,
         })
     }
@@ -86,22 +88,21 @@ impl Agent<'_> {
     /// The one of these nodes, given with their scores, that a person picks.
     pub async fn pick_by_person(
         &self,
-        take: &Take<'_>,
+        run: &ScenarioRun<'_>,
         page: &Snapshot,
         step: &Step,
         question: String,
         nodes: &[(usize, f32)],
     ) -> Option<usize> {
-        let asker = self.mind.asker.as_ref().filter(|asker| asker.is_a_person() && !nodes.is_empty())?;
-        let (finder, wording) =
-            (Finder::usable(page, &take.memory), Wording { said: &step.text, memory: &take.memory });
+        let asker = self.shared.asker.as_ref().filter(|asker| asker.is_a_person() && !nodes.is_empty())?;
+        let (finder, wording) = (Finder::usable(page, &run.memory), Wording { said: &step.text, memory: &run.memory });
         let candidate = |(&(at, _), preference): (&(usize, f32), f32)| {
             let label = finder.describe(at, None, wording).map_or_else(|| page.label(at), String::from);
-            Candidate { label: take.redact(&label), preference, blocked: None, rect: page.nodes[at].rect }
+            Candidate { label: run.redact(&label), preference, blocked: None, rect: page.nodes[at].rect }
         };
         let shares = preferences(&nodes.iter().map(|node| node.1).collect::<Vec<_>>());
         let options = nodes.iter().zip(shares).map(candidate).collect();
-        let (step, question) = (take.redact(&format!("{} {}", step.keyword, step.text)), take.redact(&question));
+        let (step, question) = (run.redact(&format!("{} {}", step.keyword, step.text)), run.redact(&question));
         match asker.ask(&Query { step, question, options, can_show: false, turn: Turn::default() }).await {
             Answer::Option(n) => nodes.get(n).map(|node| node.0),
             _ => None,
@@ -109,13 +110,13 @@ impl Agent<'_> {
     }
 
     /// The moves that the audit would allow, each with its reply.
-    async fn offer(&self, take: &Take<'_>, job: &Job<'_>, page: &Snapshot) -> Vec<(Candidate, Value)> {
-        let (deeds, activity) = (self.deeds(take, job).await, take.driver().activity().await);
-        let (facts, shared) = (take.facts(page, &activity), std::rc::Rc::new(page.clone()));
+    async fn offer(&self, run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Vec<(Candidate, Value)> {
+        let (deeds, activity) = (self.deeds(run, job).await, run.driver().activity().await);
+        let (facts, shared) = (run.facts(page, &activity), std::rc::Rc::new(page.clone()));
         let is_one_gesture = job.said.names_a_gesture() && job.said.clauses.len() == 1;
-        let mut offered: Vec<(String, f32, Option<usize>, Value)> = self.audit(take, &job.said, |audit| {
+        let mut offered: Vec<(String, f32, Option<usize>, Value)> = self.audit(run, &job.said, |audit| {
             let allowed = |mut one: decide::Move| {
-                let Ok(Reply::Do { actions, checks, .. }) = self.read(take, job, page, one.reply.clone()) else {
+                let Ok(Reply::Do { actions, checks, .. }) = self.read(run, job, page, one.reply.clone()) else {
                     return None;
                 };
                 if let Some(checks) = checks {
@@ -123,12 +124,12 @@ impl Agent<'_> {
                     let lines: Vec<String> = checks.iter().map(Check::to_string).collect();
                     return Some((format!("expect {}", lines.join(" and ")), one.score, one.at, one.reply));
                 }
-                let deed = Deed { act: actions.first()?.act.clone(), page: shared.clone(), at: one.at };
+                let deed = ActionInContext { act: actions.first()?.act.clone(), page: shared.clone(), at: one.at };
                 audit
                     .action(&deed)
                     .ok()
-                    .filter(|()| one.at.is_none_or(|at| self.objection(take, page, at).is_none()))?;
-                let all: Vec<Deed> = deeds.iter().cloned().chain([deed]).collect();
+                    .filter(|()| one.at.is_none_or(|at| self.objection(run, page, at).is_none()))?;
+                let all: Vec<ActionInContext> = deeds.iter().cloned().chain([deed]).collect();
                 let ends = is_one_gesture && audit.aim(&all, &[], page).is_ok();
                 one.reply["done"] = ends.into();
                 Some((actions[0].to_string(), one.score + if ends { 0.25 } else { 0.0 }, one.at, one.reply))
@@ -152,27 +153,27 @@ impl Agent<'_> {
         let shares = preferences(&offered.iter().map(|one| one.1).collect::<Vec<_>>());
         let candidate = |((label, _, at, reply), preference): ((String, f32, Option<usize>, Value), f32)| {
             let rect = at.and_then(|at| page.nodes[at].rect);
-            (Candidate { label: take.redact(&label), preference, blocked: None, rect }, reply)
+            (Candidate { label: run.redact(&label), preference, blocked: None, rect }, reply)
         };
         offered.into_iter().zip(shares).map(candidate).collect()
     }
 
     /// The next thing that the person does in the browser, as a reply. For a claim, they click its evidence.
-    async fn shown(&mut self, take: &mut Take<'_>, job: &Job<'_>) -> Result<Option<Value>, Failure> {
-        let Some(asker) = self.mind.asker.clone() else { return Ok(None) };
-        let driver = take.driver();
+    async fn shown(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>) -> Result<Option<Value>, Failure> {
+        let Some(asker) = self.shared.asker.clone() else { return Ok(None) };
+        let driver = run.driver();
         let input = tokio::select! {
             input = driver.gesture() => input?,
             () = asker.finished() => return Ok((job.turn > 0 && !job.said.clauses.iter().any(|it| job.said.states(it))).then(|| json!({ "do": [], "done": true }))),
         };
         self.showing = !job.said.only_claims();
-        let page = self.look(take, Look::default()).await?;
+        let page = self.look(run, SnapshotOptions::default()).await?;
         let node = match &input {
             Input::Click { node, .. } | Input::Fill { node, .. } | Input::Select { node, .. } => page.index_of(*node),
             _ => None,
         };
-        let wording = Wording { said: &job.said.whole, memory: &take.memory };
-        let target = node.and_then(|at| Finder::usable(&page, &take.memory).describe(at, None, wording));
+        let wording = Wording { said: &job.said.whole, memory: &run.memory };
+        let target = node.and_then(|at| Finder::usable(&page, &run.memory).describe(at, None, wording));
         if let Some(at) = node.filter(|_| job.said.only_claims()) {
             let node = &page.nodes[at];
             let state = if node.is(Flag::Checked) { "checked" } else { "unchecked" };
@@ -192,8 +193,8 @@ impl Agent<'_> {
                 json!({ "select": target, "options": labels.map(|option| wording.exact(&option.label)).collect::<Vec<_>>() })
             }
             _ if target.is_none() => {
-                take.note("a click on something with no role or text was left out");
-                return Box::pin(self.shown(take, job)).await;
+                run.note("a click on something with no role or text was left out");
+                return Box::pin(self.shown(run, job)).await;
             }
             (Input::Click { right: true, .. }, _) => json!({ "right_click": target }),
             (Input::Click { count: 2.., .. }, _) => json!({ "double_click": target }),

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{Agent, turns::Job};
 use crate::{
-    decide::{Audit, Deed, Pointer, Refusal, Reply, Rule, Said, audit::Ruling},
+    decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling},
     event::{Failure, FailureKind, Purpose},
-    page::{Act, Action, Check, Expect, Finder, Flag, Look, Miss, Snapshot, text},
-    replay::{Cause, Entry, Take},
+    page::{Act, Action, Check, Expect, Finder, Flag, LocateError, Snapshot, SnapshotOptions, text},
+    replay::{Cause, Entry, ScenarioRun},
 };
 
 pub(super) enum Carried {
@@ -20,15 +20,16 @@ pub(super) enum Carried {
 }
 
 impl Agent<'_> {
-    pub(super) fn read(&self, take: &Take<'_>, job: &Job<'_>, page: &Snapshot, reply: Value) -> Ruling<Reply> {
-        let pointer = Pointer { page, said: &job.said, memory: &take.memory };
-        let secrets: Vec<String> = take.memory.variables.keys().cloned().collect();
+    pub(super) fn read(&self, run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot, reply: Value) -> Ruling<Reply> {
+        let pointer = Pointer { page, said: &job.said, memory: &run.memory };
+        let secrets: Vec<String> = run.memory.variables.keys().cloned().collect();
         Reply::read(reply, &secrets, &|at, pointing| pointer.target(at, pointing).map(String::from))
     }
 
-    pub(super) fn audit<T>(&self, take: &Take<'_>, said: &Said, ask: impl FnOnce(Audit) -> T) -> T {
-        let config = &take.studio.config;
-        let earlier: Vec<Said> = take.scenario.steps.iter().take(take.step).map(crate::suite::Step::said).collect();
+    pub(super) fn audit<T>(&self, run: &ScenarioRun<'_>, said: &Said, ask: impl FnOnce(Audit) -> T) -> T {
+        let config = &run.worker.config;
+        let earlier: Vec<Said> =
+            run.scenario.steps.iter().take(run.step).map(crate::project::suite::Step::said).collect();
         let people: Vec<String> =
             config.people.iter().flat_map(|(name, person)| person.aliases.iter().chain([name])).cloned().collect();
         let addresses: Vec<String> = config
@@ -37,50 +38,50 @@ impl Agent<'_> {
             .cloned()
             .chain([config.base_url.to_string(), config.path_of(&config.base_url)])
             .collect();
-        let may_rename = take.setup.purpose == Purpose::Healing || self.by_a_person;
-        let next = take.scenario.steps.get(take.step + 1).map(crate::suite::Step::said);
+        let may_rename = run.setup.purpose == Purpose::Healing || self.by_a_person;
+        let next = run.scenario.steps.get(run.step + 1).map(crate::project::suite::Step::said);
         ask(Audit {
             said,
             earlier: &earlier,
             next: next.as_ref(),
             addresses: &addresses,
             people: &people,
-            memory: &take.memory,
-            history: take.history(),
+            memory: &run.memory,
+            history: run.history(),
             may_rename,
         })
     }
 
     /// What has been done for the step so far.
-    pub(super) async fn deeds(&self, take: &Take<'_>, job: &Job<'_>) -> Vec<Deed> {
-        let moves = take.moves(job.from).await.into_iter();
-        moves.map(|done| Deed { act: done.action.act, page: Rc::new(done.page), at: done.at }).collect()
+    pub(super) async fn deeds(&self, run: &ScenarioRun<'_>, job: &Job<'_>) -> Vec<ActionInContext> {
+        let moves = run.moves(job.from).await.into_iter();
+        moves.map(|done| ActionInContext { act: done.action.act, page: Rc::new(done.page), at: done.at }).collect()
     }
 
     pub(super) async fn carry_reply(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         job: &mut Job<'_>,
         actions: &[Action],
         done: bool,
         checks: Option<Vec<Check>>,
     ) -> Result<Carried, Failure> {
         let ends = done && checks.is_none();
-        if let Err(refusal) = self.foresee(take, job, actions, ends, checks.is_some()).await? {
+        if let Err(refusal) = self.foresee(run, job, actions, ends, checks.is_some()).await? {
             return Ok(Carried::Refused(refusal));
         }
-        let before = take.journal.len();
+        let before = run.journal.len();
         for (number, action) in actions.iter().enumerate() {
-            if let Err(Refusal { rule, why, .. }) = self.attempt(take, job, action).await? {
-                job.turn += usize::from(take.journal.len() > before);
+            if let Err(Refusal { rule, why, .. }) = self.attempt(run, job, action).await? {
+                job.turn += usize::from(run.journal.len() > before);
                 let why = if number == 0 { why } else { format!("{why}. The {number} before it were carried out") };
                 return Ok(Carried::Refused(rule.refusal(why)));
             }
         }
         job.turn += usize::from(!actions.is_empty());
         let ruling = match checks {
-            Some(checks) => self.prove(take, job, checks).await?,
-            None if done => self.audit_whole(take, job).await?,
+            Some(checks) => self.prove(run, job, checks).await?,
+            None if done => self.audit_whole(run, job).await?,
             None => return Ok(Carried::More),
         };
         Ok(ruling.map_or_else(Carried::Refused, |()| Carried::Over))
@@ -89,14 +90,14 @@ impl Agent<'_> {
     /// Refuses what can be seen to be wrong before any of it is done.
     async fn foresee(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         job: &Job<'_>,
         actions: &[Action],
         ends: bool,
         checks: bool,
     ) -> Result<Ruling, Failure> {
-        let mut deeds = self.deeds(take, job).await;
-        let most = take.studio.config.agent.max_actions;
+        let mut deeds = self.deeds(run, job).await;
+        let most = run.worker.config.agent.max_actions;
         if deeds.len() + actions.len() > most {
             return Ok(Rule::Aim.refuse(format!("a step may take {most} actions at most")));
         } else if actions.is_empty() {
@@ -107,12 +108,12 @@ impl Agent<'_> {
                 Ok(())
             });
         }
-        let page = Rc::new(take.observe(&Look::default()).await?);
+        let page = Rc::new(run.observe(&SnapshotOptions::default()).await?);
         let planned = actions.iter().map(|action| {
-            let at = action.act.target().and_then(|target| Finder::usable(&page, &take.memory).one(target).ok());
-            Deed { act: action.act.clone(), page: page.clone(), at }
+            let at = action.act.target().and_then(|target| Finder::usable(&page, &run.memory).one(target).ok());
+            ActionInContext { act: action.act.clone(), page: page.clone(), at }
         });
-        let planned: Vec<Deed> = planned.collect();
+        let planned: Vec<ActionInContext> = planned.collect();
         let remembers = actions.iter().any(|action| matches!(action.act, Act::Remember { .. }));
         // A goal may end on the page that it names, so only a gesture's aim is known beforehand.
         let is_known = ends
@@ -120,7 +121,7 @@ impl Agent<'_> {
             && !remembers
             && planned.iter().all(|deed| deed.at.is_some() || deed.act.target().is_none());
         deeds.extend(planned.clone());
-        Ok(self.audit(take, &job.said, |audit| {
+        Ok(self.audit(run, &job.said, |audit| {
             let foreseeable = planned.iter().filter(|_| !remembers);
             foreseeable
                 .filter(|deed| deed.at.is_some() || deed.act.values().is_empty())
@@ -130,30 +131,33 @@ impl Agent<'_> {
     }
 
     /// Waits for an action's control as a replay would, and sends it if nothing objects.
-    async fn attempt(&mut self, take: &mut Take<'_>, job: &Job<'_>, action: &Action) -> Result<Ruling, Failure> {
-        let (act, deadline) = (&action.act, Instant::now() + take.patience);
-        let look = Look { selector: act.target().and_then(crate::page::Target::selector), ..Look::default() };
+    async fn attempt(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>, action: &Action) -> Result<Ruling, Failure> {
+        let (act, deadline) = (&action.act, Instant::now() + run.patience);
+        let look = SnapshotOptions {
+            selector: act.target().and_then(crate::page::Target::selector),
+            ..SnapshotOptions::default()
+        };
         let (page, at) = loop {
-            let page = self.look(take, look.clone()).await?;
-            match act.target().map(|target| (target, Finder::usable(&page, &take.memory).one(target))) {
+            let page = self.look(run, look.clone()).await?;
+            match act.target().map(|target| (target, Finder::usable(&page, &run.memory).one(target))) {
                 None => break (page, None),
                 Some((_, Ok(at))) => break (page, Some(at)),
-                Some(_) if take.is_optional(act) => break (page, None),
-                Some((_, Err(Miss::None))) if take.leave().await? || take.wait(deadline).await => {}
-                Some((target, Err(miss))) => return Ok(sent_back(take.missing(target, &page, miss))),
+                Some(_) if run.is_optional(act) => break (page, None),
+                Some((_, Err(LocateError::None))) if run.leave().await? || run.wait(deadline).await => {}
+                Some((target, Err(miss))) => return Ok(sent_back(run.missing(target, &page, miss))),
             }
         };
-        let deed = Deed { act: act.clone(), page: Rc::new(page), at };
+        let deed = ActionInContext { act: act.clone(), page: Rc::new(page), at };
         let allowed =
-            self.audit(take, &job.said, |audit| audit.action(&deed)).and_then(|()| self.guard(take, job, &deed));
+            self.audit(run, &job.said, |audit| audit.action(&deed)).and_then(|()| self.guard(run, job, &deed));
         if allowed.is_err() {
             return Ok(allowed);
         }
-        let seen = at.and_then(|at| self.view(&deed.page, take).whereabouts(at)).map(|seen| take.redact(&seen));
-        let length = take.journal.len();
-        match self.follow(take, &deed.page, &Action { seen, ..action.clone() }).await {
+        let seen = at.and_then(|at| self.view(&deed.page, run).whereabouts(at)).map(|seen| run.redact(&seen));
+        let length = run.journal.len();
+        match self.follow(run, &deed.page, &Action { seen, ..action.clone() }).await {
             Err(failure)
-                if take.journal.len() == length
+                if run.journal.len() == length
                     && matches!(
                         failure.kind,
                         FailureKind::Missing | FailureKind::Ambiguous | FailureKind::Recording
@@ -165,7 +169,7 @@ impl Agent<'_> {
         }
     }
 
-    fn guard(&mut self, take: &Take<'_>, job: &Job<'_>, deed: &Deed) -> Ruling {
+    fn guard(&mut self, run: &ScenarioRun<'_>, job: &Job<'_>, deed: &ActionInContext) -> Ruling {
         let page = &*deed.page;
         let worked = match &deed.act {
             Act::Press { head, .. } if matches!(&**head, "Enter" | "Space") => {
@@ -186,15 +190,15 @@ impl Agent<'_> {
             page.enclosing(at, |node| node.is_dialog()).is_some()
                 && job.said.items.iter().any(|item| text::fold(&item.text) == text::fold(&page.nodes[at].name))
         };
-        self.warrant.confirms = self.context.last_deed.clone().filter(|_| answers || worked.is_some_and(is_asked));
+        self.permission.confirms = self.context.last_deed.clone().filter(|_| answers || worked.is_some_and(is_asked));
         let is_quoted = |at: usize| {
             !job.said.is_english
                 && matches!(&job.said.items[..], [item, ..] if text::fold(&item.text) == text::fold(&page.nodes[at].name))
         };
         let objection =
-            worked.filter(|&at| !is_quoted(at)).and_then(|at| Some((page.label(at), self.objection(take, page, at)?)));
+            worked.filter(|&at| !is_quoted(at)).and_then(|at| Some((page.label(at), self.objection(run, page, at)?)));
         let options = if matches!(deed.act, Act::Select { .. }) { deed.act.values() } else { Vec::new() };
-        let loses = options.iter().map(|option| option.plain()).find(|option| !self.warrant.allows_option(option));
+        let loses = options.iter().map(|option| option.plain()).find(|option| !self.permission.allows_option(option));
         match objection.or(loses
             .map(|option| (format!("\"{option}\""), "it is destructive, and the step does not ask for that".into())))
         {
@@ -204,8 +208,8 @@ impl Agent<'_> {
     }
 
     /// Audits checks, and then waits for them. One that comes out false fails the step, with no second try.
-    async fn prove(&mut self, take: &mut Take<'_>, job: &Job<'_>, checks: Vec<Check>) -> Result<Ruling, Failure> {
-        let page = self.look(take, Look::for_checks(&checks)).await?;
+    async fn prove(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>, checks: Vec<Check>) -> Result<Ruling, Failure> {
+        let page = self.look(run, SnapshotOptions::for_checks(&checks)).await?;
         for check in &checks {
             let is_single = matches!(
                 check.expect,
@@ -215,54 +219,60 @@ impl Agent<'_> {
                     | Expect::Attribute { .. }
                     | Expect::Offers { .. }
             );
-            let found = check.expect.target().map(|target| (target, Finder::visible(&page, &take.memory).one(target)));
+            let found = check.expect.target().map(|target| (target, Finder::visible(&page, &run.memory).one(target)));
             match found {
-                Some((target, Err(miss @ Miss::Unknown(_)))) => {
-                    return Ok(sent_back(take.missing(target, &page, miss)));
+                Some((target, Err(miss @ LocateError::Unknown(_)))) => {
+                    return Ok(sent_back(run.missing(target, &page, miss)));
                 }
-                Some((target, Err(miss @ Miss::Several(_)))) if is_single => {
-                    return Ok(sent_back(take.missing(target, &page, miss)));
+                Some((target, Err(miss @ LocateError::Several(_)))) if is_single => {
+                    return Ok(sent_back(run.missing(target, &page, miss)));
                 }
                 _ => {}
             }
         }
-        if let Err(refusal) = self.audit_checks(take, job, &checks, &page).await {
+        if let Err(refusal) = self.audit_checks(run, job, &checks, &page).await {
             return Ok(Err(refusal));
         }
         let mut last = page;
         for check in &checks {
-            last = take.try_check(check).await?;
-            take.found(check);
+            last = run.try_check(check).await?;
+            run.found(check);
         }
-        let judged = match self.audit_checks(take, job, &checks, &last).await {
+        let judged = match self.audit_checks(run, job, &checks, &last).await {
             Ok(judged) => judged,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        take.unplace();
-        checks.into_iter().for_each(|check| take.checked(Check { judged, ..check }, &last));
+        run.unplace();
+        checks.into_iter().for_each(|check| run.checked(Check { judged, ..check }, &last));
         Ok(Ok(()))
     }
 
-    async fn audit_checks(&self, take: &Take<'_>, job: &Job<'_>, checks: &[Check], page: &Snapshot) -> Ruling<bool> {
-        let (deeds, activity) = (self.deeds(take, job).await, take.driver().activity().await);
-        self.audit(take, &job.said, |audit| audit.checks(checks, &deeds, &take.facts(page, &activity)))
+    async fn audit_checks(
+        &self,
+        run: &ScenarioRun<'_>,
+        job: &Job<'_>,
+        checks: &[Check],
+        page: &Snapshot,
+    ) -> Ruling<bool> {
+        let (deeds, activity) = (self.deeds(run, job).await, run.driver().activity().await);
+        self.audit(run, &job.said, |audit| audit.checks(checks, &deeds, &run.facts(page, &activity)))
     }
 
     /// Audits all that the journal has for a step that is said to be over.
-    pub(super) async fn audit_whole(&mut self, take: &mut Take<'_>, job: &Job<'_>) -> Result<Ruling, Failure> {
-        let checks: Vec<Check> = take.journal[job.from..]
+    pub(super) async fn audit_whole(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>) -> Result<Ruling, Failure> {
+        let checks: Vec<Check> = run.journal[job.from..]
             .iter()
             .filter_map(|entry| if let Entry::Checked(check) = entry { Some(check.clone()) } else { None })
             .collect();
-        let (deeds, page) = (self.deeds(take, job).await, self.look(take, Look::for_checks(&checks)).await?);
+        let (deeds, page) = (self.deeds(run, job).await, self.look(run, SnapshotOptions::for_checks(&checks)).await?);
         let said = &job.said;
-        if let Err(refusal) = self.audit(take, said, |audit| deeds.iter().try_for_each(|deed| audit.action(deed))) {
+        if let Err(refusal) = self.audit(run, said, |audit| deeds.iter().try_for_each(|deed| audit.action(deed))) {
             return Ok(Err(refusal));
         }
         if !checks.is_empty() {
-            let judged = self.audit_checks(take, job, &checks, &page).await;
+            let judged = self.audit_checks(run, job, &checks, &page).await;
             if judged == Ok(true) && said.items.is_empty() {
-                take.amend(job.from, |check| Check { judged: true, ..check.clone() });
+                run.amend(job.from, |check| Check { judged: true, ..check.clone() });
             }
             return Ok(judged.map(drop));
         }
@@ -277,20 +287,20 @@ impl Agent<'_> {
                 Ok(())
             }
             true => Rule::SomethingDone.refuse("nothing was done, and nothing checked"),
-            false => self.audit(take, said, |audit| audit.aim(&deeds, &[], &page)),
+            false => self.audit(run, said, |audit| audit.aim(&deeds, &[], &page)),
         })
     }
 
     /// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.
-    pub(super) fn doubt_a_refused_goal(&self, take: &mut Take<'_>, job: &Job<'_>) {
-        let last = take
+    pub(super) fn doubt_a_refused_goal(&self, run: &mut ScenarioRun<'_>, job: &Job<'_>) {
+        let last = run
             .last_refusal()
-            .filter(|_| take.journal.iter().skip(job.from).any(|entry| matches!(entry, Entry::Acted { .. })));
+            .filter(|_| run.journal.iter().skip(job.from).any(|entry| matches!(entry, Entry::Acted { .. })));
         let only_tries = job.said.has("attempt")
             || job.said.names_a_gesture()
             || job.said.says("submit submits wrong invalid incorrect without");
         if let Some(said) = last.filter(|_| !only_tries && job.said.is_english) {
-            take.doubt(Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
+            run.doubt(Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
         }
     }
 }

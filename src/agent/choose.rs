@@ -9,11 +9,11 @@ use super::{
     selector::{Selector, is_css},
 };
 use crate::{
+    agent::guard::Guard,
+    decide::phrase::Description,
     event::{Failure, FailureKind},
-    guard::Guard,
-    page::{Look, Node, Patience, Snapshot, Target},
-    phrase::Description,
-    replay::Take,
+    page::{Node, Snapshot, SnapshotOptions, Target, WaitUntil},
+    replay::ScenarioRun,
 };
 
 /// The node that was picked, on the page where it was seen.
@@ -56,28 +56,28 @@ pub(super) fn selector(descriptions: &[Description]) -> Option<(usize, String)> 
 
 impl Agent<'_> {
     /// The page at rest, with any configured interruption clicked away.
-    pub async fn look(&mut self, take: &mut Take<'_>, look: Look) -> Result<Snapshot, Failure> {
-        let look = Look { rects: take.studio.options.watch, ..look };
+    pub async fn look(&mut self, run: &mut ScenarioRun<'_>, look: SnapshotOptions) -> Result<Snapshot, Failure> {
+        let look = SnapshotOptions { rects: run.worker.options.watch, ..look };
         for _ in 0..3 {
-            take.settle(Patience::Full).await?;
+            run.settle(WaitUntil::Full).await?;
             let start = Instant::now();
-            let page = take.observe(&look).await?;
+            let page = run.observe(&look).await?;
             self.observed = start.elapsed();
-            if !take.dismiss_interruption(&page, &self.context.said).await? {
+            if !run.dismiss_interruption(&page, &self.context.said).await? {
                 return Ok(page);
             }
         }
-        take.observe(&look).await
+        run.observe(&look).await
     }
 
-    pub fn view<'v>(&'v self, page: &'v Snapshot, take: &'v Take<'_>) -> View<'v> {
-        View::new(page, &self.context, &take.memory)
+    pub fn view<'v>(&'v self, page: &'v Snapshot, run: &'v ScenarioRun<'_>) -> View<'v> {
+        View::new(page, &self.context, &run.memory)
     }
 
     /// Why the guard rules this node out for the clause at hand, if it does.
-    pub fn objection(&self, take: &Take<'_>, page: &Snapshot, at: usize) -> Option<String> {
-        let guard = Guard(&take.studio.config.guard);
-        let config = &take.studio.config;
+    pub fn objection(&self, run: &ScenarioRun<'_>, page: &Snapshot, at: usize) -> Option<String> {
+        let guard = Guard(&run.worker.config.guard);
+        let config = &run.worker.config;
         let is_known = |origin: &String| {
             let here = url::Url::parse(&page.url).map(|url| url.origin().ascii_serialization());
             config.origins.contains(origin)
@@ -94,36 +94,39 @@ impl Agent<'_> {
             .and_then(|href| url::Url::parse(href).ok())
             .map(|url| url.origin().ascii_serialization())
             .filter(|origin| {
-                !take.allows_origin(origin) || origin.starts_with("http") && !is_known(origin) && !is_named()
+                !run.allows_origin(origin) || origin.starts_with("http") && !is_known(origin) && !is_named()
             });
         let leaves = foreign.map(|origin| format!("it leads to {origin}, which is not under `origins`"));
-        leaves.or_else(|| guard.objection(page, at, guard.label(page, at), &self.warrant))
+        leaves.or_else(|| guard.objection(page, at, guard.label(page, at), &self.permission))
     }
 
     pub async fn pick(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         descriptions: &[Description],
         want: Want,
         effort: Effort,
     ) -> Result<Pick, Failure> {
         let quoted = descriptions.iter().any(Description::has_quotation);
         let patience = match effort {
-            Effort::Wait if quoted => take.patience,
-            Effort::Wait => take.patience / 5,
+            Effort::Wait if quoted => run.patience,
+            Effort::Wait => run.patience / 5,
             _ => Duration::ZERO,
         };
         let deadline = Instant::now() + patience;
         let selector = Selector::among(descriptions);
-        let look = Look { selector: selector.as_ref().map(|selector| selector.css.clone()), ..Look::default() };
+        let look = SnapshotOptions {
+            selector: selector.as_ref().map(|selector| selector.css.clone()),
+            ..SnapshotOptions::default()
+        };
         let (page, since, ranked, by_rules) = loop {
-            let page = self.look(take, look.clone()).await?;
-            let (since, view) = (Instant::now(), self.view(&page, take));
+            let page = self.look(run, look.clone()).await?;
+            let (since, view) = (Instant::now(), self.view(&page, run));
             let mut ranked = view.rank(descriptions, want);
             let is_a_name = ranked.first().is_some_and(|best| best.is_sure() && best.features.name >= 0.95);
             ranked.splice(..0, selector.iter().filter(|_| !is_a_name).flat_map(|css| css.candidates(&view, want)));
-            let by_rules = self.by_rules(take, &view, &ranked, want);
-            if !matches!(by_rules, Err(Unpicked::Unknown)) || !take.wait(deadline).await {
+            let by_rules = self.by_rules(run, &view, &ranked, want);
+            if !matches!(by_rules, Err(Unpicked::Unknown)) || !run.wait(deadline).await {
                 break (page, since, ranked, by_rules);
             }
         };
@@ -131,7 +134,7 @@ impl Agent<'_> {
         let (winner, tier) = match by_rules {
             Err(why @ (Unpicked::Unknown | Unpicked::Tied(_))) if effort == Effort::Utmost => {
                 let may_mean = !quoted && matches!(why, Unpicked::Unknown);
-                let found = self.by_later_tiers(take, &page, &words, &ranked, may_mean).await?;
+                let found = self.by_later_tiers(run, &page, &words, &ranked, may_mean).await?;
                 found.map_or((Err(why), "rules".into()), |(found, tier)| (Ok(found), tier))
             }
             by_rules => (by_rules, "rules".into()),
@@ -140,17 +143,17 @@ impl Agent<'_> {
             let shown = |one: &Scored| (one.at, one.score() - if one.features.place <= -1.0 { 0.5 } else { 0.0 });
             let (scored, chosen): (Vec<_>, _) =
                 (ranked.iter().map(shown).collect(), winner.as_ref().ok().map(|won| won.at));
-            self.report(take, &page, Asked { question: &words, tier: &tier, since }, &scored, chosen);
+            self.report(run, &page, Asked { question: &words, tier: &tier, since }, &scored, chosen);
         }
-        let won = winner.map_err(|why| self.refusal(take, &page, &words, &ranked, why))?;
-        let target = self.target(take, &page, won.at, won.scope.as_ref(), won.target)?;
+        let won = winner.map_err(|why| self.refusal(run, &page, &words, &ranked, why))?;
+        let target = self.target(run, &page, won.at, won.scope.as_ref(), won.target)?;
         Ok(Pick { page, at: won.at, target, reading: won.reading })
     }
 
     /// A control that the guard rules out is never passed over for one whose name fits less well.
-    fn by_rules(&self, take: &Take<'_>, view: &View, ranked: &[Scored], want: Want) -> Result<Scored, Unpicked> {
+    fn by_rules(&self, run: &ScenarioRun<'_>, view: &View, ranked: &[Scored], want: Want) -> Result<Scored, Unpicked> {
         let is_eligible = |one: &&Scored| {
-            want == Want::Thing || one.features.name < FAINT || self.objection(take, view.page, one.at).is_none()
+            want == Want::Thing || one.features.name < FAINT || self.objection(run, view.page, one.at).is_none()
         };
         let eligible: Vec<Scored> = ranked.iter().filter(is_eligible).cloned().collect();
         let is_lost = |best: &&Scored| {
@@ -167,33 +170,33 @@ impl Agent<'_> {
     /// The candidate that a model picks, and which model did.
     async fn by_later_tiers(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         page: &Snapshot,
         words: &str,
         ranked: &[Scored],
         may_mean: bool,
     ) -> Result<Option<(Scored, String)>, Failure> {
         let eligible: Vec<Scored> =
-            ranked.iter().filter(|one| self.objection(take, page, one.at).is_none()).cloned().collect();
-        if may_mean { self.by_meaning(take, page, words, &eligible).await } else { Ok(None) }
+            ranked.iter().filter(|one| self.objection(run, page, one.at).is_none()).cloned().collect();
+        if may_mean { self.by_meaning(run, page, words, &eligible).await } else { Ok(None) }
     }
 
     /// A pick of a node that other means have found.
-    pub fn pick_node(&self, take: &mut Take<'_>, page: Snapshot, at: usize) -> Result<Pick, Failure> {
-        let target = self.target(take, &page, at, None, None)?;
+    pub fn pick_node(&self, run: &mut ScenarioRun<'_>, page: Snapshot, at: usize) -> Result<Pick, Failure> {
+        let target = self.target(run, &page, at, None, None)?;
         Ok(Pick::new(page, at, target))
     }
 
     /// The target to record for a node, with a warning if it is a fragile one.
     pub fn target(
         &self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         page: &Snapshot,
         at: usize,
         scope: Option<&Target>,
         given: Option<Target>,
     ) -> Result<Target, Failure> {
-        let view = self.view(page, take);
+        let view = self.view(page, run);
         let twins = || Failure {
             next: Some("say in the step which one is meant, as in \"the second …\"".into()),
             ..Failure::new(
@@ -203,9 +206,9 @@ impl Agent<'_> {
         };
         let target = given.or_else(|| view.target(at, scope)).or_else(|| view.target(at, None)).ok_or_else(twins)?;
         if target.selector().is_some() {
-            take.note(format!("{target} is a selector: it breaks when the markup changes, and is never healed"));
-        } else if let Some(finding) = crate::usability::of_control(page, at) {
-            take.note(finding.to_string());
+            run.note(format!("{target} is a selector: it breaks when the markup changes, and is never healed"));
+        } else if let Some(finding) = crate::agent::usability::of_control(page, at) {
+            run.note(finding.to_string());
         }
         Ok(target)
     }

@@ -2,37 +2,37 @@
 
 use super::{Agent, Effort, rank::Want};
 use crate::{
-    event::{Failure, FailureKind},
-    guard::Warrant,
-    page::{Act, Look, Node, text},
-    phrase::{
+    agent::guard::Permission,
+    decide::phrase::{
         self, Clause, Command, Description, Gesture, Goal, Phrase, Setting, Verb, best_kin, list, respell, spell, terms,
     },
-    replay::Take,
-    suite::Step,
+    event::{Failure, FailureKind},
+    page::{Act, Node, SnapshotOptions, text},
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 impl Agent<'_> {
-    pub(super) async fn clauses(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
-        let clauses = self.cut(take, step).await?;
+    pub(super) async fn clauses(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<(), Failure> {
+        let clauses = self.cut(run, step).await?;
         // Once one clause has acted, it is too late to follow a recording of the whole.
         let is_one_gesture = matches!(clauses[..], [Clause::Claim(_) | Clause::Act { command: Some(_), .. }]);
         if !is_one_gesture
-            && !take.studio.options.force
-            && take.studio.options.redo.is_none()
-            && self.follow_precedent(take, step).await?
+            && !run.worker.options.force
+            && run.worker.options.redo.is_none()
+            && self.follow_precedent(run, step).await?
         {
             return Ok(());
         }
         for (index, clause) in clauses.iter().enumerate() {
             match clause {
-                Clause::Claim(tokens) => self.claim(take, step, tokens).await?,
+                Clause::Claim(tokens) => self.claim(run, step, tokens).await?,
                 Clause::Act { command, goal } => {
                     let (said, rest) = (respell(&goal.tokens), &clauses[index + 1..]);
-                    self.warrant = Warrant { said: said.clone(), confirms: None };
+                    self.permission = Permission { said: said.clone(), confirms: None };
                     match command {
-                        Some(command) => self.gesture_or_goal(take, step, command, goal, rest).await?,
-                        None => self.reply_or_goal(take, step, goal, rest).await?,
+                        Some(command) => self.gesture_or_goal(run, step, command, goal, rest).await?,
+                        None => self.reply_or_goal(run, step, goal, rest).await?,
                     }
                     self.context.last_deed = Some(said);
                     // The "it" of `I find "Tea" and click it`.
@@ -48,7 +48,7 @@ impl Agent<'_> {
     }
 
     /// The step's clauses. "I click Save and add another" is one, where a button says just that.
-    async fn cut(&mut self, take: &mut Take<'_>, step: &Step) -> Result<Vec<Clause>, Failure> {
+    async fn cut(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<Vec<Clause>, Failure> {
         let (clauses, whole) = (phrase::parse(&step.text, step.kind), phrase::parse_whole(&step.text, step.kind));
         if let (Some(table), [Clause::Act { command: Some(command), goal }]) = (&step.table, &clauses[..])
             && !matches!(command, Command::Fill(_) | Command::Remember { .. })
@@ -67,7 +67,7 @@ impl Agent<'_> {
         let labels = [text::fold(&label.whole), text::fold(&spell(&label.words))];
         let is_label =
             |node: &Node| node.is_control() && !node.name.is_empty() && labels.contains(&text::fold(&node.name));
-        let page = self.look(take, Look::default()).await?;
+        let page = self.look(run, SnapshotOptions::default()).await?;
         let has_label = page.all(0, is_label).next().is_some();
         Ok(if has_label { vec![whole] } else { clauses })
     }
@@ -75,71 +75,71 @@ impl Agent<'_> {
     /// "I agree to the terms" answers a dialog that only asks a question, or ticks a box that says so. Else it is a goal.
     async fn reply_or_goal(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         goal: &Goal,
         rest: &[Clause],
     ) -> Result<(), Failure> {
         if let Some(accept) = phrase::reply(&goal.tokens) {
-            let page = self.look(take, Look::default()).await?;
+            let page = self.look(run, SnapshotOptions::default()).await?;
             let only_asks = |dialog| page.all(dialog, |node| node.is_field() || node.is_toggle()).next().is_none();
             if page.all(0, |node| node.is_dialog() && node.is_reachable()).last().is_some_and(only_asks) {
-                return self.answer(take, step, accept, None, &[]).await;
+                return self.answer(run, step, accept, None, &[]).await;
             }
-            let (view, object) = (self.view(&page, take), Description::new(&goal.words));
+            let (view, object) = (self.view(&page, run), Description::new(&goal.words));
             let ranked = view.rank(std::slice::from_ref(&object), Want::Toggle);
             let consents =
                 |at: usize| page.nodes[at].role == "checkbox" && list("verb.accept").is_in(&page.nodes[at].name);
             if accept && goal.mentions.is_empty() && view.clear_winner(&ranked).is_ok_and(|best| consents(best.at)) {
-                return self.toggle(take, Setting::Ticked(true), &object, Effort::Glance).await;
+                return self.toggle(run, Setting::Ticked(true), &object, Effort::Glance).await;
             }
         }
-        self.pursue(take, step, goal, rest).await
+        self.pursue(run, step, goal, rest).await
     }
 
     /// Tries the plainest reading of a clause first, and goes on only while nothing has been sent.
     async fn gesture_or_goal(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         command: &Command,
         goal: &Goal,
         rest: &[Clause],
     ) -> Result<(), Failure> {
-        let from = take.journal.len();
-        let is_open = |result: &Result<(), Failure>, take: &Take<'_>| {
-            result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && take.journal.len() == from
+        let from = run.journal.len();
+        let is_open = |result: &Result<(), Failure>, run: &ScenarioRun<'_>| {
+            result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && run.journal.len() == from
         };
         // "Yes" is as risky as what it confirms, and is asked for by the step that asked for that.
-        let confirms = terms(&self.warrant.said).iter().any(|term| best_kin(term, &terms("confirm")) > 0.7);
-        self.warrant.confirms = self.context.last_deed.clone().filter(|_| confirms);
+        let confirms = terms(&self.permission.said).iter().any(|term| best_kin(term, &terms("confirm")) > 0.7);
+        self.permission.confirms = self.context.last_deed.clone().filter(|_| confirms);
         if let Command::Point(Gesture::Click, what) = command
-            && let Some(head) = take.interruption_meant(what).await?
+            && let Some(head) = super::interruptions::interruption_meant(run, what).await?
         {
-            return self.act_blindly(take, Act::Click { head }).await;
+            return self.act_blindly(run, Act::Click { head }).await;
         }
         let may_be_a_goal = may_be_a_goal(command, goal, step);
-        match self.unheeded(take, command, goal).await? {
-            Some(_) if may_be_a_goal => return self.pursue(take, step, goal, rest).await,
+        match self.unheeded(run, command, goal).await? {
+            Some(_) if may_be_a_goal => return self.pursue(run, step, goal, rest).await,
             Some(failure) => return Err(failure),
             None => {}
         }
         let mut result =
-            self.command(take, step, command, if may_be_a_goal { Effort::Glance } else { Effort::Wait }).await;
-        if may_be_a_goal && is_open(&result, take) {
-            result = self.pursue(take, step, goal, rest).await;
+            self.command(run, step, command, if may_be_a_goal { Effort::Glance } else { Effort::Wait }).await;
+        if may_be_a_goal && is_open(&result, run) {
+            result = self.pursue(run, step, goal, rest).await;
         }
-        if !is_open(&result, take) {
+        if !is_open(&result, run) {
             return result;
         }
-        let last = self.command(take, step, command, Effort::Utmost).await;
-        if may_be_a_goal && last.is_err() && take.journal.len() == from { result } else { last }
+        let last = self.command(run, step, command, Effort::Utmost).await;
+        if may_be_a_goal && last.is_err() && run.journal.len() == from { result } else { last }
     }
 
     /// The refusal for a word such as "except" that the command would drop, unless it is part of a name on the page.
     async fn unheeded(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         command: &Command,
         goal: &Goal,
     ) -> Result<Option<Failure>, Failure> {
@@ -147,7 +147,7 @@ impl Agent<'_> {
         if qualifiers.is_empty() {
             return Ok(None);
         }
-        let page = self.look(take, Look::default()).await?;
+        let page = self.look(run, SnapshotOptions::default()).await?;
         let named = page.all(0, Node::is_control).map(|at| &page.nodes[at]);
         let names = named.flat_map(|node| node.options.iter().map(|option| &option.label).chain([&node.name]));
         let names = names.map(String::as_str).collect::<Vec<_>>().join(" | ");

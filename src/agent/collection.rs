@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use super::View;
 use crate::{
+    decide::phrase::{best_kin, terms},
     page::{Finder, Node, Part, Target},
-    phrase::{best_kin, terms},
 };
 
 /// Records of one kind, side by side.

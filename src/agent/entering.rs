@@ -4,11 +4,11 @@ use jiff::civil::Date;
 
 use super::{Agent, Effort, Given, Pick, explain::refused, rank::Want};
 use crate::{
+    decide::phrase::{Day, Description, Entering, Kind, Phrase, best_kin, list, month, terms},
     event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Node, Part, Snapshot, Source, Target, Template, text},
-    phrase::{Day, Description, Entering, Kind, Phrase, best_kin, list, month, terms},
-    replay::Take,
-    suite::Step,
+    page::{Act, Flag, Node, Part, Snapshot, SnapshotOptions, Source, Target, Template, text},
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 /// How often a calendar's page or a spinner is turned.
@@ -17,44 +17,44 @@ const MOST_TURNS: usize = 36;
 impl Agent<'_> {
     pub(super) async fn enter(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         how: &Entering,
         effort: Effort,
     ) -> Result<(), Failure> {
         match how {
             Entering::Everywhere { value, count, fields } => {
-                let given = Given::of(value, step, &take.memory).into_iter().collect::<Vec<_>>();
-                self.fill_every_field(take, &given, fields, *count).await
+                let given = Given::of(value, step, &run.memory).into_iter().collect::<Vec<_>>();
+                self.fill_every_field(run, &given, fields, *count).await
             }
             Entering::Suggestion { field, start, end } => {
-                let field = self.pick(take, std::slice::from_ref(field), Want::Field, effort).await?;
-                self.take_suggestion(take, &field, start, end).await
+                let field = self.pick(run, std::slice::from_ref(field), Want::Field, effort).await?;
+                self.take_suggestion(run, &field, start, end).await
             }
             Entering::Extension { readings, at_start, on_own_line } => {
-                let found = self.field_and_value(take, step, readings, effort).await?;
-                self.extend(take, found, *at_start, *on_own_line).await
+                let found = self.field_and_value(run, step, readings, effort).await?;
+                self.extend(run, found, *at_start, *on_own_line).await
             }
             Entering::Substitution { field, old, new, otherwise } => {
-                if self.substitute(take, field, old, new).await? {
+                if self.substitute(run, field, old, new).await? {
                     Ok(())
                 } else {
-                    self.fill(take, step, otherwise, effort).await
+                    self.fill(run, step, otherwise, effort).await
                 }
             }
-            Entering::Copy { from, to } => self.copy(take, from, to, effort).await,
+            Entering::Copy { from, to } => self.copy(run, from, to, effort).await,
         }
     }
 
     async fn fill_every_field(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         given: &[Given],
         which: &Description,
         count: Option<usize>,
     ) -> Result<(), Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let takes_text = |node: &Node| {
             node.is_editable() && node.is_reachable() && !node.is(Flag::Readonly) && !node.is(Flag::Disabled)
         };
@@ -63,11 +63,11 @@ impl Agent<'_> {
         let fields: Vec<usize> = page.all(0, takes_text).filter(is_meant).collect();
         if fields.is_empty() || count.is_some_and(|count| count != fields.len()) {
             let message = format!("the page has {} fields, so it is not clear which are meant", fields.len());
-            return Err(self.refuse(take, &page, FailureKind::Refused, message, &fields));
+            return Err(self.refuse(run, &page, FailureKind::Refused, message, &fields));
         }
         for at in fields {
-            let field = self.pick_node(take, page.clone(), at)?;
-            self.set(take, field, given, false).await?;
+            let field = self.pick_node(run, page.clone(), at)?;
+            self.set(run, field, given, false).await?;
         }
         Ok(())
     }
@@ -75,14 +75,14 @@ impl Agent<'_> {
     /// Any suggestion that fits the step will do, so it takes the first.
     async fn take_suggestion(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         field: &Pick,
         start: &str,
         end: &str,
     ) -> Result<(), Failure> {
-        self.act(take, field, Act::Fill { head: field.target.clone(), with: Template::literal(start) }).await?;
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        self.act(run, field, Act::Fill { head: field.target.clone(), with: Template::literal(start) }).await?;
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let fits = |node: &Node| {
             let name = text::fold(&node.name);
             (node.is_pressable() || node.is_text())
@@ -91,20 +91,20 @@ impl Agent<'_> {
         };
         let found = page.all(0, fits).find(|&at| view.is_fresh(at));
         let at = found.ok_or_else(|| refused(format!("{} suggests nothing that fits the step", field.target)))?;
-        let option = self.pick_node(take, page, at)?;
-        self.take_option(take, option).await
+        let option = self.pick_node(run, page, at)?;
+        self.take_option(run, option).await
     }
 
     /// The recording reads the value afresh each time.
     async fn copy(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         from: &Description,
         to: &Description,
         effort: Effort,
     ) -> Result<(), Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let is_empty = |at: usize| page.nodes[at].value.as_deref().is_none_or(str::is_empty);
         let field = |words: &Description, empty: bool| {
             let mut ranked = view.rank(std::slice::from_ref(words), Want::Field);
@@ -116,22 +116,27 @@ impl Agent<'_> {
         let empty = field(to, true);
         let source = match held {
             Some((_, target)) => Source { target: Some(target), ..Source::default() },
-            None => self.source(take, from).await?,
+            None => self.source(run, from).await?,
         };
         let into = match empty {
             Some((at, target)) => Pick::new(page, at, target),
-            None => self.pick(take, std::slice::from_ref(to), Want::Field, effort).await?,
+            None => self.pick(run, std::slice::from_ref(to), Want::Field, effort).await?,
         };
-        self.act_blindly(take, Act::Remember { head: "copied".into(), from: source }).await?;
-        self.act(take, &into, Act::Fill { head: into.target.clone(), with: Template::slot("copied") }).await
+        self.act_blindly(run, Act::Remember { head: "copied".into(), from: source }).await?;
+        self.act(run, &into, Act::Fill { head: into.target.clone(), with: Template::slot("copied") }).await
     }
 
     /// Works the buttons of a spinner that has ignored what was typed.
-    pub(super) async fn step_to(&mut self, take: &mut Take<'_>, field: &Pick, written: &str) -> Result<(), Failure> {
+    pub(super) async fn step_to(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        field: &Pick,
+        written: &str,
+    ) -> Result<(), Failure> {
         let number = |value: Option<&str>| text::amount(value?).map(|amount| amount.1);
         let Some(wanted) = number(Some(written)).filter(|_| field.node().kind != "number") else { return Ok(()) };
         for _ in 0..MOST_TURNS {
-            let page = self.look(take, Look::default()).await?;
+            let page = self.look(run, SnapshotOptions::default()).await?;
             let Some(at) = page.index_of(field.node().handle()) else { return Ok(()) };
             let held = number(page.nodes[at].value.as_deref());
             if held == Some(wanted) {
@@ -140,18 +145,23 @@ impl Agent<'_> {
             let way = list(if held.unwrap_or(0.0) < wanted { "stepping.up" } else { "stepping.down" });
             let steps = |node: &Node| node.is_pressable() && way.is_in(&format!("{} {}", node.name, node.marks));
             let Some(button) = page.all(page.nodes[at].parent.unwrap_or(0), steps).next() else { break };
-            self.click_node(take, page, button).await?;
+            self.click_node(run, page, button).await?;
         }
         Err(refused(format!("{} does not take {written}", field.target)))
     }
 
     /// Picks a day in the calendar that a field has opened. False, with nothing done, if there is none.
-    pub(super) async fn pick_day(&mut self, take: &mut Take<'_>, field: &Node, written: &str) -> Result<bool, Failure> {
-        let Some(date) = fixed_day(written, field, take.studio.config.browser.locale.as_deref()) else {
+    pub(super) async fn pick_day(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        field: &Node,
+        written: &str,
+    ) -> Result<bool, Failure> {
+        let Some(date) = fixed_day(written, field, run.worker.config.browser.locale.as_deref()) else {
             return Ok(false);
         };
         for turned in 0..MOST_TURNS {
-            let page = self.look(take, Look::default()).await?;
+            let page = self.look(run, SnapshotOptions::default()).await?;
             let Some(sheet) = Sheet::find(&page) else {
                 return if turned == 0 { Ok(false) } else { Err(refused("the calendar has closed")) };
             };
@@ -159,14 +169,14 @@ impl Agent<'_> {
             if order.is_eq() {
                 let day = sheet.day(&page, date);
                 let (at, target) = day.ok_or_else(|| refused(format!("the calendar does not offer {written}")))?;
-                return self.click(take, &Pick::new(page, at, target)).await.map(|()| true);
+                return self.click(run, &Pick::new(page, at, target)).await.map(|()| true);
             }
             let way = terms(if order.is_lt() { "previous" } else { "next" });
             let turns = |node: &Node| {
                 node.is_pressable() && terms(&node.name).first().is_some_and(|first| best_kin(first, &way) > 0.7)
             };
             let Some(at) = page.all(sheet.at, turns).next() else { break };
-            self.click_node(take, page, at).await?;
+            self.click_node(run, page, at).await?;
         }
         Err(refused(format!("the calendar does not reach {written}")))
     }

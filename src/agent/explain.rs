@@ -6,7 +6,7 @@ use super::{Agent, rank::Scored};
 use crate::{
     event::{Candidate, Decision, Failure, FailureKind},
     page::{Node, Snapshot, Target, text},
-    replay::Take,
+    replay::ScenarioRun,
 };
 
 /// How many candidates a decision or a refusal lists.
@@ -43,7 +43,7 @@ impl Agent<'_> {
     /// Reports a choice among these nodes, which come with their scores, best first.
     pub fn report(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         page: &Snapshot,
         asked: Asked<'_>,
         scored: &[(usize, f32)],
@@ -54,7 +54,7 @@ impl Agent<'_> {
         let loading = self.deciders.meter().load_time;
         let decide = asked.since.elapsed().saturating_sub(loading - std::mem::replace(&mut self.loading, loading));
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
-        let view = self.view(page, take);
+        let view = self.view(page, run);
         let told_apart = |at: usize| {
             let has_twin =
                 scored.iter().take(LISTED).any(|other| other.0 != at && page.label(other.0) == page.label(at));
@@ -70,7 +70,7 @@ impl Agent<'_> {
                     Candidate {
                         label: told_apart(at),
                         preference: shares[*n],
-                        blocked: self.objection(take, page, at),
+                        blocked: self.objection(run, page, at),
                         rect: page.nodes[at].rect,
                     }
                 })
@@ -86,50 +86,49 @@ impl Agent<'_> {
             decide_ms: milliseconds(decide),
             total_ms: milliseconds(self.observed + asked.since.elapsed()),
         };
-        take.decided(decision);
+        run.decided(decision);
     }
 
     pub(super) fn refusal(
         &self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         page: &Snapshot,
         words: &str,
         ranked: &[Scored],
         why: Unpicked,
     ) -> Failure {
         match why {
-            Unpicked::Blocked(at) => self.blocked(take, page, at),
+            Unpicked::Blocked(at) => self.blocked(run, page, at),
             Unpicked::Tied(tied) => {
                 let message = format!("{} things could be {words}, so none was used", tied.len());
-                self.refuse(take, page, FailureKind::Ambiguous, message, &tied)
+                self.refuse(run, page, FailureKind::Ambiguous, message, &tied)
             }
             Unpicked::Unknown => {
                 let shown = ranked.iter().filter(|one| !page.nodes[one.at].is_text() || one.is_sure());
                 let best: Vec<usize> = shown.take(5).map(|one| one.at).collect();
                 let words = if words.is_empty() { "the field meant" } else { words };
-                let message = format!("nothing on {} is clearly {words}", take.address(page));
-                self.refuse(take, page, FailureKind::Refused, message, &best)
+                let message = format!("nothing on {} is clearly {words}", run.address(page));
+                self.refuse(run, page, FailureKind::Refused, message, &best)
             }
         }
     }
 
     /// The failure for a node that the guard rules out.
-    pub(super) fn blocked(&self, take: &mut Take<'_>, page: &Snapshot, at: usize) -> Failure {
-        let message =
-            format!("{} was not used: {}", page.label(at), self.objection(take, page, at).unwrap_or_default());
-        self.refuse(take, page, FailureKind::Blocked, message, &[at])
+    pub(super) fn blocked(&self, run: &mut ScenarioRun<'_>, page: &Snapshot, at: usize) -> Failure {
+        let message = format!("{} was not used: {}", page.label(at), self.objection(run, page, at).unwrap_or_default());
+        self.refuse(run, page, FailureKind::Blocked, message, &[at])
     }
 
     /// A failure that shows the best candidates, and a wording that would pick the first of them.
     pub fn refuse(
         &self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         page: &Snapshot,
         kind: FailureKind,
         message: String,
         candidates: &[usize],
     ) -> Failure {
-        let view = self.view(page, take);
+        let view = self.view(page, run);
         let listed: Vec<(usize, Option<Target>)> =
             candidates.iter().take(LISTED).map(|&at| (at, view.target(at, None))).collect();
         let found =
@@ -138,7 +137,7 @@ impl Agent<'_> {
             let example = example(&page.nodes[*at], target.as_ref());
             format!("reword the step, as in: {example}")
         });
-        take.blamed = listed.iter().map(|&(at, _)| page.nodes[at].handle()).collect();
+        run.blamed = listed.iter().map(|&(at, _)| page.nodes[at].handle()).collect();
         Failure { found: found.collect(), next, ..Failure::new(kind, message) }
     }
 }

@@ -6,10 +6,10 @@ use super::{
     rank::{SURE, Want, best_first, fit, label_fit},
 };
 use crate::{
+    decide::phrase::{Description, terms},
     event::Failure,
-    page::{Act, Flag, Look, Node, Snapshot, Template, text},
-    phrase::{Description, terms},
-    replay::Take,
+    page::{Act, Flag, Node, Snapshot, SnapshotOptions, Template, text},
+    replay::ScenarioRun,
 };
 
 /// How well a value fits an option's label.
@@ -55,13 +55,13 @@ impl Agent<'_> {
     /// has one of them picked; without it, typing is enough.
     pub async fn set(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         field: Pick,
         values: &[Given],
         choosing: bool,
     ) -> Result<(), Failure> {
         let (node, head) = (field.node(), field.target.clone());
-        let texts = values.iter().map(|value| value.written().expand(&take.memory)).collect::<Result<Vec<_>, _>>();
+        let texts = values.iter().map(|value| value.written().expand(&run.memory)).collect::<Result<Vec<_>, _>>();
         let texts = texts.map_err(refused)?;
         let is_numeric = matches!(node.role.as_str(), "slider" | "spinbutton");
         let takes_typing =
@@ -70,7 +70,7 @@ impl Agent<'_> {
             _ if node.is_file() => Act::Upload { head, files: texts },
             _ if node.is_select() => {
                 let options = options_of(&field, &texts)?;
-                return self.select(take, &field, &options).await;
+                return self.select(run, &field, &options).await;
             }
             (_, [text])
                 if node.is_toggle()
@@ -83,45 +83,50 @@ impl Agent<'_> {
                 }
             }
             ([value], [text]) if takes_typing => {
-                self.act(take, &field, Act::Fill { head, with: value.for_field(node) }).await?;
+                self.act(run, &field, Act::Fill { head, with: value.for_field(node) }).await?;
                 if node.role == "spinbutton" {
-                    self.step_to(take, &field, text).await?;
+                    self.step_to(run, &field, text).await?;
                 }
                 // A plain text field may still answer with suggestions.
                 if choosing
                     && !is_numeric
-                    && let Some(option) = self.offered(take, &field, text, true).await?
+                    && let Some(option) = self.offered(run, &field, text, true).await?
                 {
-                    self.take_option(take, option).await?;
+                    self.take_option(run, option).await?;
                 }
                 return Ok(());
             }
             _ if node.is_toggle() => return Err(refused(format!("{head} can only be ticked or unticked"))),
             _ => {
                 for (value, wanted) in values.iter().zip(&texts) {
-                    self.choose_in(take, &field, value.written(), wanted).await?;
+                    self.choose_in(run, &field, value.written(), wanted).await?;
                 }
                 return Ok(());
             }
         };
-        self.act(take, &field, act).await
+        self.act(run, &field, act).await
     }
 
     /// Leaves exactly these options of a native select chosen.
-    pub(super) async fn select(&mut self, take: &mut Take<'_>, field: &Pick, options: &[usize]) -> Result<(), Failure> {
+    pub(super) async fn select(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        field: &Pick,
+        options: &[usize],
+    ) -> Result<(), Failure> {
         let (node, head) = (field.node(), field.target.clone());
         if options.len() > 1 && !node.is(Flag::Multiple) {
             return Err(refused(format!("{head} takes only one option")));
         }
-        let wording = self.view(&field.page, take).wording();
+        let wording = self.view(&field.page, run).wording();
         let options = options.iter().map(|&option| wording.exact(&node.options[option].label)).collect();
-        self.act(take, field, Act::Select { head, options }).await
+        self.act(run, field, Act::Select { head, options }).await
     }
 
     /// Works a widget that is no native select: opens it, types if the option is not on show, and clicks the option.
     async fn choose_in(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         field: &Pick,
         written: Template,
         wanted: &str,
@@ -130,17 +135,17 @@ impl Agent<'_> {
         let holds_options = matches!(node.role.as_str(), "radiogroup" | "group" | "listbox");
         // The step before may have opened it.
         let just_used = self.context.last == Some(node.handle()) && !node.is_editable();
-        let mut option = self.offered(take, field, wanted, just_used).await?;
+        let mut option = self.offered(run, field, wanted, just_used).await?;
         if option.is_none() && !holds_options {
-            self.click(take, field).await?;
-            if self.pick_day(take, node, wanted).await? {
+            self.click(run, field).await?;
+            if self.pick_day(run, node, wanted).await? {
                 return Ok(());
             }
-            option = self.offered(take, field, wanted, true).await?;
+            option = self.offered(run, field, wanted, true).await?;
         }
         if option.is_none() && !holds_options {
-            let page = self.look(take, Look::default()).await?;
-            let view = self.view(&page, take);
+            let page = self.look(run, SnapshotOptions::default()).await?;
+            let view = self.view(&page, run);
             let usable = |node: &Node| node.is_editable() && node.is_reachable() && !node.is(Flag::Readonly);
             let boxes: Vec<usize> = page.all(0, usable).collect();
             let search = boxes
@@ -148,40 +153,40 @@ impl Agent<'_> {
                 .find(|&&at| page.nodes[at].is(Flag::Focused))
                 .or(boxes.iter().find(|&&at| view.is_fresh(at) || page.nodes[at].handle() == node.handle()));
             if let Some(&at) = search {
-                let search = self.pick_node(take, page, at)?;
-                self.act(take, &search, Act::Fill { head: search.target.clone(), with: written }).await?;
-                option = self.offered(take, field, wanted, true).await?;
+                let search = self.pick_node(run, page, at)?;
+                self.act(run, &search, Act::Fill { head: search.target.clone(), with: written }).await?;
+                option = self.offered(run, field, wanted, true).await?;
             }
         }
         let lacks = || refused(format!("{} offers no option that is clearly \"{wanted}\"", field.target));
-        self.take_option(take, option.ok_or_else(lacks)?).await
+        self.take_option(run, option.ok_or_else(lacks)?).await
     }
 
     /// The option with this text that a field shows: inside it, in an open list, or if `fresh`, among what has just appeared.
     async fn offered(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         field: &Pick,
         wanted: &str,
         fresh: bool,
     ) -> Result<Option<Pick>, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let own = page.index_of(field.node().handle());
         let is_open = own.is_some_and(|own| page.nodes[own].is(Flag::Expanded));
         let belongs = |at: usize| {
             let inside = own.is_some_and(|own| own != at && page.contains(own, at)) && page.nodes[at].is_control();
-            let listed = page.nodes[at].is_a(crate::phrase::Kind::Option) && page.nodes[at].role != "radio";
+            let listed = page.nodes[at].is_a(crate::decide::phrase::Kind::Option) && page.nodes[at].role != "radio";
             inside || (is_open || fresh) && listed || fresh && view.is_fresh(at) && Some(at) != own
         };
         let Some(at) = best_option(&view, &page, wanted, belongs) else { return Ok(None) };
-        self.pick_node(take, page, at).map(Some)
+        self.pick_node(run, page, at).map(Some)
     }
 
     /// Clicks an option, or ticks it if it is a checkbox or radio button.
-    pub async fn take_option(&mut self, take: &mut Take<'_>, option: Pick) -> Result<(), Failure> {
+    pub async fn take_option(&mut self, run: &mut ScenarioRun<'_>, option: Pick) -> Result<(), Failure> {
         let head = option.target.clone();
-        self.act(take, &option, if option.node().is_toggle() { Act::Check { head } } else { Act::Click { head } }).await
+        self.act(run, &option, if option.node().is_toggle() { Act::Check { head } } else { Act::Click { head } }).await
     }
 }
 

@@ -4,11 +4,11 @@ use std::slice::from_ref as one;
 
 use super::{Agent, Effort, Pick, explain::refused, rank::Want, values};
 use crate::{
+    decide::phrase::{Command, Description, Gesture, Phrase, Setting, best_kin, list, spell, terms},
     event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Node, Part, Snapshot, Target, Template, Way, text},
-    phrase::{Command, Description, Gesture, Phrase, Setting, best_kin, list, spell, terms},
-    replay::Take,
-    suite::Step,
+    page::{Act, Flag, Node, Part, Snapshot, SnapshotOptions, Target, Template, Way, text},
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 /// What people call the page that an app starts on.
@@ -19,58 +19,58 @@ impl Agent<'_> {
     /// A refusal that has sent nothing leaves the step to be tried in another way.
     pub(super) async fn command(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         command: &Command,
         effort: Effort,
     ) -> Result<(), Failure> {
         let act = match command {
             Command::Point(gesture, what) => {
-                for what in self.each(take, what, want_of(*gesture)).await? {
-                    self.point(take, *gesture, &what, effort).await?;
+                for what in self.each(run, what, want_of(*gesture)).await? {
+                    self.point(run, *gesture, &what, effort).await?;
                 }
                 return Ok(());
             }
-            Command::Toggle(setting, what) => return self.toggle(take, *setting, what, effort).await,
-            Command::Fill(readings) => return self.fill(take, step, readings, effort).await,
-            Command::Choose(readings) => return self.choose(take, readings, effort).await,
-            Command::Reselect { add, readings } => return self.reselect(take, *add, readings, effort).await,
-            Command::Enter(how) => return self.enter(take, step, how, effort).await,
-            Command::ClickEach { what, count } => return self.click_each(take, what, *count).await,
-            Command::Path(path) => return self.follow_path(take, path, effort).await,
-            Command::Key { key, on, or } => return self.press(take, key, on, or.as_ref(), effort).await,
+            Command::Toggle(setting, what) => return self.toggle(run, *setting, what, effort).await,
+            Command::Fill(readings) => return self.fill(run, step, readings, effort).await,
+            Command::Choose(readings) => return self.choose(run, readings, effort).await,
+            Command::Reselect { add, readings } => return self.reselect(run, *add, readings, effort).await,
+            Command::Enter(how) => return self.enter(run, step, how, effort).await,
+            Command::ClickEach { what, count } => return self.click_each(run, what, *count).await,
+            Command::Path(path) => return self.follow_path(run, path, effort).await,
+            Command::Key { key, on, or } => return self.press(run, key, on, or.as_ref(), effort).await,
             Command::Upload { files, to } => {
-                let pick = self.pick(take, one(to), Want::Upload, effort).await?;
-                return self.act(take, &pick, Act::Upload { head: pick.target.clone(), files: files.clone() }).await;
+                let pick = self.pick(run, one(to), Want::Upload, effort).await?;
+                return self.act(run, &pick, Act::Upload { head: pick.target.clone(), files: files.clone() }).await;
             }
-            Command::Drag { what, to } => return self.drag(take, what, to, effort).await,
-            Command::Scroll { way, within, until } => return self.scroll(take, *way, within, until, effort).await,
-            Command::Open(place) => match self.address_of(take, place) {
+            Command::Drag { what, to } => return self.drag(run, what, to, effort).await,
+            Command::Scroll { way, within, until } => return self.scroll(run, *way, within, until, effort).await,
+            Command::Open(place) => match self.address_of(run, place) {
                 Some(head) => Act::Open { head },
-                None => return self.point(take, Gesture::Expand, place, effort).await,
+                None => return self.point(run, Gesture::Expand, place, effort).await,
             },
             Command::Go(head) => Act::Go { head: *head },
             Command::Answer { accept, text, about } => {
-                return self.answer(take, step, *accept, text.as_ref(), about).await;
+                return self.answer(run, step, *accept, text.as_ref(), about).await;
             }
-            Command::Submit(name) => return self.submit(take, name).await,
+            Command::Submit(name) => return self.submit(run, name).await,
             Command::ClickOutside => Act::ClickOutside { head: true },
             Command::SwitchTab(head) => Act::SwitchTab { head: *head },
             Command::CloseTab => Act::CloseTab { head: true },
             Command::Remember { .. } if step.table.is_some() => return Err(refused("a table is no value to note")),
             Command::Remember { what, name } => {
-                Act::Remember { head: text::fold(name), from: self.source(take, what).await? }
+                Act::Remember { head: text::fold(name), from: self.source(run, what).await? }
             }
-            Command::Find(what) => return self.find(take, what).await,
+            Command::Find(what) => return self.find(run, what).await,
             Command::Wait => return Ok(()),
         };
-        self.act_blindly(take, act).await
+        self.act_blindly(run, act).await
     }
 
     /// "A and B" as two things, unless the page has one thing of that name.
     pub(super) async fn each(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         what: &Description,
         want: Want,
     ) -> Result<Vec<Description>, Failure> {
@@ -78,8 +78,8 @@ impl Agent<'_> {
         if items.len() < 2 {
             return Ok(vec![what.clone()]);
         }
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let says_it_all = |at: usize, is_placed: bool| {
             let names = view.names(at).iter().flat_map(|name| name.terms.clone());
             let record = view.record_around(at).filter(|_| is_placed).map(|record| terms(&page.shown(record)));
@@ -104,13 +104,13 @@ impl Agent<'_> {
 
     pub(super) async fn toggle(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         setting: Setting,
         what: &Description,
         effort: Effort,
     ) -> Result<(), Failure> {
-        for what in self.each(take, what, Want::Toggle).await? {
-            let pick = self.pick(take, one(&what), Want::Toggle, effort).await?;
+        for what in self.each(run, what, Want::Toggle).await? {
+            let pick = self.pick(run, one(&what), Want::Toggle, effort).await?;
             let (node, head) = (pick.node(), pick.target.clone());
             let on = match setting {
                 Setting::Enabled(_) if selects_its_row(&pick.page, pick.at) => {
@@ -125,7 +125,7 @@ impl Agent<'_> {
             } else if !on && !node.is_toggle() && !node.is(Flag::Checked) {
                 return Err(refused(format!("{head} does not show whether it is on")));
             }
-            self.act(take, &pick, if on { Act::Check { head } } else { Act::Uncheck { head } }).await?;
+            self.act(run, &pick, if on { Act::Check { head } } else { Act::Uncheck { head } }).await?;
         }
         Ok(())
     }
@@ -133,54 +133,54 @@ impl Agent<'_> {
     /// Presses a key, or the button that `label` names, if there is one with no other words in its name.
     async fn press(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         key: &str,
         on: &Description,
         label: Option<&Description>,
         effort: Effort,
     ) -> Result<(), Failure> {
         if let Some(label) = label {
-            match self.pick(take, one(label), Want::Press, Effort::Glance).await {
+            match self.pick(run, one(label), Want::Press, Effort::Glance).await {
                 Ok(pick)
                     if pick.node().is_pressable()
                         && (list("key-or-label").is(key) || terms(&pick.node().name).len() < 2) =>
                 {
-                    return self.click(take, &pick).await;
+                    return self.click(run, &pick).await;
                 }
                 Err(failure) if failure.kind != FailureKind::Refused => return Err(failure),
                 _ => {}
             }
         }
         if on.is_empty() {
-            return self.act_blindly(take, Act::Press { head: key.into(), on: None }).await;
+            return self.act_blindly(run, Act::Press { head: key.into(), on: None }).await;
         }
-        let pick = match self.pick(take, one(on), Want::Field, Effort::Glance).await {
+        let pick = match self.pick(run, one(on), Want::Field, Effort::Glance).await {
             Ok(field) if field.node().is_field() => field,
-            _ => self.pick(take, one(on), Want::Thing, effort).await?,
+            _ => self.pick(run, one(on), Want::Thing, effort).await?,
         };
-        self.act(take, &pick, Act::Press { head: key.into(), on: Some(pick.target.clone()) }).await
+        self.act(run, &pick, Act::Press { head: key.into(), on: Some(pick.target.clone()) }).await
     }
 
     async fn drag(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         what: &Description,
         to: &Description,
         effort: Effort,
     ) -> Result<(), Failure> {
-        let to = self.pick(take, one(to), Want::Thing, effort).await?;
-        let view = self.view(&to.page, take);
+        let to = self.pick(run, one(to), Want::Thing, effort).await?;
+        let view = self.view(&to.page, run);
         let to = view.drop_zone(to.at).and_then(|zone| view.target(zone, None)).unwrap_or(to.target);
-        for what in self.each(take, what, Want::Thing).await? {
-            let pick = self.pick(take, one(&what), Want::Thing, effort).await?;
-            self.act(take, &pick, Act::Drag { head: pick.target.clone(), to: to.clone() }).await?;
+        for what in self.each(run, what, Want::Thing).await? {
+            let pick = self.pick(run, one(&what), Want::Thing, effort).await?;
+            self.act(run, &pick, Act::Drag { head: pick.target.clone(), to: to.clone() }).await?;
         }
         Ok(())
     }
 
     async fn point(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         gesture: Gesture,
         what: &Description,
         effort: Effort,
@@ -193,11 +193,11 @@ impl Agent<'_> {
             {
                 Description::new(&[&what.0[3..], one(kind)].concat())
             }
-            _ => self.page_to(take, what).await?,
+            _ => self.page_to(run, what).await?,
         };
-        let pick = match self.bring_out(take, &what, want_of(gesture), effort).await {
+        let pick = match self.bring_out(run, &what, want_of(gesture), effort).await {
             Err(failure) if failure.kind == FailureKind::Refused && gesture == Gesture::Click => {
-                return if self.click_option(take, &what).await? { Ok(()) } else { Err(failure) };
+                return if self.click_option(run, &what).await? { Ok(()) } else { Err(failure) };
             }
             other => other?,
         };
@@ -206,13 +206,13 @@ impl Agent<'_> {
         let precedes_a_link =
             pick.page.nodes.get(pick.at + 1).is_some_and(|next| next.role == "link" && next.is_reachable());
         if gesture == Gesture::Click && node.is_text() && node.name.trim().ends_with(':') && precedes_a_link {
-            return self.click_node(take, pick.page, pick.at + 1).await;
+            return self.click_node(run, pick.page, pick.at + 1).await;
         }
         let in_row = pick.page.enclosing(pick.at, |node| node.role == "row").is_some();
         let may_lead_nowhere = node.is_text() && !in_row && !what.has_quotation() && effort < Effort::Utmost;
         let act = match gesture {
             Gesture::Double => Act::DoubleClick { head },
-            Gesture::Right => Act::RightClick { head: self.whole_row(take, &what, &pick).unwrap_or(head) },
+            Gesture::Right => Act::RightClick { head: self.whole_row(run, &what, &pick).unwrap_or(head) },
             Gesture::Hover => Act::Hover { head },
             // A native list needs no opening, and what is already as asked is left so.
             _ if node.is_select() => Act::Hover { head },
@@ -221,12 +221,12 @@ impl Agent<'_> {
             Gesture::Expand if may_lead_nowhere => return Err(refused(format!("{head} is only text"))),
             _ => Act::Click { head },
         };
-        self.act(take, &pick, act).await
+        self.act(run, &pick, act).await
     }
 
     /// The row, where the words say "row" and have picked a link in it. A link has a context menu of its own.
-    fn whole_row(&self, take: &Take<'_>, what: &Description, pick: &Pick) -> Option<Target> {
-        let (view, says_row) = (self.view(&pick.page, take), what.0.iter().any(|word| word.is("row")));
+    fn whole_row(&self, run: &ScenarioRun<'_>, what: &Description, pick: &Pick) -> Option<Target> {
+        let (view, says_row) = (self.view(&pick.page, run), what.0.iter().any(|word| word.is("row")));
         let names: Vec<String> = what.0.iter().filter(|word| word.is_quoted()).map(|word| word.text.clone()).collect();
         let names_no_more = names.len() == 1 && text::same_value(&pick.node().name, &names[0]);
         let row = view.record_around(pick.at).filter(|_| says_row && names_no_more && pick.node().role == "link")?;
@@ -236,7 +236,7 @@ impl Agent<'_> {
     /// Picks what the words name, after hovering over its row or opening its menu if that is what shows it.
     async fn bring_out(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         what: &Description,
         want: Want,
         effort: Effort,
@@ -254,23 +254,23 @@ impl Agent<'_> {
         };
         let shorter = short.map(|(_, rest)| rest).or(named).map(Description::new);
         let descriptions: Vec<Description> = [what.clone()].into_iter().chain(shorter).collect();
-        let failure = match self.pick(take, &descriptions, want, effort).await {
+        let failure = match self.pick(run, &descriptions, want, effort).await {
             Err(failure) if failure.kind == FailureKind::Refused => failure,
             other => return other,
         };
-        if self.hover_record(take, what).await? {
-            self.pick(take, &descriptions, want, Effort::Glance).await
+        if self.hover_record(run, what).await? {
+            self.pick(run, &descriptions, want, Effort::Glance).await
         } else if effort == Effort::Wait {
-            self.reveal(take, &descriptions, want).await?.ok_or(failure)
+            self.reveal(run, &descriptions, want).await?.ok_or(failure)
         } else {
             Err(failure)
         }
     }
 
     /// Hovers over the record that a description names, if that has hidden controls. True if it did.
-    async fn hover_record(&mut self, take: &mut Take<'_>, what: &Description) -> Result<bool, Failure> {
-        let page = self.look(take, Look { hidden: true, ..Look::default() }).await?;
-        let view = self.view(&page, take);
+    async fn hover_record(&mut self, run: &mut ScenarioRun<'_>, what: &Description) -> Result<bool, Failure> {
+        let page = self.look(run, SnapshotOptions { hidden: true, ..SnapshotOptions::default() }).await?;
+        let view = self.view(&page, run);
         let places = what.readings().pop().map(|reading| reading.places).unwrap_or_default();
         let spots: Vec<usize> = places.iter().flat_map(|place| view.spots(0, &place.1)).collect();
         let &[spot] = spots.as_slice() else { return Ok(false) };
@@ -278,19 +278,19 @@ impl Agent<'_> {
             page.within(record).any(|at| page.nodes[at].is_pressable() && page.nodes[at].is(Flag::Hidden))
         });
         let Some(head) = view.target(spot, None).filter(|_| hides) else { return Ok(false) };
-        self.act_blindly(take, Act::Hover { head }).await.map(|()| true)
+        self.act_blindly(run, Act::Hover { head }).await.map(|()| true)
     }
 
     async fn scroll(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         way: Way,
         within: &Description,
         until: &Description,
         effort: Effort,
     ) -> Result<(), Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let phrase = Phrase::new(&within.0);
         let boxes: Vec<usize> = page.all(0, |node| node.is(Flag::Scrollable)).collect();
         let field = || view.rank(one(within), Want::Field).first().filter(|best| best.is_sure()).map(|best| best.at);
@@ -302,26 +302,26 @@ impl Agent<'_> {
             return Err(refused(format!("nothing on the page is clearly {}", within.text())));
         }
         if until.is_empty() {
-            return self.act_blindly(take, Act::Scroll { head: way, scope, until: None }).await;
+            return self.act_blindly(run, Act::Scroll { head: way, scope, until: None }).await;
         }
         let sought = Phrase::new(&until.0);
-        let act = match self.pick(take, one(until), Want::Thing, Effort::Glance).await {
+        let act = match self.pick(run, one(until), Want::Thing, Effort::Glance).await {
             Ok(pick) if sought.quoted.iter().all(|label| text::mentions(&pick.node().name, label)) => {
                 Act::Scroll { head: way, scope, until: Some(pick.target) }
             }
             _ if sought.is_particular() || effort == Effort::Utmost => {
                 let label = sought.quoted.first().cloned().unwrap_or_else(|| spell(&sought.words));
-                let part = Part { with: vec![values::template(&label, &take.memory)], ..Part::of("text") };
+                let part = Part { with: vec![values::template(&label, &run.memory)], ..Part::of("text") };
                 Act::Scroll { head: way, scope, until: Some(part.into()) }
             }
             other => return other.map(drop),
         };
-        self.act_blindly(take, act).await
+        self.act_blindly(run, act).await
     }
 
     /// The path or URL that a step gives, or that the configuration has for the page it names.
-    pub(super) fn address_of(&self, take: &Take<'_>, place: &Description) -> Option<Template> {
-        let config = &take.studio.config;
+    pub(super) fn address_of(&self, run: &ScenarioRun<'_>, place: &Description) -> Option<Template> {
+        let config = &run.worker.config;
         let is_address = |text: &str| {
             text.starts_with(['/', '?'])
                 || text.starts_with("#/")
@@ -332,7 +332,7 @@ impl Agent<'_> {
             let own = url::Url::parse(&token.text).ok().filter(|url| url.origin() == config.base_url.origin());
             return Some(values::template(
                 &own.map_or_else(|| token.text.clone(), |url| config.path_of(&url)),
-                &take.memory,
+                &run.memory,
             ));
         }
         let key = |name: &str| {
@@ -340,21 +340,21 @@ impl Agent<'_> {
         };
         let said = key(&spell(&place.0));
         let configured =
-            config.pages.iter().find(|page| key(page.0) == said).map(|page| values::template(page.1, &take.memory));
+            config.pages.iter().find(|page| key(page.0) == said).map(|page| values::template(page.1, &run.memory));
         let is_home = !place.has_quotation() && said.len() == 1 && HOME.iter().any(|word| terms(word) == said);
         configured.or_else(|| is_home.then(|| Template::literal(&config.path_of(&config.base_url))))
     }
 
-    async fn find(&mut self, take: &mut Take<'_>, what: &Description) -> Result<(), Failure> {
+    async fn find(&mut self, run: &mut ScenarioRun<'_>, what: &Description) -> Result<(), Failure> {
         let phrase = Phrase::new(&what.0);
-        self.page_until(take, &phrase).await?;
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        self.page_until(run, &phrase).await?;
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let &[spot] = view.spots(0, &phrase).as_slice() else {
             return Err(refused(format!("the page does not show {} exactly once", what.text())));
         };
         let head = view.target(spot, None).ok_or_else(|| refused(format!("nothing tells {} apart", what.text())))?;
-        self.act(take, &Pick::new(page, spot, head.clone()), Act::Hover { head }).await
+        self.act(run, &Pick::new(page, spot, head.clone()), Act::Hover { head }).await
     }
 }
 

@@ -1,8 +1,8 @@
 //! Which nodes a noun such as "button" or "sidebar" can be said of.
 
 use crate::{
+    decide::phrase::{Kind, Phrase},
     page::{Flag, Node},
-    phrase::{Kind, Phrase},
 };
 
 impl Node {

@@ -5,8 +5,8 @@ use super::{
     rank::{SURE, fit, label_fit},
 };
 use crate::{
+    decide::phrase::{Kind, Phrase, best_kin, list, spell, terms},
     page::{Node, Part, Target, text},
-    phrase::{Kind, Phrase, best_kin, list, spell, terms},
 };
 
 impl View<'_> {
@@ -89,7 +89,7 @@ impl View<'_> {
             [] if plain.is_empty() => return Vec::new(),
             [] if self.places_of(scope, &plain).is_empty() => {
                 let named: Vec<String> =
-                    crate::phrase::mentions(&phrase.words, 0).into_iter().map(|mention| mention.text).collect();
+                    crate::decide::phrase::mentions(&phrase.words, 0).into_iter().map(|mention| mention.text).collect();
                 if named.is_empty() { return self.places_like(scope, &phrase.terms()) } else { named }
             }
             [] => vec![plain],

@@ -5,10 +5,12 @@ use super::{
     rank::{SURE, Scored, Wanted},
 };
 use crate::{
-    decide::{self, Deciders},
-    guard::{Guard, Risk},
+    agent::guard::{Guard, Risk},
+    decide::{
+        self, Deciders,
+        phrase::{Description, opposed, spell, terms},
+    },
     page::text,
-    phrase::{Description, opposed, spell, terms},
 };
 
 /// How like a step's words a name is in meaning, and its lead over the next.

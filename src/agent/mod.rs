@@ -12,6 +12,9 @@ mod explain;
 mod fields;
 mod gesture;
 mod goal;
+pub(crate) mod guard;
+pub(crate) mod heal;
+mod interruptions;
 mod kinds;
 mod landmarks;
 mod meaning;
@@ -20,6 +23,7 @@ mod options;
 mod place;
 mod precedent;
 pub(crate) mod rank;
+pub(crate) mod record;
 mod remarks;
 mod reveal;
 mod selector;
@@ -29,6 +33,7 @@ mod source;
 mod tests;
 mod turns;
 mod typing;
+pub(crate) mod usability;
 mod values;
 mod view;
 
@@ -43,25 +48,26 @@ pub(crate) use values::Given;
 pub(crate) use view::{Context, View};
 
 use crate::{
-    config::Config,
-    decide::{self, Deciders},
+    agent::guard::Permission,
+    decide::{
+        self, Deciders,
+        phrase::{self, Clause},
+    },
     event::{Failure, FailureKind, Outcome},
-    guard::Warrant,
-    page::{Act, Action, Look, Snapshot, text},
-    phrase::{self, Clause},
+    page::{Act, Action, Snapshot, SnapshotOptions, text},
+    project::{config::Config, suite::Step},
     recording::{Recording, Store},
-    replay::Take,
-    suite::Step,
+    replay::ScenarioRun,
 };
 
 /// What the agents of one run share.
-pub(crate) struct Mind {
+pub(crate) struct AgentContext {
     pub deciders: Deciders,
-    precedents: RefCell<precedent::Precedents>,
+    precedents: RefCell<precedent::StepCache>,
     asker: Option<Rc<dyn Asker>>,
 }
 
-impl Mind {
+impl AgentContext {
     /// Loads no model until one is needed. With `afresh`, stored recordings do not come before a service.
     pub fn new(
         config: &Config,
@@ -69,13 +75,13 @@ impl Mind {
         asker: Option<Rc<dyn Asker>>,
         afresh: bool,
     ) -> Result<Self, decide::Error> {
-        let mind = Self { asker, ..Self::blank(config)? };
+        let shared = Self { asker, ..Self::blank(config)? };
         store
             .all()
             .iter()
             .filter(|_| !afresh || !config.deciders.has_writers())
-            .for_each(|(_, recording)| mind.learn(recording));
-        Ok(mind)
+            .for_each(|(_, recording)| shared.learn(recording));
+        Ok(shared)
     }
 
     /// One that knows no recordings, and asks nobody.
@@ -104,10 +110,10 @@ impl From<decide::Error> for Failure {
 
 /// The agent for one pass through one scenario.
 pub(crate) struct Agent<'a> {
-    mind: &'a Mind,
+    shared: &'a AgentContext,
     pub deciders: Deciders,
     pub context: Context,
-    pub warrant: Warrant,
+    pub permission: Permission,
     /// How long the last look at the page took.
     observed: Duration,
     /// How much time spent loading models has been accounted for.
@@ -121,13 +127,13 @@ pub(crate) struct Agent<'a> {
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(mind: &'a Mind) -> Self {
-        let (context, warrant) = Default::default();
+    pub fn new(shared: &'a AgentContext) -> Self {
+        let (context, permission) = Default::default();
         Self {
-            mind,
-            deciders: mind.deciders.metered(),
+            shared,
+            deciders: shared.deciders.metered(),
             context,
-            warrant,
+            permission,
             observed: Duration::ZERO,
             loading: Duration::ZERO,
             recorded: Vec::new(),
@@ -148,7 +154,7 @@ impl<'a> Agent<'a> {
         let cells = step.table.iter().flatten().flatten();
         self.context.said =
             std::iter::once(&step.text).chain(cells).chain(&step.doc_string).cloned().collect::<Vec<_>>().join("\n");
-        self.warrant = Warrant { said: step.text.clone(), confirms: None };
+        self.permission = Permission { said: step.text.clone(), confirms: None };
         (self.showing, self.by_a_person) = (false, false);
     }
 
@@ -173,52 +179,51 @@ impl<'a> Agent<'a> {
     }
 
     /// Reads a step by the grammar and, where that is unsure, as it was recorded elsewhere.
-    async fn by_grammar(&mut self, take: &mut Take<'_>, job: &turns::Job<'_>) -> Result<(), Failure> {
+    async fn by_grammar(&mut self, run: &mut ScenarioRun<'_>, job: &turns::Job<'_>) -> Result<(), Failure> {
         let (step, from) = (job.step, job.from);
-        let result = self.clauses(take, step).await;
+        let result = self.clauses(run, step).await;
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
-        if result.as_ref().is_err_and(unsure) && take.journal.len() == from && self.follow_precedent(take, step).await?
-        {
+        if result.as_ref().is_err_and(unsure) && run.journal.len() == from && self.follow_precedent(run, step).await? {
             return Ok(());
         }
         result?;
-        let (deeds, page) = (self.deeds(take, job).await, self.look(take, Look::default()).await?);
-        match self.audit(take, &job.said, |audit| audit.unsaved(&deeds, &page)) {
-            Some(button) => self.click_node(take, page, button).await,
+        let (deeds, page) = (self.deeds(run, job).await, self.look(run, SnapshotOptions::default()).await?);
+        match self.audit(run, &job.said, |audit| audit.unsaved(&deeds, &page)) {
+            Some(button) => self.click_node(run, page, button).await,
             None => Ok(()),
         }
     }
 
     /// Sends an act to the node that was picked. The guard has the last word.
-    pub async fn act(&mut self, take: &mut Take<'_>, pick: &Pick, act: Act) -> Result<(), Failure> {
+    pub async fn act(&mut self, run: &mut ScenarioRun<'_>, pick: &Pick, act: Act) -> Result<(), Failure> {
         let Pick { page, at, .. } = pick;
         let works_it = matches!(
             act,
             Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. } | Act::Check { .. } | Act::Uncheck { .. }
         );
-        if works_it && self.objection(take, page, *at).is_some() {
-            return Err(self.blocked(take, page, *at));
+        if works_it && self.objection(run, page, *at).is_some() {
+            return Err(self.blocked(run, page, *at));
         }
-        let seen = self.view(page, take).whereabouts(*at);
+        let seen = self.view(page, run).whereabouts(*at);
         self.noted(page, *at, &act);
-        take.perform(&Action { seen: seen.map(|seen| take.redact(&seen)), ..act.into() }).await
+        run.perform(&Action { seen: seen.map(|seen| run.redact(&seen)), ..act.into() }).await
     }
 
-    pub async fn click(&mut self, take: &mut Take<'_>, pick: &Pick) -> Result<(), Failure> {
-        self.act(take, pick, Act::Click { head: pick.target.clone() }).await
+    pub async fn click(&mut self, run: &mut ScenarioRun<'_>, pick: &Pick) -> Result<(), Failure> {
+        self.act(run, pick, Act::Click { head: pick.target.clone() }).await
     }
 
-    pub async fn click_node(&mut self, take: &mut Take<'_>, page: Snapshot, at: usize) -> Result<(), Failure> {
-        let pick = self.pick_node(take, page, at)?;
-        self.click(take, &pick).await
+    pub async fn click_node(&mut self, run: &mut ScenarioRun<'_>, page: Snapshot, at: usize) -> Result<(), Failure> {
+        let pick = self.pick_node(run, page, at)?;
+        self.click(run, &pick).await
     }
 
     /// Sends an act that has no picked node.
-    pub async fn act_blindly(&mut self, take: &mut Take<'_>, act: Act) -> Result<(), Failure> {
+    pub async fn act_blindly(&mut self, run: &mut ScenarioRun<'_>, act: Act) -> Result<(), Failure> {
         if !matches!(act, Act::Remember { .. }) {
-            self.context.before = Some(self.look(take, Look::default()).await?);
+            self.context.before = Some(self.look(run, SnapshotOptions::default()).await?);
         }
-        take.perform(&act.into()).await
+        run.perform(&act.into()).await
     }
 
     /// Keeps the page before an act, and what the act is on, for the steps that follow.

@@ -6,10 +6,10 @@ use super::{
     rank::Want,
 };
 use crate::{
+    decide::phrase::{Command, Day, Description, Kind, Phrase, Relation, Setting, best_kin, spell},
     event::{Failure, FailureKind},
-    page::{Flag, Look, Node, Position, text},
-    phrase::{Command, Day, Description, Kind, Phrase, Relation, Setting, best_kin, spell},
-    replay::Take,
+    page::{Flag, Node, Position, SnapshotOptions, text},
+    replay::ScenarioRun,
 };
 
 /// The ways in which a step can be cut into options and what they are chosen from.
@@ -31,37 +31,37 @@ impl<'a> Readings<'a> {
 impl Agent<'_> {
     pub(super) async fn choose(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         readings: &[(Description, Description)],
         effort: Effort,
     ) -> Result<(), Failure> {
         let readings = Readings(readings);
-        if let Some((field, labels)) = self.chooser(take, readings, Effort::Glance).await? {
-            return self.choose_from(take, field, &labels).await;
+        if let Some((field, labels)) = self.chooser(run, readings, Effort::Glance).await? {
+            return self.choose_from(run, field, &labels).await;
         }
         // No field goes by those words, so the option must give it away.
-        let page = self.look(take, Look::default()).await?;
-        if let Some((at, labels)) = self.view(&page, take).select_offering(readings) {
-            let field = self.pick_node(take, page, at)?;
-            return self.choose_from(take, field, &labels).await;
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        if let Some((at, labels)) = self.view(&page, run).select_offering(readings) {
+            let field = self.pick_node(run, page, at)?;
+            return self.choose_from(run, field, &labels).await;
         }
         let whole = readings.whole();
-        for option in self.each(take, &whole, Want::Choice).await? {
-            let failure = match self.pick(take, std::slice::from_ref(&option), Want::Choice, effort).await {
+        for option in self.each(run, &whole, Want::Choice).await? {
+            let failure = match self.pick(run, std::slice::from_ref(&option), Want::Choice, effort).await {
                 Ok(option) => {
-                    self.take_option(take, option).await?;
+                    self.take_option(run, option).await?;
                     continue;
                 }
                 Err(failure) if failure.kind == FailureKind::Refused => failure,
                 Err(failure) => return Err(failure),
             };
             let found = if readings.named().next().is_some() {
-                self.chooser(take, readings, effort).await?
+                self.chooser(run, readings, effort).await?
             } else {
-                self.open_chooser(take).await?.map(|field| (field, labels(&whole)))
+                self.open_chooser(run).await?.map(|field| (field, labels(&whole)))
             };
             let (field, labels) = found.ok_or(failure)?;
-            return self.choose_from(take, field, &labels).await;
+            return self.choose_from(run, field, &labels).await;
         }
         Ok(())
     }
@@ -69,41 +69,45 @@ impl Agent<'_> {
     /// Only a native list that takes several options needs telling to keep the others.
     pub(super) async fn reselect(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         add: bool,
         readings: &[(Description, Description)],
         effort: Effort,
     ) -> Result<(), Failure> {
-        match self.chooser(take, Readings(readings), Effort::Glance).await? {
+        match self.chooser(run, Readings(readings), Effort::Glance).await? {
             Some((field, labels)) if field.node().is_select() && field.node().is(Flag::Multiple) => {
                 let (named, options) = (options_of(&field, &labels)?, &field.node().options);
                 let is_chosen = |option: &usize| if named.contains(option) { add } else { options[*option].selected };
-                self.select(take, &field, &(0..options.len()).filter(is_chosen).collect::<Vec<_>>()).await
+                self.select(run, &field, &(0..options.len()).filter(is_chosen).collect::<Vec<_>>()).await
             }
-            _ if add => self.choose(take, readings, effort).await,
-            _ => self.toggle(take, Setting::Ticked(false), &Readings(readings).whole(), effort).await,
+            _ if add => self.choose(run, readings, effort).await,
+            _ => self.toggle(run, Setting::Ticked(false), &Readings(readings).whole(), effort).await,
         }
     }
 
     /// Takes a click on an option of a native select for choosing it, if the step names the select or has just opened it.
-    pub(super) async fn click_option(&mut self, take: &mut Take<'_>, what: &Description) -> Result<bool, Failure> {
+    pub(super) async fn click_option(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        what: &Description,
+    ) -> Result<bool, Failure> {
         let readings = Command::choosing(what);
-        let mut found = self.chooser(take, Readings(&readings), Effort::Glance).await?;
+        let mut found = self.chooser(run, Readings(&readings), Effort::Glance).await?;
         if found.is_none() {
-            let page = self.look(take, Look::default()).await?;
-            let offer = self.view(&page, take).select_offering(Readings(&readings));
+            let page = self.look(run, SnapshotOptions::default()).await?;
+            let offer = self.view(&page, run).select_offering(Readings(&readings));
             if let Some((at, labels)) = offer.filter(|offer| Some(page.nodes[offer.0].handle()) == self.context.last) {
-                found = Some((self.pick_node(take, page, at)?, labels));
+                found = Some((self.pick_node(run, page, at)?, labels));
             }
         }
         let Some((field, labels)) = found.filter(|(field, _)| field.node().is_select()) else { return Ok(false) };
-        self.choose_from(take, field, &labels).await.map(|()| true)
+        self.choose_from(run, field, &labels).await.map(|()| true)
     }
 
     /// The field that one of the readings names, and the labels of that reading's options.
     async fn chooser(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         readings: Readings<'_>,
         effort: Effort,
     ) -> Result<Option<(Pick, Vec<String>)>, Failure> {
@@ -111,7 +115,7 @@ impl Agent<'_> {
         if fields.is_empty() {
             return Ok(None);
         }
-        let field = match self.pick(take, &fields, Want::Chooser, effort).await {
+        let field = match self.pick(run, &fields, Want::Chooser, effort).await {
             Err(failure)
                 if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous | FailureKind::Blocked) =>
             {
@@ -122,15 +126,15 @@ impl Agent<'_> {
         Ok(labels_in(&options[field.reading], field.node()).map(|labels| (field, labels)))
     }
 
-    async fn choose_from(&mut self, take: &mut Take<'_>, field: Pick, labels: &[String]) -> Result<(), Failure> {
-        let values: Vec<Given> = labels.iter().map(|label| Given::new(label, true, &take.memory)).collect();
-        self.set(take, field, &values, true).await
+    async fn choose_from(&mut self, run: &mut ScenarioRun<'_>, field: Pick, labels: &[String]) -> Result<(), Failure> {
+        let values: Vec<Given> = labels.iter().map(|label| Given::new(label, true, &run.memory)).collect();
+        self.set(run, field, &values, true).await
     }
 
     /// The widget that the last step opened or typed into.
-    async fn open_chooser(&mut self, take: &mut Take<'_>) -> Result<Option<Pick>, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+    async fn open_chooser(&mut self, run: &mut ScenarioRun<'_>) -> Result<Option<Pick>, Failure> {
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let last = view.recall(self.context.last).filter(|&at| page.nodes[at].role == "combobox");
         let found = last.and_then(|at| Some((at, view.target(at, None)?)));
         Ok(found.map(|(at, target)| Pick::new(page, at, target)))

@@ -5,8 +5,8 @@ use super::{
     rank::{SURE, label_fit},
 };
 use crate::{
+    decide::phrase::{Kind, Phrase, Relation, spell, terms},
     page::{Node, Position, Target, text},
-    phrase::{Kind, Phrase, Relation, spell, terms},
 };
 
 /// In nodes.

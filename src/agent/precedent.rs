@@ -6,17 +6,17 @@ use serde_json::Value;
 
 use super::Agent;
 use crate::{
+    decide::phrase::{mentions, tokenize},
     event::Failure,
-    page::{Action, Check, Finder, Look, Template, text},
-    phrase::{mentions, tokenize},
+    page::{Action, Check, Finder, SnapshotOptions, Template, text},
+    project::suite::Step,
     recording::{RecordedStep, Recording},
-    replay::Take,
-    suite::Step,
+    replay::ScenarioRun,
 };
 
 /// Recorded steps, by their wording with the values left out.
 #[derive(Default)]
-pub(crate) struct Precedents(HashMap<String, Vec<(Vec<String>, RecordedStep)>>);
+pub(crate) struct StepCache(HashMap<String, Vec<(Vec<String>, RecordedStep)>>);
 
 /// A step's wording without its values, and those values.
 fn shape(text: &str, table: Option<&Vec<Vec<String>>>, doc_string: Option<&String>) -> (String, Vec<String>) {
@@ -36,7 +36,7 @@ fn shape(text: &str, table: Option<&Vec<Vec<String>>>, doc_string: Option<&Strin
     (words.join(" "), values.collect())
 }
 
-impl Precedents {
+impl StepCache {
     pub fn add(&mut self, recording: &Recording) {
         for step in
             recording.steps.iter().flat_map(RecordedStep::with_parts).filter(|step| step.by.is_none() && step.is_own())
@@ -100,19 +100,19 @@ fn replace(value: &mut Value, from: &str, to: &str) -> usize {
 
 impl Agent<'_> {
     /// Carries the step out as it was recorded elsewhere. False, with nothing done, if no precedent fits this page.
-    pub(super) async fn follow_precedent(&mut self, take: &mut Take<'_>, step: &Step) -> Result<bool, Failure> {
+    pub(super) async fn follow_precedent(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<bool, Failure> {
         let precedents =
-            self.mind.precedents.borrow().of(step).into_iter().filter(|_| take.studio.config.deciders.rules);
+            self.shared.precedents.borrow().of(step).into_iter().filter(|_| run.worker.config.deciders.rules);
         let precedents: Vec<_> = precedents.collect();
-        let from = take.journal.len();
+        let from = run.journal.len();
         for (actions, checks) in precedents {
             // What cannot be undone is not begun on a guess.
-            if actions.len() > 1 && !take.studio.app.can_reset() && self.is_guess(take, &actions).await? {
+            if actions.len() > 1 && !run.worker.app.can_reset() && self.is_guess(run, &actions).await? {
                 continue;
             }
-            if self.repeat(take, &actions, &checks).await? {
+            if self.repeat(run, &actions, &checks).await? {
                 let lines = actions.iter().map(Action::to_string).chain(checks.iter().map(Check::to_string));
-                take.decided(crate::event::Decision {
+                run.decided(crate::event::Decision {
                     question: step.text.clone(),
                     tier: "recording".into(),
                     chosen: Some(0),
@@ -125,47 +125,53 @@ impl Agent<'_> {
                 });
                 return Ok(true);
             }
-            if take.journal.len() > from {
-                take.rewind(from).await?;
+            if run.journal.len() > from {
+                run.rewind(from).await?;
             }
         }
         Ok(false)
     }
 
     /// Whether something but its last action might write.
-    async fn is_guess(&mut self, take: &mut Take<'_>, actions: &[Action]) -> Result<bool, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let finder = Finder::usable(&page, &take.memory);
+    async fn is_guess(&mut self, run: &mut ScenarioRun<'_>, actions: &[Action]) -> Result<bool, Failure> {
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let finder = Finder::usable(&page, &run.memory);
         Ok(actions.iter().filter_map(|action| action.act.target()).any(|target| finder.one(target).is_err()))
     }
 
-    async fn repeat(&mut self, take: &mut Take<'_>, actions: &[Action], checks: &[Check]) -> Result<bool, Failure> {
+    async fn repeat(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        actions: &[Action],
+        checks: &[Check],
+    ) -> Result<bool, Failure> {
         for action in actions {
             let Some(target) = action.act.target() else {
-                self.act_blindly(take, action.act.clone()).await?;
+                self.act_blindly(run, action.act.clone()).await?;
                 continue;
             };
-            let page = self.look(take, Look { selector: target.selector(), ..Look::default() }).await?;
-            let Some(at) = Finder::usable(&page, &take.memory)
+            let page =
+                self.look(run, SnapshotOptions { selector: target.selector(), ..SnapshotOptions::default() }).await?;
+            let Some(at) = Finder::usable(&page, &run.memory)
                 .one(target)
                 .ok()
-                .filter(|&at| self.objection(take, &page, at).is_none())
+                .filter(|&at| self.objection(run, &page, at).is_none())
             else {
                 return Ok(false);
             };
-            let seen = self.view(&page, take).whereabouts(at).map(|seen| take.redact(&seen));
-            match self.follow(take, &page, &Action { seen, ..action.clone() }).await {
+            let seen = self.view(&page, run).whereabouts(at).map(|seen| run.redact(&seen));
+            match self.follow(run, &page, &Action { seen, ..action.clone() }).await {
                 Err(failure) if failure.kind == crate::event::FailureKind::Missing => return Ok(false),
                 other => other?,
             }
         }
-        let page = self.look(take, Look::for_checks(checks)).await?;
+        let page = self.look(run, SnapshotOptions::for_checks(checks)).await?;
         for check in checks {
-            if take.verify(check, &page).await?.is_err() {
+            if run.verify(check, &page).await?.is_err() {
                 return Ok(false);
             }
         }
-        checks.iter().for_each(|check| take.checked(check.clone(), &page));
+        checks.iter().for_each(|check| run.checked(check.clone(), &page));
         Ok(true)
     }
 }
@@ -176,8 +182,8 @@ mod tests {
 
     fn adapted(text: &str) -> Vec<String> {
         let recording = "format: 1\nscenario: s\nsteps:\n- step: When I send £5 to Ana\n  do:\n  - fill: textbox \"Sum\"\n    with: '5'\n  - click: button \"Pay\" in row \"Ana\"\n- step: When I greet Ana\n  do:\n  - click: button \"Wave\"";
-        let mut precedents = Precedents::default();
-        precedents.add(&crate::yaml::from_str(recording).unwrap());
+        let mut precedents = StepCache::default();
+        precedents.add(&crate::plumbing::yaml::from_str(recording).unwrap());
         precedents
             .of(&Step { text: text.into(), ..Step::default() })
             .into_iter()

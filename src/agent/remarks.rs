@@ -2,11 +2,11 @@
 
 use super::Agent;
 use crate::{
+    agent::usability::{self, Finding, Kind},
+    decide::phrase::{best_kin, list, terms, tokenize},
     event::{Failure, FailureKind},
-    page::{Act, Flag, Look, Node, Snapshot},
-    phrase::{best_kin, list, terms, tokenize},
-    replay::{Entry, Take},
-    usability::{self, Finding, Kind},
+    page::{Act, Flag, Node, Snapshot, SnapshotOptions},
+    replay::{Entry, ScenarioRun},
 };
 
 /// The most findings that are mentioned beside a refusal.
@@ -14,32 +14,32 @@ const MOST: usize = 3;
 
 impl Agent<'_> {
     /// `since` is how many actions had been abandoned before the step.
-    pub(super) async fn remark(&self, take: &mut Take<'_>, since: usize, result: &Result<(), Failure>) {
+    pub(super) async fn remark(&self, run: &mut ScenarioRun<'_>, since: usize, result: &Result<(), Failure>) {
         let kind = result.as_ref().err().map(|failure| failure.kind);
         let is_unsure = matches!(kind, Some(FailureKind::Refused | FailureKind::Ambiguous));
         let is_stuck = matches!(kind, Some(FailureKind::Refused | FailureKind::Missing));
-        let now = if is_unsure || is_stuck { take.observe(&Look::default()).await.ok() } else { None };
+        let now = if is_unsure || is_stuck { run.observe(&SnapshotOptions::default()).await.ok() } else { None };
         let found = match &now {
-            Some(page) if is_unsure => obstacles(take, page),
-            None if result.is_ok() => self.decoys(take, since),
+            Some(page) if is_unsure => obstacles(run, page),
+            None if result.is_ok() => self.decoys(run, since),
             _ => Vec::new(),
         };
-        found.iter().for_each(|finding| take.note(finding.to_string()));
+        found.iter().for_each(|finding| run.note(finding.to_string()));
         let now = now.filter(|_| is_stuck);
         let way_out =
             now.as_ref().or(self.context.before.as_ref()).and_then(|page| Some(page.label(way_out_of_banner(page)?)));
-        if let Some(control) = way_out.filter(|control| take.interruption_named(control).is_none()) {
-            take.note(format!(
+        if let Some(control) = way_out.filter(|control| run.interruption_named(control).is_none()) {
+            run.note(format!(
                 "a banner was on the page. If it comes only sometimes, add to retake.yaml: interruptions: [{{ click: '{control}' }}]"
             ));
         }
     }
 
     /// The buttons that go by the step's own words, and were tried in vain before another did the deed.
-    pub fn decoys(&self, take: &Take<'_>, since: usize) -> Vec<Finding> {
-        let said = terms(&self.warrant.said);
+    pub fn decoys(&self, run: &ScenarioRun<'_>, since: usize) -> Vec<Finding> {
+        let said = terms(&self.permission.said);
         let kept = |act: &Act| {
-            take.journal.iter().any(|entry| matches!(entry, Entry::Acted { action, .. } if action.act == *act))
+            run.journal.iter().any(|entry| matches!(entry, Entry::Acted { action, .. } if action.act == *act))
         };
         let decoy = |act: &Act| {
             let Act::Click { head } = act else { return None };
@@ -48,13 +48,13 @@ impl Agent<'_> {
             (fits && head.part.role == "button" && !kept(act))
                 .then(|| usability::decoy(&head.to_string(), "another control leads there"))
         };
-        take.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
+        run.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
     }
 }
 
 /// What is amiss with the controls that a refusal lists, and the page's unnamed ones.
-fn obstacles(take: &Take<'_>, page: &Snapshot) -> Vec<Finding> {
-    let blamed = take.blamed.iter().filter_map(|&node| page.index_of(node));
+fn obstacles(run: &ScenarioRun<'_>, page: &Snapshot) -> Vec<Finding> {
+    let blamed = run.blamed.iter().filter_map(|&node| page.index_of(node));
     let near = blamed.filter_map(|at| usability::of_control(page, at));
     let unnamed = usability::of_page(page).into_iter().filter(|finding| finding.kind == Kind::Unnamed);
     near.chain(unnamed).take(MOST).collect()

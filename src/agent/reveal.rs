@@ -2,11 +2,11 @@
 
 use super::{Agent, Effort, Pick, View, rank::Want};
 use crate::{
+    agent::guard::{Guard, Risk},
+    decide::phrase::{Description, Kind, Phrase, best_kin, list, terms, tokenize},
     event::{Failure, FailureKind},
-    guard::{Guard, Risk},
-    page::{Act, Flag, Handle, Look, Node, Position, Snapshot, text},
-    phrase::{Description, Kind, Phrase, best_kin, list, terms, tokenize},
-    replay::Take,
+    page::{Act, Flag, Handle, Node, Position, Snapshot, SnapshotOptions, text},
+    replay::ScenarioRun,
 };
 
 /// How many closed things a control may lie within.
@@ -19,22 +19,22 @@ impl Agent<'_> {
     /// Opens what hides the one thing that answers to these words. With `None`, nothing has been done.
     pub(super) async fn reveal(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         descriptions: &[Description],
         want: Want,
     ) -> Result<Option<Pick>, Failure> {
-        let (from, context) = (take.journal.len(), self.context.clone());
+        let (from, context) = (run.journal.len(), self.context.clone());
         for _ in 0..DEEPEST {
-            let whole = self.look(take, Look { hidden: true, ..Look::default() }).await?;
-            let Some(shut) = self.hiding_place(take, &whole, descriptions, want) else { break };
-            if !self.open_up(take, &whole, shut).await? {
+            let whole = self.look(run, SnapshotOptions { hidden: true, ..SnapshotOptions::default() }).await?;
+            let Some(shut) = self.hiding_place(run, &whole, descriptions, want) else { break };
+            if !self.open_up(run, &whole, shut).await? {
                 break;
             }
-            if let Ok(pick) = self.pick(take, descriptions, want, Effort::Glance).await {
+            if let Ok(pick) = self.pick(run, descriptions, want, Effort::Glance).await {
                 return Ok(Some(pick));
             }
         }
-        self.take_back(take, from).await?;
+        self.take_back(run, from).await?;
         self.context = context;
         Ok(None)
     }
@@ -42,7 +42,7 @@ impl Agent<'_> {
     /// The outermost hidden node around what the words name.
     fn hiding_place(
         &self,
-        take: &Take<'_>,
+        run: &ScenarioRun<'_>,
         whole: &Snapshot,
         descriptions: &[Description],
         want: Want,
@@ -52,77 +52,77 @@ impl Agent<'_> {
             node.set(Flag::Hidden, false);
             node.set(Flag::Inert, false);
         }
-        let view = self.view(&opened, take);
+        let view = self.view(&opened, run);
         let ranked = view.rank(descriptions, want);
         let at = view.clear_winner(&ranked).ok().filter(|best| best.features.name >= 0.8)?.at;
         let hidden = std::iter::once(at).chain(whole.ancestors(at)).filter(|&at| whole.nodes[at].is(Flag::Hidden));
         hidden.last().filter(|&top| whole.within(top).all(|inner| !whole.nodes[inner].is_dialog()))
     }
 
-    async fn open_up(&mut self, take: &mut Take<'_>, whole: &Snapshot, shut: usize) -> Result<bool, Failure> {
+    async fn open_up(&mut self, run: &mut ScenarioRun<'_>, whole: &Snapshot, shut: usize) -> Result<bool, Failure> {
         let inside: Vec<Handle> = whole.within(shut).map(|at| whole.nodes[at].handle()).collect();
-        let (from, view) = (take.journal.len(), self.view(whole, take));
-        let guard = Guard(&take.studio.config.guard);
+        let (from, view) = (run.journal.len(), self.view(whole, run));
+        let guard = Guard(&run.worker.config.guard);
         let harmless = |&at: &usize| guard.label(whole, at) == Risk::Safe;
         let clicks = view.openers(shut).into_iter().filter(harmless).take(MOST_OPENERS);
         let clicks = clicks.filter_map(|at| Some(Act::Click { head: view.target(at, None)? }));
         let hover = view.hover_spot(shut).and_then(|at| Some(Act::Hover { head: view.target(at, None)? }));
         for act in clicks.chain(hover).collect::<Vec<_>>() {
-            match self.act_blindly(take, act).await {
+            match self.act_blindly(run, act).await {
                 Err(failure) if failure.kind != FailureKind::Missing => return Err(failure),
                 _ => {}
             }
-            let page = self.look(take, Look::default()).await?;
+            let page = self.look(run, SnapshotOptions::default()).await?;
             if page.all(0, |node| inside.contains(&node.handle())).next().is_some() {
                 return Ok(true);
             }
-            if page.url != whole.url || take.writes_since(from).await.iter().any(|write| write.1) {
+            if page.url != whole.url || run.writes_since(from).await.iter().any(|write| write.1) {
                 break;
             }
             // It showed something else, or nothing. The replay that verifies the recording does without it.
-            take.forget(from);
+            run.forget(from);
         }
         Ok(false)
     }
 
     /// Undoes the actions from `from` on, unless that would make a write twice.
-    async fn take_back(&mut self, take: &mut Take<'_>, from: usize) -> Result<(), Failure> {
-        let may = take.studio.app.can_reset() || !take.writes_since(0).await.iter().any(|write| write.1);
-        if may && take.journal.len() > from { take.rewind(from).await } else { Ok(()) }
+    async fn take_back(&mut self, run: &mut ScenarioRun<'_>, from: usize) -> Result<(), Failure> {
+        let may = run.worker.app.can_reset() || !run.writes_since(0).await.iter().any(|write| write.1);
+        if may && run.journal.len() > from { run.rewind(from).await } else { Ok(()) }
     }
 
     /// Goes through a menu and its submenus, and clicks the last item.
     pub(super) async fn follow_path(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         path: &[String],
         effort: Effort,
     ) -> Result<(), Failure> {
         let labels: Vec<Description> = path.iter().map(|label| Description::label(label)).collect();
-        let mut pick = self.pick(take, &labels[..1], Want::Press, effort).await?;
+        let mut pick = self.pick(run, &labels[..1], Want::Press, effort).await?;
         for next in labels[1..].chunks(1) {
-            self.act(take, &pick, Act::Hover { head: pick.target.clone() }).await?;
-            pick = match self.pick(take, next, Want::Press, Effort::Glance).await {
+            self.act(run, &pick, Act::Hover { head: pick.target.clone() }).await?;
+            pick = match self.pick(run, next, Want::Press, Effort::Glance).await {
                 Ok(next) => next,
                 Err(_) => {
-                    take.forget(take.journal.len() - 1);
-                    self.click(take, &pick).await?;
-                    self.pick(take, next, Want::Press, Effort::Wait).await?
+                    run.forget(run.journal.len() - 1);
+                    self.click(run, &pick).await?;
+                    self.pick(run, next, Want::Press, Effort::Wait).await?
                 }
             };
         }
-        self.click(take, &pick).await
+        self.click(run, &pick).await
     }
 
     /// Clicks a control in each record that fits, or in the first `count` of them.
     pub(super) async fn click_each(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         what: &Description,
         count: Option<usize>,
     ) -> Result<(), Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
         let reading = what.readings().pop().unwrap_or_default();
         let head = Description::new(&what.0[..what.0.iter().position(|token| token.is("for")).unwrap_or(what.0.len())]);
         let ranked = view.rank(&[head], Want::Press);
@@ -138,32 +138,36 @@ impl Agent<'_> {
         found.sort_unstable();
         if found.len() < count.unwrap_or(1) {
             let message = format!("the page has {} of {}", found.len(), what.text());
-            return Err(self.refuse(take, &page, FailureKind::Ambiguous, message, &found));
+            return Err(self.refuse(run, &page, FailureKind::Ambiguous, message, &found));
         }
         found.truncate(count.unwrap_or(found.len()));
         for at in found {
-            self.click_node(take, page.clone(), at).await?;
+            self.click_node(run, page.clone(), at).await?;
         }
         Ok(())
     }
 
     /// Pages on until a list shows what the words name.
-    pub(super) async fn page_until(&mut self, take: &mut Take<'_>, sought: &Phrase) -> Result<(), Failure> {
-        let from = take.journal.len();
+    pub(super) async fn page_until(&mut self, run: &mut ScenarioRun<'_>, sought: &Phrase) -> Result<(), Failure> {
+        let from = run.journal.len();
         for _ in 0..MOST_PAGES {
-            let page = self.look(take, Look::default()).await?;
-            let view = self.view(&page, take);
+            let page = self.look(run, SnapshotOptions::default()).await?;
+            let view = self.view(&page, run);
             if !view.spots(0, sought).is_empty() {
                 return Ok(());
             }
             let Some(at) = view.next_page() else { break };
-            self.click_node(take, page, at).await?;
+            self.click_node(run, page, at).await?;
         }
-        self.take_back(take, from).await
+        self.take_back(run, from).await
     }
 
     /// Pages on to "the 7th result", and gives the words for it on that page.
-    pub(super) async fn page_to(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Description, Failure> {
+    pub(super) async fn page_to(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        what: &Description,
+    ) -> Result<Description, Failure> {
         let phrase = Phrase::new(&what.0);
         let (Some(Position::Nth(mut n)), true) =
             (phrase.position, phrase.is(Kind::Record) || phrase.is(Kind::Collection))
@@ -172,14 +176,14 @@ impl Agent<'_> {
         };
         let noun = phrase.terms_with_noun();
         for _ in 0..MOST_PAGES {
-            let page = self.look(take, Look::default()).await?;
-            let view = self.view(&page, take);
+            let page = self.look(run, SnapshotOptions::default()).await?;
+            let view = self.view(&page, run);
             let shown = view.collection(0, &noun).map(|list| list.items.len()).filter(|&shown| shown < n);
             let Some((shown, at)) = shown.zip(view.next_page()) else { break };
-            self.click_node(take, page, at).await?;
+            self.click_node(run, page, at).await?;
             n -= shown;
         }
-        let renumbered = |token: &crate::phrase::Token| match token.ordinal() {
+        let renumbered = |token: &crate::decide::phrase::Token| match token.ordinal() {
             Some(_) => tokenize(&format!("{n}th")).remove(0),
             None => token.clone(),
         };

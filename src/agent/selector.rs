@@ -5,8 +5,8 @@ use super::{
     rank::{Features, Scored, Want},
 };
 use crate::{
+    decide::phrase::{Description, list},
     page::{Finder, Part, Target, Template},
-    phrase::{Description, list},
 };
 
 pub(super) struct Selector {

@@ -2,11 +2,11 @@
 
 use super::{Agent, Closeness, rank::Scored};
 use crate::{
+    agent::guard::{Guard, Risk},
     decide::{self, Form, Inquiry, Question, Topic},
     event::Failure,
-    guard::{Guard, Risk},
     page::Snapshot,
-    replay::Take,
+    replay::ScenarioRun,
 };
 
 /// How many controls a service is asked about.
@@ -23,25 +23,25 @@ impl Agent<'_> {
 
     pub(super) async fn by_meaning(
         &mut self,
-        take: &Take<'_>,
+        run: &ScenarioRun<'_>,
         page: &Snapshot,
         words: &str,
         eligible: &[Scored],
     ) -> Result<Option<(Scored, String)>, Failure> {
-        let (view, guard) = (self.view(page, take), Guard(&take.studio.config.guard));
+        let (view, guard) = (self.view(page, run), Guard(&run.worker.config.guard));
         let (pool, closeness) = view.by_meaning(&self.deciders, guard, words, eligible).await?;
         if closeness.is_some_and(|it| it.reaches(Closeness::ENOUGH)) {
             return Ok(Some((pool[0].clone(), "embedded".into())));
         }
         let options: Vec<usize> = pool.iter().take(SHORTLIST).map(|one| one.at).collect();
-        let chosen = self.by_service(take, page, words, &options).await?;
+        let chosen = self.by_service(run, page, words, &options).await?;
         Ok(chosen.map(|(n, tier)| (pool[n].clone(), tier)))
     }
 
     /// Which of these controls a configured service picks, if it is sure, and sure that it is harmless.
     pub async fn by_service(
         &self,
-        take: &Take<'_>,
+        run: &ScenarioRun<'_>,
         page: &Snapshot,
         words: &str,
         options: &[usize],
@@ -76,11 +76,11 @@ impl Agent<'_> {
         );
         let raised =
             self.deciders.ask_services(&inquiry(vec![risky])).await?[0].yes() >= self.deciders.thresholds().destructive;
-        let objection = Guard(&take.studio.config.guard).objection(
+        let objection = Guard(&run.worker.config.guard).objection(
             page,
             at,
             if raised { Risk::Destructive } else { Risk::Safe },
-            &self.warrant,
+            &self.permission,
         );
         Ok(objection.is_none().then(|| (answer.best(), answer.tier.clone())))
     }

@@ -2,18 +2,18 @@
 
 use super::{Agent, View, explain::refused};
 use crate::{
+    decide::phrase::{Description, spell, terms},
     event::Failure,
-    page::{Look, Node, Source, Template},
-    phrase::{Description, spell, terms},
-    replay::Take,
+    page::{Node, SnapshotOptions, Source, Template},
+    replay::ScenarioRun,
 };
 
 impl Agent<'_> {
     /// Where the value that a step wants remembered is read.
-    pub(super) async fn source(&mut self, take: &mut Take<'_>, what: &Description) -> Result<Source, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let view = self.view(&page, take);
-        let finder = crate::page::Finder::visible(&page, &take.memory);
+    pub(super) async fn source(&mut self, run: &mut ScenarioRun<'_>, what: &Description) -> Result<Source, Failure> {
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let view = self.view(&page, run);
+        let finder = crate::page::Finder::visible(&page, &run.memory);
         let sources = what.readings().into_iter().flat_map(|reading| view.sources(&reading));
         let mut why = String::from("there is no such value");
         for source in sources {
@@ -29,7 +29,7 @@ impl Agent<'_> {
 
 impl View<'_> {
     /// The ways in which a value that a step names might be read, the plainest first.
-    pub fn sources(&self, reading: &crate::phrase::Reading) -> Vec<Source> {
+    pub fn sources(&self, reading: &crate::decide::phrase::Reading) -> Vec<Source> {
         let head = &reading.head;
         let scope = reading.places.first().and_then(|(_, place)| {
             let record = self.spots(0, place).first().and_then(|&spot| self.record_scope(spot, place));

@@ -8,9 +8,9 @@ use super::{Agent, carry::Carried};
 use crate::{
     decide::{self, Mood, Reply, Said, Turn, Writer},
     event::{Candidate, Decision, Failure, FailureKind},
-    page::{Look, Snapshot, diff, text},
-    replay::{Entry, Take},
-    suite::{Step, StepKind},
+    page::{Snapshot, SnapshotOptions, diff, text},
+    project::suite::{Step, StepKind},
+    replay::{Entry, ScenarioRun},
 };
 
 /// How often one decider may be refused in a step and still be asked again.
@@ -65,11 +65,11 @@ fn passed(why: impl Into<String>) -> Ending {
 
 impl Agent<'_> {
     /// A weak decider never comes before a strong one.
-    fn lineup(&self, take: &Take<'_>) -> Vec<Decider> {
-        let asker = self.mind.asker.as_ref();
+    fn lineup(&self, run: &ScenarioRun<'_>) -> Vec<Decider> {
+        let asker = self.shared.asker.as_ref();
         let writers = self.deciders.writers().iter().cloned().map(Decider::Writer);
         let mut lineup = match self.has_strong_decider() {
-            true if take.studio.config.deciders.rules => vec![Decider::Recordings, Decider::Exact],
+            true if run.worker.config.deciders.rules => vec![Decider::Recordings, Decider::Exact],
             true => Vec::new(),
             // Where the audit refuses the grammar's reading, a plainer one may do.
             false => vec![Decider::Embedded, Decider::Exact],
@@ -79,28 +79,28 @@ impl Agent<'_> {
     }
 
     pub fn has_strong_decider(&self) -> bool {
-        !self.deciders.writers().is_empty() || self.mind.asker.as_ref().is_some_and(|asker| !asker.is_a_person())
+        !self.deciders.writers().is_empty() || self.shared.asker.as_ref().is_some_and(|asker| !asker.is_a_person())
     }
 
     /// Carries a step out from its own words. What it did is in the take's journal.
-    pub async fn step(&mut self, take: &mut Take<'_>, step: &Step) -> Result<(), Failure> {
+    pub async fn step(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<(), Failure> {
         self.begin(step);
-        take.keep_pages();
-        let mut job = Job { step, said: step.said(), from: take.journal.len(), turn: 0, refused: None, look: None };
-        let result = self.go_round(take, &mut job).await;
+        run.keep_pages();
+        let mut job = Job { step, said: step.said(), from: run.journal.len(), turn: 0, refused: None, look: None };
+        let result = self.go_round(run, &mut job).await;
         self.end(step);
         if result.is_ok() {
-            self.doubt_a_refused_goal(take, &job);
+            self.doubt_a_refused_goal(run, &job);
         }
         result
     }
 
-    async fn go_round(&mut self, take: &mut Take<'_>, job: &mut Job<'_>) -> Result<(), Failure> {
+    async fn go_round(&mut self, run: &mut ScenarioRun<'_>, job: &mut Job<'_>) -> Result<(), Failure> {
         let mut reasons: Vec<Failure> = Vec::new();
-        for decider in self.lineup(take) {
+        for decider in self.lineup(run) {
             let ending = match &decider {
-                Decider::Recordings | Decider::Embedded => self.audited(take, job, &decider).await?,
-                _ => self.converse(take, job, &decider).await?,
+                Decider::Recordings | Decider::Embedded => self.audited(run, job, &decider).await?,
+                _ => self.converse(run, job, &decider).await?,
             };
             match ending {
                 Ending::Done => return Ok(()),
@@ -117,7 +117,7 @@ impl Agent<'_> {
                 failure
                     .next
                     .into_iter()
-                    .chain([self.ways_on(take, has_advice)])
+                    .chain([self.ways_on(run, has_advice)])
                     .collect::<Vec<_>>()
                     .join("\n")
                     .trim_end()
@@ -127,12 +127,12 @@ impl Agent<'_> {
         Err(failure)
     }
 
-    fn ways_on(&self, take: &Take<'_>, has_advice: bool) -> String {
-        let (place, settings) = (take.scenario.location(), &take.studio.config.deciders);
+    fn ways_on(&self, run: &ScenarioRun<'_>, has_advice: bool) -> String {
+        let (place, settings) = (run.scenario.location(), &run.worker.config.deciders);
         let mut ways = Vec::from_iter(
             (!has_advice).then(|| "reword the step, with the page's labels and its values in quotes".to_owned()),
         );
-        if self.mind.asker.is_none() {
+        if self.shared.asker.is_none() {
             ways.push(format!("or answer for it yourself: retake record --ask {place}"));
         }
         if !self.has_strong_decider() {
@@ -145,16 +145,21 @@ impl Agent<'_> {
     }
 
     /// Has a decider that works the page by itself do the step, and audits what it did.
-    async fn audited(&mut self, take: &mut Take<'_>, job: &mut Job<'_>, decider: &Decider) -> Result<Ending, Failure> {
-        let abandoned = take.abandoned.len();
+    async fn audited(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        job: &mut Job<'_>,
+        decider: &Decider,
+    ) -> Result<Ending, Failure> {
+        let abandoned = run.abandoned.len();
         let result = match decider {
-            Decider::Embedded => self.by_grammar(take, job).await,
-            _ if self.follow_precedent(take, job.step).await? => Ok(()),
+            Decider::Embedded => self.by_grammar(run, job).await,
+            _ if self.follow_precedent(run, job.step).await? => Ok(()),
             _ => return Ok(Ending::Passed(None)),
         };
-        self.remark(take, abandoned, &result).await;
+        self.remark(run, abandoned, &result).await;
         let reason = match result {
-            Ok(()) => match self.audit_and_tighten(take, job).await? {
+            Ok(()) => match self.audit_and_tighten(run, job).await? {
                 Ok(()) => return Ok(Ending::Done),
                 Err(refusal) => {
                     Failure::new(FailureKind::Refused, format!("retake's own reading of it was not sound: {refusal}"))
@@ -163,9 +168,9 @@ impl Agent<'_> {
             Err(failure) if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) => failure,
             Err(failure) => return Err(failure),
         };
-        let has_acted = take.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
-        let has_successor = self.has_strong_decider() || self.mind.asker.is_some();
-        if has_acted && !has_successor || !self.undo(take, job).await? {
+        let has_acted = run.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
+        let has_successor = self.has_strong_decider() || self.shared.asker.is_some();
+        if has_acted && !has_successor || !self.undo(run, job).await? {
             return Err(reason);
         }
         Ok(Ending::Passed(Some(reason).filter(|_| matches!(decider, Decider::Embedded))))
@@ -174,30 +179,30 @@ impl Agent<'_> {
     /// Takes the audit's own advice for a check, if that holds too.
     async fn audit_and_tighten(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         job: &Job<'_>,
     ) -> Result<decide::audit::Ruling, Failure> {
         loop {
-            let ruling = self.audit_whole(take, job).await?;
+            let ruling = self.audit_whole(run, job).await?;
             let Some([loose, tight]) = ruling.as_ref().err().and_then(|refusal| refusal.instead.as_deref()) else {
                 return Ok(ruling);
             };
-            let page = self.look(take, Look::default()).await?;
-            if take.verify(tight, &page).await?.is_err() {
+            let page = self.look(run, SnapshotOptions::default()).await?;
+            if run.verify(tight, &page).await?.is_err() {
                 return Ok(ruling);
             }
-            take.amend(job.from, |check| if check == loose { tight.clone() } else { check.clone() });
+            run.amend(job.from, |check| if check == loose { tight.clone() } else { check.clone() });
         }
     }
 
     /// Takes back what was done for a step. False if that would mean writing to the app twice.
-    async fn undo(&mut self, take: &mut Take<'_>, job: &mut Job<'_>) -> Result<bool, Failure> {
-        if take.journal[job.from..].iter().all(|entry| matches!(entry, Entry::Checked(_))) {
-            take.journal.truncate(job.from);
-            take.report.checks.clear();
-        } else if take.studio.app.can_reset() || take.writes_since(0).await.is_empty() {
-            take.rewind(job.from).await?;
-            take.report.checks.clear();
+    async fn undo(&mut self, run: &mut ScenarioRun<'_>, job: &mut Job<'_>) -> Result<bool, Failure> {
+        if run.journal[job.from..].iter().all(|entry| matches!(entry, Entry::Checked(_))) {
+            run.journal.truncate(job.from);
+            run.report.checks.clear();
+        } else if run.worker.app.can_reset() || run.writes_since(0).await.is_empty() {
+            run.rewind(job.from).await?;
+            run.report.checks.clear();
         } else {
             return Ok(false);
         }
@@ -206,9 +211,14 @@ impl Agent<'_> {
     }
 
     /// Gives one decider turns until the step is over, or it passes, or it has been refused too often.
-    async fn converse(&mut self, take: &mut Take<'_>, job: &mut Job<'_>, decider: &Decider) -> Result<Ending, Failure> {
+    async fn converse(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        job: &mut Job<'_>,
+        decider: &Decider,
+    ) -> Result<Ending, Failure> {
         let is_a_person =
-            matches!(decider, Decider::Asker) && self.mind.asker.as_ref().is_some_and(|it| it.is_a_person());
+            matches!(decider, Decider::Asker) && self.shared.asker.as_ref().is_some_and(|it| it.is_a_person());
         let name = match decider {
             Decider::Writer(writer) => writer.name().to_owned(),
             Decider::Asker if is_a_person => "person".into(),
@@ -218,19 +228,19 @@ impl Agent<'_> {
         self.by_a_person = is_a_person;
         let mut refusals = 0;
         for _ in 0..MOST_TURNS {
-            let page = self.look(take, Look { rects: is_a_person, ..Look::default() }).await?;
-            if take.dismiss_interruption(&page, &job.said.whole).await? {
+            let page = self.look(run, SnapshotOptions { rects: is_a_person, ..SnapshotOptions::default() }).await?;
+            if run.dismiss_interruption(&page, &job.said.whole).await? {
                 continue;
             }
             let since = Instant::now();
-            let written = match self.reply_of(decider, take, job, &page).await {
+            let written = match self.reply_of(decider, run, job, &page).await {
                 Ok(Some(written)) => written,
                 Ok(None) => return Ok(Ending::Passed(None)),
                 Err(failure) if failure.kind == FailureKind::Decider => return Ok(Ending::Passed(Some(failure))),
                 Err(failure) => return Err(failure),
             };
-            let reply = self.read(take, job, &page, written);
-            take.decided(decision(&job.step.text, &name, &reply, since));
+            let reply = self.read(run, job, &page, written);
+            run.decided(decision(&job.step.text, &name, &reply, since));
             (job.refused, job.look) = (None, None);
             let carried = match reply {
                 Err(refusal) => Carried::Refused(refusal),
@@ -239,11 +249,11 @@ impl Agent<'_> {
                     job.look = Some(sought);
                     continue;
                 }
-                Ok(Reply::Undo) if self.undo(take, job).await? => continue,
+                Ok(Reply::Undo) if self.undo(run, job).await? => continue,
                 Ok(Reply::Undo) => {
                     Carried::Refused(decide::Rule::Guard.refusal("the app has been written to, and has no `reset`"))
                 }
-                Ok(Reply::Do { actions, done, checks }) => self.carry_reply(take, job, &actions, done, checks).await?,
+                Ok(Reply::Do { actions, done, checks }) => self.carry_reply(run, job, &actions, done, checks).await?,
             };
             match carried {
                 Carried::Over => return Ok(Ending::Done),
@@ -252,7 +262,7 @@ impl Agent<'_> {
                 Carried::Refused(refusal) if refusals == MOST_REFUSALS && !is_a_person => {
                     return Ok(passed(format!("{name}'s reply was refused: {refusal}")));
                 }
-                Carried::Refused(refusal) => (job.refused, refusals) = (Some(take.redact(&refusal.why)), refusals + 1),
+                Carried::Refused(refusal) => (job.refused, refusals) = (Some(run.redact(&refusal.why)), refusals + 1),
             }
         }
         Ok(passed(format!("{name} did not finish it in {MOST_TURNS} turns")))
@@ -262,7 +272,7 @@ impl Agent<'_> {
     async fn reply_of(
         &mut self,
         decider: &Decider,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         job: &Job<'_>,
         page: &Snapshot,
     ) -> Result<Option<Value>, Failure> {
@@ -272,27 +282,27 @@ impl Agent<'_> {
                     |at: usize| page.nodes[at].name.is_empty() || page.nodes[at].named_by == crate::page::NamedBy::Hint;
                 let needs_picture =
                     writer.sees() && page.all(0, |node| node.is_pressable() && node.is_reachable()).any(is_nameless);
-                take.blamed.clear();
-                let picture = if needs_picture { take.screenshot().await } else { None };
-                let turn = self.turn(take, job, page).await;
+                run.blamed.clear();
+                let picture = if needs_picture { run.screenshot().await } else { None };
+                let turn = self.turn(run, job, page).await;
                 Ok(Some(self.deciders.write(&**writer, &turn, picture.as_deref()).await?))
             }
-            Decider::Asker => self.ask(take, job, page).await.map(Some),
+            Decider::Asker => self.ask(run, job, page).await.map(Some),
             _ => Ok(decide::exact(&job.said, page).filter(|_| job.turn == 0)),
         }
     }
 
-    pub(super) async fn turn(&self, take: &Take<'_>, job: &Job<'_>, page: &Snapshot) -> Turn {
-        let (step, steps, before) = (job.step, &take.scenario.steps, take.before());
+    pub(super) async fn turn(&self, run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Turn {
+        let (step, steps, before) = (job.step, &run.scenario.steps, run.before());
         let line = |step: &Step| {
             let rows: String = step.table.iter().flatten().map(|row| format!(" [{}]", row.join(" | "))).collect();
             text::shorten(&format!("{} {}{rows}", step.keyword, step.text), 300)
         };
-        let done = take.journal[job.from..].iter().filter_map(|entry| match entry {
+        let done = run.journal[job.from..].iter().filter_map(|entry| match entry {
             Entry::Acted { action, .. } => Some(action.act.to_string()),
             _ => None,
         });
-        let activity = take.driver().activity().await;
+        let activity = run.driver().activity().await;
         let stayed = before.as_deref().filter(|before| before.url == page.url);
         let news = before.as_deref().map(|before| diff::added(before, page)).unwrap_or_default();
         let news = news.into_iter().filter(|line| line.banner || stayed.is_some()).map(|line| line.text);
@@ -301,30 +311,30 @@ impl Agent<'_> {
         let has_gone = |line: &&String| !text::mentions(&shown, line);
         let mut changed: Vec<String> = Vec::new();
         for line in
-            news.take(8).chain(take.facts(page, &activity).passing().filter(has_gone).take(8).cloned()).chain(files)
+            news.take(8).chain(run.facts(page, &activity).passing().filter(has_gone).take(8).cloned()).chain(files)
         {
             let line = text::shorten(&line, 140);
             changed.extend((!changed.contains(&line)).then_some(line));
         }
         let turn = Turn {
-            scenario: take.scenario.name.clone(),
+            scenario: run.scenario.name.clone(),
             step: format!("{} {}", step.keyword, step.text),
             table: step.table.clone(),
             doc_string: step.doc_string.clone(),
-            index: take.step,
+            index: run.step,
             turn: job.turn,
             refused: job.refused.clone(),
-            earlier: steps.iter().take(take.step).skip(take.step.saturating_sub(8)).map(line).collect(),
-            next: steps.iter().skip(take.step + 1).take(3).map(line).collect(),
+            earlier: steps.iter().take(run.step).skip(run.step.saturating_sub(8)).map(line).collect(),
+            next: steps.iter().skip(run.step + 1).take(3).map(line).collect(),
             done: done.collect(),
             changed,
             recorded: self.recorded.clone(),
-            remembered: take.memory.remembered.clone(),
-            pages: take.studio.config.pages.clone(),
-            url: take.address(page),
+            remembered: run.memory.remembered.clone(),
+            pages: run.worker.config.pages.clone(),
+            url: run.address(page),
             page: decide::view(page, &job.said, before.as_deref(), job.look.as_deref()),
         };
-        serde_json::from_value(take.studio.config.secrets.redact_json(serde_json::json!(turn))).unwrap_or_default()
+        serde_json::from_value(run.worker.config.secrets.redact_json(serde_json::json!(turn))).unwrap_or_default()
     }
 }
 

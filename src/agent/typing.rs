@@ -2,37 +2,37 @@
 
 use super::{Agent, Effort, Given, Pick, explain::refused, rank::Want, values};
 use crate::{
+    decide::phrase::{Day, Description, Value, list, tokenize},
     event::{Failure, FailureKind},
     page::{Act, Memory, Template},
-    phrase::{Day, Description, Value, list, tokenize},
-    replay::Take,
-    suite::Step,
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 impl Agent<'_> {
     pub(super) async fn fill(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         readings: &[(Description, Value)],
         effort: Effort,
     ) -> Result<(), Failure> {
         // "clear Name and Town"
         if let [(fields, value @ Value::Quoted(_))] = readings {
-            for field in self.each(take, fields, Want::Field).await? {
-                let (field, value) = self.field_and_value(take, step, &[(field, value.clone())], effort).await?;
-                self.set(take, field, &[value], false).await?;
+            for field in self.each(run, fields, Want::Field).await? {
+                let (field, value) = self.field_and_value(run, step, &[(field, value.clone())], effort).await?;
+                self.set(run, field, &[value], false).await?;
             }
             return Ok(());
         }
-        let (field, value) = self.field_and_value(take, step, readings, effort).await?;
-        self.set(take, field, &[value], false).await
+        let (field, value) = self.field_and_value(run, step, readings, effort).await?;
+        self.set(run, field, &[value], false).await
     }
 
     /// Types before or after what a field holds. The recording moves the caret, and so holds none of the old text.
     pub(super) async fn extend(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         (field, value): (Pick, Given),
         at_start: bool,
         on_own_line: bool,
@@ -46,43 +46,43 @@ impl Agent<'_> {
         let gap = Template::literal(if breaks { "\n" } else { "" });
         let (key, parts) =
             if at_start { ("Control+Home", [value.written(), gap]) } else { ("Control+End", [gap, value.written()]) };
-        self.act(take, &field, Act::Press { head: key.into(), on: Some(field.target.clone()) }).await?;
-        self.act_blindly(take, Act::Type { head: Template::join(parts) }).await
+        self.act(run, &field, Act::Press { head: key.into(), on: Some(field.target.clone()) }).await?;
+        self.act_blindly(run, Act::Type { head: Template::join(parts) }).await
     }
 
     /// Fills a field with what it holds, but for one piece. False, with nothing done, if it does not hold that once.
     pub(super) async fn substitute(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         field: &Description,
         old: &str,
         new: &str,
     ) -> Result<bool, Failure> {
-        let Ok(field) = self.pick(take, std::slice::from_ref(field), Want::Field, Effort::Glance).await else {
+        let Ok(field) = self.pick(run, std::slice::from_ref(field), Want::Field, Effort::Glance).await else {
             return Ok(false);
         };
         let held = field.node().value.clone().unwrap_or_default();
         // The rest is written into the recording.
-        let is_private = field.node().kind == "password" || take.redact(&held) != held;
+        let is_private = field.node().kind == "password" || run.redact(&held) != held;
         let parts: Vec<&str> = held.split(old).collect();
         let ([before, after], false) = (parts.as_slice(), is_private || old.is_empty()) else { return Ok(false) };
         let with =
-            Template::join([Template::literal(before), values::template(new, &take.memory), Template::literal(after)]);
-        self.act(take, &field, Act::Fill { head: field.target.clone(), with }).await.map(|()| true)
+            Template::join([Template::literal(before), values::template(new, &run.memory), Template::literal(after)]);
+        self.act(run, &field, Act::Fill { head: field.target.clone(), with }).await.map(|()| true)
     }
 
     /// By the reading whose field is on the page.
     pub(super) async fn field_and_value(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         readings: &[(Description, Value)],
         effort: Effort,
     ) -> Result<(Pick, Given), Failure> {
         let (vague, definite): (Vec<_>, Vec<_>) =
-            readings.iter().partition(|(field, value)| only_describes(field, value, &take.memory));
+            readings.iter().partition(|(field, value)| only_describes(field, value, &run.memory));
         let given = |(field, value): &(Description, Value)| {
-            let given = Given::of(value, step, &take.memory)?;
+            let given = Given::of(value, step, &run.memory)?;
             Some((field.clone(), if matches!(value, Value::Bare(_)) { given.without_unit() } else { given }))
         };
         let (fields, mut values): (Vec<_>, Vec<_>) = definite.into_iter().filter_map(given).unzip();
@@ -93,7 +93,7 @@ impl Agent<'_> {
         } else if values.is_empty() || step.table.is_some() {
             return Err(refused("the step gives no value to type"));
         }
-        let field = self.pick(take, &fields, Want::Field, effort).await?;
+        let field = self.pick(run, &fields, Want::Field, effort).await?;
         let value = values.swap_remove(field.reading);
         Ok((field, value))
     }

@@ -1,9 +1,9 @@
 //! Turns what a step says into the text to type. Values come from the scenario, and never from the page.
 
 use crate::{
+    decide::phrase::{Day, Value},
     page::{Memory, Node, Template, text},
-    phrase::{Day, Value},
-    suite::Step,
+    project::suite::Step,
 };
 
 /// A value, before it is known which field it goes into.

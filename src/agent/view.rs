@@ -3,8 +3,8 @@
 use std::{cell::OnceCell, collections::HashSet};
 
 use crate::{
+    decide::phrase::terms,
     page::{Finder, Flag, Handle, Memory, NamedBy, Node, Snapshot, Target, Wording, text},
-    phrase::terms,
 };
 
 /// What earlier steps leave for later ones to refer to.

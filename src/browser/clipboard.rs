@@ -8,7 +8,7 @@ use super::{
     script::invocation,
     state::{Frame, State},
 };
-use crate::page::{Fault, Handle};
+use crate::page::{DriverError, Handle};
 
 /// Whether a chord pastes.
 pub(super) fn pastes(chord: &str) -> bool {
@@ -18,21 +18,21 @@ pub(super) fn pastes(chord: &str) -> bool {
 }
 
 /// The chord of an editing command. It names the command too, as the keys for it differ between systems.
-pub(super) fn command(name: &str, letter: char) -> Result<Vec<Value>, Fault> {
+pub(super) fn command(name: &str, letter: char) -> Result<Vec<Value>, DriverError> {
     let mut events = keys::chord(&format!("{}+{letter}", if cfg!(target_os = "macos") { "Meta" } else { "Control" }))?;
     events[1]["commands"] = json!([name]);
     Ok(events)
 }
 
 impl Context {
-    pub async fn copy(&self, node: Handle) -> Result<(), Fault> {
+    pub async fn copy(&self, node: Handle) -> Result<(), DriverError> {
         self.aim(node, "place").await?;
         self.run_on::<()>(node, "selectText", json!(null)).await?;
         delivered(self.keys(command("copy", 'c')?).await)
     }
 
     /// Pastes into a node, or at the caret.
-    pub async fn paste(&self, node: Option<Handle>, text: Option<&str>) -> Result<(), Fault> {
+    pub async fn paste(&self, node: Option<Handle>, text: Option<&str>) -> Result<(), DriverError> {
         let frame = match node {
             Some(node) => self.frame_of(node)?,
             None => self.main_frame()?,
@@ -45,7 +45,7 @@ impl Context {
         self.paste_in(&frame, text.unwrap_or(&copied)).await
     }
 
-    pub async fn paste_in(&self, frame: &Frame, text: &str) -> Result<(), Fault> {
+    pub async fn paste_in(&self, frame: &Frame, text: &str) -> Result<(), DriverError> {
         let mut load = json!({ "expression": invocation("loadClipboard", &json!([text])), "userGesture": true });
         if let Some(world) = frame.world.as_ref().filter(|_| frame.parent.is_some()) {
             load["uniqueContextId"] = json!(world.unique);
@@ -57,7 +57,7 @@ impl Context {
         };
         match sent.await {
             // Another context copied just then, and the page was kept from seeing its text.
-            Ok(false) => Err(Fault::NotReady("did not take what was pasted".into())),
+            Ok(false) => Err(DriverError::NotReady("did not take what was pasted".into())),
             other => delivered(other),
         }
     }

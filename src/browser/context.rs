@@ -16,7 +16,7 @@ use super::{
     script,
     state::{Prelude, State, TO_ANSWER, Tab},
 };
-use crate::page::{Fault, driver::Opening};
+use crate::page::{DriverError, driver::Opening};
 
 /// The longest body of a request that is kept.
 const LARGEST_POST: usize = 1 << 20;
@@ -28,38 +28,38 @@ pub(super) enum Stop {
     Dialog,
     /// Its document or tab has gone.
     Gone(String),
-    Fault(Fault),
+    DriverError(DriverError),
 }
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
+impl From<DriverError> for Stop {
+    fn from(fault: DriverError) -> Self {
+        Self::DriverError(fault)
     }
 }
 
 /// As it reads before an input is sent. After that, see [`delivered`].
-impl From<Stop> for Fault {
+impl From<Stop> for DriverError {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Dialog => Self::NotReady("is behind a dialog that waits for an answer".into()),
             Stop::Gone(_) => Self::NotReady("is no longer on the page".into()),
-            Stop::Fault(fault) => fault,
+            Stop::DriverError(fault) => fault,
         }
     }
 }
 
 /// An input that opened a dialog, or ended its document, has arrived.
-pub(super) fn delivered<T>(outcome: Result<T, Stop>) -> Result<(), Fault> {
+pub(super) fn delivered<T>(outcome: Result<T, Stop>) -> Result<(), DriverError> {
     match outcome {
-        Err(Stop::Fault(fault)) => Err(fault),
+        Err(Stop::DriverError(fault)) => Err(fault),
         _ => Ok(()),
     }
 }
 
 /// For the later part of an input whose start has reached the page, and so must not be repeated.
-pub(super) fn no_retry(fault: Fault) -> Fault {
+pub(super) fn no_retry(fault: DriverError) -> DriverError {
     match fault {
-        Fault::NotReady(reason) => Fault::Failed(format!("partway through the action, it {reason}")),
+        DriverError::NotReady(reason) => DriverError::Failed(format!("partway through the action, it {reason}")),
         other => other,
     }
 }
@@ -104,8 +104,8 @@ impl Context {
         contexts: Arc<Contexts>,
         settings: Arc<Settings>,
         scratch: PathBuf,
-    ) -> Result<Arc<Self>, Fault> {
-        let lost = |reason: String| Fault::Lost(format!("the browser could not open a page: {reason}"));
+    ) -> Result<Arc<Self>, DriverError> {
+        let lost = |reason: String| DriverError::Lost(format!("the browser could not open a page: {reason}"));
         let create = async {
             let made = connection.call(BROWSER, "Target.createBrowserContext", json!({ "disposeOnDetach": true }));
             let id = made.await.map_err(|error| lost(error.to_string()))?.text("browserContextId").to_owned();
@@ -126,7 +126,7 @@ impl Context {
             for (setting, reply) in replies {
                 match reply.await {
                     Err(cdp::Error::Refused(reason)) if !setting.is_empty() => {
-                        return Err(Fault::Launch(format!("the browser refused browser.{setting}: {reason}")));
+                        return Err(DriverError::Launch(format!("the browser refused browser.{setting}: {reason}")));
                     }
                     Err(cdp::Error::Closed) => return Err(lost("it closed".into())),
                     _ => {}
@@ -143,7 +143,7 @@ impl Context {
     }
 
     /// Applies what was not known when the context was made.
-    pub async fn begin(&self, options: &Opening) -> Result<(), Fault> {
+    pub async fn begin(&self, options: &Opening) -> Result<(), DriverError> {
         let _ = self.opening.set(options.clone());
         let session = self.tab()?.session;
         if let Some(patterns) = self.read(|state| self.interception(state)) {
@@ -251,13 +251,13 @@ impl Context {
         self.until(Instant::now() + longest, holds).await
     }
 
-    pub fn alive(&self) -> Result<(), Fault> {
-        self.read(|state| state.lost.clone()).map_or(Ok(()), |reason| Err(Fault::Lost(reason)))
+    pub fn alive(&self) -> Result<(), DriverError> {
+        self.read(|state| state.lost.clone()).map_or(Ok(()), |reason| Err(DriverError::Lost(reason)))
     }
 
-    pub fn tab(&self) -> Result<Tab, Fault> {
+    pub fn tab(&self) -> Result<Tab, DriverError> {
         self.alive()?;
-        self.read(|state| state.tab().cloned()).ok_or_else(|| Fault::Lost("the last tab has closed".into()))
+        self.read(|state| state.tab().cloned()).ok_or_else(|| DriverError::Lost("the last tab has closed".into()))
     }
 
     /// Sends a command now, and awaits its reply for as long as the page can give one.
@@ -280,7 +280,7 @@ impl Context {
         tokio::select! {
             biased;
             reply = reply => reply.map_err(|error| match error {
-                cdp::Error::Closed => Fault::Lost(error.to_string()).into(),
+                cdp::Error::Closed => DriverError::Lost(error.to_string()).into(),
                 cdp::Error::Refused(reason) => Stop::Gone(reason),
             }),
             dialog = self.within(TO_ANSWER, |state| state.dialog.is_some()) => {

@@ -7,7 +7,7 @@ use super::{
     context::{Context, Stop},
     state::State,
 };
-use crate::page::{Fault, Flag, Handle, Input, Node, Snapshot};
+use crate::page::{DriverError, Flag, Handle, Input, Node, Snapshot};
 
 /// The frame of a dialog's nodes.
 pub(super) const FRAME: u32 = u32::MAX;
@@ -71,7 +71,7 @@ impl Context {
         self.connection.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
     }
 
-    pub async fn answer(&self, mut dialog: Dialog, input: &Input) -> Result<(), Fault> {
+    pub async fn answer(&self, mut dialog: Dialog, input: &Input) -> Result<(), DriverError> {
         let is = |node: &Handle, id| *node == Handle { frame: FRAME, id };
         let accept = match (input, &mut dialog.answer) {
             (Input::Click { node, .. }, _) if is(node, OK) || is(node, CANCEL) => Some(is(node, OK)),
@@ -102,7 +102,7 @@ impl Context {
         self.close_dialog(dialog, accept).await
     }
 
-    pub async fn close_dialog(&self, dialog: Dialog, accept: bool) -> Result<(), Fault> {
+    pub async fn close_dialog(&self, dialog: Dialog, accept: bool) -> Result<(), DriverError> {
         self.update(|state| {
             state.dialog = None;
             let tab = state.sessions.get(&dialog.session).filter(|_| dialog.on_leaving);

@@ -6,14 +6,16 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::context::{Context, Stop, delivered};
-use crate::page::{Activity, Driver, Fault, Handle, Input, Look, Node, Patience, Snapshot, Way, driver::Session};
+use crate::page::{
+    Activity, Driver, DriverError, Handle, Input, Node, Snapshot, SnapshotOptions, WaitUntil, Way, driver::Session,
+};
 
 /// Some changes, such as a script's to a field's value, are announced by nothing.
 const UNANNOUNCED: Duration = Duration::from_millis(100);
 const TO_FETCH_BODIES: Duration = Duration::from_secs(2);
 
 impl Context {
-    async fn dispatch(&self, input: &Input) -> Result<(), Fault> {
+    async fn dispatch(&self, input: &Input) -> Result<(), DriverError> {
         if let Some(dialog) = self.read(|state| state.dialog.clone()) {
             return self.answer(dialog, input).await;
         }
@@ -40,14 +42,14 @@ impl Context {
         }
     }
 
-    async fn move_clock(&self, offset: i64, fire: Duration) -> Result<(), Fault> {
+    async fn move_clock(&self, offset: i64, fire: Duration) -> Result<(), DriverError> {
         for frame in self.frames() {
             delivered(self.run::<()>(&frame, "advance", json!([offset, fire.as_millis()])).await)?;
         }
         delivered(self.set_clock(offset).await)
     }
 
-    async fn scroll(&self, node: Option<Handle>, way: Way) -> Result<(), Fault> {
+    async fn scroll(&self, node: Option<Handle>, way: Way) -> Result<(), DriverError> {
         let frame = match node {
             Some(node) => self.frame_of(node)?,
             None => self.main_frame()?,
@@ -59,25 +61,25 @@ impl Context {
 
 #[async_trait]
 impl Driver for Context {
-    async fn observe(&self, look: &Look) -> Result<Snapshot, Fault> {
+    async fn observe(&self, look: &SnapshotOptions) -> Result<Snapshot, DriverError> {
         self.snapshot(look).await
     }
 
-    async fn read_node(&self, node: Handle) -> Result<Option<Node>, Fault> {
+    async fn read_node(&self, node: Handle) -> Result<Option<Node>, DriverError> {
         match self.run_on(node, "read", Value::Null).await {
-            Err(Stop::Fault(fault)) => Err(fault),
+            Err(Stop::DriverError(fault)) => Err(fault),
             other => Ok(other.unwrap_or_default()),
         }
     }
 
-    async fn leave(&self) -> Result<(), Fault> {
+    async fn leave(&self) -> Result<(), DriverError> {
         match self.read(|state| state.dialog.clone().filter(|dialog| dialog.on_leaving)) {
             Some(dialog) => self.close_dialog(dialog, true).await,
             None => Ok(()),
         }
     }
 
-    async fn perform(&self, input: &Input) -> Result<(), Fault> {
+    async fn perform(&self, input: &Input) -> Result<(), DriverError> {
         self.alive()?;
         self.stop_watching().await;
         if self.settings.slow_motion > 0 {
@@ -90,7 +92,7 @@ impl Driver for Context {
             (std::mem::take(&mut state.flashes), std::mem::replace(&mut state.old_lines, state.lines.clone()))
         });
         let outcome = self.dispatch(input).await;
-        if let Err(Fault::NotReady(_)) = outcome {
+        if let Err(DriverError::NotReady(_)) = outcome {
             self.update(|state| {
                 // Nothing was sent, so what happened meanwhile belongs to the input before.
                 let Activity { inputs, requests, alerts, .. } = &mut state.activity;
@@ -107,7 +109,7 @@ impl Driver for Context {
         outcome
     }
 
-    async fn settle(&self, patience: Patience) -> Result<(), Fault> {
+    async fn settle(&self, patience: WaitUntil) -> Result<(), DriverError> {
         self.wait_for_work(patience).await
     }
 
@@ -120,32 +122,32 @@ impl Driver for Context {
         self.read(|state| Activity { tabs: state.tabs.len(), leaving: state.is_leaving(), ..state.activity.clone() })
     }
 
-    async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, Fault> {
+    async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, DriverError> {
         self.picture(outline, mask).await
     }
 
-    async fn painted(&self, node: Handle) -> Result<bool, Fault> {
+    async fn painted(&self, node: Handle) -> Result<bool, DriverError> {
         self.paints(node).await
     }
 
-    async fn session(&self) -> Result<Session, Fault> {
+    async fn session(&self) -> Result<Session, DriverError> {
         self.save().await
     }
 
-    async fn evaluate(&self, expression: &str) -> Result<Value, Fault> {
+    async fn evaluate(&self, expression: &str) -> Result<Value, DriverError> {
         match self.evaluate_in(&self.main_frame()?, expression, true).await {
             Ok(mut object) => Ok(object["value"].take()),
-            Err(Stop::Dialog) => Err(Fault::Failed("a dialog that waits for an answer blocks the script".into())),
-            Err(Stop::Gone(reason)) => Err(Fault::Failed(format!("the script did not finish: {reason}"))),
-            Err(Stop::Fault(fault)) => Err(fault),
+            Err(Stop::Dialog) => Err(DriverError::Failed("a dialog that waits for an answer blocks the script".into())),
+            Err(Stop::Gone(reason)) => Err(DriverError::Failed(format!("the script did not finish: {reason}"))),
+            Err(Stop::DriverError(fault)) => Err(fault),
         }
     }
 
-    async fn screencast(&self, mask: &[String], frames: Box<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), Fault> {
+    async fn screencast(&self, mask: &[String], frames: Box<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), DriverError> {
         self.film(mask, frames.into()).await
     }
 
-    async fn gesture(&self) -> Result<Input, Fault> {
+    async fn gesture(&self) -> Result<Input, DriverError> {
         self.next_gesture().await
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Settings;
-use crate::page::Fault;
+use crate::page::DriverError;
 
 /// Builds with no window, which open a context several times faster.
 const SHELLS: [&str; 3] = ["chromium-headless-shell", "chrome-headless-shell", "headless_shell"];
@@ -20,7 +20,7 @@ const INSTALL: &str = if cfg!(target_os = "macos") {
 
 impl Settings {
     /// The browser that these settings start.
-    pub fn program(&self) -> Result<PathBuf, Fault> {
+    pub fn program(&self) -> Result<PathBuf, DriverError> {
         if let Some(path) = std::env::var_os("CHROME").filter(|path| !path.is_empty()) {
             return named("$CHROME", Path::new(&path));
         }
@@ -30,16 +30,16 @@ impl Settings {
         let shells = SHELLS.iter().filter(|_| !self.headed);
         let names = shells.chain(&BROWSERS).map(PathBuf::from);
         names.chain(usual_places()).find_map(|name| which::which(name).ok()).ok_or_else(|| {
-            Fault::Launch(format!(
+            DriverError::Launch(format!(
                 "found no Chrome or Chromium. Set $CHROME to the path of one, or install one with: {INSTALL}"
             ))
         })
     }
 }
 
-fn named(source: &str, path: &Path) -> Result<PathBuf, Fault> {
+fn named(source: &str, path: &Path) -> Result<PathBuf, DriverError> {
     which::which(path).map_err(|_| {
-        Fault::Launch(format!(
+        DriverError::Launch(format!(
             "{source} names {}, which is not a program. Correct it, or install a browser with: {INSTALL}",
             path.display()
         ))

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{context::Context, script::invocation, state::State};
-use crate::page::{Fault, Handle, Input};
+use crate::page::{DriverError, Handle, Input};
 
 const PRELUDE: &str = "gesture";
 
@@ -36,7 +36,7 @@ pub(super) fn note(state: &mut State, session: &str, world: &Value, report: &Val
 }
 
 impl Context {
-    pub async fn next_gesture(&self) -> Result<Input, Fault> {
+    pub async fn next_gesture(&self) -> Result<Input, DriverError> {
         loop {
             self.tab()?;
             // The key or click that ends some typing is a second gesture, kept for the next call.

@@ -9,7 +9,7 @@ use super::{
     context::{Context, Stop, delivered, no_retry},
     keys,
 };
-use crate::page::{Fault, Handle};
+use crate::page::{DriverError, Handle};
 
 /// The most arrow keys that are pressed to set a slider.
 const MOST_STEPS: usize = 2000;
@@ -36,11 +36,11 @@ impl Context {
         self.call_all(&self.tab()?.session, "Input.dispatchKeyEvent", events).await
     }
 
-    pub async fn type_keys(&self, text: &str) -> Result<(), Fault> {
+    pub async fn type_keys(&self, text: &str) -> Result<(), DriverError> {
         delivered(self.keys(keys::typing(text)).await)
     }
 
-    pub async fn press(&self, node: Option<Handle>, key: &str) -> Result<(), Fault> {
+    pub async fn press(&self, node: Option<Handle>, key: &str) -> Result<(), DriverError> {
         if clipboard::pastes(key) {
             return self.paste(node, None).await;
         }
@@ -51,7 +51,7 @@ impl Context {
         self.guarded(&frame, self.keys(events)).await
     }
 
-    pub async fn fill(&self, node: Handle, text: &str) -> Result<(), Fault> {
+    pub async fn fill(&self, node: Handle, text: &str) -> Result<(), DriverError> {
         let frame = self.frame_of(node)?;
         if frame.parent.is_some() {
             // Only the frames around it know whether something covers this one.
@@ -88,7 +88,7 @@ impl Context {
         self.guarded(&frame, send).await
     }
 
-    async fn fill_boxes(&self, node: Handle, text: &str) -> Result<(), Fault> {
+    async fn fill_boxes(&self, node: Handle, text: &str) -> Result<(), DriverError> {
         let frame = self.frame_of(node)?;
         for (at, character) in text.chars().filter(|&c| !c.is_whitespace() && c != '-').enumerate() {
             let typed = async {
@@ -101,9 +101,9 @@ impl Context {
     }
 
     /// Presses arrow keys until a focused ARIA slider has the value.
-    async fn slide(&self, node: Handle, text: &str) -> Result<(), Fault> {
+    async fn slide(&self, node: Handle, text: &str) -> Result<(), DriverError> {
         let wanted: f64 =
-            text.trim().parse().map_err(|_| Fault::Failed(format!("a slider cannot be set to \"{text}\"")))?;
+            text.trim().parse().map_err(|_| DriverError::Failed(format!("a slider cannot be set to \"{text}\"")))?;
         let frame = self.frame_of(node)?;
         let level = async || {
             self.run::<bool>(&frame, "settle", json!([false, 200])).await?;
@@ -126,10 +126,10 @@ impl Context {
             }
             now = next;
         }
-        Err(Fault::Failed(format!("the slider does not stop at {wanted}; it is now at {now}")))
+        Err(DriverError::Failed(format!("the slider does not stop at {wanted}; it is now at {now}")))
     }
 
-    pub async fn select(&self, node: Handle, options: &[usize]) -> Result<(), Fault> {
+    pub async fn select(&self, node: Handle, options: &[usize]) -> Result<(), DriverError> {
         self.aim(node, "field").await?;
         delivered(self.run_on::<()>(node, "choose", json!(options)).await)
     }

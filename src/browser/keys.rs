@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::page::Fault;
+use crate::page::DriverError;
 
 const ALT: u8 = 1;
 const CONTROL: u8 = 2;
@@ -144,14 +144,14 @@ pub(super) fn typing(text: &str) -> Vec<Value> {
 }
 
 /// The events for a key or a chord such as `Control+Shift+K`.
-pub(super) fn chord(chord: &str) -> Result<Vec<Value>, Fault> {
+pub(super) fn chord(chord: &str) -> Result<Vec<Value>, DriverError> {
     let (held, last) = match chord.strip_suffix('+') {
         Some(held) => (held, "+"),
         None => chord.rsplit_once('+').unwrap_or(("", chord)),
     };
     let find = |name: &str| {
         Key::named(if name == " " { name } else { name.trim() }).ok_or_else(|| {
-            Fault::Failed(format!(
+            DriverError::Failed(format!(
                 "there is no key called \"{name}\". Keys are written as Enter, ArrowDown, a or Control+K"
             ))
         })

@@ -16,7 +16,7 @@ use super::{
     Settings,
     cdp::{Connection, Listener},
 };
-use crate::page::Fault;
+use crate::page::DriverError;
 
 const PREFIX: &str = "retake-browser-";
 
@@ -101,7 +101,7 @@ pub(super) async fn launch(
     settings: &Settings,
     scratch: &Scratch,
     listener: Arc<dyn Listener>,
-) -> Result<(Connection, Process), Fault> {
+) -> Result<(Connection, Process), DriverError> {
     let program = settings.program()?;
     let started = async {
         let mut command = Command::new(&program);
@@ -116,7 +116,7 @@ pub(super) async fn launch(
             .stderr(File::create(scratch.path().join("log"))?);
         connect(command, scratch, listener).await
     };
-    started.await.map_err(|error| Fault::Launch(format!("could not start {}: {error}", program.display())))
+    started.await.map_err(|error| DriverError::Launch(format!("could not start {}: {error}", program.display())))
 }
 
 /// The last thing that a browser said, which tells why it did not start.

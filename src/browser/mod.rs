@@ -25,7 +25,7 @@ mod remote;
 mod reuse;
 mod script;
 mod session;
-mod settings;
+
 mod state;
 #[cfg(test)]
 mod tests;
@@ -37,6 +37,7 @@ use std::{
     time::Duration,
 };
 
+use crate::project::config::browser as settings;
 use async_trait::async_trait;
 use serde_json::json;
 pub(crate) use settings::{Settings, Viewport};
@@ -48,7 +49,7 @@ use self::{
     launch::{Process, Scratch},
     state::State,
 };
-use crate::page::{Browser, Driver, Fault, driver::Opening};
+use crate::page::{Browser, Driver, DriverError, driver::Opening};
 
 const STARTUP: Duration = Duration::from_secs(60);
 
@@ -64,7 +65,7 @@ impl Chromium {
     }
 
     /// Starts the browser and its first context now, while the caller waits for something else.
-    pub async fn start(&self) -> Result<(), Fault> {
+    pub async fn start(&self) -> Result<(), DriverError> {
         let mut slot = self.running.lock().await;
         if slot.is_none() {
             let running = slot.insert(Running::start(&self.settings).await?);
@@ -73,7 +74,7 @@ impl Chromium {
         Ok(())
     }
 
-    async fn context(&self, reuse: bool) -> Result<Arc<Context>, Fault> {
+    async fn context(&self, reuse: bool) -> Result<Arc<Context>, DriverError> {
         let mut slot = self.running.lock().await;
         if let Some(dead) = slot.take_if(|running| running.connection.is_closed()) {
             dead.stop().await;
@@ -100,9 +101,9 @@ impl Chromium {
 
 #[async_trait]
 impl Browser for Chromium {
-    async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, Fault> {
+    async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, DriverError> {
         let context = match self.context(options.reuse).await {
-            Err(Fault::Lost(_)) => self.context(options.reuse).await?,
+            Err(DriverError::Lost(_)) => self.context(options.reuse).await?,
             other => other?,
         };
         context.begin(options).await?;
@@ -118,15 +119,15 @@ impl Browser for Chromium {
 
 /// The next scenario's context, made while this one runs.
 struct Spare {
-    task: JoinHandle<Result<Arc<Context>, Fault>>,
+    task: JoinHandle<Result<Arc<Context>, DriverError>>,
     /// Dropped to say that it is needed now.
     idle: oneshot::Sender<()>,
 }
 
 impl Spare {
-    async fn take(self) -> Result<Arc<Context>, Fault> {
+    async fn take(self) -> Result<Arc<Context>, DriverError> {
         drop(self.idle);
-        self.task.await.unwrap_or_else(|error| Err(Fault::Lost(error.to_string())))
+        self.task.await.unwrap_or_else(|error| Err(DriverError::Lost(error.to_string())))
     }
 }
 
@@ -141,13 +142,13 @@ struct Running {
 }
 
 impl Running {
-    async fn start(settings: &Settings) -> Result<Self, Fault> {
+    async fn start(settings: &Settings) -> Result<Self, DriverError> {
         let scratch = Scratch::new()
-            .map_err(|error| Fault::Launch(format!("could not make a folder for the browser: {error}")))?;
+            .map_err(|error| DriverError::Launch(format!("could not make a folder for the browser: {error}")))?;
         let contexts = Arc::new(Contexts::default());
         let (connection, process, loan) = match (&settings.cdp_url, &settings.webdriver_url) {
             (Some(_), Some(_)) => {
-                return Err(Fault::Launch("set browser.cdp_url or browser.webdriver_url, not both".into()));
+                return Err(DriverError::Launch("set browser.cdp_url or browser.webdriver_url, not both".into()));
             }
             (Some(url), None) => (remote::attach(url, contexts.clone()).await?, None, None),
             (None, Some(url)) => {
@@ -168,7 +169,7 @@ impl Running {
         };
         let said = launch::last_words(&running.scratch);
         running.stop().await;
-        Err(Fault::Launch(format!("the browser did not start: {reason}{said}")))
+        Err(DriverError::Launch(format!("the browser did not start: {reason}{said}")))
     }
 
     /// Starts once `after` has loaded its first page: that keeps every core busy, and inputs do not.

@@ -11,14 +11,14 @@ use super::{
     context::{Context, Stop, delivered},
     state::{Frame, State, TO_ANSWER, TO_LOAD},
 };
-use crate::page::{Fault, Patience, Tab};
+use crate::page::{DriverError, Tab, WaitUntil};
 
 /// The longest that one settling waits, but for a server to answer for the page itself.
 const LONGEST: Duration = Duration::from_secs(8);
 
 impl Context {
-    pub async fn goto(&self, url: &str) -> Result<(), Fault> {
-        let unreachable = |reason: &str| Fault::Unreachable { url: url.into(), reason: reason.into() };
+    pub async fn goto(&self, url: &str) -> Result<(), DriverError> {
+        let unreachable = |reason: &str| DriverError::Unreachable { url: url.into(), reason: reason.into() };
         let blocked = self.read(|state| state.activity.blocked.len());
         let session = self.tab()?.session;
         self.update(|state| state.traces.http_auth |= url::Url::parse(url).is_ok_and(|url| !url.username().is_empty()));
@@ -36,7 +36,7 @@ impl Context {
         self.alive()?;
         let reply = reply.map_err(|error| unreachable(&error.to_string()))?;
         if let Some(outside) = self.read(|state| state.activity.blocked.get(blocked).cloned()) {
-            return Err(Fault::Failed(format!("{outside} is outside the allowed origins, so it was not loaded")));
+            return Err(DriverError::Failed(format!("{outside} is outside the allowed origins, so it was not loaded")));
         }
         match reply.text("errorText") {
             // A download, an answer with no content, and an error status with no body: all reached the app.
@@ -51,7 +51,7 @@ impl Context {
     }
 
     /// Moves through the history, where 0 reloads.
-    pub async fn travel(&self, by: i64) -> Result<(), Fault> {
+    pub async fn travel(&self, by: i64) -> Result<(), DriverError> {
         let tab = self.tab()?;
         let (method, params) = if by == 0 {
             ("Page.reload", json!({}))
@@ -60,7 +60,7 @@ impl Context {
             let index = history["currentIndex"].as_i64().and_then(|now| usize::try_from(now + by).ok());
             let entry = index.and_then(|index| history.list("entries").get(index));
             let entry = entry.filter(|entry| entry.text("url") != "about:blank").ok_or_else(|| {
-                Fault::Failed(format!("there is no page to go {} to", if by < 0 { "back" } else { "forward" }))
+                DriverError::Failed(format!("there is no page to go {} to", if by < 0 { "back" } else { "forward" }))
             })?;
             ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }))
         };
@@ -69,7 +69,7 @@ impl Context {
         self.loaded().await
     }
 
-    pub async fn switch_tab(&self, which: Tab) -> Result<(), Fault> {
+    pub async fn switch_tab(&self, which: Tab) -> Result<(), DriverError> {
         let found = self.update(|state| {
             let id = match which {
                 Tab::First => &state.tabs.first()?.id,
@@ -79,26 +79,26 @@ impl Context {
             state.visit(&id.clone());
             Some(())
         });
-        found.ok_or_else(|| Fault::NotReady("is the only tab".into()))?;
+        found.ok_or_else(|| DriverError::NotReady("is the only tab".into()))?;
         self.bring_to_front().await
     }
 
-    pub async fn close_tab(&self) -> Result<(), Fault> {
+    pub async fn close_tab(&self) -> Result<(), DriverError> {
         let tab = self.tab()?;
         if self.read(|state| state.tabs.len()) == 1 {
-            return Err(Fault::NotReady("is the only tab".into()));
+            return Err(DriverError::NotReady("is the only tab".into()));
         }
         delivered(self.call(BROWSER, "Target.closeTarget", json!({ "targetId": tab.id })).await)?;
         self.update(|state| state.forget_tab(&tab.id));
         self.bring_to_front().await
     }
 
-    async fn bring_to_front(&self) -> Result<(), Fault> {
+    async fn bring_to_front(&self) -> Result<(), DriverError> {
         delivered(self.call(&self.tab()?.session, "Page.bringToFront", json!({})).await)
     }
 
     /// Waits for what the browser is loading, each thing up to its own cap.
-    async fn loaded(&self) -> Result<(), Fault> {
+    async fn loaded(&self) -> Result<(), DriverError> {
         let deadline = Instant::now() + TO_ANSWER;
         let busy = |state: &State| state.busy().filter(|_| state.dialog.is_none() && state.lost.is_none());
         while let Some(until) = self.read(busy).filter(|_| Instant::now() < deadline) {
@@ -107,17 +107,17 @@ impl Context {
         self.alive()
     }
 
-    pub async fn wait_for_work(&self, patience: Patience) -> Result<(), Fault> {
+    pub async fn wait_for_work(&self, patience: WaitUntil) -> Result<(), DriverError> {
         self.loaded().await?;
         let deadline = Instant::now() + LONGEST;
-        let mut fires = patience == Patience::Final;
+        let mut fires = patience == WaitUntil::Final;
         loop {
             let late = std::mem::take(&mut fires);
             let left = deadline.saturating_duration_since(Instant::now());
             let (course, frames) = (self.read(State::course), self.frames());
             let waits = frames.iter().map(|frame| async move {
                 let wait =
-                    self.run::<bool>(frame, "settle", json!([patience != Patience::Brief, left.as_millis(), late]));
+                    self.run::<bool>(frame, "settle", json!([patience != WaitUntil::Brief, left.as_millis(), late]));
                 match frame.parent {
                     None => wait.await,
                     Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(false)),
@@ -129,7 +129,7 @@ impl Context {
                     // Work in one frame may have started some in another.
                     Ok(waited) => again |= waited && frames.len() > 1,
                     Err(Stop::Dialog) => return Ok(()),
-                    Err(Stop::Fault(fault @ Fault::Lost(_))) => return Err(fault),
+                    Err(Stop::DriverError(fault @ DriverError::Lost(_))) => return Err(fault),
                     Err(_) => again |= frame.parent.is_none(),
                 }
             }

@@ -12,10 +12,10 @@ use super::{
     script::unreadable,
     state::{Frame, TO_ANSWER, TO_LOAD},
 };
-use crate::page::{Fault, Flag, Look, Node, Snapshot, text};
+use crate::page::{DriverError, Flag, Node, Snapshot, SnapshotOptions, text};
 
 impl Context {
-    pub async fn snapshot(&self, look: &Look) -> Result<Snapshot, Fault> {
+    pub async fn snapshot(&self, look: &SnapshotOptions) -> Result<Snapshot, DriverError> {
         let deadline = Instant::now() + TO_ANSWER;
         loop {
             let frame = self.main_frame()?;
@@ -30,8 +30,10 @@ impl Context {
                 Err(Stop::Gone(_)) if Instant::now() < deadline => {
                     self.within(Duration::from_millis(50), |state| state.stirred).await;
                 }
-                Err(Stop::Gone(reason)) => return Err(Fault::Lost(format!("the page could not be read: {reason}"))),
-                Err(Stop::Fault(fault)) => return Err(fault),
+                Err(Stop::Gone(reason)) => {
+                    return Err(DriverError::Lost(format!("the page could not be read: {reason}")));
+                }
+                Err(Stop::DriverError(fault)) => return Err(fault),
             }
         }
     }
@@ -53,7 +55,7 @@ impl Context {
         snapshot
     }
 
-    fn read_frame<'a>(&'a self, frame: &'a Frame, look: &'a Look) -> BoxFuture<'a, Result<Snapshot, Stop>> {
+    fn read_frame<'a>(&'a self, frame: &'a Frame, look: &'a SnapshotOptions) -> BoxFuture<'a, Result<Snapshot, Stop>> {
         Box::pin(async move {
             let json: String = self.run(frame, "observe", json!([look])).await?;
             let mut snapshot: Snapshot = serde_json::from_str(&json).map_err(unreadable)?;
@@ -71,7 +73,7 @@ impl Context {
     }
 
     /// The nodes that belong under a `frame` node. A frame that is between documents, or hung, has none.
-    async fn read_child(&self, parent: &Frame, owner: &Node, look: &Look) -> Result<Vec<Node>, Stop> {
+    async fn read_child(&self, parent: &Frame, owner: &Node, look: &SnapshotOptions) -> Result<Vec<Node>, Stop> {
         let read = async { self.read_frame(&self.child(parent, owner.id).await?, look).await };
         let mut nodes = match tokio::time::timeout(TO_LOAD, read).await {
             Ok(Ok(snapshot)) => snapshot.nodes,

@@ -12,7 +12,7 @@ use super::{
     script::invocation,
     state::State,
 };
-use crate::page::{Fault, Handle};
+use crate::page::{DriverError, Handle};
 
 /// How far around a node's middle `painted` looks, in CSS pixels.
 const REACH: (f64, f64) = (60.0, 12.0);
@@ -27,9 +27,9 @@ impl Context {
         Ok(BASE64_STANDARD.decode(reply.text("data")).unwrap_or_default())
     }
 
-    pub async fn picture(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, Fault> {
+    pub async fn picture(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, DriverError> {
         let frames = if outline.is_empty() && mask.is_empty() { Vec::new() } else { self.frames() };
-        let take = async {
+        let run = async {
             for frame in &frames {
                 let ids: Vec<u32> =
                     outline.iter().filter(|node| node.frame == frame.number).map(|node| node.id).collect();
@@ -41,19 +41,19 @@ impl Context {
             }
             self.capture(None).await
         };
-        let picture = if self.read(|state| state.dialog.is_some()) { Err(Stop::Dialog) } else { take.await };
+        let picture = if self.read(|state| state.dialog.is_some()) { Err(Stop::Dialog) } else { run.await };
         join_all(frames.iter().map(|frame| self.run::<()>(frame, "undecorate", json!([])))).await;
         Ok(picture?)
     }
 
     /// Whether hiding a node changes the pixels around it.
-    pub async fn paints(&self, node: Handle) -> Result<bool, Fault> {
+    pub async fn paints(&self, node: Handle) -> Result<bool, DriverError> {
         if node.frame == super::dialog::FRAME {
             return Ok(true);
         }
         let frame = self.frame_of(node)?;
         let point = match self.aim(node, "place").await {
-            Err(Stop::Fault(Fault::NotReady(_))) => return Ok(false),
+            Err(Stop::DriverError(DriverError::NotReady(_))) => return Ok(false),
             other => other?,
         };
         let metrics = self.call(&self.tab()?.session, "Page.getLayoutMetrics", json!({})).await?;
@@ -80,7 +80,7 @@ impl Context {
         Ok(self.aim(node, "hover").await.is_ok())
     }
 
-    pub async fn film(&self, mask: &[String], frames: Arc<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), Fault> {
+    pub async fn film(&self, mask: &[String], frames: Arc<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), DriverError> {
         if !mask.is_empty() {
             self.add_prelude("mask", invocation("keepMasked", &json!([mask]))).await?;
         }

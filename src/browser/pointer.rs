@@ -9,7 +9,7 @@ use super::{
     script::invocation,
     state::{Frame, TO_LOAD},
 };
-use crate::page::{Fault, Handle, Modifier};
+use crate::page::{DriverError, Handle, Modifier};
 
 pub(super) const MOUSE: &str = "Input.dispatchMouseEvent";
 /// How many moves a drag is made of. Libraries need several before they believe in one.
@@ -79,7 +79,11 @@ impl Context {
     }
 
     /// Sends an input to a guarded frame, and finds out whether its node got it.
-    pub async fn guarded(&self, frame: &Frame, send: impl Future<Output = Result<(), Stop>>) -> Result<(), Fault> {
+    pub async fn guarded(
+        &self,
+        frame: &Frame,
+        send: impl Future<Output = Result<(), Stop>>,
+    ) -> Result<(), DriverError> {
         let mut frames = vec![frame.clone()];
         let attempt = async {
             for (outer, _) in self.ancestors(frame)? {
@@ -99,13 +103,13 @@ impl Context {
         outcome
     }
 
-    async fn judge(&self, frames: &[Frame]) -> Result<(), Fault> {
+    async fn judge(&self, frames: &[Frame]) -> Result<(), DriverError> {
         let asks = frames.iter().map(|frame| self.run::<Verdict>(frame, "verdict", json!([])));
         let mut verdicts = Vec::new();
         for (frame, verdict) in frames.iter().zip(futures::future::join_all(asks).await) {
             verdicts.push(match verdict {
                 Ok(verdict) => verdict,
-                Err(Stop::Fault(fault)) => return Err(no_retry(fault)),
+                Err(Stop::DriverError(fault)) => return Err(no_retry(fault)),
                 Err(_) => {
                     self.disarm(frame);
                     Verdict::Landed
@@ -117,9 +121,9 @@ impl Context {
         match verdicts[0] {
             Verdict::Landed => Ok(()),
             _ if verdicts.contains(&Verdict::Missed) || all_guarded => {
-                Err(Fault::NotReady("moved or was replaced just as it was about to be used".into()))
+                Err(DriverError::NotReady("moved or was replaced just as it was about to be used".into()))
             }
-            _ => Err(Fault::Failed("the input did not arrive, and may have gone to another frame".into())),
+            _ => Err(DriverError::Failed("the input did not arrive, and may have gone to another frame".into())),
         }
     }
 
@@ -127,7 +131,7 @@ impl Context {
         self.call_all(&self.tab()?.session, MOUSE, events).await
     }
 
-    pub async fn click(&self, node: Handle, count: u8, right: bool, holding: &[Modifier]) -> Result<(), Fault> {
+    pub async fn click(&self, node: Handle, count: u8, right: bool, holding: &[Modifier]) -> Result<(), DriverError> {
         let frame = self.frame_of(node)?;
         // Leaving what was hovered can move the page, and a click that strays into a frame cannot be held back.
         if self.frames().len() > 1 {
@@ -148,18 +152,18 @@ impl Context {
         clicked.and(delivered(self.keys(ups).await))
     }
 
-    pub async fn click_outside(&self) -> Result<(), Fault> {
+    pub async fn click_outside(&self) -> Result<(), DriverError> {
         let frame = self.main_frame()?;
         let point: Point = self.run(&frame, "aimOutside", json!([])).await?;
         self.guarded(&frame, self.mouse(point.clicks(1, false))).await
     }
 
-    pub async fn hover(&self, node: Handle) -> Result<(), Fault> {
+    pub async fn hover(&self, node: Handle) -> Result<(), DriverError> {
         let point = self.aim(node, "hover").await?;
         delivered(self.mouse(vec![point.moved(false)]).await)
     }
 
-    pub async fn drag(&self, node: Handle, to: Handle) -> Result<(), Fault> {
+    pub async fn drag(&self, node: Handle, to: Handle) -> Result<(), DriverError> {
         let (frame, session) = (self.frame_of(node)?, self.tab()?.session);
         self.aim(to, "place").await?;
         let from = self.aim(node, "click").await?;

@@ -19,7 +19,7 @@ use super::{
     cdp::{Connection, Fields, Listener},
     launch,
 };
-use crate::page::Fault;
+use crate::page::DriverError;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
@@ -36,12 +36,14 @@ fn root_cause(error: &reqwest::Error) -> String {
 }
 
 /// Names only the host, as the rest of such a URL often holds a token.
-fn fault(key: &str, url: &Url, error: &Error) -> Fault {
+fn fault(key: &str, url: &Url, error: &Error) -> DriverError {
     let host = url.origin().ascii_serialization();
-    Fault::Launch(format!("could not get a browser from {host}: {error}. Check browser.{key}, and that it is running"))
+    DriverError::Launch(format!(
+        "could not get a browser from {host}: {error}. Check browser.{key}, and that it is running"
+    ))
 }
 
-pub(super) async fn attach(url: &Url, listener: Arc<dyn Listener>) -> Result<Connection, Fault> {
+pub(super) async fn attach(url: &Url, listener: Arc<dyn Listener>) -> Result<Connection, DriverError> {
     devtools(url.as_str(), listener).await.map_err(|error| fault("cdp_url", url, &error))
 }
 
@@ -100,7 +102,7 @@ pub(super) async fn borrow(
     url: &Url,
     settings: &Settings,
     listener: Arc<dyn Listener>,
-) -> Result<(Connection, Loan), Fault> {
+) -> Result<(Connection, Loan), DriverError> {
     let borrowed = async {
         let mut options = json!({ "args": launch::arguments(settings) });
         if let Some(path) = &settings.path {
@@ -145,7 +147,7 @@ async fn keep_alive(url: String) {
 
 /// Patient, as a Grid queues a session until it has a free browser.
 fn client() -> reqwest::Result<reqwest::Client> {
-    crate::http::client().no_proxy().http1_only().timeout(Duration::from_secs(300)).build()
+    crate::plumbing::http::client().no_proxy().http1_only().timeout(Duration::from_secs(300)).build()
 }
 
 async fn ask(request: impl FnOnce(reqwest::Client) -> reqwest::RequestBuilder) -> Result<Value, Error> {

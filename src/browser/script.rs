@@ -9,7 +9,7 @@ use super::{
     events::thrown,
     state::Frame,
 };
-use crate::page::{Fault, Handle};
+use crate::page::{DriverError, Handle};
 
 macro_rules! scripts {
     ($($name:literal),*) => {
@@ -53,7 +53,7 @@ pub(super) fn invocation(function: &str, arguments: &Value) -> String {
 }
 
 impl Context {
-    pub fn main_frame(&self) -> Result<Frame, Fault> {
+    pub fn main_frame(&self) -> Result<Frame, DriverError> {
         let tab = self.tab()?;
         Ok(Frame { id: tab.id.clone(), tab: tab.id, session: tab.session, ..Frame::default() })
     }
@@ -97,7 +97,7 @@ impl Context {
         }
         let mut reply = self.call(&frame.session, "Runtime.evaluate", params).await?;
         match reply.get("exceptionDetails") {
-            Some(details) => Err(Fault::Failed(thrown(details)).into()),
+            Some(details) => Err(DriverError::Failed(thrown(details)).into()),
             None => Ok(reply["result"].take()),
         }
     }
@@ -124,14 +124,14 @@ impl Context {
 /// Reads what `__retake.run` returns.
 pub(super) fn outcome<T: DeserializeOwned>(mut outcome: Value) -> Result<T, Stop> {
     if let Some(reason) = outcome["refused"].as_str() {
-        return Err(Fault::NotReady(reason.into()).into());
+        return Err(DriverError::NotReady(reason.into()).into());
     }
     if let Some(reason) = outcome["failed"].as_str() {
-        return Err(Fault::Failed(reason.into()).into());
+        return Err(DriverError::Failed(reason.into()).into());
     }
     serde_json::from_value(outcome.get_mut("value").map(Value::take).unwrap_or_default()).map_err(unreadable)
 }
 
 pub(super) fn unreadable(error: serde_json::Error) -> Stop {
-    Fault::Failed(format!("the page gave an answer that cannot be read: {error}")).into()
+    DriverError::Failed(format!("the page gave an answer that cannot be read: {error}")).into()
 }

@@ -7,10 +7,10 @@ use super::{
     context::{Context, Stop},
     script::invocation,
 };
-use crate::page::{Fault, driver::Session};
+use crate::page::{DriverError, driver::Session};
 
 impl Context {
-    pub async fn save(&self) -> Result<Session, Fault> {
+    pub async fn save(&self) -> Result<Session, DriverError> {
         let mut saved = self.call(BROWSER, "Storage.getCookies", json!({ "browserContextId": self.id })).await?;
         let mut storage = Map::new();
         for frame in self.frames() {
@@ -25,11 +25,11 @@ impl Context {
         Ok(Session(saved))
     }
 
-    pub async fn restore(&self, Session(saved): &Session) -> Result<(), Fault> {
+    pub async fn restore(&self, Session(saved): &Session) -> Result<(), DriverError> {
         let cookies = json!({ "browserContextId": self.id, "cookies": saved.list("cookies") });
         if let Err(stop) = self.call(BROWSER, "Storage.setCookies", cookies).await {
             return Err(match stop {
-                Stop::Gone(reason) => Fault::Failed(format!("the saved cookies were refused: {reason}")),
+                Stop::Gone(reason) => DriverError::Failed(format!("the saved cookies were refused: {reason}")),
                 other => other.into(),
             });
         }

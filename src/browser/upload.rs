@@ -13,19 +13,19 @@ use super::{
     context::{Context, Stop, delivered, no_retry},
     script::outcome,
 };
-use crate::page::{Fault, Handle};
+use crate::page::{DriverError, Handle};
 
 /// The files travel in one message, whose size the browser limits.
 const MOST_MEGABYTES: u64 = 50;
 const TO_OPEN_CHOOSER: Duration = Duration::from_secs(3);
 
 impl Context {
-    pub async fn upload(&self, node: Handle, paths: &[PathBuf]) -> Result<(), Fault> {
+    pub async fn upload(&self, node: Handle, paths: &[PathBuf]) -> Result<(), DriverError> {
         let route: String = self.run_on(node, "uploadRoute", Value::Null).await?;
         let mut room = MOST_MEGABYTES << 20;
         let files = paths.iter().map(|path| {
             read(path, &mut room)
-                .map_err(|error| Fault::Failed(format!("could not upload {}: {error}", path.display())))
+                .map_err(|error| DriverError::Failed(format!("could not upload {}: {error}", path.display())))
         });
         let files: Value = files.collect::<Result<_, _>>()?;
         if route == "input" {
@@ -33,7 +33,7 @@ impl Context {
         }
         self.aim(node, "hover").await?;
         let dropped = async || match self.run_on(node, "dropFiles", files.clone()).await {
-            Err(Stop::Fault(fault)) => Err(fault),
+            Err(Stop::DriverError(fault)) => Err(fault),
             other => Ok(other.unwrap_or(true)),
         };
         if (route == "zone" && dropped().await?)
@@ -42,11 +42,11 @@ impl Context {
         {
             return Ok(());
         }
-        Err(Fault::Failed("it opens no file chooser, and takes no dropped files".into()))
+        Err(DriverError::Failed("it opens no file chooser, and takes no dropped files".into()))
     }
 
     /// Clicks a node, and says whether that opened a chooser, which then got the files.
-    async fn choose_files(&self, node: Handle, files: &Value) -> Result<bool, Fault> {
+    async fn choose_files(&self, node: Handle, files: &Value) -> Result<bool, DriverError> {
         let session = self.frame_of(node)?.session;
         let intercept = |on: bool| self.call(&session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }));
         self.update(|state| state.chooser = None);

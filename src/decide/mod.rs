@@ -8,18 +8,20 @@ mod meter;
 #[cfg(test)]
 mod mock;
 mod moves;
+pub(crate) mod phrase;
 mod pointing;
 mod question;
 mod said;
 mod service;
-mod settings;
+
 mod tiers;
 mod turn;
 mod view;
 
 use async_trait::async_trait;
 
-pub(crate) use audit::{Audit, Deed, Refusal, Rule};
+use crate::project::config::deciders as settings;
+pub(crate) use audit::{ActionInContext, Audit, Refusal, Rule};
 pub(crate) use error::Error;
 pub(crate) use meter::{Exchange, Meter};
 pub(crate) use moves::{Move, exact, moves};

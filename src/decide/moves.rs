@@ -7,8 +7,8 @@ use super::{
     said::{Form, Item},
 };
 use crate::{
+    decide::phrase::{best_kin, list, terms},
     page::{Flag, Node, Snapshot, Template, diff, quote, text},
-    phrase::{best_kin, list, terms},
 };
 
 const MOST_LINES: usize = 60;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::{
+    decide::phrase::{Token, list, spell, tokenize},
     page::{date, text},
-    phrase::{Token, list, spell, tokenize},
 };
 
 /// Under which keyword a step stands.

@@ -116,6 +116,27 @@ fn shares(weights: &[f32], question: &Question) -> Result<Vec<f32>, String> {
     }
 }
 
+impl Thresholds {
+    pub(crate) fn of(self, topic: Topic) -> f32 {
+        match topic {
+            Topic::Complete | Topic::Verdict => self.complete,
+            Topic::Destructive => self.destructive,
+            Topic::Next | Topic::PageKind | Topic::Other => self.act,
+        }
+    }
+
+    fn checked(self) -> Result<Self, Error> {
+        let all = [("act", self.act), ("complete", self.complete), ("destructive", self.destructive)];
+        match all.into_iter().find(|(_, value)| !(0.0..=1.0).contains(value)) {
+            None => Ok(self),
+            Some((name, value)) => Err(Error::Setting {
+                key: format!("thresholds.{name}"),
+                problem: format!("is {value}, and must be from 0 to 1"),
+            }),
+        }
+    }
+}
+
 /// A cheap handle on every configured decider. Clones share models, memory, meter and log.
 #[derive(Clone)]
 pub(crate) struct Deciders {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{Said, turn::reference};
 use crate::{
+    decide::phrase::terms,
     page::{Flag, Node, Snapshot, quote, text},
-    phrase::terms,
 };
 
 /// With the rest of a turn, this keeps it under 6,000 tokens.

@@ -1,11 +1,11 @@
 //! Evaluates the checks that something is not there. Each needs evidence of having looked in the right place.
 
 use super::{
-    Facts, Flag, Node, Part, Target, Template, diff, text, tone,
+    CheckContext, Flag, Node, Part, Target, Template, diff, text, tone,
     verify::{Verdict, differs, place, require, shown},
 };
 
-impl Facts<'_> {
+impl CheckContext<'_> {
     /// Everything is absent from a blank page, an error page and a sign-in page.
     pub(super) fn is_a_place(&self) -> Verdict {
         let page = self.page;

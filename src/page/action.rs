@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Malformed, Target, Template, headed};
+use super::{Malformed, Target, Template, wire};
 
-static KINDS: LazyLock<headed::Fields> = LazyLock::new(headed::schemas::<Act>);
+static KINDS: LazyLock<wire::Fields> = LazyLock::new(wire::schemas::<Act>);
 
 /// One line of a recording's `do` list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "headed::Fields", into = "headed::Fields")]
+#[serde(try_from = "wire::Fields", into = "wire::Fields")]
 pub(crate) struct Action {
     pub act: Act,
     /// The keys that are held down for a click.
@@ -274,19 +274,19 @@ impl From<Act> for Action {
     }
 }
 
-impl TryFrom<headed::Fields> for Action {
+impl TryFrom<wire::Fields> for Action {
     type Error = Malformed;
 
-    fn try_from(mut fields: headed::Fields) -> Result<Self, Malformed> {
+    fn try_from(mut fields: wire::Fields) -> Result<Self, Malformed> {
         if let Some(key) = fields.get_mut("holding").filter(|keys| keys.is_string()) {
             *key = vec![key.take()].into();
         }
         let action = Self {
-            holding: headed::take(&mut fields, "holding")?,
-            sends: headed::take(&mut fields, "sends")?,
-            tries: headed::take(&mut fields, "tries")?,
-            seen: headed::take(&mut fields, "seen")?,
-            act: headed::read(fields, &KINDS)?,
+            holding: wire::take(&mut fields, "holding")?,
+            sends: wire::take(&mut fields, "sends")?,
+            tries: wire::take(&mut fields, "tries")?,
+            seen: wire::take(&mut fields, "seen")?,
+            act: wire::read(fields, &KINDS)?,
         };
         let clicks = matches!(action.act, Act::Click { .. } | Act::DoubleClick { .. } | Act::RightClick { .. });
         if clicks || action.holding.is_empty() {
@@ -297,20 +297,20 @@ impl TryFrom<headed::Fields> for Action {
     }
 }
 
-impl From<Action> for headed::Fields {
+impl From<Action> for wire::Fields {
     fn from(action: Action) -> Self {
-        let mut fields = headed::write(&action.act);
-        headed::put(&mut fields, "holding", action.holding);
-        headed::put(&mut fields, "sends", action.sends);
-        headed::put(&mut fields, "tries", action.tries);
-        headed::put(&mut fields, "seen", action.seen);
+        let mut fields = wire::write(&action.act);
+        wire::put(&mut fields, "holding", action.holding);
+        wire::put(&mut fields, "sends", action.sends);
+        wire::put(&mut fields, "tries", action.tries);
+        wire::put(&mut fields, "seen", action.seen);
         fields
     }
 }
 
 impl fmt::Display for Act {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&headed::sentence(self, matches!(self, Self::Type { .. } | Self::Remember { .. })))
+        f.write_str(&wire::sentence(self, matches!(self, Self::Type { .. } | Self::Remember { .. })))
     }
 }
 

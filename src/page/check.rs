@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Malformed, Source, Target, Template, headed};
+use super::{Malformed, Source, Target, Template, wire};
 
-static KINDS: LazyLock<headed::Fields> = LazyLock::new(headed::schemas::<Expect>);
+static KINDS: LazyLock<wire::Fields> = LazyLock::new(wire::schemas::<Expect>);
 
 /// One line of a recording's `expect` list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "headed::Fields", into = "headed::Fields")]
+#[serde(try_from = "wire::Fields", into = "wire::Fields")]
 pub(crate) struct Check {
     pub expect: Expect,
     /// What it is about is there, and is not so.
@@ -368,15 +368,15 @@ impl From<Expect> for Check {
     }
 }
 
-impl TryFrom<headed::Fields> for Check {
+impl TryFrom<wire::Fields> for Check {
     type Error = Malformed;
 
-    fn try_from(mut fields: headed::Fields) -> Result<Self, Malformed> {
-        let not: bool = headed::take(&mut fields, "not")?;
-        let (anchor, earlier) = (headed::take(&mut fields, "anchor")?, headed::take(&mut fields, "earlier")?);
-        let judged = headed::take(&mut fields, "judged")?;
-        let was_shown = not && fields.contains_key("text") && headed::take(&mut fields, "gone")?;
-        let expect = headed::read(fields, &KINDS)?;
+    fn try_from(mut fields: wire::Fields) -> Result<Self, Malformed> {
+        let not: bool = wire::take(&mut fields, "not")?;
+        let (anchor, earlier) = (wire::take(&mut fields, "anchor")?, wire::take(&mut fields, "earlier")?);
+        let judged = wire::take(&mut fields, "judged")?;
+        let was_shown = not && fields.contains_key("text") && wire::take(&mut fields, "gone")?;
+        let expect = wire::read(fields, &KINDS)?;
         let empty = match &expect {
             Expect::Value { is: None, is_not: None, contains: None, .. }
             | Expect::Labelled { is: None, is_not: None, .. }
@@ -402,13 +402,13 @@ impl TryFrom<headed::Fields> for Check {
     }
 }
 
-impl From<Check> for headed::Fields {
+impl From<Check> for wire::Fields {
     fn from(check: Check) -> Self {
-        let mut fields = headed::write(&check.expect);
-        headed::put(&mut fields, "not", check.not);
-        headed::put(&mut fields, "anchor", check.anchor);
-        headed::put(&mut fields, "earlier", check.earlier);
-        headed::put(&mut fields, "judged", check.judged);
+        let mut fields = wire::write(&check.expect);
+        wire::put(&mut fields, "not", check.not);
+        wire::put(&mut fields, "anchor", check.anchor);
+        wire::put(&mut fields, "earlier", check.earlier);
+        wire::put(&mut fields, "judged", check.judged);
         fields
     }
 }
@@ -420,7 +420,7 @@ impl fmt::Display for Expect {
             self,
             Shows { .. } | Absent { .. } | Value { .. } | State { .. } | Count { .. } | Description { .. }
         );
-        f.write_str(&headed::sentence(self, !names_target))
+        f.write_str(&wire::sentence(self, !names_target))
     }
 }
 

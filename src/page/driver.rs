@@ -11,7 +11,7 @@ use super::{Handle, Modifier, Node, Snapshot, Tab, Way};
 #[async_trait]
 pub(crate) trait Browser: Send + Sync {
     /// A fresh context on a blank page, with no cookies or storage but those of `options.session`.
-    async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, Fault>;
+    async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, DriverError>;
 
     async fn close(&self);
 }
@@ -40,20 +40,20 @@ pub(crate) trait Driver: Send + Sync {
     /// The current tab, with its frames' nodes under their `frame` nodes. An open native confirm,
     /// prompt or question on leaving is shown alone, as a modal `alertdialog` of kind `native` with its text, a textbox for a
     /// prompt, and buttons "OK" and "Cancel". Alerts are accepted at once and listed in the activity.
-    async fn observe(&self, look: &Look) -> Result<Snapshot, Fault>;
+    async fn observe(&self, look: &SnapshotOptions) -> Result<Snapshot, DriverError>;
 
     /// One node's value and state, with no names or children. `None` once it has gone.
-    async fn read_node(&self, node: Handle) -> Result<Option<Node>, Fault>;
+    async fn read_node(&self, node: Handle) -> Result<Option<Node>, DriverError>;
 
     /// Says yes if the browser is asking whether to leave the page. That is part of the last input, and no new one.
-    async fn leave(&self) -> Result<(), Fault>;
+    async fn leave(&self) -> Result<(), DriverError>;
 
     /// Tries once to send an input, and never waits for its control. Returns when the page has
     /// handled the events, or for a navigation input, when the document has loaded.
-    async fn perform(&self, input: &Input) -> Result<(), Fault>;
+    async fn perform(&self, input: &Input) -> Result<(), DriverError>;
 
     /// Waits for the work that the inputs so far started, up to a cap that is not an error.
-    async fn settle(&self, patience: Patience) -> Result<(), Fault>;
+    async fn settle(&self, patience: WaitUntil) -> Result<(), DriverError>;
 
     /// Returns when the page may have changed since it was last observed, or after `longest`.
     async fn changed(&self, longest: Duration);
@@ -62,30 +62,30 @@ pub(crate) trait Driver: Send + Sync {
     async fn activity(&self) -> Activity;
 
     /// A PNG of the viewport with these nodes outlined. Text equal to any of `mask` is painted over.
-    async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, Fault>;
+    async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, DriverError>;
 
     /// Scrolls a node into view as a person could, and says whether it then puts pixels on the screen:
     /// not transparent, covered or off screen. Judged from screenshots, not from styles.
-    async fn painted(&self, node: Handle) -> Result<bool, Fault>;
+    async fn painted(&self, node: Handle) -> Result<bool, DriverError>;
 
-    async fn session(&self) -> Result<Session, Fault>;
+    async fn session(&self) -> Result<Session, DriverError>;
 
     /// Evaluates a user's own expression in the main frame, awaiting a promise.
-    async fn evaluate(&self, expression: &str) -> Result<serde_json::Value, Fault>;
+    async fn evaluate(&self, expression: &str) -> Result<serde_json::Value, DriverError>;
 
     /// Sends JPEG frames of the current tab to `frames` until the context closes, masked as screenshots are.
-    async fn screencast(&self, mask: &[String], frames: Box<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), Fault>;
+    async fn screencast(&self, mask: &[String], frames: Box<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), DriverError>;
 
     /// Waits for a person to do one thing in the browser window, and holds a click or key back from
     /// the page, so that the caller can observe the page as it was and then perform it.
-    async fn gesture(&self) -> Result<Input, Fault>;
+    async fn gesture(&self) -> Result<Input, DriverError>;
 
     async fn close(&self);
 }
 
 /// What an observation should include.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Look {
+pub(crate) struct SnapshotOptions {
     /// Also hidden nodes, flagged as such.
     pub hidden: bool,
     /// Flags the elements that match this CSS selector as `Picked`.
@@ -99,7 +99,7 @@ pub(crate) struct Look {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Patience {
+pub(crate) enum WaitUntil {
     /// Before the next input: navigations, and the requests and zero-delay work that inputs started.
     Brief,
     /// Before an absence, a count or a position is trusted: also short timers, transitions and all
@@ -181,7 +181,7 @@ impl Input {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Fault {
+pub(crate) enum DriverError {
     /// Nothing was sent, so trying again is safe. Reads after "it": "is covered by …", "is disabled".
     #[error("{0}")]
     NotReady(String),

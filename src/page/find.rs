@@ -11,7 +11,7 @@ pub(crate) struct Finder<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Miss {
+pub(crate) enum LocateError {
     None,
     Several(Vec<usize>),
     /// The target uses a value that this run does not have.
@@ -30,11 +30,11 @@ impl<'a> Finder<'a> {
     }
 
     /// The one match. Links that lead to the same address count as one.
-    pub fn one(&self, target: &Target) -> Result<usize, Miss> {
-        match self.all(target).map_err(Miss::Unknown)?.as_slice() {
-            [] => Err(Miss::None),
+    pub fn one(&self, target: &Target) -> Result<usize, LocateError> {
+        match self.all(target).map_err(LocateError::Unknown)?.as_slice() {
+            [] => Err(LocateError::None),
             [first, rest @ ..] if rest.iter().all(|&other| self.page.same_link(*first, other)) => Ok(*first),
-            several => Err(Miss::Several(several.to_vec())),
+            several => Err(LocateError::Several(several.to_vec())),
         }
     }
 
@@ -291,7 +291,7 @@ mod tests {
             cell: INV-11
     "#;
 
-    fn find(source: &str, target: &str) -> Result<String, Miss> {
+    fn find(source: &str, target: &str) -> Result<String, LocateError> {
         let page = sketch(source);
         let found = Finder::usable(&page, &Memory::default()).one(&target.parse().unwrap())?;
         Ok(page.text(page.nodes[found].parent.unwrap()).replace('\n', " "))
@@ -300,23 +300,23 @@ mod tests {
     #[test]
     fn a_scope_picks_its_row_by_a_whole_piece_of_text() {
         assert_eq!(find(INVOICES, r#"button "delete" in row "INV-10""#).unwrap(), "INV-10 Delete");
-        assert_eq!(find(INVOICES, r#"button "Delete" in row "INV-1""#), Err(Miss::None));
+        assert_eq!(find(INVOICES, r#"button "Delete" in row "INV-1""#), Err(LocateError::None));
     }
 
     #[test]
     fn two_matches_are_never_narrowed_to_the_first() {
-        assert!(matches!(find(INVOICES, r#"button "Delete""#), Err(Miss::Several(_))));
+        assert!(matches!(find(INVOICES, r#"button "Delete""#), Err(LocateError::Several(_))));
         assert_eq!(find(INVOICES, r#"button "Delete" in row number 2"#).unwrap(), "INV-10 Delete");
     }
 
     #[test]
     fn near_never_borrows_a_control_from_another_row() {
         assert_eq!(find(INVOICES, r#"button "Delete" near "INV-10""#).unwrap(), "INV-10 Delete");
-        assert_eq!(find(INVOICES, r#"button "Delete" near "INV-11""#), Err(Miss::None));
+        assert_eq!(find(INVOICES, r#"button "Delete" near "INV-11""#), Err(LocateError::None));
     }
 
     #[test]
     fn what_is_hidden_or_behind_a_dialog_cannot_be_used() {
-        assert_eq!(find("button \"Go\" [hidden]\nbutton \"Go\" [inert]", r#"button "Go""#), Err(Miss::None));
+        assert_eq!(find("button \"Go\" [hidden]\nbutton \"Go\" [inert]", r#"button "Go""#), Err(LocateError::None));
     }
 }

@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use super::{
-    Facts, Notation, RowKind, Target, Template, date, text,
+    CheckContext, Notation, RowKind, Target, Template, date, text,
     verify::{Verdict, differs, require, shown},
 };
 
-impl Facts<'_> {
+impl CheckContext<'_> {
     fn fits(&self, row: &[Template], columns: &[Template], record: usize) -> Verdict<bool> {
         let page = self.page;
 

@@ -39,7 +39,7 @@ pub(crate) enum Flag {
     Scrollable,
     /// Submits its form.
     Submit,
-    /// Matches the CSS selector in [`Look`](super::Look).
+    /// Matches the CSS selector in [`SnapshotOptions`](super::SnapshotOptions).
     Picked,
     /// Lies behind a modal dialog, where nobody can use it.
     Inert,
@@ -121,7 +121,7 @@ pub(crate) struct Node {
     pub span: [u16; 2],
     /// The caption that it stands under, in a grid that is no table.
     pub column: String,
-    /// Those that [`Look`](super::Look) asks for, where it has them.
+    /// Those that [`SnapshotOptions`](super::SnapshotOptions) asks for, where it has them.
     pub attributes: IndexMap<String, String>,
     #[serde(skip)]
     pub parent: Option<usize>,

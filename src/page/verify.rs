@@ -6,8 +6,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    Activity, Check, Expect, Finder, Flag, Memory, Miss, Node, Notation, Pattern, Snapshot, Source, Target, Template,
-    diff, target::quote, text, tone,
+    Activity, Check, Expect, Finder, Flag, LocateError, Memory, Node, Notation, Pattern, Snapshot, Source, Target,
+    Template, diff, target::quote, text, tone,
 };
 
 /// How a check fails whose anchor is missing.
@@ -15,7 +15,7 @@ pub(crate) const ELSEWHERE: &str = "this is not the page that was recorded";
 
 /// All that a check may look at.
 #[derive(Clone, Copy)]
-pub(crate) struct Facts<'a> {
+pub(crate) struct CheckContext<'a> {
     pub page: &'a Snapshot,
     pub memory: &'a Memory,
     pub activity: &'a Activity,
@@ -39,7 +39,7 @@ pub(crate) struct Past<'a> {
 
 /// Why a check does not hold.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Unmet {
+pub(crate) struct CheckFailure {
     pub message: String,
     pub found: Vec<String>,
     /// The nodes that come closest.
@@ -48,20 +48,20 @@ pub(crate) struct Unmet {
     pub differs: bool,
 }
 
-impl From<String> for Unmet {
+impl From<String> for CheckFailure {
     fn from(message: String) -> Self {
         Self { message, ..Self::default() }
     }
 }
 
-pub(super) type Verdict<T = ()> = Result<T, Unmet>;
+pub(super) type Verdict<T = ()> = Result<T, CheckFailure>;
 
 pub(super) fn require(holds: bool, message: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(message().into()) }
 }
 
 pub(super) fn differs(holds: bool, message: impl FnOnce() -> String) -> Verdict {
-    require(holds, message).map_err(|unmet| Unmet { differs: true, ..unmet })
+    require(holds, message).map_err(|unmet| CheckFailure { differs: true, ..unmet })
 }
 
 pub(super) fn shown(template: &Template) -> String {
@@ -81,17 +81,17 @@ pub(crate) fn relative_url(url: &str, base: &Url) -> String {
     rest.map_or_else(|| url.to_owned(), |rest| format!("/{}", rest.trim_start_matches('/')))
 }
 
-impl Facts<'_> {
+impl CheckContext<'_> {
     pub fn verify(&self, check: &Check) -> Verdict {
         let anchored = match &check.anchor {
             Some(anchor) if !self.past.placed => {
-                let lost = |unmet| Unmet { message: format!("{ELSEWHERE}: it has no {anchor}"), ..unmet };
+                let lost = |unmet| CheckFailure { message: format!("{ELSEWHERE}: it has no {anchor}"), ..unmet };
                 self.some(anchor).map_err(lost)?;
                 !self.page.is_an_error_page()
             }
             _ => false,
         };
-        let facts = Facts { past: Past { placed: self.past.placed || anchored, ..self.past }, ..*self };
+        let facts = CheckContext { past: Past { placed: self.past.placed || anchored, ..self.past }, ..*self };
         if check.not { facts.refute(&check.expect) } else { facts.holds(&check.expect) }
     }
 
@@ -132,7 +132,7 @@ impl Facts<'_> {
             Expect::Value { head, is, is_not, contains } => {
                 let at = self.one(head)?;
                 let verdict = self.compare(&head.to_string(), &page.value_of(at), is, is_not, contains);
-                verdict.map_err(|unmet| Unmet { near: vec![at], ..unmet })
+                verdict.map_err(|unmet| CheckFailure { near: vec![at], ..unmet })
             }
             Expect::Labelled { head, scope, .. } | Expect::Amount { head, scope, .. } => {
                 self.labelled(head, scope.as_ref(), |value| self.test_value(expect, value))
@@ -220,7 +220,7 @@ impl Facts<'_> {
                     &None,
                     &Some(contains.clone()),
                 );
-                verdict.map_err(|unmet| Unmet { near: vec![at], ..unmet })
+                verdict.map_err(|unmet| CheckFailure { near: vec![at], ..unmet })
             }
             Expect::Attribute { head, of, is, contains } => self.attribute(head, of, is, contains),
             Expect::Clipboard { head } => {
@@ -246,7 +246,7 @@ impl Facts<'_> {
     /// Lists these nodes as what was found instead.
     pub(super) fn blame<T>(&self, verdict: Verdict<T>, near: Vec<usize>) -> Verdict<T> {
         let found = || near.iter().take(8).map(|&at| self.page.label(at)).collect();
-        verdict.map_err(|unmet| Unmet { found: found(), near: near.iter().take(8).copied().collect(), ..unmet })
+        verdict.map_err(|unmet| CheckFailure { found: found(), near: near.iter().take(8).copied().collect(), ..unmet })
     }
 
     pub(super) fn some(&self, target: &Target) -> Verdict<Vec<usize>> {
@@ -261,7 +261,7 @@ impl Facts<'_> {
     fn one(&self, target: &Target) -> Verdict<usize> {
         match self.finder().one(target) {
             Ok(at) => Ok(at),
-            Err(Miss::Several(found)) => {
+            Err(LocateError::Several(found)) => {
                 self.blame(Err(format!("{} things match {target}", found.len()).into()), found)
             }
             Err(_) => self.some(target).map(|found| found[0]),
@@ -281,7 +281,9 @@ impl Facts<'_> {
         let pattern = self.pattern(label)?;
         let values: Vec<_> = self.scopes(scope)?.into_iter().flat_map(|at| self.page.labelled(at, &pattern)).collect();
         require(!values.is_empty(), || format!("no value is labelled {} {}", shown(label), place(scope)))?;
-        values.into_iter().try_for_each(|(at, value)| test(&value).map_err(|unmet| Unmet { near: vec![at], ..unmet }))
+        values
+            .into_iter()
+            .try_for_each(|(at, value)| test(&value).map_err(|unmet| CheckFailure { near: vec![at], ..unmet }))
     }
 
     /// `limits` are those of [`Expect::Amount`], in its order.
@@ -452,7 +454,7 @@ impl Facts<'_> {
             .collect();
         lines.sort_by(|a, b| b.0.total_cmp(&a.0));
         lines.truncate(4);
-        Err(Unmet {
+        Err(CheckFailure {
             message: format!("{} is not shown {}", shown(wanted), place(scope)),
             found: lines.iter().map(|line| quote(&text::shorten(&line.2, 160))).collect(),
             near: lines.iter().map(|line| line.1).collect(),
@@ -488,7 +490,7 @@ impl Facts<'_> {
     fn download(&self, name: &Template, contains: Option<&Template>) -> Verdict {
         let pattern = self.pattern(name)?;
         let complete = || self.activity.downloads.iter().filter(|file| file.complete);
-        let file = complete().rfind(|file| pattern.equals(&file.name)).ok_or_else(|| Unmet {
+        let file = complete().rfind(|file| pattern.equals(&file.name)).ok_or_else(|| CheckFailure {
             message: format!("no file {} was downloaded", shown(name)),
             found: complete().map(|file| quote(&file.name)).collect(),
             near: Vec::new(),

@@ -10,7 +10,7 @@ use super::{
     names::{self, ELSEWHERE, Key},
     store::in_parallel,
 };
-use crate::suite::Scenario;
+use crate::project::suite::Scenario;
 
 /// A step or name that more recordings than this share says nothing about which one is meant.
 const COMMON: usize = 64;

@@ -5,7 +5,7 @@ use std::{io::ErrorKind, path::Path};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{FORMAT, Problem, Proposal, RecordedStep, Recording, emit};
-use crate::{files, yaml};
+use crate::plumbing::{files, yaml};
 
 /// In bytes.
 pub(super) const LARGEST: u64 = 4 << 20;

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::suite::Scenario;
+use crate::project::suite::Scenario;
 
 /// Holds the recordings of features that are not under the features folder.
 pub(super) const ELSEWHERE: &str = "_elsewhere/";

@@ -7,7 +7,7 @@ use super::{
     names::{self, Key},
     store::at,
 };
-use crate::{page::text, suite::Scenario};
+use crate::{page::text, project::suite::Scenario};
 
 impl Store {
     /// Writes `new` as a proposal. It lists the real differences from `old`, with the reasons in `changes`.

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use similar::{Algorithm, DiffOp};
 
 use super::{RecordedStep, Recording, names};
-use crate::suite::{self, Scenario, Step};
+use crate::project::suite::{self, Scenario, Step};
 
 /// In words, in any language.
 const LONGEST_KEYWORD: usize = 8;

@@ -17,7 +17,10 @@ use super::{
     names::{self, Key},
     proposals::Absence,
 };
-use crate::{config::Config, files, suite::Scenario};
+use crate::{
+    plumbing::files,
+    project::{config::Config, suite::Scenario},
+};
 
 /// Every path that it takes or returns is from the project's folder.
 #[derive(Debug)]

@@ -2,13 +2,12 @@
 
 use std::{rc::Rc, time::Instant};
 
-use super::{Entry, Take, controls::Filled, take::timed};
+use super::{Entry, ScenarioRun, controls::Filled, run::timed};
 use crate::{
     event::{ActionOutcome, Failure, FailureKind, Progress, Purpose},
-    guard::Guard,
     page::{
-        Act, Action, Fault, Finder, Flag, Handle, History, Input, Look, Miss, Part, Patience, Snapshot, Target,
-        Template, Way, date, driver::RequestKind, text,
+        Act, Action, DriverError, Finder, Flag, Handle, History, Input, LocateError, Part, Snapshot, SnapshotOptions,
+        Target, Template, WaitUntil, Way, date, driver::RequestKind, text,
     },
 };
 
@@ -27,7 +26,7 @@ enum Aim {
 /// The most times that a list is scrolled in search of something.
 const MOST_SCROLLS: usize = 500;
 
-impl Look {
+impl SnapshotOptions {
     /// No more than it takes to find this target.
     pub(crate) fn at(target: &Target) -> Self {
         let texts = target
@@ -49,7 +48,7 @@ impl Look {
     }
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     pub async fn perform(&mut self, action: &Action) -> Result<(), Failure> {
         let act = &action.act;
         let line = self.redact(&act.to_string());
@@ -66,8 +65,8 @@ impl Take<'_> {
             inputs: inputs.clone(),
             refusal: None,
         });
-        self.settle(Patience::Brief).await?;
-        let screenshot = if self.studio.options.trace { self.screenshot().await } else { None };
+        self.settle(WaitUntil::Brief).await?;
+        let screenshot = if self.worker.options.trace { self.screenshot().await } else { None };
         self.report.actions.push(ActionOutcome { action: line, screenshot });
         let blocked = driver.activity().await.blocked;
         if let Some(url) = blocked.get(std::mem::replace(&mut self.actors[self.turn].blocked, blocked.len())) {
@@ -104,7 +103,7 @@ impl Take<'_> {
         if is_asking {
             driver.leave().await?;
             self.actors[self.turn].rested = false;
-            self.settle(Patience::Full).await?;
+            self.settle(WaitUntil::Full).await?;
         }
         Ok(is_asking)
     }
@@ -128,7 +127,7 @@ impl Take<'_> {
         let leaves = matches!(act, Act::Open { .. });
         let watches = self.history.is_some();
         if loaded && !leaves || counts || blind || watches || act.commits() && !self.filled.is_empty() {
-            self.settle(Patience::Full).await?;
+            self.settle(WaitUntil::Full).await?;
         }
         self.lift_validation().await;
         Ok(())
@@ -139,9 +138,9 @@ impl Take<'_> {
         let act = &action.act;
         let mut deadline = Instant::now() + self.patience;
         let keeps = self.history.is_some() || self.pages.is_some();
-        let mut look = act.target().map(Look::at).unwrap_or_default();
+        let mut look = act.target().map(SnapshotOptions::at).unwrap_or_default();
         if matches!(act, Act::Drag { .. } | Act::Scroll { .. } | Act::Remember { .. } | Act::Select { .. })
-            || !self.studio.config.interruptions.is_empty()
+            || !self.worker.config.interruptions.is_empty()
             || keeps
         {
             look.focus.clear();
@@ -182,15 +181,15 @@ impl Take<'_> {
                     Ok(()) if last_input => return Ok(own.map(|at| page.nodes[at].handle())),
                     Ok(()) => {
                         detours += 1;
-                        self.settle(Patience::Full).await?;
+                        self.settle(WaitUntil::Full).await?;
                         // Scrolling that still brings new things into view has not run out of time.
                         let seen = Some(page.text(0));
                         if std::mem::replace(&mut last, seen.clone()) != seen && detours < MOST_SCROLLS {
                             deadline = Instant::now() + self.patience;
                         }
-                        self.missing(act_until(act).unwrap_or(&Part::of("control").into()), &page, Miss::None)
+                        self.missing(act_until(act).unwrap_or(&Part::of("control").into()), &page, LocateError::None)
                     }
-                    Err(Fault::NotReady(why)) => {
+                    Err(DriverError::NotReady(why)) => {
                         let what = act.target().map_or("the page".into(), Target::to_string);
                         Failure::new(FailureKind::Missing, format!("{what} {why}"))
                     }
@@ -217,7 +216,7 @@ impl Take<'_> {
         (actor.before, actor.placed) = (page, false);
     }
 
-    pub(super) async fn input(&mut self, input: &Input) -> Result<(), Fault> {
+    pub(super) async fn input(&mut self, input: &Input) -> Result<(), DriverError> {
         let driver = self.driver();
         self.actors[self.turn].rested = false;
         timed(&mut self.times.browser, driver.perform(input)).await
@@ -242,7 +241,7 @@ impl Take<'_> {
         let kind = at.map_or("", |at| page.nodes[at].kind.as_str());
         Ok(Aim::Send(match act {
             Act::Open { head } => {
-                let url = self.studio.config.url(&self.expand(head)?);
+                let url = self.worker.config.url(&self.expand(head)?);
                 Input::Goto(url.map_err(|error| Failure::new(FailureKind::Recording, error.to_string()))?.into())
             }
             Act::Go { head: History::Back } => Input::Back,
@@ -299,7 +298,7 @@ impl Take<'_> {
                 let path = |file: &String| {
                     let unreadable =
                         |error| Failure::new(FailureKind::UserStep, format!("cannot upload {file}: {error}"));
-                    std::fs::canonicalize(self.studio.config.root.join(file)).map_err(unreadable)
+                    std::fs::canonicalize(self.worker.config.root.join(file)).map_err(unreadable)
                 };
                 Input::Upload { node, files: files.iter().map(path).collect::<Result<_, _>>()? }
             }
@@ -338,7 +337,7 @@ impl Take<'_> {
     pub(super) fn permit(&self, page: &Snapshot, at: usize) -> Result<usize, Failure> {
         let forbidden =
             || Failure::new(FailureKind::Blocked, format!("{} is listed under guard.never", page.label(at)));
-        if Guard(&self.studio.config.guard).forbids(page, at) { Err(forbidden()) } else { Ok(at) }
+        if super::is_forbidden(&self.worker.config.guard, page, at) { Err(forbidden()) } else { Ok(at) }
     }
 
     pub(super) fn locate(&mut self, target: &Target, page: &Snapshot) -> Result<usize, Failure> {
@@ -351,12 +350,12 @@ impl Take<'_> {
         }
     }
 
-    pub fn missing(&mut self, target: &Target, page: &Snapshot, miss: Miss) -> Failure {
+    pub fn missing(&mut self, target: &Target, page: &Snapshot, miss: LocateError) -> Failure {
         let finder = Finder::usable(page, &self.memory);
         let (kind, message, near) = match miss {
-            Miss::Unknown(why) => (FailureKind::Recording, why, Vec::new()),
-            Miss::None => (FailureKind::Missing, format!("no {target} on the page"), finder.alike(target, 5)),
-            Miss::Several(found) => {
+            LocateError::Unknown(why) => (FailureKind::Recording, why, Vec::new()),
+            LocateError::None => (FailureKind::Missing, format!("no {target} on the page"), finder.alike(target, 5)),
+            LocateError::Several(found) => {
                 (FailureKind::Ambiguous, format!("{} things match {target}, so none was used", found.len()), found)
             }
         };

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime, tz::TimeZone};
 
-use super::Take;
+use super::ScenarioRun;
 use crate::{
     event::{Failure, FailureKind},
     page::{Input, date},
 };
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     fn zone(&self) -> TimeZone {
-        let named = self.studio.config.browser.time_zone.as_deref().and_then(|zone| TimeZone::get(zone).ok());
+        let named = self.worker.config.browser.time_zone.as_deref().and_then(|zone| TimeZone::get(zone).ok());
         named.unwrap_or_else(TimeZone::system)
     }
 
@@ -24,7 +24,7 @@ impl Take<'_> {
     pub(super) fn reset_clock(&mut self) -> Result<(), Failure> {
         self.clock = 0;
         self.memory.today = self.now().date();
-        let Some(start) = self.studio.config.browser.clock.clone() else { return Ok(()) };
+        let Some(start) = self.worker.config.browser.clock.clone() else { return Ok(()) };
         let in_setup =
             |failure: Failure| Failure::new(FailureKind::Setup, format!("browser.clock: {}", failure.message));
         self.set_clock(&start).map(drop).map_err(in_setup)

@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use super::{Cause, Take};
+use super::{Cause, ScenarioRun};
 use crate::{
     event::{Failure, FailureKind},
     page::{
-        Act, Fault, Finder, Flag, Handle, Input, Look, Modifier, Node, Patience, Pattern, Snapshot, State, Target,
-        Template, date, text,
+        Act, DriverError, Finder, Flag, Handle, Input, Modifier, Node, Pattern, Snapshot, SnapshotOptions, State,
+        Target, Template, WaitUntil, date, text,
     },
 };
 
@@ -31,7 +31,7 @@ fn holds(node: &Node, typed: &str) -> bool {
     }
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     /// Reads a control back after an action on it.
     pub(super) async fn confirm(&mut self, act: &Act, node: Handle) -> Result<(), Failure> {
         let state = match act {
@@ -47,8 +47,8 @@ impl Take<'_> {
         if self.driver().read_node(node).await?.is_none_or(|now| is_right(&now)) {
             return Ok(());
         }
-        self.settle(Patience::Full).await?;
-        let page = self.observe(&Look::default()).await?;
+        self.settle(WaitUntil::Full).await?;
+        let page = self.observe(&SnapshotOptions::default()).await?;
         let Some((at, target)) = page.index_of(node).zip(act.target()) else { return Ok(()) };
         let now = &page.nodes[at];
         // A widget may have taken the text for a choice or a tag, and emptied its input.
@@ -88,12 +88,12 @@ impl Take<'_> {
         let deadline = Instant::now() + self.patience;
         loop {
             match self.input(&input).await {
-                Err(Fault::NotReady(_)) if self.wait(deadline).await => {}
+                Err(DriverError::NotReady(_)) if self.wait(deadline).await => {}
                 sent => break sent?,
             }
         }
-        self.settle(Patience::Full).await?;
-        self.observe(&Look::default()).await
+        self.settle(WaitUntil::Full).await?;
+        self.observe(&SnapshotOptions::default()).await
     }
 
     /// Opens a list that a script makes, unless its options are shown. Returns the page, and whether it did.
@@ -222,7 +222,7 @@ impl Take<'_> {
                 let message = format!("{list} has {count} option \"{}\"", option.source());
                 return Err(Failure { found, ..Failure::new(kind, message) });
             }
-            page = self.observe(&Look::default()).await?;
+            page = self.observe(&SnapshotOptions::default()).await?;
         }
     }
 

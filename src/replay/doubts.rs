@@ -1,6 +1,6 @@
 //! Signs that an action went wrong. Each fails the scenario, unless a later check shows that it was meant.
 
-use super::{Entry, Take};
+use super::{Entry, ScenarioRun};
 use crate::{
     event::{Failure, FailureKind},
     page::{Activity, Check, Expect, Snapshot, State, Target, text, tone},
@@ -18,7 +18,7 @@ pub(crate) enum Cause {
     Control(Target),
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     pub(crate) fn doubt(&mut self, cause: Cause, message: String, found: Vec<String>) {
         let next = Some("this may be a bug in the app. If it is meant, add a step that claims it".into());
         let failure = Failure { step: Some(self.step), found, next, ..Failure::new(FailureKind::Effect, message) };

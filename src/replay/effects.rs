@@ -3,12 +3,12 @@
 use std::{ops::Range, time::Instant};
 
 use super::{
-    Cause, Entry, Take,
+    Cause, Entry, ScenarioRun,
     writes::{self, has_ended, is_answered_well, is_chatter, is_write, may_write, signature, succeeded},
 };
 use crate::{
     event::{Failure, FailureKind, Purpose},
-    page::{Act, Action, Activity, Flag, Look, Patience, Request, Snapshot, diff, text},
+    page::{Act, Action, Activity, Flag, Request, Snapshot, SnapshotOptions, WaitUntil, diff, text},
 };
 
 /// The writes that one action caused, by signature.
@@ -59,7 +59,7 @@ fn caused<'a>(activity: &'a Activity, inputs: &Range<usize>) -> Vec<&'a Request>
     activity.requests.iter().filter(|request| inputs.contains(&request.input)).filter(on_the_way).collect()
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     /// What has happened in each actor's browser.
     pub async fn activities(&self) -> Vec<Activity> {
         futures::future::join_all(self.actors.iter().map(|actor| actor.driver.activity())).await
@@ -68,7 +68,7 @@ impl Take<'_> {
     /// The writes that are the point of an action. A form's own request, and those that carry what was typed or are
     /// named like the control, outrank the rest.
     fn own_writes<'a>(&self, act: &Act, activity: &'a Activity, inputs: &Range<usize>) -> Vec<&'a Request> {
-        let config = &self.studio.config;
+        let config = &self.worker.config;
         let control = act.target().map(|target| target.part.name()).unwrap_or_default();
         let is_named_alike = |request: &Request| {
             writes::words(request).iter().any(|word| word.len() > 2 && text::mentions(&control, word))
@@ -93,7 +93,7 @@ impl Take<'_> {
 
     /// For each action so far, the writes that it caused.
     pub async fn effects(&self) -> Vec<Effect> {
-        let config = &self.studio.config;
+        let config = &self.worker.config;
         let activities = self.activities().await;
         let sent = |activity: &Activity, inputs: &Range<usize>| -> Vec<String> {
             let own = activity.requests.iter().filter(|it| inputs.contains(&it.input) && may_write(it, config));
@@ -135,7 +135,7 @@ impl Take<'_> {
                 && can_write(&action.act)
             {
                 let requests = self.actors[*actor].driver.activity().await.requests.into_iter();
-                let own = requests.filter(|it| inputs.contains(&it.input) && is_write(it, &self.studio.config));
+                let own = requests.filter(|it| inputs.contains(&it.input) && is_write(it, &self.worker.config));
                 found.extend(own.map(|request| (succeeded(&request), request)).map(|(ok, request)| (request, ok)));
             }
         }
@@ -148,7 +148,7 @@ impl Take<'_> {
         action: &Action,
         inputs: &Range<usize>,
     ) -> Result<Option<String>, Failure> {
-        let (act, config) = (&action.act, self.studio.config.clone());
+        let (act, config) = (&action.act, self.worker.config.clone());
         for write in listed(&action.sends) {
             self.await_write(act, write, inputs, is_answered_well).await?;
         }
@@ -163,7 +163,7 @@ impl Take<'_> {
         if !is_bound && !wrote && self.setup.purpose == Purpose::Replaying {
             return Ok(None);
         }
-        self.settle(Patience::Full).await?;
+        self.settle(WaitUntil::Full).await?;
         let activity = self.driver().activity().await;
         let mut own = self.own_writes(act, &activity, inputs);
         let is_listed = |request: &Request| listed(&action.sends).any(|write| write == signature(request, &config));
@@ -171,7 +171,7 @@ impl Take<'_> {
         if own.is_empty() && !act.commits() {
             return Ok(None);
         }
-        let page = self.observe(&Look::default()).await?;
+        let page = self.observe(&SnapshotOptions::default()).await?;
         if own.is_empty() {
             let held_back = page
                 .all(0, |node| node.is(Flag::Invalid) && node.is(Flag::Focused) && !node.description.is_empty())
@@ -220,7 +220,7 @@ impl Take<'_> {
         inputs: &Range<usize>,
         is_enough: fn(&Request) -> bool,
     ) -> Result<(), Failure> {
-        let (deadline, config) = (Instant::now() + self.patience, self.studio.config.clone());
+        let (deadline, config) = (Instant::now() + self.patience, self.worker.config.clone());
         loop {
             let activity = self.driver().activity().await;
             let sent = || activity.requests.iter().filter(|request| inputs.contains(&request.input));
@@ -235,7 +235,7 @@ impl Take<'_> {
                 continue;
             }
             let refused = !same.is_empty() && same.iter().all(|it| has_ended(it)) && self.actors[self.turn].rested;
-            self.settle(Patience::Full).await?;
+            self.settle(WaitUntil::Full).await?;
             if refused || !self.wait(deadline).await {
                 let tried = sent().filter(|request| may_write(request, &config));
                 let found: Vec<String> =

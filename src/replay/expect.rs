@@ -5,12 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Entry, Take, take::timed, writes};
+use super::{Entry, ScenarioRun, run::timed, writes};
 use crate::{
     event::{Failure, FailureKind, Purpose},
     page::{
-        Activity, Check, Expect, Facts, Flag, Look, Part, Past, Patience, Snapshot, Target, Unmet, Wording, diff, text,
-        tone,
+        Activity, Check, CheckContext, CheckFailure, Expect, Flag, Part, Past, Snapshot, SnapshotOptions, Target,
+        WaitUntil, Wording, diff, text, tone,
     },
 };
 
@@ -18,15 +18,15 @@ use crate::{
 const MOMENT: Duration = Duration::from_millis(20);
 
 /// An observation, which checks that follow one another share.
-pub(super) struct Sight {
+pub(super) struct Observation {
     page: Snapshot,
-    look: Look,
+    look: SnapshotOptions,
     taken: Instant,
     /// The length of the journal when it was last used.
     after: usize,
 }
 
-impl Look {
+impl SnapshotOptions {
     /// All that it takes to evaluate these checks.
     pub(crate) fn for_checks<'a>(checks: impl IntoIterator<Item = &'a Check>) -> Self {
         let mut look = Self::default();
@@ -40,11 +40,11 @@ impl Look {
     }
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     pub async fn expect(&mut self, check: &Check) -> Result<(), Failure> {
         let sight = self.await_check(check).await?;
         self.checked(check.clone(), &sight.page);
-        self.sight = Some(Sight { after: self.journal.len(), ..sight });
+        self.sight = Some(Observation { after: self.journal.len(), ..sight });
         Ok(())
     }
 
@@ -53,19 +53,24 @@ impl Take<'_> {
         Ok(self.await_check(check).await?.page)
     }
 
-    async fn await_check(&mut self, check: &Check) -> Result<Sight, Failure> {
+    async fn await_check(&mut self, check: &Check) -> Result<Observation, Failure> {
         let deadline = Instant::now() + self.patience;
-        let look = Look::for_checks([check]);
-        let is_fresh = |sight: &Sight| {
+        let look = SnapshotOptions::for_checks([check]);
+        let is_fresh = |sight: &Observation| {
             let is_same_look = (&sight.look.selector, &sight.look.attributes) == (&look.selector, &look.attributes);
             sight.after == self.journal.len() && is_same_look && sight.taken.elapsed() < MOMENT
         };
         let mut sight = self.sight.take().filter(|sight| self.actors[self.turn].rested && is_fresh(sight));
         loop {
-            self.settle(Patience::Full).await?;
+            self.settle(WaitUntil::Full).await?;
             let mut seen = match sight.take() {
                 Some(seen) => seen,
-                None => Sight { page: self.observe(&look).await?, look: look.clone(), taken: Instant::now(), after: 0 },
+                None => Observation {
+                    page: self.observe(&look).await?,
+                    look: look.clone(),
+                    taken: Instant::now(),
+                    after: 0,
+                },
             };
             let mut opened = false;
             if let Expect::Offers { list, .. } = &check.expect {
@@ -119,7 +124,7 @@ impl Take<'_> {
 
     /// Rewrites the checks in the journal from `from` on, and their lines in the step's report.
     pub fn amend(&mut self, from: usize, change: impl Fn(&Check) -> Check) {
-        let line = |check: &Check| self.studio.config.secrets.redact(&check.to_string());
+        let line = |check: &Check| self.worker.config.secrets.redact(&check.to_string());
         for entry in &mut self.journal[from..] {
             if let Entry::Checked(check) = entry {
                 let (old, new) = (line(check), change(check));
@@ -131,7 +136,7 @@ impl Take<'_> {
 
     /// Notes checks that have all held.
     pub async fn all_checked(&mut self, checks: Vec<Check>) -> Result<(), Failure> {
-        let page = self.observe(&Look::default()).await?;
+        let page = self.observe(&SnapshotOptions::default()).await?;
         checks.into_iter().for_each(|check| self.checked(check, &page));
         Ok(())
     }
@@ -152,21 +157,21 @@ impl Take<'_> {
 
     /// Whether an earlier page had what this absence is about.
     fn was_there(&self, check: &Check) -> bool {
-        let (activity, base_url) = (&Activity::default(), &self.studio.config.base_url);
+        let (activity, base_url) = (&Activity::default(), &self.worker.config.base_url);
         let had_it = |page: &Rc<Snapshot>| {
             let facts =
-                Facts { page, memory: &self.memory, activity, base_url, app_state: None, past: Past::default() };
+                CheckContext { page, memory: &self.memory, activity, base_url, app_state: None, past: Past::default() };
             facts.holds(&check.expect).is_err_and(|unmet| unmet.differs && !unmet.near.is_empty())
         };
         self.history.iter().flatten().any(had_it)
     }
 
     /// Whether a check holds of this observation.
-    pub async fn verify(&mut self, check: &Check, page: &Snapshot) -> Result<Result<(), Unmet>, Failure> {
+    pub async fn verify(&mut self, check: &Check, page: &Snapshot) -> Result<Result<(), CheckFailure>, Failure> {
         let reads_state = matches!(check.expect, Expect::AppState { .. });
-        let state = if reads_state { timed(&mut self.times.app, self.studio.app.state()).await? } else { None };
+        let state = if reads_state { timed(&mut self.times.app, self.worker.app.state()).await? } else { None };
         let activity = self.driver().activity().await;
-        let verdict = Facts { app_state: state.as_ref(), ..self.facts(page, &activity) }.verify(check);
+        let verdict = CheckContext { app_state: state.as_ref(), ..self.facts(page, &activity) }.verify(check);
         let unfinished = || self.unfinished(page, &activity).filter(|_| check.denies());
         let never_there = || {
             let why = "what should have gone was not there before either, so it may have been renamed";
@@ -175,7 +180,7 @@ impl Take<'_> {
         Ok(verdict.and_then(|()| unfinished().or_else(never_there).map_or(Ok(()), |why| Err(why.into()))))
     }
 
-    pub fn facts<'a>(&'a self, page: &'a Snapshot, activity: &'a Activity) -> Facts<'a> {
+    pub fn facts<'a>(&'a self, page: &'a Snapshot, activity: &'a Activity) -> CheckContext<'a> {
         let actor = &self.actors[self.turn];
         let past = Past {
             before: actor.before.as_deref(),
@@ -185,7 +190,14 @@ impl Take<'_> {
             may_ask_to_sign_in: self.may_ask_to_sign_in()
                 || self.setup.purpose == Purpose::Recording && !actor.signed_in && self.last_refusal().is_none(),
         };
-        Facts { page, memory: &self.memory, activity, base_url: &self.studio.config.base_url, app_state: None, past }
+        CheckContext {
+            page,
+            memory: &self.memory,
+            activity,
+            base_url: &self.worker.config.base_url,
+            app_state: None,
+            past,
+        }
     }
 
     /// Whether the last action was on a sign-in page, or names one, or signs out.
@@ -204,7 +216,7 @@ impl Take<'_> {
 
     /// Why it is too early to say that something has not come.
     fn unfinished(&self, page: &Snapshot, activity: &Activity) -> Option<String> {
-        let config = &self.studio.config;
+        let config = &self.worker.config;
         let is_pending = |request: &&crate::page::Request| {
             request.input == activity.inputs && !writes::has_ended(request) && writes::is_write(request, config)
         };
@@ -241,23 +253,26 @@ impl Take<'_> {
         }
         let path = match self.sight.take() {
             Some(sight) => sight.page.path().to_owned(),
-            None => self.observe(&Look::default()).await?.path().to_owned(),
+            None => self.observe(&SnapshotOptions::default()).await?.path().to_owned(),
         };
         let driver = self.driver();
-        timed(&mut self.times.browser, driver.settle(Patience::Final)).await?;
-        let page = self.observe(&Look::for_checks(&absences)).await?;
+        timed(&mut self.times.browser, driver.settle(WaitUntil::Final)).await?;
+        let page = self.observe(&SnapshotOptions::for_checks(&absences)).await?;
         for check in absences.iter().filter(|_| page.path() == path) {
             if let Err(unmet) = self.verify(check, &page).await?
                 && unmet.differs
             {
                 let message = format!("a moment later, {}", unmet.message);
-                return Err(Failure { step: Some(self.step), ..self.unmet(check, &page, Unmet { message, ..unmet }) });
+                return Err(Failure {
+                    step: Some(self.step),
+                    ..self.unmet(check, &page, CheckFailure { message, ..unmet })
+                });
             }
         }
         Ok(())
     }
 
-    pub fn unmet(&mut self, check: &Check, page: &Snapshot, unmet: Unmet) -> Failure {
+    pub fn unmet(&mut self, check: &Check, page: &Snapshot, unmet: CheckFailure) -> Failure {
         self.blamed = unmet.near.iter().map(|&at| page.nodes[at].handle()).collect();
         let looked_for = Some(self.looked_for(&check.bare(), page));
         Failure { looked_for, found: unmet.found, ..Failure::new(FailureKind::Check, unmet.message) }

@@ -1,14 +1,13 @@
 //! Banners and pop-ups that come only sometimes, and that the configuration says to click away.
 
-use super::Take;
+use super::ScenarioRun;
 use crate::{
-    config::Interruption,
     event::{Failure, FailureKind},
-    page::{Act, Fault, Finder, Input, Look, Part, Patience, Snapshot, Target, Template, diff, text},
-    phrase::{Description, Reading, spell, terms},
+    page::{Act, DriverError, Finder, Input, Part, Snapshot, Target, Template, diff, text},
+    project::config::Interruption,
 };
 
-fn named(name: &str) -> Target {
+pub(crate) fn named(name: &str) -> Target {
     Part::named("control", Template::literal(name)).into()
 }
 
@@ -18,39 +17,25 @@ fn target(source: &str) -> Target {
 }
 
 impl Interruption {
-    fn control(&self) -> Target {
+    pub(crate) fn control(&self) -> Target {
         target(&self.click)
     }
 
-    fn name(&self) -> Option<String> {
+    pub(crate) fn name(&self) -> Option<String> {
         self.control().part.names.first().map(|name| text::fold(&name.plain()))
     }
 
     /// Its control, if it is on the page.
-    fn find(&self, finder: &Finder) -> Option<usize> {
+    pub(crate) fn find(&self, finder: &Finder) -> Option<usize> {
         let first = |source: &str| finder.all(&target(source)).ok()?.first().copied();
         self.when.as_deref().map_or(Some(0), first)?;
         first(&self.click)
     }
-
-    /// Whether the words give its control's whole name, and no place but its own.
-    fn is_read_in(&self, Reading { head, places }: &Reading) -> bool {
-        let said = match &head.quoted[..] {
-            [] => spell(&head.words),
-            [name] if head.words.is_empty() => name.clone(),
-            _ => return false,
-        };
-        let is_anywhere = self.when.is_none() && self.control().scopes.is_empty();
-        let own_words = terms(&format!("{} {}", self.click, self.when.as_deref().unwrap_or_default()));
-        let mut place_words =
-            places.iter().flat_map(|(_, place)| terms(&format!("{} {}", place.quoted.join(" "), spell(&place.words))));
-        self.name() == Some(text::fold(&said)) && (is_anywhere || place_words.all(|word| own_words.contains(&word)))
-    }
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     fn interruptions(&self) -> &[Interruption] {
-        &self.studio.config.interruptions
+        &self.worker.config.interruptions
     }
 
     /// The click that gets an interruption out of the way, unless the step is about it.
@@ -78,7 +63,7 @@ impl Take<'_> {
             return Ok(false);
         };
         match self.input(&click).await {
-            Ok(()) | Err(Fault::NotReady(_)) => Ok(true),
+            Ok(()) | Err(DriverError::NotReady(_)) => Ok(true),
             Err(fault) => Err(fault.into()),
         }
     }
@@ -87,19 +72,6 @@ impl Take<'_> {
     pub fn interruption_named(&self, said: &str) -> Option<Target> {
         let mentioned = |one: &&Interruption| one.name().is_some_and(|name| text::mentions(said, &name));
         self.interruptions().iter().find(mentioned).map(Interruption::control)
-    }
-
-    /// The control that clicks an interruption away, if the description can mean nothing else.
-    pub async fn interruption_meant(&mut self, what: &Description) -> Result<Option<Target>, Failure> {
-        let readings = what.readings();
-        let is_read = |one: &&Interruption| readings.iter().any(|reading| one.is_read_in(reading));
-        let Some(interruption) = self.studio.config.interruptions.iter().find(is_read) else { return Ok(None) };
-        self.settle(Patience::Full).await?;
-        let page = self.observe(&Look::default()).await?;
-        let finder = Finder::usable(&page, &self.memory);
-        let namesakes = finder.all(&named(&interruption.name().unwrap_or_default())).unwrap_or_default();
-        let own = interruption.find(&finder);
-        Ok(namesakes.iter().all(|&at| Some(at) == own).then(|| interruption.control()))
     }
 
     /// The interruption that an act only clicks away, so that it has nothing to do when none has come.

@@ -1,18 +1,19 @@
 //! Carries out a recording. Nothing here may use the agent or a decider.
 
 mod act;
-mod cast;
+mod actors;
 mod clock;
 mod controls;
 mod doubts;
 mod effects;
 mod expect;
-mod hands;
+mod handle;
 mod interruptions;
+mod never;
 mod play;
+mod run;
 pub(crate) mod state;
 mod tags;
-mod take;
 mod trail;
 mod writes;
 
@@ -22,24 +23,28 @@ use async_trait::async_trait;
 
 pub(crate) use doubts::Cause;
 pub(crate) use effects::{Effect, can_write, listed};
-pub(crate) use hands::Hands;
-pub(crate) use play::{AsRecorded, Director, Played, play, verify};
+pub(crate) use handle::PageHandle;
+pub(crate) use interruptions::named;
+pub(crate) use never::{is_forbidden, is_listed};
+pub(crate) use play::{AsRecorded, Played, StepExecutor, play, verify};
+pub(crate) use run::{Entry, ScenarioRun, Setup};
 pub(crate) use tags::{Crash, NO_ERRORS, UNVALIDATED};
-pub(crate) use take::{Entry, Setup, Take};
 pub(crate) use trail::Move;
 pub(crate) use writes::{is_write, signature};
 
 use crate::{
-    app::App,
-    config::Config,
     event::{Failure, FailureKind, Outcome, Progress, Purpose},
-    page::{Browser, Fault, driver::Session},
+    page::{Browser, DriverError, driver::Session},
+    project::{
+        app::App,
+        config::Config,
+        suite::{Scenario, Step},
+    },
     recording::{Recording, Store},
-    suite::{Scenario, Step},
 };
 
 /// All that one worker needs to run scenarios.
-pub(crate) struct Studio {
+pub(crate) struct Worker {
     pub config: Arc<Config>,
     pub app: Arc<App>,
     pub browser: Arc<dyn Browser>,
@@ -76,27 +81,27 @@ pub(crate) trait StepCode {
     fn defines(&self, step: &Step) -> bool;
 
     /// Called once for each pass through a scenario, before the first such step.
-    async fn begin(&self, hands: Hands, scenario: &Scenario) -> Result<Box<dyn CodeRun>, String>;
+    async fn begin(&self, hands: PageHandle, scenario: &Scenario) -> Result<Box<dyn CodeRun>, String>;
 }
 
 #[async_trait(?Send)]
 pub(crate) trait CodeRun {
-    async fn run(&mut self, step: &Step, hands: Hands) -> Result<(), String>;
+    async fn run(&mut self, step: &Step, hands: PageHandle) -> Result<(), String>;
 }
 
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
+impl From<DriverError> for Failure {
+    fn from(fault: DriverError) -> Self {
         let kind = match fault {
-            Fault::Launch(_) => FailureKind::Setup,
-            Fault::Lost(_) | Fault::Unreachable { .. } => FailureKind::Browser,
-            Fault::NotReady(_) | Fault::Failed(_) => FailureKind::Missing,
+            DriverError::Launch(_) => FailureKind::Setup,
+            DriverError::Lost(_) | DriverError::Unreachable { .. } => FailureKind::Browser,
+            DriverError::NotReady(_) | DriverError::Failed(_) => FailureKind::Missing,
         };
         Self::new(kind, fault.to_string())
     }
 }
 
-impl From<crate::app::Error> for Failure {
-    fn from(error: crate::app::Error) -> Self {
+impl From<crate::project::app::Error> for Failure {
+    fn from(error: crate::project::app::Error) -> Self {
         Self::new(if error.is_setup() { FailureKind::Setup } else { FailureKind::UserStep }, error.to_string())
     }
 }
@@ -108,35 +113,35 @@ impl From<crate::recording::Error> for Failure {
 }
 
 /// The scenario's recording, if it has one that fits its steps.
-pub(crate) fn current(studio: &Studio, scenario: &Scenario) -> Result<Recording, Failure> {
+pub(crate) fn current(worker: &Worker, scenario: &Scenario) -> Result<Recording, Failure> {
     let refuse = |step, message: String| Failure {
         step,
         next: Some(format!("retake record {}", scenario.location())),
         ..Failure::new(FailureKind::Recording, message)
     };
     let recording =
-        studio.store.load(scenario)?.ok_or_else(|| refuse(None, "this scenario has no recording".into()))?;
+        worker.store.load(scenario)?.ok_or_else(|| refuse(None, "this scenario has no recording".into()))?;
     recording.staleness(scenario).map_or(Ok(recording), |(step, why)| Err(refuse(step, why)))
 }
 
-pub(crate) async fn scenario(studio: &Studio, scenario: &Scenario, tell: Tell) -> Outcome {
-    let recording = match current(studio, scenario) {
+pub(crate) async fn scenario(worker: &Worker, scenario: &Scenario, tell: Tell) -> Outcome {
+    let recording = match current(worker, scenario) {
         Ok(recording) => recording,
         Err(failure) => return Outcome::failed(failure),
     };
-    let mut outcome = verify(studio, scenario, &recording, tell, Purpose::Replaying).await.outcome;
+    let mut outcome = verify(worker, scenario, &recording, tell, Purpose::Replaying).await.outcome;
     if recording.unverified {
         outcome.notes.push("this recording is unverified: it was never replayed from a reset".into());
     }
-    advise(studio, scenario, &mut outcome);
+    advise(worker, scenario, &mut outcome);
     outcome
 }
 
 /// Says what to run after a replay that failed.
-pub(crate) fn advise(studio: &Studio, scenario: &Scenario, outcome: &mut Outcome) {
+pub(crate) fn advise(worker: &Worker, scenario: &Scenario, outcome: &mut Outcome) {
     let Some(failure) = outcome.failure.as_mut().filter(|failure| failure.next.is_none()) else { return };
     let heal = format!("retake heal {}", scenario.location());
-    failure.next = match (studio.store.waiting(scenario), failure.kind) {
+    failure.next = match (worker.store.waiting(scenario), failure.kind) {
         (_, FailureKind::Setup | FailureKind::UserStep | FailureKind::Browser | FailureKind::Blocked) => None,
         (Some(proposal), _) => Some(format!("a proposal is waiting in {}; run\nretake review", proposal.display())),
         (_, FailureKind::Ambiguous) => {

@@ -1,16 +1,18 @@
-//! Goes through a scenario's steps. Replay, recording and healing differ only in their [`Director`].
+//! Goes through a scenario's steps. Replay, recording and healing differ only in their [`StepExecutor`].
 
 use std::time::Instant;
 
 use async_trait::async_trait;
 
-use super::{Effect, Entry, Studio, Take, Tell, cast, state, take::timed};
+use super::{Effect, Entry, ScenarioRun, Tell, Worker, actors, run::timed, state};
 use crate::{
-    app::UserStep,
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
-    page::{Act, Patience, text},
+    page::{Act, WaitUntil, text},
+    project::{
+        app::UserStep,
+        suite::{Scenario, Step, StepKind},
+    },
     recording::{RecordedStep, Recording},
-    suite::{Scenario, Step, StepKind},
 };
 
 /// How deep configured steps may stand for other steps.
@@ -18,48 +20,48 @@ const MOST_NESTING: usize = 8;
 
 /// Carries out the steps that neither the user's code nor the configuration takes.
 #[async_trait(?Send)]
-pub(crate) trait Director {
+pub(crate) trait StepExecutor {
     async fn direct(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure>;
 
     /// Called after the last step, or the one that failed, while the page is still open.
-    async fn last_look(&mut self, _take: &mut Take<'_>, _passed: bool) {}
+    async fn last_look(&mut self, _take: &mut ScenarioRun<'_>, _passed: bool) {}
 }
 
 /// Does what the recording says.
 pub(crate) struct AsRecorded;
 
 #[async_trait(?Send)]
-impl Director for AsRecorded {
+impl StepExecutor for AsRecorded {
     async fn direct(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure> {
         let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
-            let next = Some(format!("retake record {}", take.scenario.location()));
+            let next = Some(format!("retake record {}", run.scenario.location()));
             let message =
                 format!("nothing is recorded for \"{}\": the configuration or the step code has changed", step.text);
             return Err(Failure { next, ..Failure::new(FailureKind::Recording, message) });
         };
         // A claim may be brought about under Given, and nowhere else.
         if step.kind == StepKind::Outcome && recorded.fulfils_itself() {
-            let next = Some(format!("retake record --force {}", take.scenario.location()));
+            let next = Some(format!("retake record --force {}", run.scenario.location()));
             return Err(Failure {
                 next,
                 ..Failure::new(FailureKind::Check, "the recording brings about what the step claims")
             });
         }
         for action in &recorded.actions {
-            take.perform(action).await?;
+            run.perform(action).await?;
         }
         for check in &recorded.checks {
-            take.expect(check).await?;
+            run.expect(check).await?;
         }
         Ok(())
     }
@@ -101,19 +103,19 @@ pub(crate) struct Played {
     pub state: Option<state::Changes>,
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     /// Carries out step number `index` of the scenario, and reports on it.
     pub async fn play_step(
         &mut self,
         index: usize,
         step: &Step,
         recorded: Option<&RecordedStep>,
-        director: &mut dyn Director,
+        executor: &mut dyn StepExecutor,
     ) -> (StepOutcome, Result<RecordedStep, Failure>) {
         let (start, before) = (Instant::now(), self.times);
         self.step = index;
         (self.tell)(Progress::StepStarted { step: index });
-        let result = self.carry_out(step, recorded, director, 0).await;
+        let result = self.carry_out(step, recorded, executor, 0).await;
         let status = if result.is_ok() { Status::Passed } else { Status::Failed };
         let outcome = StepOutcome {
             status,
@@ -129,7 +131,7 @@ impl Take<'_> {
         &mut self,
         step: &Step,
         recorded: Option<&RecordedStep>,
-        director: &mut dyn Director,
+        executor: &mut dyn StepExecutor,
         depth: usize,
     ) -> Result<RecordedStep, Failure> {
         if depth > MOST_NESTING {
@@ -138,27 +140,28 @@ impl Take<'_> {
                 format!("configured steps stand for each other more than {MOST_NESTING} deep, at \"{}\"", step.text),
             ));
         }
-        let studio = self.studio;
+        let worker = self.worker;
         let mut done = RecordedStep::of(step);
         let by =
             |done: RecordedStep, who: &str| Ok(RecordedStep { by: done.parts.is_empty().then(|| who.into()), ..done });
-        if studio.code.as_ref().is_some_and(|code| code.defines(step)) {
+        if worker.code.as_ref().is_some_and(|code| code.defines(step)) {
             self.run_code(step).await?;
             return by(done, "code");
         }
         let mut parts = Parts { whole: step, recorded, depth };
-        match studio.app.user_step(&step.text)? {
+        match worker.app.user_step(&step.text)? {
             Some(UserStep::Call(call)) => {
                 self.call(&call, step).await?;
                 return by(done, "configuration");
             }
             Some(UserStep::Steps(texts)) => {
-                parts.play(self, &texts, &mut done, director).await?;
+                parts.play(self, &texts, &mut done, executor).await?;
                 return by(done, "configuration");
             }
             None => {}
         }
-        match cast::cue(&studio.config, &step.text).filter(|cue| !cue.only_signs_in || step.kind != StepKind::Outcome) {
+        match actors::cue(&worker.config, &step.text).filter(|cue| !cue.only_signs_in || step.kind != StepKind::Outcome)
+        {
             Some(cue) => {
                 let narrator = std::mem::replace(&mut self.narrator, usize::MAX);
                 let signs_in = self.enter(&cue).await?;
@@ -166,7 +169,7 @@ impl Take<'_> {
                 // In a sign-in, "I" is the person who signs in.
                 self.narrator = self.turn;
                 if signs_in {
-                    parts.play(self, &cue.person.sign_in, &mut done, director).await?;
+                    parts.play(self, &cue.person.sign_in, &mut done, executor).await?;
                     self.signed_in(&cue).await?;
                 }
                 self.narrator = narrator;
@@ -185,7 +188,7 @@ impl Take<'_> {
             self.leave().await?;
         }
         let from = self.journal.len();
-        director.direct(self, step, recorded).await?;
+        executor.direct(self, step, recorded).await?;
         for entry in &self.journal[from..] {
             match entry {
                 Entry::Acted { action, .. } => done.actions.push(action.clone()),
@@ -194,7 +197,7 @@ impl Take<'_> {
             }
         }
         if !done.is_own() {
-            self.settle(Patience::Full).await?;
+            self.settle(WaitUntil::Full).await?;
             done.by = Some(NOTHING.into());
         }
         Ok(done)
@@ -203,8 +206,8 @@ impl Take<'_> {
     /// How the app's state has changed since the reset, once the page is at rest.
     pub async fn state_changes(&mut self) -> Result<Option<state::Changes>, Failure> {
         let Some(before) = self.state_before.clone() else { return Ok(None) };
-        self.settle(Patience::Full).await?;
-        let after = timed(&mut self.times.app, self.studio.app.state()).await?;
+        self.settle(WaitUntil::Full).await?;
+        let after = timed(&mut self.times.app, self.worker.app.state()).await?;
         Ok(after.map(|after| state::changes(&before, &after)))
     }
 }
@@ -219,10 +222,10 @@ struct Parts<'a> {
 impl Parts<'_> {
     async fn play(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         texts: &[String],
         done: &mut RecordedStep,
-        director: &mut dyn Director,
+        executor: &mut dyn StepExecutor,
     ) -> Result<(), Failure> {
         for (at, text) in texts.iter().enumerate() {
             let keyword = ["Given ", "When ", "Then ", "And ", "But ", "* "]
@@ -238,7 +241,7 @@ impl Parts<'_> {
             };
             let known = self.recorded.map_or(&[][..], |recorded| &recorded.parts);
             let recorded = known.get(at).into_iter().chain(known).find(|recorded| recorded.is(&part));
-            done.parts.push(Box::pin(take.carry_out(&part, recorded, director, self.depth + 1)).await?);
+            done.parts.push(Box::pin(run.carry_out(&part, recorded, executor, self.depth + 1)).await?);
         }
         Ok(())
     }
@@ -267,67 +270,65 @@ fn forbid_idle_claims(scenario: &Scenario, done: &[RecordedStep]) -> Result<(), 
 
 /// One pass from a reset. `recorded` has what is known for each step.
 pub(crate) async fn play(
-    mut take: Take<'_>,
+    mut run: ScenarioRun<'_>,
     recorded: &[Option<&RecordedStep>],
-    director: &mut dyn Director,
+    executor: &mut dyn StepExecutor,
 ) -> Played {
-    let (start, scenario) = (Instant::now(), take.scenario);
+    let (start, scenario) = (Instant::now(), run.scenario);
     let mut played =
         Played { outcome: Outcome::default(), steps: Vec::new(), effects: Vec::new(), wrote: false, state: None };
     let result = async {
         let steps = recorded.iter().flatten().flat_map(|step| step.with_parts());
         if steps.flat_map(|step| &step.checks).any(|check| check.earlier) {
-            take.history.get_or_insert_default();
+            run.history.get_or_insert_default();
         }
-        take.start().await?;
+        run.start().await?;
         for (index, step) in scenario.steps.iter().enumerate() {
-            let (outcome, result) = take.play_step(index, step, recorded.get(index).copied().flatten(), director).await;
+            let (outcome, result) = run.play_step(index, step, recorded.get(index).copied().flatten(), executor).await;
             played.outcome.steps.push(outcome);
             played.steps.push(result?);
         }
         forbid_idle_claims(scenario, &played.steps)?;
-        take.leave().await?;
-        if take.setup.purpose != Purpose::Replaying {
-            take.settle(Patience::Full).await?;
+        run.leave().await?;
+        if run.setup.purpose != Purpose::Replaying {
+            run.settle(WaitUntil::Full).await?;
         }
-        take.forbid_crashes().await?;
-        take.open_doubt().map_or(Ok(()), Err)?;
-        played.state = take.state_changes().await?;
-        take.hold_absences().await
+        run.forbid_crashes().await?;
+        run.open_doubt().map_or(Ok(()), Err)?;
+        played.state = run.state_changes().await?;
+        run.hold_absences().await
     };
     let result: Result<(), Failure> = result.await;
-    played.effects = take.effects().await;
-    played.wrote = !take.writes_since(0).await.is_empty()
-        || take.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
+    played.effects = run.effects().await;
+    played.wrote = !run.writes_since(0).await.is_empty()
+        || run.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
     let failure = match result {
         Ok(()) => None,
         Err(failure) => {
             if let Some(step) = failure.step.and_then(|step| played.outcome.steps.get_mut(step)) {
                 step.status = Status::Failed;
             }
-            let earlier = take.open_doubt().filter(|doubt| doubt.message != failure.message);
+            let earlier = run.open_doubt().filter(|doubt| doubt.message != failure.message);
             earlier.iter().for_each(|doubt| {
-                take.note(
-                    format!("earlier, {}: {}", doubt.message, doubt.found.join("; ")).trim_end_matches([':', ' ']),
-                )
+                run.note(format!("earlier, {}: {}", doubt.message, doubt.found.join("; ")).trim_end_matches([':', ' ']))
             });
-            Some(take.witness(failure).await)
+            Some(run.witness(failure).await)
         }
     };
-    if !take.actors.is_empty() {
-        director.last_look(&mut take, failure.is_none()).await;
+    if !run.actors.is_empty() {
+        executor.last_look(&mut run, failure.is_none()).await;
     }
-    let failure = match (failure, take.finish().await) {
-        (None, Err(failure)) => Some(take.witness(failure).await),
+    let failure = match (failure, run.finish().await) {
+        (None, Err(failure)) => Some(run.witness(failure).await),
         (failure, _) => failure,
     };
     played.outcome.steps.resize_with(scenario.steps.len(), StepOutcome::default);
     played.outcome = Outcome {
         status: if failure.is_some() { Status::Failed } else { Status::Passed },
         failure,
-        notes: take.notes,
+        notes: run.notes,
         duration_ms: start.elapsed().as_millis() as u64,
-        times: take.times,
+        times: run.times,
         ..played.outcome
     };
     played
@@ -335,20 +336,20 @@ pub(crate) async fn play(
 
 /// Replays a recording from a reset, and holds the app's state to what was recorded.
 pub(crate) async fn verify(
-    studio: &Studio,
+    worker: &Worker,
     scenario: &Scenario,
     recording: &Recording,
     tell: Tell,
     purpose: Purpose,
 ) -> Played {
     let recorded: Vec<_> = recording.steps.iter().map(Some).collect();
-    let mut take = Take::new(studio, scenario, tell, purpose);
-    take.format = recording.format;
-    let mut played = play(take, &recorded, &mut AsRecorded).await;
+    let mut run = ScenarioRun::new(worker, scenario, tell, purpose);
+    run.format = recording.format;
+    let mut played = play(run, &recorded, &mut AsRecorded).await;
     // A profile may turn `state` off, for a server that has no way to report it.
     if recording.state.is_some()
-        && studio.config.state.is_none()
-        && studio.config.profile.is_none()
+        && worker.config.state.is_none()
+        && worker.config.profile.is_none()
         && played.outcome.failure.is_none()
     {
         let next = Some(format!("put `state` back, or run\nretake record --force {}", scenario.location()));
@@ -358,11 +359,11 @@ pub(crate) async fn verify(
     }
     let compared = recording.state.as_ref().zip(played.state.as_ref());
     let differences =
-        compared.map(|(recorded, actual)| state::differences(recorded, actual, &studio.config)).unwrap_or_default();
+        compared.map(|(recorded, actual)| state::differences(recorded, actual, &worker.config)).unwrap_or_default();
     if !differences.is_empty() {
         played.outcome.status = Status::Failed;
         played.outcome.failure = Some(Failure {
-            found: differences.iter().take(12).map(|line| studio.config.secrets.redact(line)).collect(),
+            found: differences.iter().take(12).map(|line| worker.config.secrets.redact(line)).collect(),
             next: Some(format!(
                 "this may be a bug in the app. If the change is intended, run\nretake record --accept-state {}\nor list the field under state.ignore in retake.yaml",
                 scenario.location()

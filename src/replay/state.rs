@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use crate::{config::Config, recording::StateChange};
+use crate::{project::config::Config, recording::StateChange};
 
 /// The new value at each JSON Pointer that differs. Null means removed.
 pub(crate) type Changes = IndexMap<String, Value>;

@@ -1,6 +1,6 @@
 //! Tags that change how a scenario is played.
 
-use super::Take;
+use super::ScenarioRun;
 use crate::event::{Failure, FailureKind};
 
 /// The browser hands forms in without checking them, so that the app's own checks are tested.
@@ -25,7 +25,7 @@ impl std::fmt::Display for Crash {
     }
 }
 
-impl Take<'_> {
+impl ScenarioRun<'_> {
     fn is_tagged(&self, tag: &str) -> bool {
         self.scenario.tags.iter().any(|own| own.eq_ignore_ascii_case(tag))
     }
@@ -39,7 +39,7 @@ impl Take<'_> {
 
     /// The app's server errors and the page's uncaught exceptions so far.
     pub async fn crashes(&self) -> Vec<Crash> {
-        let config = &self.studio.config;
+        let config = &self.worker.config;
         let mut found = Vec::new();
         for actor in &self.actors {
             let activity = actor.driver.activity().await;
@@ -59,7 +59,7 @@ impl Take<'_> {
         if !self.is_tagged(NO_ERRORS) {
             return Ok(());
         }
-        self.settle(crate::page::Patience::Full).await?;
+        self.settle(crate::page::WaitUntil::Full).await?;
         self.crashes().await.first().map_or(Ok(()), |crash| {
             Err(Failure::new(FailureKind::Check, format!("the scenario is tagged {NO_ERRORS}, and caused {crash}")))
         })

@@ -1,6 +1,6 @@
 //! A pass's actions, each with the page that it met and the requests that it caused.
 
-use super::{Entry, Take, writes};
+use super::{Entry, ScenarioRun, writes};
 use crate::page::{Act, Action, Finder, Node, Request, Snapshot};
 
 #[derive(Clone)]
@@ -32,12 +32,12 @@ impl Move {
     }
 }
 
-impl Take<'_> {
-    /// Keeps the page before each action from now on, for [`Take::moves`].
+impl ScenarioRun<'_> {
+    /// Keeps the page before each action from now on, for [`ScenarioRun::moves`].
     pub fn keeping_pages(self) -> Self {
-        let mut take = self;
-        take.keep_pages();
-        take
+        let mut run = self;
+        run.keep_pages();
+        run
     }
 
     pub fn keep_pages(&mut self) {
@@ -65,7 +65,7 @@ impl Take<'_> {
             };
             let requests: Vec<Request> =
                 activity.requests.iter().filter(|request| inputs.contains(&request.input)).cloned().collect();
-            let writes = requests.iter().filter(|request| writes::is_write(request, &self.studio.config));
+            let writes = requests.iter().filter(|request| writes::is_write(request, &self.worker.config));
             let writes = writes.map(|request| (request.clone(), writes::succeeded(request))).collect();
             Some(Move { action: action.clone(), page, at, value, requests, writes })
         };

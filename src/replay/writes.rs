@@ -4,8 +4,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::{
-    config::Config,
     page::{Request, driver::RequestKind, relative_url},
+    project::config::Config,
 };
 
 /// Path segments of requests that report on the user, and change nothing that the user asked for.

@@ -10,7 +10,7 @@ use console::Style;
 use serde::Serialize;
 
 use super::Error;
-use crate::files;
+use crate::plumbing::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stream {

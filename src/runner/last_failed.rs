@@ -2,7 +2,11 @@
 
 use std::{collections::BTreeSet, fs, io};
 
-use crate::{config::Config, event::Status, files, suite::Scenario};
+use crate::{
+    event::Status,
+    plumbing::files,
+    project::{config::Config, suite::Scenario},
+};
 
 const FILE: &str = "last-failed.json";
 

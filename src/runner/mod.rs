@@ -15,19 +15,21 @@ use std::{
 };
 
 pub(crate) use process::{Exit, block_on, runtime, spawn};
-pub(crate) use stage::Stage;
+pub(crate) use stage::Fixtures;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    agent::{Asker, Mind},
-    config::Config,
+    agent::{AgentContext, Asker},
     decide,
     event::{Event, Mode, ScenarioInfo},
+    project::{
+        config::Config,
+        suite::{self, Scenario, Selection},
+    },
     recording::Store,
     replay::{self, StepCode},
-    suite::{self, Scenario, Selection},
 };
-use worker::Crew;
+use worker::WorkerPool;
 
 /// Receives every event of a run.
 pub(crate) type Sink = Arc<dyn Fn(Event) + Send + Sync>;
@@ -46,9 +48,9 @@ const SLOW_START: Duration = Duration::from_secs(3);
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
     #[error(transparent)]
-    App(#[from] crate::app::Error),
+    App(#[from] crate::project::app::Error),
     #[error(transparent)]
-    Browser(#[from] crate::page::Fault),
+    Browser(#[from] crate::page::DriverError),
     #[error(transparent)]
     Deciders(#[from] decide::Error),
     #[error(transparent)]
@@ -94,7 +96,7 @@ impl Run {
         let scenarios = self.scenarios.iter().map(|scenario| info(scenario, &self.config)).collect();
         sink(Event::RunStarted { mode: self.options.mode, scenarios });
 
-        let crew = Crew::new(&self, &sink, cancel.child_token());
+        let crew = WorkerPool::new(&self, &sink, cancel.child_token());
         let ended = self.perform(&crew, &sink, cancel).await;
         let results = crew.into_results();
         if let Err(error) = last_failed::update(&self.config, &results) {
@@ -111,7 +113,7 @@ impl Run {
         exit
     }
 
-    async fn perform(&self, crew: &Crew<'_>, sink: &Sink, cancel: &CancellationToken) -> Result<(), Error> {
+    async fn perform(&self, crew: &WorkerPool<'_>, sink: &Sink, cancel: &CancellationToken) -> Result<(), Error> {
         let (mut together, mut alone) = (Vec::new(), Vec::new());
         for (id, scenario) in self.scenarios.iter().enumerate() {
             if tagged(scenario, SKIP) && !self.options.include_skipped {
@@ -133,23 +135,23 @@ impl Run {
 
         let store = Store::new(&self.config);
         self.follow_renames(&store, together.iter().chain(&alone).copied())?;
-        let mind = match self.options.mode {
+        let shared = match self.options.mode {
             Mode::Replay => None,
-            Mode::Record | Mode::Heal => Some(Mind::new(
+            Mode::Record | Mode::Heal => Some(AgentContext::new(
                 &self.config,
                 &store,
                 self.asker.clone(),
                 self.options.engine.force || self.options.engine.redo.is_some(),
             )?),
         };
-        let opening = Stage::open_for(&self.config, store, jobs, &self.options.engine, self.code.clone(), cancel);
+        let opening = Fixtures::open_for(&self.config, store, jobs, &self.options.engine, self.code.clone(), cancel);
         let stage = tokio::select! {
             stage = opening => stage?,
             never = self.mention_slow_start(sink) => match never {},
         };
 
-        crew.work(stage.studios(), mind.as_ref(), together).await;
-        crew.work(&stage.studios()[..1], mind.as_ref(), alone).await;
+        crew.work(stage.workers(), shared.as_ref(), together).await;
+        crew.work(&stage.workers()[..1], shared.as_ref(), alone).await;
         stage.close().await;
         match crew.setup_failure() {
             _ if cancel.is_cancelled() => Err(Error::Interrupted),

@@ -10,21 +10,20 @@ use tokio_util::sync::CancellationToken;
 
 use super::Error;
 use crate::{
-    app::App,
     browser::Chromium,
-    config::Config,
     page::Browser,
+    project::{app::App, config::Config},
     recording::Store,
-    replay::{self, StepCode, Studio},
+    replay::{self, StepCode, Worker},
 };
 
-/// One browser, and a ready [`Studio`] for each worker. Call [`Stage::close`] when done.
-pub(crate) struct Stage {
+/// One browser, and a ready [`Worker`] for each worker. Call [`Fixtures::close`] when done.
+pub(crate) struct Fixtures {
     browser: Arc<Chromium>,
-    studios: Vec<Studio>,
+    workers: Vec<Worker>,
 }
 
-impl Stage {
+impl Fixtures {
     /// For a command that drives one page at a time.
     pub async fn open(config: &Config, options: &replay::Options, cancel: &CancellationToken) -> Result<Self, Error> {
         Self::open_for(config, Store::new(config), 1, options, None, cancel).await
@@ -51,7 +50,7 @@ impl Stage {
         };
 
         let store = Arc::new(store);
-        let studio = |(config, app)| Studio {
+        let worker = |(config, app)| Worker {
             config,
             app: Arc::new(app),
             browser: browser.clone(),
@@ -60,19 +59,19 @@ impl Stage {
             options: options.clone(),
             sessions: Default::default(),
         };
-        let studios = configs.into_iter().zip(apps).map(studio).collect();
-        Ok(Self { browser, studios })
+        let workers = configs.into_iter().zip(apps).map(worker).collect();
+        Ok(Self { browser, workers })
     }
 
-    pub fn studio(&self) -> &Studio {
-        &self.studios[0]
+    pub fn worker(&self) -> &Worker {
+        &self.workers[0]
     }
 
-    pub(super) fn studios(&self) -> &[Studio] {
-        &self.studios
+    pub(super) fn workers(&self) -> &[Worker] {
+        &self.workers
     }
 
     pub async fn close(self) {
-        join(self.browser.close(), join_all(self.studios.iter().map(|studio| studio.app.stop()))).await;
+        join(self.browser.close(), join_all(self.workers.iter().map(|worker| worker.app.stop()))).await;
     }
 }

@@ -15,15 +15,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::{EXPECT_FAILURE, Run, SKIP, Sink, attempts, milliseconds, tagged};
 use crate::{
-    agent::Mind,
+    agent::{AgentContext, heal, record},
     event::{Event, Failure, FailureKind, Mode, Outcome, Progress, Status, StepOutcome},
-    heal, record,
-    replay::{self, Studio, Tell},
-    suite::Scenario,
+    project::suite::Scenario,
+    replay::{self, Tell, Worker},
 };
 
 /// What the workers of one run share. They all run on one thread.
-pub(super) struct Crew<'a> {
+pub(super) struct WorkerPool<'a> {
     run: &'a Run,
     sink: &'a Sink,
     /// Also cancelled by a failure that ends the run.
@@ -32,7 +31,7 @@ pub(super) struct Crew<'a> {
     setup_failure: RefCell<Option<String>>,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> WorkerPool<'a> {
     pub fn new(run: &'a Run, sink: &'a Sink, stop: CancellationToken) -> Self {
         Self { run, sink, stop, results: RefCell::default(), setup_failure: RefCell::default() }
     }
@@ -50,13 +49,13 @@ impl<'a> Crew<'a> {
         self.finish(id, skipped(format!("tagged {SKIP}")));
     }
 
-    pub async fn work(&self, studios: &[Studio], mind: Option<&Mind>, ids: Vec<usize>) {
+    pub async fn work(&self, workers: &[Worker], shared: Option<&AgentContext>, ids: Vec<usize>) {
         let queue = RefCell::new(ids.into_iter());
         let next = || queue.borrow_mut().next().filter(|_| !self.should_stop());
-        join_all(studios.iter().map(async |studio| {
+        join_all(workers.iter().map(async |worker| {
             while let Some(id) = next() {
                 (self.sink)(Event::ScenarioStarted { id });
-                let outcome = self.stop.run_until_cancelled(Box::pin(self.scenario(studio, mind, id))).await;
+                let outcome = self.stop.run_until_cancelled(Box::pin(self.scenario(worker, shared, id))).await;
                 self.finish(id, outcome.unwrap_or_else(|| skipped("the run ended first".into())));
             }
         }))
@@ -81,7 +80,7 @@ impl<'a> Crew<'a> {
         (self.sink)(Event::ScenarioFinished { id, outcome: Arc::new(outcome) });
     }
 
-    async fn scenario(&self, studio: &Studio, mind: Option<&Mind>, id: usize) -> Outcome {
+    async fn scenario(&self, worker: &Worker, shared: Option<&AgentContext>, id: usize) -> Outcome {
         let (scenario, options) = (&self.run.scenarios[id], &self.run.options);
         if scenario.steps.is_empty() {
             let next = Some(format!("write its steps, or tag it {SKIP}"));
@@ -90,23 +89,23 @@ impl<'a> Crew<'a> {
                 ..Failure::new(FailureKind::Refused, "this scenario has no steps")
             });
         }
-        let _lock = studio.app.lock().await;
+        let _lock = worker.app.lock().await;
         let start = Instant::now();
         let mut outcome = if tagged(scenario, EXPECT_FAILURE) {
             // A known failure is the app's to fix, so it is never healed.
-            let mind = mind.filter(|_| options.mode == Mode::Record);
-            let recorded = || matches!(studio.store.load(scenario), Ok(Some(it)) if it.staleness(scenario).is_none());
-            let attempt = async || attempts::expecting_failure(self.attempt(studio, mind, id).await, recorded());
+            let shared = shared.filter(|_| options.mode == Mode::Record);
+            let recorded = || matches!(worker.store.load(scenario), Ok(Some(it)) if it.staleness(scenario).is_none());
+            let attempt = async || attempts::expecting_failure(self.attempt(worker, shared, id).await, recorded());
             attempts::judge(options, attempt).await
         } else {
-            attempts::judge(options, async || self.attempt(studio, mind, id).await).await
+            attempts::judge(options, async || self.attempt(worker, shared, id).await).await
         };
         outcome.duration_ms = milliseconds(start);
         outcome
     }
 
     /// A scenario that hangs or panics costs only itself.
-    async fn attempt(&self, studio: &Studio, mind: Option<&Mind>, id: usize) -> Outcome {
+    async fn attempt(&self, worker: &Worker, shared: Option<&AgentContext>, id: usize) -> Outcome {
         let scenario = &self.run.scenarios[id];
         let current_step = Arc::new(AtomicUsize::new(usize::MAX));
         let (sink, seen) = (self.sink.clone(), current_step.clone());
@@ -116,15 +115,15 @@ impl<'a> Crew<'a> {
             }
             sink(Event::Progress { id, progress });
         });
-        let engine = match (self.run.options.mode, mind) {
-            (Mode::Record, Some(mind)) => record::scenario(studio, mind, scenario, tell).boxed_local(),
-            (Mode::Heal, Some(mind)) => heal::scenario(studio, mind, scenario, tell).boxed_local(),
-            _ => replay::scenario(studio, scenario, tell).boxed_local(),
+        let engine = match (self.run.options.mode, shared) {
+            (Mode::Record, Some(shared)) => record::scenario(worker, shared, scenario, tell).boxed_local(),
+            (Mode::Heal, Some(shared)) => heal::scenario(worker, shared, scenario, tell).boxed_local(),
+            _ => replay::scenario(worker, scenario, tell).boxed_local(),
         };
 
-        let limit = studio.config.timeouts.scenario;
+        let limit = worker.config.timeouts.scenario;
         // A person may take as long as they like to answer, and a service has a timeout for each turn.
-        let waits = self.run.asker.is_some() || mind.is_some() && studio.config.deciders.has_writers();
+        let waits = self.run.asker.is_some() || shared.is_some() && worker.config.deciders.has_writers();
         let patience = if waits { std::time::Duration::MAX } else { limit };
         let (message, next) = match tokio::time::timeout(patience, AssertUnwindSafe(engine).catch_unwind()).await {
             Ok(Ok(outcome)) => return outcome,

@@ -51,7 +51,7 @@ fn only_its_own_pages_are_answered() {
                      Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
     let requests = [
         ("GET /", "Accept: */*", "", 200),
-        ("GET /ui/assets/main.js", "Accept: */*", "", 200),
+        ("GET /front/ui/assets/main.js", "Accept: */*", "", 200),
         ("GET /nothing", "Accept: */*", "", 404),
         ("GET /board", handshake, "", 101),
         ("POST /command", "Content-Type: application/json", r#"{"do": "stop"}"#, 204),
@@ -137,7 +137,7 @@ fn a_person_picks_the_control_when_the_agent_is_unsure() {
 
     assert_eq!(dashboard.post(&json!({ "do": "answer", "question": question["id"], "option": go })), 204);
     assert!(dashboard.ended().starts_with("1 passed"));
-    assert_eq!(dashboard.result()["steps"][2]["decisions"][0]["tier"], "person");
+    assert_eq!(dashboard.result()["steps"][2]["decisions"].as_array().unwrap().last().unwrap()["tier"], "person");
     assert!(project.read(RECORDING).contains(r#"click: button "Go""#));
     assert!(dashboard.frames > 0);
 }

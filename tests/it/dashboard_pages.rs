@@ -27,7 +27,7 @@ fn visit(dashboard: &Dashboard, lines: &str) {
 
 fn atm() -> (Sites, Project, Dashboard) {
     let sites = Sites::start();
-    let project = Project::on(&sites, "timeouts: { step: 1s }\ndeciders: { embedded: { enabled: false } }");
+    let project = Project::on(&sites, "timeouts: { step: 1s }");
     project.write("features/cash.feature", FEATURE).retake("record").exits(0);
     let dashboard = Dashboard::start(&project);
     (sites, project, dashboard)
@@ -39,6 +39,7 @@ fn becomes(dashboard: &mut Dashboard, status: &str) {
 }
 
 #[test]
+#[cfg(feature = "embedded")]
 fn a_status_follows_the_files_whoever_writes_them() {
     let (sites, project, mut dashboard) = atm();
     let recording = project.read(RECORDING);
@@ -85,6 +86,7 @@ fn a_stopped_run_leaves_the_last_result() {
 }
 
 #[test]
+#[cfg(feature = "embedded")]
 fn a_double_click_decides_one_proposal_and_that_can_be_undone() {
     let (sites, project, _) = atm();
     project

@@ -10,7 +10,7 @@ const CODE: &str = "if (a) {\n  call([1, \"two\"]);\n}";
 /// Carries one action out on a page whose `read()` gives what the library itself holds.
 fn check(page: &str, action: &str, expected: &str) {
     let page = format!(
-        "<!doctype html><meta charset=utf-8><div id=box style='height:200px'></div>{page}
+        "<!doctype html><meta charset=utf-8><div id=box style='height:320px'></div>{page}
         <button onclick='out.textContent = encodeURIComponent(read())'>Read</button><p id=out role=status>"
     );
     let modules = ServeDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/node_modules"));

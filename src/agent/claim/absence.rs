@@ -7,8 +7,8 @@ use super::{
     words::{has_kin, is_filler, kinds_of, names_a_kind},
 };
 use crate::{
+    decide::phrase::{Claim, Kind, Mention, Token, list, spell, terms, trim},
     page::{Expect, Node, Part, Pattern, Target, Template, text},
-    phrase::{Claim, Kind, Mention, Token, list, spell, terms, trim},
 };
 
 fn no_dialog(with: &[Template]) -> Draft {

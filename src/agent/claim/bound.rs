@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::words::is_amount;
-use crate::phrase::{Claim, Token, list};
+use crate::decide::phrase::{Claim, Token, list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Side {

@@ -10,8 +10,8 @@ use crate::{
         choose::selector,
         rank::{Scored, Want},
     },
+    decide::phrase::{Description, Kind, Phrase, Token, list, respell, spell, terms, tokenize, trim},
     page::{Expect, Finder, Flag, Node, Part, State, Target, Template, text},
-    phrase::{Description, Kind, Phrase, Token, list, respell, spell, terms, tokenize, trim},
 };
 
 /// Deeds that have a control of their own, so that a page without it does not allow them.

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     agent::collection::Collection,
+    decide::phrase::{Kind, Token, terms, tokenize},
     page::{Expect, Finder, Flag, Node, Part, State, Target, text},
-    phrase::{Kind, Token, terms, tokenize},
-    suite::StepKind,
+    project::suite::StepKind,
 };
 
 const ROLES: [(Kind, &str); 5] =

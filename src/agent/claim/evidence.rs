@@ -9,8 +9,8 @@ use super::{
     words::{denials, has_kin, is_amount, names_a_kind},
 };
 use crate::{
+    decide::phrase::{Mention, list, terms},
     page::{Expect, Flag, Node, text},
-    phrase::{Mention, list, terms},
 };
 
 impl Case<'_, '_> {

@@ -3,8 +3,8 @@
 use super::{Case, Draft, words::is_filler};
 use crate::{
     agent::rank::Want,
+    decide::phrase::{Description, Kind, Phrase, Token, list, spell, trim},
     page::{Expect, Node, Snapshot, Target, Template, text},
-    phrase::{Description, Kind, Phrase, Token, list, spell, trim},
 };
 
 impl Case<'_, '_> {

@@ -6,8 +6,8 @@ use super::{
     words::{has_digit, has_kin},
 };
 use crate::{
+    decide::phrase::{kinship, terms, tokenize},
     page::{Expect, text},
-    phrase::{kinship, terms, tokenize},
 };
 
 #[derive(Debug)]

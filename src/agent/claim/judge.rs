@@ -2,11 +2,13 @@
 
 use super::{Agent, Excerpt, View, first_unmet, words::is_filler};
 use crate::{
-    decide::{self, Form, Inquiry, Question, Topic},
+    decide::{
+        self, Form, Inquiry, Question, Topic,
+        phrase::{Claim, best_kin, spell, terms},
+    },
     event::{Candidate, Decision, Failure},
     page::{Check, Node, Snapshot, text},
-    phrase::{Claim, best_kin, spell, terms},
-    replay::Take,
+    replay::ScenarioRun,
 };
 
 impl View<'_> {
@@ -32,7 +34,7 @@ impl Agent<'_> {
     /// The checks of the first excerpt that a decider is sure bears the claim out, or why there is none.
     pub(super) async fn judge(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         page: &Snapshot,
         claim: &Claim,
         excerpts: Vec<Excerpt>,
@@ -64,8 +66,8 @@ impl Agent<'_> {
                 ..Candidate::default()
             });
             decision.tier = answer.tier.clone();
-            if answer.sure && answer.yes() > 0.5 && first_unmet(take, &excerpt.checks, page).await?.is_none() {
-                take.note(format!(
+            if answer.sure && answer.yes() > 0.5 && first_unmet(run, &excerpt.checks, page).await?.is_none() {
+                run.note(format!(
                     "{} judged that \"{}\" bears out \"{said}\", by a margin of {:.2}",
                     answer.tier,
                     text::shorten(&excerpt.text, 100),
@@ -83,7 +85,7 @@ impl Agent<'_> {
         decision.exchanges =
             self.deciders.take_log().iter().filter_map(|exchange| serde_json::to_value(exchange).ok()).collect();
         if !decision.exchanges.is_empty() {
-            take.decided(decision);
+            run.decided(decision);
         }
         Ok(chosen.ok_or_else(|| {
             "the page does not say this in the step's words, and the judge is not sure that it means it".into()

@@ -6,8 +6,8 @@ use super::{
     words::{has_digit, is_amount, is_filler, yes_or_no},
 };
 use crate::{
+    decide::phrase::{Description, Phrase, Token, list, mentions, spell, terms, tokenize, trim},
     page::{Expect, Finder, Node, Part, Pattern, State, Target, Template, text},
-    phrase::{Description, Phrase, Token, list, mentions, spell, terms, tokenize, trim},
 };
 
 /// A label that the page has, and what stands beside it.

@@ -38,11 +38,11 @@ use std::time::Instant;
 use self::{bound::Bound, scope::Scope, words::is_filler};
 use super::{Agent, Context, View};
 use crate::{
+    decide::phrase::{Claim, Deed, Description, Goal, Token, list, respell, spell, tokenize},
     event::{Failure, FailureKind},
-    page::{Check, Expect, Look, Snapshot, Template, text},
-    phrase::{Claim, Deed, Description, Goal, Token, list, respell, spell, tokenize},
-    replay::Take,
-    suite::{Step, StepKind},
+    page::{Check, Expect, Snapshot, SnapshotOptions, Template, text},
+    project::suite::{Step, StepKind},
+    replay::ScenarioRun,
 };
 
 /// What a compiler makes of a claim.
@@ -192,8 +192,8 @@ impl Case<'_, '_> {
 }
 
 /// "that text" is the last doc string, which must then be shown.
-fn with_that_text(mut tokens: Vec<Token>, take: &Take<'_>) -> Vec<Token> {
-    let written = take.scenario.steps.iter().take(take.step).rev().find_map(|step| step.doc_string.as_ref());
+fn with_that_text(mut tokens: Vec<Token>, run: &ScenarioRun<'_>) -> Vec<Token> {
+    let written = run.scenario.steps.iter().take(run.step).rev().find_map(|step| step.doc_string.as_ref());
     let at = tokens.windows(2).position(|pair| pair[0].is("that") && pair[1].is("text content"));
     if let Some((written, at)) = written.zip(at) {
         tokens.splice(at..at + 2, Description::label(&text::squeeze(written)).0);
@@ -202,57 +202,69 @@ fn with_that_text(mut tokens: Vec<Token>, take: &Take<'_>) -> Vec<Token> {
 }
 
 impl Agent<'_> {
-    pub(super) async fn claim(&mut self, take: &mut Take<'_>, step: &Step, tokens: &[Token]) -> Result<(), Failure> {
-        let tokens = with_that_text(self.context.complete(tokens), take);
+    pub(super) async fn claim(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        step: &Step,
+        tokens: &[Token],
+    ) -> Result<(), Failure> {
+        let tokens = with_that_text(self.context.complete(tokens), run);
         if step.kind == StepKind::Context
             && let Some(goal) = goal_for(&Claim::parse(&tokens), step)
         {
-            if self.claims(take, step, &tokens, false).await.is_ok() {
+            if self.claims(run, step, &tokens, false).await.is_ok() {
                 return Ok(());
             }
-            self.warrant.said = respell(&goal.tokens);
+            self.permission.said = respell(&goal.tokens);
             let place = Description::new(&goal.tokens[1..]);
-            match self.address_of(take, &place).filter(|_| goal.deed == Deed::Open) {
-                Some(head) => self.act_blindly(take, crate::page::Act::Open { head }).await?,
-                None => self.pursue(take, step, &goal, &[]).await.map_err(|failure| Failure {
+            match self.address_of(run, &place).filter(|_| goal.deed == Deed::Open) {
+                Some(head) => self.act_blindly(run, crate::page::Act::Open { head }).await?,
+                None => self.pursue(run, step, &goal, &[]).await.map_err(|failure| Failure {
                     message: format!("this is not so, and could not be brought about: {}", failure.message),
                     ..failure
                 })?,
             }
         }
-        self.claims(take, step, &tokens, true).await
+        self.claims(run, step, &tokens, true).await
     }
 
     /// Notes the checks only once all of them hold.
-    async fn claims(&mut self, take: &mut Take<'_>, step: &Step, tokens: &[Token], wait: bool) -> Result<(), Failure> {
-        let deadline = Instant::now() + if wait { take.patience } else { std::time::Duration::ZERO };
+    async fn claims(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        step: &Step,
+        tokens: &[Token],
+        wait: bool,
+    ) -> Result<(), Failure> {
+        let deadline = Instant::now() + if wait { run.patience } else { std::time::Duration::ZERO };
         let mut checks = Vec::new();
         for part in Claim::split(tokens) {
-            checks.extend(self.one_claim(take, step, &part, deadline).await?);
+            checks.extend(self.one_claim(run, step, &part, deadline).await?);
         }
-        take.all_checked(checks).await?;
+        run.all_checked(checks).await?;
         Ok(())
     }
 
     async fn one_claim(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         tokens: &[Token],
         deadline: Instant,
     ) -> Result<Vec<Check>, Failure> {
         let selector = super::choose::selector(&[Description::new(tokens)]).map(|found| found.1);
         loop {
-            let page = self.look(take, Look { selector: selector.clone(), ..Look::default() }).await?;
+            let page =
+                self.look(run, SnapshotOptions { selector: selector.clone(), ..SnapshotOptions::default() }).await?;
             let since = Instant::now();
-            let activity = take.driver().activity().await;
+            let activity = run.driver().activity().await;
             let alerts = activity.alerts.iter().filter(|alert| alert.0 >= activity.inputs).map(|alert| alert.1.clone());
             let passing: Vec<String> = page.flashes.iter().cloned().chain(alerts).collect();
-            let known = values::resolve(tokens, &page, &take.memory, &self.context);
+            let known = values::resolve(tokens, &page, &run.memory, &self.context);
             let claim = Claim::parse(&known.tokens);
             let view = View::new(&page, &known.context, &known.memory);
             let lines = view.likely_lines(&claim);
-            let address = |place: &Description| self.address_of(take, place);
+            let address = |place: &Description| self.address_of(run, place);
             let draft = Case {
                 view: &view,
                 page: &page,
@@ -263,24 +275,24 @@ impl Agent<'_> {
                 panel: None,
             }
             .compile();
-            take.times.decide += since.elapsed().as_secs_f64() * 1000.0;
+            run.times.decide += since.elapsed().as_secs_f64() * 1000.0;
             let (kind, why) = match draft {
-                Draft::Checks(checks) => match first_unmet(take, &checks, &page).await? {
+                Draft::Checks(checks) => match first_unmet(run, &checks, &page).await? {
                     None => return Ok(checks.into_iter().map(Check::from).collect()),
-                    Some(_) if take.wait(deadline).await => continue,
+                    Some(_) if run.wait(deadline).await => continue,
                     Some(failure) => return Err(failure),
                 },
-                Draft::Doubtful(excerpts) => match self.judge(take, &page, &claim, excerpts).await? {
+                Draft::Doubtful(excerpts) => match self.judge(run, &page, &claim, excerpts).await? {
                     Ok(checks) => return Ok(checks),
                     Err(why) => (FailureKind::Refused, why),
                 },
                 Draft::Untrue(why) => (FailureKind::Check, why),
                 Draft::Unclear(why) => (FailureKind::Refused, format!("could not tell what to check: {why}")),
             };
-            if take.wait(deadline).await {
+            if run.wait(deadline).await {
                 continue;
             }
-            take.blamed = lines.iter().take(4).map(|line| page.nodes[line.0].handle()).collect();
+            run.blamed = lines.iter().take(4).map(|line| page.nodes[line.0].handle()).collect();
             let found: Vec<String> = lines
                 .iter()
                 .take(4)
@@ -293,18 +305,22 @@ impl Agent<'_> {
             return Err(Failure {
                 found,
                 next,
-                looked_for: Some(format!("{}, on {}", respell(tokens), take.address(&page))),
+                looked_for: Some(format!("{}, on {}", respell(tokens), run.address(&page))),
                 ..Failure::new(kind, why)
             });
         }
     }
 }
 
-async fn first_unmet(take: &mut Take<'_>, checks: &[Expect], page: &Snapshot) -> Result<Option<Failure>, Failure> {
+async fn first_unmet(
+    run: &mut ScenarioRun<'_>,
+    checks: &[Expect],
+    page: &Snapshot,
+) -> Result<Option<Failure>, Failure> {
     for check in checks {
         let check = &check.clone().into();
-        if let Err(unmet) = take.verify(check, page).await? {
-            return Ok(Some(take.unmet(check, page, unmet)));
+        if let Err(unmet) = run.verify(check, page).await? {
+            return Ok(Some(run.unmet(check, page, unmet)));
         }
     }
     Ok(None)
@@ -313,8 +329,8 @@ async fn first_unmet(take: &mut Take<'_>, checks: &[Expect], page: &Snapshot) ->
 impl Context {
     /// `"B" is not`, after `"A" is listed`, as `"B" is not listed`.
     fn complete(&self, tokens: &[Token]) -> Vec<Token> {
-        let tokens = crate::phrase::trim(tokens, |token| token.is("."));
-        if let Some(there) = crate::phrase::being_there(tokens) {
+        let tokens = crate::decide::phrase::trim(tokens, |token| token.is("."));
+        if let Some(there) = crate::decide::phrase::being_there(tokens) {
             return there;
         }
         let elliptic = tokens.last().is_some_and(|last| last.is("not too")) && tokens.len() > 2;

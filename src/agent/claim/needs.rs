@@ -6,8 +6,8 @@ use super::{
     words::{is_filler, is_participle},
 };
 use crate::{
+    decide::phrase::{Kind, Mention, Phrase, Token, list, mentions, terms, tokenize},
     page::text,
-    phrase::{Kind, Mention, Phrase, Token, list, mentions, terms, tokenize},
 };
 
 /// A word of a claim that is neither a value nor filler.

@@ -1,8 +1,8 @@
 //! The end of a claim that compares with a remembered value: "… equals it", "… is the price shown earlier".
 
 use crate::{
+    decide::phrase::{Token, list, spell, tokenize},
     page::{Memory, text},
-    phrase::{Token, list, spell, tokenize},
 };
 
 /// Where the words that stand for a remembered value start, and that value's name.

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     agent::View,
+    decide::phrase::{Kind, Phrase, Token, list, terms, tokenize, trim},
     page::{Expect, Finder, Flag, Node, Part, Snapshot, Target, text},
-    phrase::{Kind, Phrase, Token, list, terms, tokenize, trim},
 };
 
 impl Case<'_, '_> {

@@ -6,8 +6,8 @@ use super::{
     words::{has_digit, is_filler, is_list_word, names_a_kind},
 };
 use crate::{
+    decide::phrase::{Mention, Token, list, mentions, spell, terms},
     page::{Expect, Position, Template, text},
-    phrase::{Mention, Token, list, mentions, spell, terms},
 };
 
 /// The place that a word such as "first" or "bottom" gives.
@@ -108,7 +108,7 @@ impl Case<'_, '_> {
         let at = (after..body.len()).find(|&at| position(&body[at]).is_some()).filter(|_| !claim.reported)?;
         // "top of the …" and "last row of the …" name a place, as "in" does.
         if let Some(of) = body[at..].iter().take(3).position(|token| token.is("of")) {
-            body.splice(at + of..=at + of, crate::phrase::tokenize("in"));
+            body.splice(at + of..=at + of, crate::decide::phrase::tokenize("in"));
         }
         let (name, rest) = body.split_at(at + 1);
         let mut framed = self.reworded(Vec::new(), rest.to_vec(), |case| case.frame()).ok()?;

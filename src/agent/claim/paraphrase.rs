@@ -7,8 +7,8 @@ use super::{
     words::{denials, has_digit, has_kin, kinds_of, names_a_kind},
 };
 use crate::{
+    decide::phrase::{Kind, Token, kinship, list, opposed, terms, tokenize},
     page::{Expect, Node, Part, text},
-    phrase::{Kind, Token, kinship, list, opposed, terms, tokenize},
 };
 
 fn is_error(word: &Word) -> bool {

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     agent::collection::Collection,
+    decide::phrase::{Kind, Mention, Phrase, Token, list, mentions, terms},
     page::{Expect, Part, Position, Target, text},
-    phrase::{Kind, Mention, Phrase, Token, list, mentions, terms},
 };
 
 /// The list that a claim ranges over.

@@ -10,8 +10,8 @@ use crate::{
         View,
         rank::{Scored, Want},
     },
+    decide::phrase::{Claim, Description, Phrase, Token, list, terms, trim},
     page::{Expect, Finder, Flag, NamedBy, Node, Part, State, Target, text},
-    phrase::{Claim, Description, Phrase, Token, list, terms, trim},
 };
 
 impl Case<'_, '_> {

@@ -2,8 +2,8 @@
 
 use super::{Case, Draft, words::is_filler};
 use crate::{
+    decide::phrase::{Description, Token, list},
     page::{Expect, Node, Part, Template, text},
-    phrase::{Description, Token, list},
 };
 
 impl Case<'_, '_> {

@@ -9,8 +9,8 @@ use crate::{
         choose::selector,
         rank::{SURE, fit},
     },
+    decide::phrase::{Description, Kind, Phrase, Token, list, spell, terms, tokenize},
     page::{Finder, Flag, Node, Part, Snapshot, Target, Template},
-    phrase::{Description, Kind, Phrase, Token, list, spell, terms, tokenize},
 };
 
 #[derive(Clone, Debug, Default)]

@@ -6,8 +6,8 @@ use super::{
     words::{has_kin, is_amount, is_participle},
 };
 use crate::{
+    decide::phrase::{Mention, Token, kinship, list, terms, tokenize},
     page::{Flag, Node, Pattern, State, text},
-    phrase::{Mention, Token, kinship, list, terms, tokenize},
 };
 
 /// In lines. A longer record is a page of its own, and a longer block does not tie its texts together.

@@ -6,8 +6,8 @@ use super::{
 };
 use crate::{
     agent::rank::Want,
+    decide::phrase::{Description, Kind, Phrase, Token, list, spell, tokenize, trim},
     page::{Expect, Flag, Node, Part, State, Target, text},
-    phrase::{Description, Kind, Phrase, Token, list, spell, tokenize, trim},
 };
 
 const STATES: [(&str, State); 16] = [

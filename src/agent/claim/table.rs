@@ -11,8 +11,8 @@ use crate::{
         rank::{SURE, fit},
         values::template,
     },
+    decide::phrase::{Mention, Token, list, terms},
     page::{Expect, Node, Part, Target, Template, text},
-    phrase::{Mention, Token, list, terms},
 };
 
 type Rows<'t> = [&'t Vec<String>];

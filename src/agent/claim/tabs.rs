@@ -3,8 +3,8 @@
 use super::{Case, Draft, scope::Scope, words::is_filler};
 use crate::{
     agent::rank::Want,
+    decide::phrase::{Phrase, Token, mentions},
     page::{Expect, Node, State, text},
-    phrase::{Phrase, Token, mentions},
 };
 
 fn is_a_tab(words: &[Token]) -> bool {

@@ -2,8 +2,8 @@
 
 use super::{bound::Bound, words::is_filler};
 use crate::{
+    decide::phrase::{Claim, Token, list, mentions},
     page::{Expect, Target},
-    phrase::{Claim, Token, list, mentions},
 };
 
 pub(super) struct Tally {

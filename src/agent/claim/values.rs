@@ -3,8 +3,8 @@
 use super::{Context, noted};
 use crate::{
     agent::values::{remembered, template},
+    decide::phrase::{Day, Description, Token, spell},
     page::{Memory, Snapshot, Template, text},
-    phrase::{Day, Description, Token, spell},
 };
 
 /// A claim with its values written out, and what it takes to record them by name again.

@@ -2,8 +2,8 @@
 
 use super::{Case, Draft, words::has_kin};
 use crate::{
+    decide::phrase::{Description, Token, best_kin, list, spell, terms, tokenize},
     page::{Expect, Node, Part, Snapshot, State, Target, Template, text},
-    phrase::{Description, Token, best_kin, list, spell, terms, tokenize},
 };
 
 impl Case<'_, '_> {

@@ -1,8 +1,8 @@
 //! Tests of single words, which all the compilers share.
 
 use crate::{
+    decide::phrase::{Kind, Token, best_kin, list},
     page::text,
-    phrase::{Kind, Token, best_kin, list},
 };
 
 pub(super) fn is_filler(token: &Token) -> bool {

@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     agent::{Agent, Given, Pick},
+    decide::phrase::{Deed, Kind, best_kin, list, terms},
     event::{Failure, FailureKind},
-    page::{Act, Finder, Flag, Look, Node, Snapshot, Target, Template, text},
-    phrase::{Deed, Kind, best_kin, list, terms},
-    replay::Take,
+    page::{Act, Finder, Flag, Node, Snapshot, SnapshotOptions, Target, Template, text},
+    replay::ScenarioRun,
 };
 
 /// What a move came to.
@@ -61,17 +61,17 @@ impl Agent<'_> {
     /// `page` is the one on which the move was planned.
     pub(super) async fn carry(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         errand: &Errand,
         page: &Snapshot,
         chosen: &Move,
     ) -> Result<Effect, Failure> {
-        let (from, downloads) = (take.journal.len(), take.driver().activity().await.downloads.len());
+        let (from, downloads) = (run.journal.len(), run.driver().activity().await.downloads.len());
         let before = match &chosen.way {
-            Way::Form(plan) => self.fill_in(take, errand, page, plan).await?,
+            Way::Form(plan) => self.fill_in(run, errand, page, plan).await?,
             way => {
-                let target = self.named_target(take, errand, page, chosen.at)?;
-                let pick = self.again(take, page, chosen.at, target).await?;
+                let target = self.named_target(run, errand, page, chosen.at)?;
+                let pick = self.again(run, page, chosen.at, target).await?;
                 let head = pick.target.clone();
                 let act = match way {
                     Way::DoubleClick => Act::DoubleClick { head },
@@ -80,7 +80,7 @@ impl Agent<'_> {
                     Way::Tick(false) => Act::Uncheck { head },
                     Way::Click | Way::Form(_) => Act::Click { head },
                 };
-                self.act(take, &pick, act).await?;
+                self.act(run, &pick, act).await?;
                 pick.page
             }
         };
@@ -88,9 +88,9 @@ impl Agent<'_> {
         if finish == Some(Finish::Later) {
             return Ok(Effect::Done);
         }
-        let mut after = self.look(take, Look::default()).await?;
+        let mut after = self.look(run, SnapshotOptions::default()).await?;
         let mut answered = false;
-        if let Some(yes) = self.question(take, errand, &before, &after, from).await.filter(|_| chosen.ends) {
+        if let Some(yes) = self.question(run, errand, &before, &after, from).await.filter(|_| chosen.ends) {
             let pressed_next = errand.sequel.presses.iter().any(|term| {
                 let scope = after.enclosing(yes, Node::is_dialog).or(after.nodes[yes].parent).unwrap_or(0);
                 after.all(scope, Node::is_pressable).any(|at| terms(&after.nodes[at].name).contains(term))
@@ -98,10 +98,10 @@ impl Agent<'_> {
             if errand.tentative || errand.sequel.answers || pressed_next {
                 return Ok(Effect::Done);
             }
-            self.confirm(take, errand, &after, yes).await?;
-            (after, answered) = (self.look(take, Look::default()).await?, true);
+            self.confirm(run, errand, &after, yes).await?;
+            (after, answered) = (self.look(run, SnapshotOptions::default()).await?, true);
         }
-        let writes = take.writes_since(from).await;
+        let writes = run.writes_since(from).await;
         let wrote = writes.iter().any(|write| write.1);
         let changed =
             fingerprint(&before) != fingerprint(&after) || before.text(0) != after.text(0) || !after.flashes.is_empty();
@@ -115,16 +115,16 @@ impl Agent<'_> {
                 () => Effect::Nothing,
             });
         }
-        if let Some(complaint) = self.complaint(take, &before, &after).or_else(|| {
+        if let Some(complaint) = self.complaint(run, &before, &after).or_else(|| {
             let failed = writes.iter().find(|write| !write.1).filter(|_| !wrote)?;
             Some(format!("it answered {}", failed.0.status.map_or("nothing".into(), |status| status.to_string())))
         }) {
             return Ok(Effect::Rejected(complaint));
         }
-        let activity = take.driver().activity().await;
+        let activity = run.driver().activity().await;
         let signalled =
             activity.downloads.len() > downloads || activity.alerts.iter().any(|alert| alert.0 >= activity.inputs);
-        let form = self.view(&before, take).form_of(before.index_of(node.handle()).unwrap_or(0));
+        let form = self.view(&before, run).form_of(before.index_of(node.handle()).unwrap_or(0));
         let lacking = form
             .and_then(|form| empty_fields(&before, form).into_iter().find(|&at| before.nodes[at].is(Flag::Required)));
         let opened_a_form = after
@@ -155,12 +155,12 @@ impl Agent<'_> {
     /// A target that keeps the name of the record, where the step gives one.
     fn named_target(
         &self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         errand: &Errand,
         page: &Snapshot,
         at: usize,
     ) -> Result<Target, Failure> {
-        let view = self.view(page, take);
+        let view = self.view(page, run);
         let keys: Vec<String> =
             errand.needs.iter().map(|need| need.shown(view.memory)).chain(errand.referents.iter().cloned()).collect();
         let names_itself = keys.iter().any(|key| text::mentions(&page.nodes[at].name, key));
@@ -168,61 +168,61 @@ impl Agent<'_> {
             .enclosing(at, Node::is_record)
             .filter(|&record| !names_itself && !view.is_chrome(record) && page.within(record).len() < 80);
         let scope = record.and_then(|record| view.record_named(record, &keys));
-        self.target(take, page, at, scope.as_ref(), None)
+        self.target(run, page, at, scope.as_ref(), None)
     }
 
     /// A node of an earlier look, on the page as it is now.
     async fn again(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         then: &Snapshot,
         at: usize,
         target: Target,
     ) -> Result<Pick, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        if let Ok(at) = Finder::usable(&page, &take.memory).one(&target) {
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        if let Ok(at) = Finder::usable(&page, &run.memory).one(&target) {
             return Ok(Pick::new(page, at, target));
         }
         // Typing may have changed its name.
         let node = &then.nodes[at];
         let same = page.index_of(node.handle()).filter(|&at| page.url == then.url && page.nodes[at].role == node.role);
         let at = same.ok_or_else(|| Failure::new(FailureKind::Missing, format!("{target} went away")))?;
-        let target = self.target(take, &page, at, None, None)?;
+        let target = self.target(run, &page, at, None, None)?;
         Ok(Pick::new(page, at, target))
     }
 
     /// Returns the page as it was just before the form was handed in.
     async fn fill_in(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         errand: &Errand,
         page: &Snapshot,
         plan: &Plan,
     ) -> Result<Snapshot, Failure> {
         for binding in &plan.bindings {
-            let target = self.named_target(take, errand, page, binding.at)?;
-            let pick = self.again(take, page, binding.at, target).await?;
-            self.bind(take, errand, pick, binding, plan.finish == Finish::Enter).await?;
+            let target = self.named_target(run, errand, page, binding.at)?;
+            let pick = self.again(run, page, binding.at, target).await?;
+            self.bind(run, errand, pick, binding, plan.finish == Finish::Enter).await?;
         }
         let at = match plan.finish {
             Finish::Press(at) => at,
             Finish::Enter => plan.bindings.last().map_or(0, |last| last.at),
             Finish::Nothing | Finish::Later => return Ok(page.clone()),
         };
-        let target = self.named_target(take, errand, page, at)?;
-        let pick = self.again(take, page, at, target).await?;
+        let target = self.named_target(run, errand, page, at)?;
+        let pick = self.again(run, page, at, target).await?;
         let target = pick.target.clone();
         let act = if plan.finish == Finish::Enter {
             Act::Press { head: "Enter".into(), on: Some(target) }
         } else {
             Act::Click { head: target }
         };
-        self.act(take, &pick, act).await.map(|()| pick.page)
+        self.act(run, &pick, act).await.map(|()| pick.page)
     }
 
     async fn bind(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         errand: &Errand,
         pick: Pick,
         binding: &Binding,
@@ -231,35 +231,35 @@ impl Agent<'_> {
         let (node, head) = (pick.node().clone(), pick.target.clone());
         match &binding.value {
             Value::Tick(on) => {
-                self.act(take, &pick, if *on { Act::Check { head } } else { Act::Uncheck { head } }).await
+                self.act(run, &pick, if *on { Act::Check { head } } else { Act::Uncheck { head } }).await
             }
             Value::Text(file) if node.is_file() => {
-                self.act(take, &pick, Act::Upload { head, files: vec![file.clone()] }).await
+                self.act(run, &pick, Act::Upload { head, files: vec![file.clone()] }).await
             }
             Value::Text(value) => {
                 let given = binding.need.map_or_else(
-                    || Given::new(value, true, &take.memory),
-                    |need| errand.needs[need].given(value, &take.memory),
+                    || Given::new(value, true, &run.memory),
+                    |need| errand.needs[need].given(value, &run.memory),
                 );
                 let suggests = node.role == "combobox" || node.marks.contains("autocomplete");
-                self.set(take, pick, &[given], suggests && !only_types && errand.deed != Deed::Search).await
+                self.set(run, pick, &[given], suggests && !only_types && errand.deed != Deed::Search).await
             }
             Value::Options(labels) => {
                 let given: Vec<Given> = labels.iter().map(|label| Given::Text(Template::literal(label))).collect();
                 let mover = mover(&pick.page, pick.at)
-                    .map(|at| self.target(take, &pick.page, at, None, None).map(|target| (at, target)))
+                    .map(|at| self.target(run, &pick.page, at, None, None).map(|target| (at, target)))
                     .transpose()?;
                 let page = pick.page.clone();
-                self.set(take, pick, &given, true).await?;
+                self.set(run, pick, &given, true).await?;
                 if let Some((at, target)) = mover {
-                    let pick = self.again(take, &page, at, target).await?;
-                    return self.click(take, &pick).await;
+                    let pick = self.again(run, &page, at, target).await?;
+                    return self.click(run, &pick).await;
                 }
                 // A list that takes several choices stays open, and may save only as it closes.
-                let now = self.look(take, Look::default()).await?;
+                let now = self.look(run, SnapshotOptions::default()).await?;
                 let open = now.url == page.url
                     && now.index_of(node.handle()).is_some_and(|at| now.nodes[at].is(Flag::Expanded));
-                if open { self.act_blindly(take, Act::ClickOutside { head: true }).await } else { Ok(()) }
+                if open { self.act_blindly(run, Act::ClickOutside { head: true }).await } else { Ok(()) }
             }
         }
     }
@@ -267,14 +267,14 @@ impl Agent<'_> {
     /// The control that says yes, if the move has brought up a question about itself.
     async fn question(
         &mut self,
-        take: &Take<'_>,
+        run: &ScenarioRun<'_>,
         errand: &Errand,
         before: &Snapshot,
         after: &Snapshot,
         from: usize,
     ) -> Option<usize> {
         self.context.last_deed = Some(errand.said.clone());
-        let yes = self.answer_in(take, after, true)?;
+        let yes = self.answer_in(run, after, true)?;
         let name = terms(&after.nodes[yes].name);
         let is_old = before.url == after.url
             && before.all(0, Node::is_reachable).any(|at| {
@@ -293,7 +293,7 @@ impl Agent<'_> {
                 || errand.noun.as_ref().is_some_and(|noun| own.contains(noun))
         };
         let agrees = name.first().is_some_and(|first| best_kin(first, &confirm) > 0.7) || errand.verb_fit(&name) > 0.0;
-        let wrote = take.writes_since(from).await.iter().any(|write| write.1);
+        let wrote = run.writes_since(from).await.iter().any(|write| write.1);
         let goes_on = errand.verb_fit(&terms("next")) > 0.0;
         let waits = match dialog {
             Some(dialog) if !wrote => {
@@ -308,31 +308,31 @@ impl Agent<'_> {
 
     async fn confirm(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         errand: &Errand,
         page: &Snapshot,
         yes: usize,
     ) -> Result<(), Failure> {
-        let form = self.view(page, take).form_of(yes);
-        let target = self.target(take, page, yes, None, None)?;
+        let form = self.view(page, run).form_of(yes);
+        let target = self.target(run, page, yes, None, None)?;
         // A question may ask for the name of what is to go.
         let asked = form
             .map(|form| (empty_fields(page, form), page.text(page.enclosing(yes, Node::is_dialog).unwrap_or(form))));
         if let Some((&[at], question)) = asked.as_ref().map(|asked| (asked.0.as_slice(), &asked.1))
             && page.nodes[at].kind != "password"
-            && let Some(need) = errand.needs.iter().find(|need| text::mentions(question, &need.shown(&take.memory)))
+            && let Some(need) = errand.needs.iter().find(|need| text::mentions(question, &need.shown(&run.memory)))
         {
-            let target = self.target(take, page, at, None, None)?;
-            let given = need.given(&need.text, &take.memory);
-            self.set(take, Pick::new(page.clone(), at, target), &[given], false).await?;
+            let target = self.target(run, page, at, None, None)?;
+            let given = need.given(&need.text, &run.memory);
+            self.set(run, Pick::new(page.clone(), at, target), &[given], false).await?;
         }
-        let pick = self.again(take, page, yes, target).await?;
-        self.click(take, &pick).await
+        let pick = self.again(run, page, yes, target).await?;
+        self.click(run, &pick).await
     }
 
     /// An error that the page did not show before.
-    fn complaint(&self, take: &Take<'_>, before: &Snapshot, after: &Snapshot) -> Option<String> {
-        let (view, old) = (self.view(after, take), before.text(0));
+    fn complaint(&self, run: &ScenarioRun<'_>, before: &Snapshot, after: &Snapshot) -> Option<String> {
+        let (view, old) = (self.view(after, run), before.text(0));
         let was_there =
             |node: &Node| node.is_field() && before.nodes.iter().any(|old| old.is_field() && old.name == node.name);
         let still_asks = before.url == after.url || after.all(0, was_there).next().is_some();

@@ -6,9 +6,9 @@ use super::{
     scene::{Scene, unfolds},
 };
 use crate::{
-    guard::Risk,
+    agent::guard::Risk,
+    decide::phrase::{Deed, best_kin, list, opposed, terms},
     page::{Flag, Node},
-    phrase::{Deed, best_kin, list, opposed, terms},
 };
 
 /// A control, as far as the errand's words account for it.

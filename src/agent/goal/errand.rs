@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     agent::{Context, View, rank::fit},
+    decide::phrase::{self, Clause, Command, Deed, Goal, Token, best_kin, list, spell, terms, tokenize},
     page::{Node, text},
-    phrase::{self, Clause, Command, Deed, Goal, Token, best_kin, list, spell, terms, tokenize},
-    suite::Step,
+    project::suite::Step,
 };
 
 #[derive(Clone, Debug)]
@@ -279,7 +279,8 @@ fn referents(goal: &Goal, context: &Context) -> Vec<String> {
     if !(1..goal.tokens.len()).any(object) || goal.says("whole entire all every everything") && !goal.says("them") {
         return Vec::new();
     }
-    let last = context.last_deed.as_deref().map(|deed| phrase::parse_whole(deed, crate::suite::StepKind::Action));
+    let last =
+        context.last_deed.as_deref().map(|deed| phrase::parse_whole(deed, crate::project::suite::StepKind::Action));
     let mut named = match last {
         Some(Clause::Act { goal, .. }) => Need::all(&goal),
         _ => Vec::new(),

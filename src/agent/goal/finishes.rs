@@ -6,9 +6,9 @@ use super::{
     scene::{Scene, unfolds},
 };
 use crate::{
-    guard::{Guard, Risk},
+    agent::guard::{Guard, Risk},
+    decide::phrase::{Deed, best_kin, list, opposed, terms},
     page::{Flag, Node, text},
-    phrase::{Deed, best_kin, list, opposed, terms},
 };
 
 /// The fields that are to be handed in.

@@ -11,10 +11,9 @@ use super::{
     slots::{Entry, FITS, Slot},
 };
 use crate::{
-    agent::rank::TIE,
-    guard::Guard,
+    agent::{guard::Guard, rank::TIE},
+    decide::phrase::{Deed, best_kin, terms},
     page::{Flag, Node},
-    phrase::{Deed, best_kin, terms},
 };
 
 /// One value for one control.

@@ -6,9 +6,9 @@ use super::{
     scene::{Scene, is_in_a_button, unfolds},
 };
 use crate::{
-    guard::Risk,
+    agent::guard::Risk,
+    decide::phrase::{Deed, best_kin, list, terms},
     page::{Flag, Node, text},
-    phrase::{Deed, best_kin, list, terms},
 };
 
 /// A control, as far as it tells where it leads.

@@ -23,29 +23,29 @@ use search::Search;
 
 use super::Agent;
 use crate::{
+    decide::phrase::{Clause, Deed, Goal, list, terms},
     event::{Failure, FailureKind},
-    page::{Flag, Look, Snapshot},
-    phrase::{Clause, Deed, Goal, list, terms},
-    replay::Take,
-    suite::Step,
+    page::{Flag, Snapshot, SnapshotOptions},
+    project::suite::Step,
+    replay::ScenarioRun,
 };
 
 impl Agent<'_> {
     /// `rest` is the step's later clauses. A refusal leaves the journal as it found it.
     pub(super) async fn pursue(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         step: &Step,
         goal: &Goal,
         rest: &[Clause],
     ) -> Result<(), Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let sequel = Sequel::new(rest, take.scenario.steps.get(take.step + 1..).unwrap_or_default());
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let sequel = Sequel::new(rest, run.scenario.steps.get(run.step + 1..).unwrap_or_default());
         let goal = Goal { deed: deed_on(&page, goal), ..goal.clone() };
-        let readings = Errand::readings(&goal, step, &self.context, &self.view(&page, take), &sequel);
+        let readings = Errand::readings(&goal, step, &self.context, &self.view(&page, run), &sequel);
         let mut refusal = None;
         for errands in readings {
-            match self.run_errands(take, &errands).await {
+            match self.run_errands(run, &errands).await {
                 Err(failure) if failure.kind == FailureKind::Refused => refusal.get_or_insert(failure),
                 other => return other,
             };
@@ -54,22 +54,22 @@ impl Agent<'_> {
     }
 
     /// All of them, or none.
-    async fn run_errands(&mut self, take: &mut Take<'_>, errands: &[Errand]) -> Result<(), Failure> {
+    async fn run_errands(&mut self, run: &mut ScenarioRun<'_>, errands: &[Errand]) -> Result<(), Failure> {
         if let Some(words) = errands.iter().find_map(Errand::only_describes) {
             let message = format!("\"{words}\" describes a value but does not give one, and retake never makes one up");
             let next = Some("put the value in the step, in quotes".into());
             return Err(Failure { next, ..Failure::new(FailureKind::Ambiguous, message) });
         }
-        let (from, context) = (take.journal.len(), self.context.clone());
+        let (from, context) = (run.journal.len(), self.context.clone());
         for (n, errand) in errands.iter().enumerate() {
             let mut search = Search::new(errand);
-            let Err(stop) = self.search(take, &mut search).await? else { continue };
-            let mut failure = self.explain(take, &search, &stop);
+            let Err(stop) = self.search(run, &mut search).await? else { continue };
+            let mut failure = self.explain(run, &search, &stop);
             // Where the app said no, the page is left showing why.
             let undone = match failure.kind {
                 FailureKind::Effect => return Err(failure),
-                _ if n == 0 => self.go_to(take, &mut search.tree, 0).await?,
-                _ if take.studio.app.can_reset() => take.rewind(from).await.map(|()| true)?,
+                _ if n == 0 => self.go_to(run, &mut search.tree, 0).await?,
+                _ if run.worker.app.can_reset() => run.rewind(from).await.map(|()| true)?,
                 _ => false,
             };
             if !undone {

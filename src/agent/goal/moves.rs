@@ -6,10 +6,12 @@ use super::{
     scene::{Scene, unfolds},
 };
 use crate::{
-    agent::View,
-    guard::{Guard, Risk},
+    agent::{
+        View,
+        guard::{Guard, Risk},
+    },
+    decide::phrase::{Deed, best_kin, list, terms},
     page::{Flag, Node},
-    phrase::{Deed, best_kin, list, terms},
 };
 
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use crate::{
     agent::Given,
+    decide::phrase::{Day, Deed, Goal, Mention, Token, list, spell, terms},
     page::{Memory, text},
-    phrase::{Day, Deed, Goal, Mention, Token, list, spell, terms},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -250,7 +250,7 @@ pub(super) fn readings(table: &[Vec<String>]) -> Vec<Vec<Vec<Need>>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::phrase::tokenize;
+    use crate::decide::phrase::tokenize;
 
     fn needs(sentence: &str) -> Vec<(String, Role)> {
         Need::all(&Goal::parse(&tokenize(sentence), false)).into_iter().map(|need| (need.text, need.role)).collect()

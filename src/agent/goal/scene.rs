@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     agent::View,
+    decide::phrase::{Deed, Kind, best_kin, list, terms},
     page::{Flag, Node, Snapshot, text},
-    phrase::{Deed, Kind, best_kin, list, terms},
 };
 
 /// What the way to a page has used of the errand.

@@ -14,11 +14,11 @@ use super::{
 };
 use crate::{
     agent::Agent,
+    decide::phrase::Deed,
     event::{Failure, FailureKind},
-    page::Look,
-    phrase::Deed,
-    replay::Take,
-    suite::StepKind,
+    page::SnapshotOptions,
+    project::suite::StepKind,
+    replay::ScenarioRun,
 };
 
 /// How many moves in a row may bring the errand no further.
@@ -119,8 +119,8 @@ impl<'e> Search<'e> {
         self.tree.push(state);
     }
 
-    fn next(&mut self, take: &Take<'_>) -> Result<(usize, Move), Stop> {
-        let config = &take.studio.config;
+    fn next(&mut self, run: &ScenarioRun<'_>) -> Result<(usize, Move), Stop> {
+        let config = &run.worker.config;
         if self.tried >= config.agent.max_actions {
             return Err(Stop::Actions(config.agent.max_actions));
         } else if self.began.elapsed() > config.timeouts.goal {
@@ -146,24 +146,24 @@ impl Agent<'_> {
     /// Brings one errand about. On a stop, the browser may be anywhere.
     pub(super) async fn search(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         search: &mut Search<'_>,
     ) -> Result<Result<(), Stop>, Failure> {
-        let page = self.look(take, Look::default()).await?;
-        let root = self.survey(take, search, page, None).await?;
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        let root = self.survey(run, search, page, None).await?;
         if root.arrived {
             return Ok(Ok(()));
         }
         search.admit(root);
         loop {
-            let (from, chosen) = match search.next(take) {
+            let (from, chosen) = match search.next(run) {
                 Ok(next) => next,
                 Err(stop) => return Ok(Err(stop)),
             };
-            if !self.go_to(take, &mut search.tree, from).await? {
+            if !self.go_to(run, &mut search.tree, from).await? {
                 return Ok(Err(Stop::NoWayBack));
             }
-            if let Some(end) = self.try_move(take, search, from, chosen).await? {
+            if let Some(end) = self.try_move(run, search, from, chosen).await? {
                 return Ok(end);
             }
         }
@@ -172,7 +172,7 @@ impl Agent<'_> {
     /// `None` if the search is to go on.
     async fn try_move(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         search: &mut Search<'_>,
         from: usize,
         chosen: Move,
@@ -181,11 +181,11 @@ impl Agent<'_> {
         if chosen.ends && matches!(chosen.way, Way::Form(_)) && state.has_captcha() {
             return Ok(Some(Err(Stop::Captcha)));
         }
-        self.announce(take, errand, state, Some(&chosen));
+        self.announce(run, errand, state, Some(&chosen));
         search.tried += 1;
         search.attempts += usize::from(chosen.ends);
         let label = state.page.label(chosen.at);
-        let effect = match self.carry(take, errand, &state.page, &chosen).await {
+        let effect = match self.carry(run, errand, &state.page, &chosen).await {
             Err(failure)
                 if matches!(failure.kind, FailureKind::Missing | FailureKind::Refused | FailureKind::Ambiguous) =>
             {
@@ -200,18 +200,18 @@ impl Agent<'_> {
         };
         let tests_refusal = errand.tentative
             || errand.sequel.claims
-                && take.scenario.steps.get(take.step).is_some_and(|step| step.kind != StepKind::Context)
+                && run.scenario.steps.get(run.step).is_some_and(|step| step.kind != StepKind::Context)
                 && (!errand.needs.is_empty() || errand.deed == Deed::Save);
         Ok(match effect {
             Effect::Done => Some(Ok(())),
             Effect::Rejected(why) if tests_refusal && search.attempts == 1 && chosen.ends => {
-                take.note(format!("the app did not accept \"{}\": {why}", errand.said));
+                run.note(format!("the app did not accept \"{}\": {why}", errand.said));
                 Some(Ok(()))
             }
             Effect::Rejected(why) => Some(Err(Stop::Rejected(label, why))),
-            Effect::Stray if !take.studio.app.can_reset() => Some(Err(Stop::Wrote(label))),
+            Effect::Stray if !run.worker.app.can_reset() => Some(Err(Stop::Wrote(label))),
             Effect::Nothing if chosen.ends && chosen.score >= 0.7 && errand.sequel.claims => {
-                take.note(format!("{label} changed nothing on the page"));
+                run.note(format!("{label} changed nothing on the page"));
                 Some(Ok(()))
             }
             Effect::Nothing if chosen.ends => {
@@ -220,10 +220,10 @@ impl Agent<'_> {
             }
             Effect::Stray | Effect::Nothing | Effect::Filtered => None,
             Effect::Moved | Effect::Followed => {
-                let page = self.look(take, Look::default()).await?;
-                let was_in_the_app = is_the_app(take, &search.tree.states[from].page.url);
+                let page = self.look(run, SnapshotOptions::default()).await?;
+                let was_in_the_app = is_the_app(run, &search.tree.states[from].page.url);
                 // A sign-in may be handed over to another site.
-                if was_in_the_app && !is_the_app(take, &page.url) && !chosen.ends && errand.deed != Deed::SignIn {
+                if was_in_the_app && !is_the_app(run, &page.url) && !chosen.ends && errand.deed != Deed::SignIn {
                     return Ok(None);
                 }
                 let times = search.seen.entry(fingerprint(&page)).or_default();
@@ -235,7 +235,7 @@ impl Agent<'_> {
                     2.. if effect == Effect::Moved && chosen.uses.is_empty() => return Ok(None),
                     _ => {}
                 }
-                let next = self.survey(take, search, page, Some((from, &chosen))).await?;
+                let next = self.survey(run, search, page, Some((from, &chosen))).await?;
                 let offers_it_again = next
                     .moves
                     .iter()

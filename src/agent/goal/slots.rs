@@ -9,8 +9,8 @@ use crate::{
         fields::{option_fit, truth},
         rank::{SURE, fit},
     },
+    decide::phrase::{Day, Deed, Kind, best_kin, list, opposed, spell, terms, tokenize},
     page::{Flag, Node, text},
-    phrase::{Day, Deed, Kind, best_kin, list, opposed, spell, terms, tokenize},
 };
 
 pub(super) struct Slot {

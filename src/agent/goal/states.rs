@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     agent::{Agent, Context, rank::TIE},
+    decide::phrase::list,
     event::Failure,
-    page::{Act, Action, Look, Snapshot, Template},
-    phrase::list,
-    replay::{Entry, Take},
+    page::{Act, Action, Snapshot, SnapshotOptions, Template},
+    replay::{Entry, ScenarioRun},
 };
 
 pub(super) struct State {
@@ -111,27 +111,32 @@ impl Tree {
 }
 
 /// The actions in the journal from `from` on.
-pub(super) fn actions_since(take: &Take<'_>, from: usize) -> Vec<Action> {
+pub(super) fn actions_since(run: &ScenarioRun<'_>, from: usize) -> Vec<Action> {
     let action = |entry: &Entry| if let Entry::Acted { action, .. } = entry { Some(action.clone()) } else { None };
-    take.journal[from..].iter().filter_map(action).collect()
+    run.journal[from..].iter().filter_map(action).collect()
 }
 
 impl Agent<'_> {
     /// Puts the browser and the journal as they were in a state. False if that cannot be done safely.
-    pub(super) async fn go_to(&mut self, take: &mut Take<'_>, tree: &mut Tree, state: usize) -> Result<bool, Failure> {
+    pub(super) async fn go_to(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        tree: &mut Tree,
+        state: usize,
+    ) -> Result<bool, Failure> {
         let (path, behind) = (tree.lineage(state), tree.lineage(tree.here));
         let mut fork = path.iter().position(|at| behind.contains(at)).unwrap_or(path.len() - 1);
-        if path[fork] != tree.here || take.journal.len() > tree.states[tree.here].length {
+        if path[fork] != tree.here || run.journal.len() > tree.states[tree.here].length {
             // Only a state with an address of its own can be opened again.
             let url = |n: usize| &tree.states[path[n]].page.url;
             fork = (fork..path.len() - 1).find(|&n| url(n) != url(n + 1)).unwrap_or(path.len() - 1);
-            if !self.go_back(take, &tree.states[path[fork]]).await? {
+            if !self.go_back(run, &tree.states[path[fork]]).await? {
                 return Ok(false);
             }
         }
         for &at in path[..fork].iter().rev() {
             for action in &tree.states[at].actions {
-                take.perform(action).await?;
+                run.perform(action).await?;
             }
         }
         self.context = tree.states[state].context.clone();
@@ -139,24 +144,24 @@ impl Agent<'_> {
         Ok(true)
     }
 
-    async fn go_back(&mut self, take: &mut Take<'_>, state: &State) -> Result<bool, Failure> {
+    async fn go_back(&mut self, run: &mut ScenarioRun<'_>, state: &State) -> Result<bool, Failure> {
         let wrote = |writes: Vec<(_, bool)>| writes.iter().any(|write| write.1);
-        let (can_reset, dirty) = (take.studio.app.can_reset(), wrote(take.writes_since(state.length).await));
-        if !dirty && take.driver().activity().await.tabs == state.tabs {
-            let mut page = self.look(take, Look::default()).await?;
+        let (can_reset, dirty) = (run.worker.app.can_reset(), wrote(run.writes_since(state.length).await));
+        if !dirty && run.driver().activity().await.tabs == state.tabs {
+            let mut page = self.look(run, SnapshotOptions::default()).await?;
             if fingerprint(&page) != fingerprint(&state.page) && !state.trail.from_a_draft {
-                take.perform(&Act::Open { head: Template::literal(&state.page.url) }.into()).await?;
-                page = self.look(take, Look::default()).await?;
+                run.perform(&Act::Open { head: Template::literal(&state.page.url) }.into()).await?;
+                page = self.look(run, SnapshotOptions::default()).await?;
             }
             if fingerprint(&page) == fingerprint(&state.page) {
-                take.forget(state.length);
+                run.forget(state.length);
                 return Ok(true);
             }
         }
         // With no reset, doing the scenario again would make its writes twice.
-        if !can_reset && wrote(take.writes_since(0).await) {
+        if !can_reset && wrote(run.writes_since(0).await) {
             return Ok(false);
         }
-        take.rewind(state.length).await.map(|()| true)
+        run.rewind(state.length).await.map(|()| true)
     }
 }

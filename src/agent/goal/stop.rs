@@ -6,7 +6,7 @@ use super::search::Search;
 use crate::{
     agent::Agent,
     event::{Failure, FailureKind},
-    replay::Take,
+    replay::ScenarioRun,
 };
 
 #[derive(Debug)]
@@ -41,18 +41,18 @@ impl Search<'_> {
 }
 
 impl Agent<'_> {
-    pub(super) fn explain(&mut self, take: &mut Take<'_>, search: &Search, stop: &Stop) -> Failure {
+    pub(super) fn explain(&mut self, run: &mut ScenarioRun<'_>, search: &Search, stop: &Stop) -> Failure {
         let (errand, states) = (search.errand, &search.tree.states);
         let state = &states[search.nearest(stop)];
-        if take.report.decisions.is_empty() || matches!(stop, Stop::Twins(..)) {
-            self.announce(take, errand, state, None);
+        if run.report.decisions.is_empty() || matches!(stop, Stop::Twins(..)) {
+            self.announce(run, errand, state, None);
         }
         let said = &errand.said;
         let best: Vec<usize> = state.moves.iter().take(5).map(|one| one.at).collect();
         let (kind, why) = match stop {
             Stop::Twins(_, twins) => {
                 let message = format!("{} controls could serve for \"{said}\", so none was used", twins.len());
-                return self.refuse(take, &state.page, FailureKind::Ambiguous, message, twins);
+                return self.refuse(run, &state.page, FailureKind::Ambiguous, message, twins);
             }
             Stop::Rejected(control, why) => {
                 return Failure::new(FailureKind::Effect, format!("the app did not accept {control}: {why}"));
@@ -72,7 +72,7 @@ impl Agent<'_> {
                 (FailureKind::Refused, format!("the budget of {} s ran out (timeouts.goal)", most.as_secs_f32()))
             }
             Stop::NoWay => {
-                (FailureKind::Refused, format!("nothing on {} clearly leads there", take.address(&state.page)))
+                (FailureKind::Refused, format!("nothing on {} clearly leads there", run.address(&state.page)))
             }
         };
         if kind == FailureKind::Refused {
@@ -83,16 +83,16 @@ impl Agent<'_> {
                 Some((state, state.barred.iter().find(|one| one.ends && one.score >= 0.7 || one.score >= 0.8)?.at))
             });
             if let Some((state, at)) = barred {
-                let why = self.objection(take, &state.page, at).unwrap_or_default();
+                let why = self.objection(run, &state.page, at).unwrap_or_default();
                 let message = format!("{} was not used: {why}", state.page.label(at));
-                return self.refuse(take, &state.page, FailureKind::Blocked, message, &[at]);
+                return self.refuse(run, &state.page, FailureKind::Blocked, message, &[at]);
             }
             if let Some((state, shortfall)) =
                 search.shortfall.as_ref().and_then(|(id, shortfall)| Some((states.get(*id)?, shortfall)))
             {
                 let need = &errand.needs[shortfall.need];
                 let value = format!("{} \"{}\"", need.label, crate::page::text::shorten(&need.text, 60));
-                let (value, place) = (value.trim(), take.address(&state.page));
+                let (value, place) = (value.trim(), run.address(&state.page));
                 let (kind, message) = match shortfall.fields.len() {
                     count if shortfall.tied => (
                         FailureKind::Ambiguous,
@@ -100,9 +100,9 @@ impl Agent<'_> {
                     ),
                     _ => (kind, format!("no field on {place} clearly takes {value}")),
                 };
-                return self.refuse(take, &state.page, kind, message, &shortfall.fields);
+                return self.refuse(run, &state.page, kind, message, &shortfall.fields);
             }
         }
-        self.refuse(take, &state.page, kind, format!("found no way to carry out \"{said}\": {why}"), &best)
+        self.refuse(run, &state.page, kind, format!("found no way to carry out \"{said}\": {why}"), &best)
     }
 }

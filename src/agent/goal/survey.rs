@@ -11,12 +11,14 @@ use super::{
     states::{State, actions_since},
 };
 use crate::{
-    agent::{Agent, Asked},
+    agent::{
+        Agent, Asked,
+        guard::{Guard, Risk},
+    },
+    decide::phrase::{Deed, terms},
     event::Failure,
-    guard::{Guard, Risk},
-    page::{Act, Look, Node, Snapshot, text},
-    phrase::{Deed, terms},
-    replay::Take,
+    page::{Act, Node, Snapshot, SnapshotOptions, text},
+    replay::ScenarioRun,
 };
 
 /// The least score at which rules alone settle on a move.
@@ -39,20 +41,20 @@ impl Agent<'_> {
     /// The state that the browser is in, which `came` led to.
     pub(super) async fn survey(
         &mut self,
-        take: &mut Take<'_>,
+        run: &mut ScenarioRun<'_>,
         search: &mut Search<'_>,
         page: Snapshot,
         came: Option<(usize, &Move)>,
     ) -> Result<State, Failure> {
-        let whole = take.observe(&Look { hidden: true, ..Look::default() }).await?;
+        let whole = run.observe(&SnapshotOptions { hidden: true, ..SnapshotOptions::default() }).await?;
         let (errand, since) = (search.errand, Instant::now());
         let parent = came.map(|came| &search.tree.states[came.0]);
         let trail = match parent.zip(came) {
             Some((parent, (_, chosen))) => extended(&parent.trail, &parent.page, chosen, &page),
-            None => Trail { from_a_draft: is_drafting(take), ..Trail::default() },
+            None => Trail { from_a_draft: is_drafting(run), ..Trail::default() },
         };
         let mut tier = String::from("rules");
-        let mut found = self.appraise(take, errand, &search.lore, &trail, [&page, &whole]);
+        let mut found = self.appraise(run, errand, &search.lore, &trail, [&page, &whole]);
         let is_plain = |found: &Appraisal| {
             let nearly_a_form =
                 found.shortfall.is_some() && !found.moves.iter().any(|one| one.ends && one.score >= PLAIN);
@@ -66,29 +68,29 @@ impl Agent<'_> {
                 search.lore.likeness.extend(texts.into_iter().map(|text| (phrase.clone(), text)).zip(likeness));
                 tier = "embedded".into();
             }
-            found = self.appraise(take, errand, &search.lore, &trail, [&page, &whole]);
+            found = self.appraise(run, errand, &search.lore, &trail, [&page, &whole]);
             search.lore.wanted.take();
         }
         let plain = is_plain(&found);
         let (mut moves, barred): (Vec<Move>, Vec<Move>) = found.moves.into_iter().partition(|one| {
-            one.score <= 0.0 && !self.deciders.has_services() || self.objection(take, &page, one.at).is_none()
+            one.score <= 0.0 && !self.deciders.has_services() || self.objection(run, &page, one.at).is_none()
         });
         let origin = |address: &str| url::Url::parse(address).ok().map(|url| url.origin());
         let is_here = |href: &str| origin(href) == origin(&page.url);
         // Another site is no place to look around, unless the user has listed it.
         moves.retain(|one| {
-            one.ends || page.destination(one.at).is_none_or(|href| is_the_app(take, href) || is_here(href))
+            one.ends || page.destination(one.at).is_none_or(|href| is_the_app(run, href) || is_here(href))
         });
         if !plain {
             // A model's liking is never a warrant for a loss.
-            let guard = Guard(&take.studio.config.guard);
+            let guard = Guard(&run.worker.config.guard);
             let offered = |&n: &usize| {
                 self.deciders.has_services()
                     && (guard.label(&page, moves[n].at) < Risk::Destructive || moves[n].is_worthwhile())
             };
             let offered: Vec<usize> = (0..moves.len()).filter(offered).take(SHORTLIST).collect();
             let options: Vec<usize> = offered.iter().map(|&n| moves[n].at).collect();
-            if let Some((n, by)) = self.by_service(take, &page, &errand.said, &options).await? {
+            if let Some((n, by)) = self.by_service(run, &page, &errand.said, &options).await? {
                 let picked = favoured(&page, errand, moves.remove(offered[n]), found.settled);
                 moves.insert(0, picked);
                 tier = by;
@@ -103,9 +105,9 @@ impl Agent<'_> {
         Ok(State {
             parent: came.map(|came| came.0),
             depth: parent.map_or(0, |parent| parent.depth + 1),
-            actions: parent.map(|parent| actions_since(take, parent.length)).unwrap_or_default(),
-            length: take.journal.len(),
-            tabs: take.driver().activity().await.tabs,
+            actions: parent.map(|parent| actions_since(run, parent.length)).unwrap_or_default(),
+            length: run.journal.len(),
+            tabs: run.driver().activity().await.tabs,
             page,
             context: self.context.clone(),
             trail,
@@ -120,17 +122,17 @@ impl Agent<'_> {
 
     fn appraise(
         &self,
-        take: &Take<'_>,
+        run: &ScenarioRun<'_>,
         errand: &Errand,
         lore: &Lore,
         trail: &Trail,
         [page, whole]: [&Snapshot; 2],
     ) -> Appraisal {
-        let scene = Scene::new(self.view(page, take), self.view(whole, take), errand, trail, lore);
-        let guard = Guard(&take.studio.config.guard);
+        let scene = Scene::new(self.view(page, run), self.view(whole, run), errand, trail, lore);
+        let guard = Guard(&run.worker.config.guard);
         let fills = !matches!(errand.deed, Deed::Open | Deed::Delete | Deed::Mark(_) | Deed::SignOut);
         let (mut moves, shortfall) = if fills { scene.forms(guard) } else { Default::default() };
-        let mut presses = scene.presses(guard, take.studio.app.can_reset());
+        let mut presses = scene.presses(guard, run.worker.app.can_reset());
         // A button is not pressed without the values that go with it.
         presses.retain(|press| !moves.iter().any(|form| form.at == press.at && form.is_worthwhile()));
         moves.extend(presses);
@@ -152,13 +154,19 @@ impl Agent<'_> {
     }
 
     /// Reports a decision, with the preference over all controls, allowed or not.
-    pub(super) fn announce(&mut self, take: &mut Take<'_>, errand: &Errand, state: &State, chosen: Option<&Move>) {
+    pub(super) fn announce(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        errand: &Errand,
+        state: &State,
+        chosen: Option<&Move>,
+    ) {
         let mut scored: Vec<(usize, f32)> =
             state.moves.iter().chain(&state.barred).map(|one| (one.at, one.score)).collect();
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         let since = Instant::now().checked_sub(state.thought).unwrap_or_else(Instant::now);
         let asked = Asked { question: &errand.said, tier: &state.tier, since };
-        self.report(take, &state.page, asked, &scored, chosen.map(|one| one.at));
+        self.report(run, &state.page, asked, &scored, chosen.map(|one| one.at));
     }
 }
 
@@ -191,15 +199,15 @@ fn has_opened(before: &Snapshot, after: &Snapshot, clicked: &Node) -> bool {
 }
 
 /// Whether an address is on `base_url`'s origin, or on one under `origins`.
-pub(super) fn is_the_app(take: &Take<'_>, address: &str) -> bool {
-    let config = &take.studio.config;
+pub(super) fn is_the_app(run: &ScenarioRun<'_>, address: &str) -> bool {
+    let config = &run.worker.config;
     url::Url::parse(address).is_ok_and(|url| {
-        let is_listed = !config.origins.is_empty() && take.allows_origin(&url.origin().ascii_serialization());
+        let is_listed = !config.origins.is_empty() && run.allows_origin(&url.origin().ascii_serialization());
         url.origin() == config.base_url.origin() || is_listed
     })
 }
 
 /// Whether the last thing done was to put a value into a form.
-fn is_drafting(take: &Take<'_>) -> bool {
-    actions_since(take, 0).last().is_some_and(|last| matches!(last.act, Act::Fill { .. } | Act::Select { .. }))
+fn is_drafting(run: &ScenarioRun<'_>) -> bool {
+    actions_since(run, 0).last().is_some_and(|last| matches!(last.act, Act::Fill { .. } | Act::Select { .. }))
 }

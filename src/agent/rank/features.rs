@@ -3,8 +3,8 @@
 use super::{SURE, Want, name::Wanted};
 use crate::{
     agent::{View, kinds::is_another_sort},
+    decide::phrase::{Kind, Phrase, best_kin, terms},
     page::{Flag, Node, text},
-    phrase::{Kind, Phrase, best_kin, terms},
 };
 
 /// A name that fits less well than this is not worth a closer look.

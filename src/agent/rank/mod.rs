@@ -14,8 +14,8 @@ pub(crate) use role::Want;
 
 use super::View;
 use crate::{
+    decide::phrase::{Description, Phrase, Reading, Relation, spell},
     page::{Node, Target, text},
-    phrase::{Description, Phrase, Reading, Relation, spell},
 };
 
 /// The least fit of a name at which rules alone will act.

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use super::SURE;
 use crate::{
     agent::{View, view::Name},
+    decide::phrase::{Phrase, Reading, Token, best_kin, list, opposed, terms},
     page::{Flag, text},
-    phrase::{Phrase, Reading, Token, best_kin, list, opposed, terms},
 };
 
 /// How well two texts' terms agree, up to 0.95. `around` may account for words that `have` lacks.

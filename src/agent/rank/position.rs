@@ -3,8 +3,8 @@
 use super::{Features, SURE, Scored, Want, name::Wanted};
 use crate::{
     agent::View,
+    decide::phrase::{Kind, Phrase, Reading, tokenize},
     page::{Finder, Node, Part, Position, Target, text},
-    phrase::{Kind, Phrase, Reading, tokenize},
 };
 
 impl View<'_> {

@@ -2,8 +2,8 @@
 
 use crate::{
     agent::View,
+    decide::phrase::Kind,
     page::{Flag, NamedBy, Node},
-    phrase::Kind,
 };
 
 /// What is to be done with the node, which limits what it can be.

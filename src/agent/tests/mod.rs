@@ -7,19 +7,17 @@ mod still;
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Agent, Mind};
+use super::{Agent, AgentContext};
 use crate::{
-    app::App,
-    config::Config,
     event::Purpose,
     page::sketch::sketch,
+    project::{app::App, config::Config, suite},
     recording::Store,
-    replay::{Entry, Studio, Take},
-    suite,
+    replay::{Entry, ScenarioRun, Worker},
 };
 
 /// The sketch as a page of an app that only answers.
-async fn studio(source: &str) -> Studio {
+async fn worker(source: &str) -> Worker {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap());
     tokio::spawn(async { axum::serve(listener, axum::Router::new().fallback(async || "")).await });
@@ -30,7 +28,7 @@ async fn studio(source: &str) -> Studio {
     config.deciders.embedded.enabled = false;
     config.timeouts.step = Duration::ZERO;
     let config = Arc::new(config);
-    Studio {
+    Worker {
         app: Arc::new(App::start(config.clone()).await.unwrap()),
         browser: Arc::new(still::Still(page)),
         store: Arc::new(Store::new(&config)),
@@ -42,15 +40,16 @@ async fn studio(source: &str) -> Studio {
 }
 
 /// What the agent does for these steps, or why it refuses.
-async fn carry_out(studio: &Studio, mind: &Mind, steps: &str) -> Result<String, String> {
+async fn carry_out(worker: &Worker, shared: &AgentContext, steps: &str) -> Result<String, String> {
     let scenario = suite::parse("test.feature", &format!("Feature: F\nScenario: S\n{steps}")).unwrap().remove(0);
-    let (mut take, mut agent) = (Take::new(studio, &scenario, Arc::new(|_| {}), Purpose::Recording), Agent::new(mind));
-    take.start().await.unwrap();
+    let (mut run, mut agent) =
+        (ScenarioRun::new(worker, &scenario, Arc::new(|_| {}), Purpose::Recording), Agent::new(shared));
+    run.start().await.unwrap();
     for (index, step) in scenario.steps.iter().enumerate() {
-        take.step = index;
-        agent.step(&mut take, step).await.map_err(|failure| failure.message)?;
+        run.step = index;
+        agent.step(&mut run, step).await.map_err(|failure| failure.message)?;
     }
-    let done = take.journal.iter().map(|entry| match entry {
+    let done = run.journal.iter().map(|entry| match entry {
         Entry::Acted { action, .. } => action.act.to_string(),
         _ => "a check".into(),
     });
@@ -62,12 +61,12 @@ async fn holds(name: &str) {
     let source =
         std::fs::read_to_string(format!("{}/src/agent/tests/wording/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut sections = source.split("\n=> ");
-    let studio = studio(sections.next().unwrap()).await;
-    let mind = Mind::blank(&studio.config).unwrap();
+    let worker = worker(sections.next().unwrap()).await;
+    let shared = AgentContext::blank(&worker.config).unwrap();
     let mut faults = Vec::new();
     for (expected, cases) in sections.map(|section| section.split_once('\n').unwrap()) {
         for case in cases.replace("\n ", "\r").lines().filter(|line| !line.is_empty()) {
-            match carry_out(&studio, &mind, &case.replace('\r', "\n ")).await {
+            match carry_out(&worker, &shared, &case.replace('\r', "\n ")).await {
                 Ok(done) if done == expected => {}
                 Err(_) if expected == "refused" => {}
                 other => faults.push(format!(

@@ -13,7 +13,7 @@ fn frames_of_any_origin_are_read_and_used() {
         page.click("Written").await;
         page.shows("Written and clicked").await;
         page.value("document.querySelector('#veil').hidden = false").await;
-        assert_eq!(page.refusal("Send far", click).await, Fault::NotReady("is covered by <div#veil>".into()));
+        assert_eq!(page.refusal("Send far", click).await, DriverError::NotReady("is covered by <div#veil>".into()));
     });
 }
 
@@ -88,7 +88,7 @@ fn the_page_stays_within_its_origins() {
         page.click("Away").await;
         page.click("Away in a tab").await;
         let redirected = page.0.perform(&Input::Goto(url(&format!("redirect?to={}", foreign("headers"))))).await;
-        assert!(matches!(redirected, Err(Fault::Failed(_))), "{redirected:?}");
+        assert!(matches!(redirected, Err(DriverError::Failed(_))), "{redirected:?}");
         let activity = page.0.activity().await;
         assert_eq!((activity.blocked, activity.tabs), (vec![foreign("headers"); 3], 1));
         assert_eq!(page.look().await.url, url("windows.html"));

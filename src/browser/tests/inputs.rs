@@ -24,11 +24,11 @@ fn a_control_that_cannot_be_used_is_refused_with_the_reason() {
         let reasons =
             [("Off", "is disabled"), ("Said to be off", "is disabled"), ("Veiled", "is covered by <div#veil>")];
         for (name, reason) in reasons {
-            assert_eq!(page.refusal(name, click).await, Fault::NotReady(reason.into()));
+            assert_eq!(page.refusal(name, click).await, DriverError::NotReady(reason.into()));
         }
         let stale = page.node("Plain").await;
         page.value("document.querySelector('#plain').remove()").await;
-        assert_eq!(page.0.perform(&click(stale)).await, Err(Fault::NotReady("is no longer on the page".into())));
+        assert_eq!(page.0.perform(&click(stale)).await, Err(DriverError::NotReady("is no longer on the page".into())));
         assert_eq!((page.notes().await, page.0.activity().await.inputs), (String::new(), 1));
     });
 }
@@ -36,7 +36,7 @@ fn a_control_that_cannot_be_used_is_refused_with_the_reason() {
 #[test]
 fn a_click_is_held_back_when_its_control_is_swapped_at_the_last_moment() {
     on("clicks.html", async |page| {
-        assert!(matches!(page.refusal("Shy", click).await, Fault::NotReady(_)));
+        assert!(matches!(page.refusal("Shy", click).await, DriverError::NotReady(_)));
         assert_eq!(page.notes().await, "");
         page.click("Impostor").await;
         assert_eq!(page.notes().await, "Impostor");
@@ -65,10 +65,10 @@ fn every_kind_of_field_is_filled() {
         }
         for (name, text) in [("Day", "tomorrow"), ("Volume", "33"), ("Count", "many"), ("Heat", "99")] {
             let fault = page.refusal(name, |node| Input::Fill { node, text: text.into() }).await;
-            assert!(matches!(&fault, Fault::Failed(reason) if reason.contains(text)), "{fault:?}");
+            assert!(matches!(&fault, DriverError::Failed(reason) if reason.contains(text)), "{fault:?}");
         }
         let fixed = page.refusal("Fixed", |node| Input::Fill { node, text: "x".into() }).await;
-        assert_eq!(fixed, Fault::NotReady("is read-only".into()));
+        assert_eq!(fixed, DriverError::NotReady("is read-only".into()));
     });
 }
 

@@ -24,7 +24,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{Chromium, Settings};
-use crate::page::{Browser, Driver, Fault, Handle, Input, Look, Patience, Snapshot, driver::Opening};
+use crate::page::{Browser, Driver, DriverError, Handle, Input, Snapshot, SnapshotOptions, WaitUntil, driver::Opening};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -94,11 +94,11 @@ impl Page {
 
     async fn send(&self, input: Input) {
         self.0.perform(&input).await.unwrap();
-        self.0.settle(Patience::Brief).await.unwrap();
+        self.0.settle(WaitUntil::Brief).await.unwrap();
     }
 
     async fn look(&self) -> Snapshot {
-        self.0.observe(&Look::default()).await.unwrap()
+        self.0.observe(&SnapshotOptions::default()).await.unwrap()
     }
 
     async fn text(&self) -> String {
@@ -118,11 +118,11 @@ impl Page {
         let started = Instant::now();
         loop {
             match self.0.perform(&input(self.node(name).await)).await {
-                Err(Fault::NotReady(_)) if started.elapsed() < PATIENCE => self.0.changed(PATIENCE).await,
+                Err(DriverError::NotReady(_)) if started.elapsed() < PATIENCE => self.0.changed(PATIENCE).await,
                 outcome => break outcome.unwrap_or_else(|fault| panic!("{name}: {fault:?}")),
             }
         }
-        self.0.settle(Patience::Brief).await.unwrap();
+        self.0.settle(WaitUntil::Brief).await.unwrap();
     }
 
     async fn click(&self, name: &str) {
@@ -133,7 +133,7 @@ impl Page {
         self.act(name, |node| Input::Fill { node, text: text.into() }).await;
     }
 
-    async fn refusal(&self, name: &str, input: impl Fn(Handle) -> Input) -> Fault {
+    async fn refusal(&self, name: &str, input: impl Fn(Handle) -> Input) -> DriverError {
         self.0.perform(&input(self.node(name).await)).await.unwrap_err()
     }
 

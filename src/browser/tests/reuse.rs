@@ -21,7 +21,7 @@ fn in_turn(scenarios: usize, scenario: impl AsyncFn(usize, &Page)) {
             let page = Page::open(&browser, &Opening { reuse: true, ..Opening::default() }, "traces.html").await;
             scenario(turn, &page).await;
             page.0.close().await;
-            assert!(matches!(page.0.observe(&Look::default()).await, Err(Fault::Lost(_))));
+            assert!(matches!(page.0.observe(&SnapshotOptions::default()).await, Err(DriverError::Lost(_))));
         }
         browser.close().await;
     });

@@ -36,7 +36,10 @@ fn settings_shape_the_page_and_credentials_go_only_to_the_app() {
 fn a_bad_setting_is_named() {
     RUNTIME.block_on(async {
         let fault = Chromium::new(settings(json!({ "time_zone": "Mars/Base" }))).open(&Opening::default()).await.err();
-        assert!(matches!(&fault, Some(Fault::Launch(reason)) if reason.contains("browser.time_zone")), "{fault:?}");
+        assert!(
+            matches!(&fault, Some(DriverError::Launch(reason)) if reason.contains("browser.time_zone")),
+            "{fault:?}"
+        );
     });
 }
 
@@ -47,7 +50,7 @@ fn a_crash_loses_one_context_and_closing_leaves_no_folder() {
         let page = Page::open(&browser, &Opening::default(), "headers").await;
         let connection = browser.running.lock().await.as_ref().unwrap().connection.clone();
         let _ = connection.call(BROWSER, "Browser.crash", json!({})).await;
-        assert!(matches!(page.0.observe(&Look::default()).await, Err(Fault::Lost(_))));
+        assert!(matches!(page.0.observe(&SnapshotOptions::default()).await, Err(DriverError::Lost(_))));
         Page::open(&browser, &Opening::default(), "headers").await.shows("user-agent").await;
         let folder = browser.running.lock().await.as_ref().unwrap().scratch.path().to_owned();
         browser.close().await;

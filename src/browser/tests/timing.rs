@@ -16,10 +16,10 @@ fn brief_settling_waits_for_requests_and_what_they_start() {
 fn full_settling_waits_for_short_timers_but_not_for_polls_or_long_ones() {
     on("timing.html", async |page| {
         page.click("Debounce").await;
-        page.0.settle(Patience::Full).await.unwrap();
+        page.0.settle(WaitUntil::Full).await.unwrap();
         page.shows("Debounce done").await;
         // Both a poll and an interval are still running, and a long timer is set.
-        page.0.settle(Patience::Full).await.unwrap();
+        page.0.settle(WaitUntil::Full).await.unwrap();
         assert_eq!(page.value("__retake.settle(true, 5000)").await, false);
     });
 }
@@ -45,7 +45,7 @@ fn no_navigation_is_missed() {
 fn a_toast_is_remembered_until_the_next_input_if_it_could_be_seen() {
     on("timing.html", async |page| {
         page.click("Toast").await;
-        page.0.settle(Patience::Full).await.unwrap();
+        page.0.settle(WaitUntil::Full).await.unwrap();
         let after = page.look().await;
         assert!(!after.text(0).contains("Not kept"));
         assert_eq!(after.flashes, ["Not kept"]);
@@ -78,6 +78,6 @@ fn a_missing_page_has_a_status_and_a_closed_port_is_unreachable() {
         let unheard = tokio::net::TcpSocket::new_v4().unwrap();
         unheard.bind("127.0.0.1:0".parse().unwrap()).unwrap();
         let fault = page.0.perform(&Input::Goto(format!("http://{}/", unheard.local_addr().unwrap()))).await;
-        assert!(matches!(fault, Err(Fault::Unreachable { .. })), "{fault:?}");
+        assert!(matches!(fault, Err(DriverError::Unreachable { .. })), "{fault:?}");
     });
 }

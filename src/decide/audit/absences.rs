@@ -1,7 +1,7 @@
 //! An absence may look more widely than its claim, and never less.
 
 use super::{Audit, Rule, Ruling, coverage::resembles, evidence::Evidence};
-use crate::page::{Check, Expect, Facts, Node, Part, Past, Snapshot, Target, text};
+use crate::page::{Check, CheckContext, Expect, Node, Part, Past, Snapshot, Target, text};
 
 /// The word lists that can name each role.
 const KINDS: [(&str, &str); 16] = [
@@ -30,10 +30,10 @@ impl Audit<'_> {
             || self.said.says(role)
     }
 
-    pub(super) fn absence(&self, one: &Evidence, facts: &Facts) -> Ruling {
+    pub(super) fn absence(&self, one: &Evidence, facts: &CheckContext) -> Ruling {
         let (check, page, said) = (one.check, facts.page, self.said);
         let was_false = |page: &Snapshot| {
-            let then = Facts { page, past: Past::default(), ..*facts };
+            let then = CheckContext { page, past: Past::default(), ..*facts };
             then.verify(&Check { anchor: None, ..check.clone() }).is_err_and(|unmet| unmet.differs)
         };
         // One that fails now, or would have failed earlier, has shown that it can.

@@ -7,20 +7,22 @@ use super::{
     coverage::{content, gives, is_run_of, resembles},
 };
 use crate::{
-    decide::said::{Form, Item, Mood, numbers},
+    decide::{
+        phrase::{list, terms},
+        said::{Form, Item, Mood, numbers},
+    },
     page::{Act, Node, Notation, Snapshot, Template, date, quote, text},
-    phrase::{list, terms},
 };
 
 /// An action, with the page that it meets and its control there.
 #[derive(Clone)]
-pub(crate) struct Deed {
+pub(crate) struct ActionInContext {
     pub act: Act,
     pub page: Rc<Snapshot>,
     pub at: Option<usize>,
 }
 
-impl Deed {
+impl ActionInContext {
     pub(super) fn node(&self) -> Option<&Node> {
         self.at.map(|at| &self.page.nodes[at])
     }
@@ -41,7 +43,7 @@ impl Deed {
 }
 
 impl Audit<'_> {
-    pub fn action(&self, deed: &Deed) -> Ruling {
+    pub fn action(&self, deed: &ActionInContext) -> Ruling {
         let act = &deed.act;
         Rule::SelfFulfilment.require(!self.said.only_claims(), || {
             "the step makes a claim, so nothing may be done for it: answer with `expect`".into()
@@ -180,7 +182,7 @@ impl Audit<'_> {
     }
 
     /// A value belongs in the field that the step names next to it.
-    fn right_field(&self, deed: &Deed, value: &str) -> Ruling {
+    fn right_field(&self, deed: &ActionInContext, value: &str) -> Ruling {
         let (said, page) = (self.said, &deed.page);
         let is_value = |item: &&Item| text::fold(&item.text) == text::fold(value);
         let places: Vec<Vec<String>> = said.items.iter().filter(is_value).map(|item| self.words_for(item)).collect();
@@ -243,7 +245,7 @@ impl Audit<'_> {
     }
 
     /// A step that says "button" does not mean the link of that name, unless there is nothing else that it can mean.
-    fn right_role(&self, deed: &Deed) -> Ruling {
+    fn right_role(&self, deed: &ActionInContext) -> Ruling {
         let (Some(at), Some(node), said) = (deed.at, deed.node(), self.said) else { return Ok(()) };
         let Some(item) = said.items.iter().find(|item| terms(&item.text) == terms(&node.name)) else { return Ok(()) };
         let noun = said.tokens.get(item.span.end).filter(|_| said.mood != Mood::Then || said.commands());

@@ -1,18 +1,20 @@
 //! Whether a step's actions, taken together, are about all that the step names.
 
 use super::{
-    Audit, Deed, Rule, Ruling,
+    ActionInContext, Audit, Rule, Ruling,
     coverage::{content, give, gives, is_on, is_run_of, resembles},
 };
 use crate::{
-    decide::said::{Clause, Form, Item, Mood, number},
+    decide::{
+        phrase::{list, opposed, terms},
+        said::{Clause, Form, Item, Mood, number},
+    },
     page::{Act, Node, Position, Snapshot, Target, text},
-    phrase::{list, opposed, terms},
 };
 
 impl Audit<'_> {
     /// `checked` has the items that the step's checks account for. `page` is as the actions left it.
-    pub fn aim(&self, deeds: &[Deed], checked: &[&Item], page: &Snapshot) -> Ruling {
+    pub fn aim(&self, deeds: &[ActionInContext], checked: &[&Item], page: &Snapshot) -> Ruling {
         let said = self.said;
         if deeds.is_empty() {
             return self.may_do_nothing();
@@ -67,7 +69,7 @@ impl Audit<'_> {
     }
 
     /// The button that has yet to be pressed, where a step says to make or change something and only fills its form.
-    pub fn unsaved(&self, deeds: &[Deed], page: &Snapshot) -> Option<usize> {
+    pub fn unsaved(&self, deeds: &[ActionInContext], page: &Snapshot) -> Option<usize> {
         let said = self.said;
         let last = deeds
             .last()
@@ -82,8 +84,8 @@ impl Audit<'_> {
             .skip_while(|token| list("article").has(token))
             .take_while(|token| token.is_word() && !token.is_grammar());
         let object = object.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
-        let is_a_field =
-            said.has("kind.field") || deeds.iter().flat_map(Deed::names).any(|name| resembles(&name, &object));
+        let is_a_field = said.has("kind.field")
+            || deeds.iter().flat_map(ActionInContext::names).any(|name| resembles(&name, &object));
         let is_lead = said.tokens[..verb]
             .iter()
             .all(|token| token.is_grammar() || token.is_capitalised() || list("actor").has(token));
@@ -116,7 +118,7 @@ impl Audit<'_> {
         Rule::SomethingDone.require(may, || "the step says to do something, and a check is no substitute".into())
     }
 
-    fn values(&self, deed: &Deed) -> Vec<String> {
+    fn values(&self, deed: &ActionInContext) -> Vec<String> {
         let mut values = self.spellings(&deed.act.values());
         match &deed.act {
             Act::Open { head } => values.extend(self.spellings([head])),
@@ -146,7 +148,7 @@ impl Audit<'_> {
     }
 
     /// What its control is called, and what else it is done with.
-    fn own_words(&self, deed: &Deed) -> Vec<String> {
+    fn own_words(&self, deed: &ActionInContext) -> Vec<String> {
         let other = match &deed.act {
             Act::Drag { to, .. } => Some(to),
             Act::Scroll { until, .. } => until.as_ref(),
@@ -189,7 +191,7 @@ impl Audit<'_> {
     }
 
     /// An unquoted "click save" is held to the control of that name, if the page has one.
-    fn plain_object(&self, clause: &Clause, deeds: &[Deed]) -> Ruling {
+    fn plain_object(&self, clause: &Clause, deeds: &[ActionInContext]) -> Ruling {
         let Some(("click", from)) = self.said.gesture(clause) else { return Ok(()) };
         let words = self.said.tokens[from..clause.span.end].iter().skip_while(|token| list("article").has(token));
         let words =
@@ -199,7 +201,7 @@ impl Audit<'_> {
         let named =
             deeds.iter().find_map(|deed| Some((deed, deed.page.all(0, is_it).next()?))).filter(|_| !object.is_empty());
         let Some((first, at)) = named else { return Ok(()) };
-        let is_worked = |deed: &Deed| {
+        let is_worked = |deed: &ActionInContext| {
             matches!(deed.act, Act::Press { .. })
                 || deed.at.is_none()
                 || deed.names().iter().any(|name| is_run_of(&object, &terms(name)))
@@ -216,7 +218,7 @@ impl Audit<'_> {
     }
 
     /// A list is known by the option that the step quotes, whatever the step calls it.
-    fn is_renamed_list(&self, item: &Item, deeds: &[Deed]) -> bool {
+    fn is_renamed_list(&self, item: &Item, deeds: &[ActionInContext]) -> bool {
         let [deed] = deeds else { return false };
         let Some(option) = deed.act.values().pop().filter(|_| matches!(deed.act, Act::Select { .. })) else {
             return false;
@@ -226,11 +228,11 @@ impl Audit<'_> {
     }
 
     /// "4 stars" as the fourth of a row of like controls, "3 times" as three actions.
-    fn is_position(&self, item: &Item, deeds: &[Deed]) -> bool {
+    fn is_position(&self, item: &Item, deeds: &[ActionInContext]) -> bool {
         let Some(n) = number(&item.text).filter(|n| n.fract() == 0.0 && *n >= 1.0).map(|n| n as usize) else {
             return false;
         };
-        let is_nth = |deed: &Deed| {
+        let is_nth = |deed: &ActionInContext| {
             let written = deed
                 .act
                 .target()
@@ -254,8 +256,8 @@ impl Audit<'_> {
     }
 
     /// Whether the page calls by another name, or shows as an icon, what the step quotes.
-    fn is_paraphrased(&self, item: &Item, deeds: &[Deed], is_object: bool) -> bool {
-        let has_own = |deed: &Deed| {
+    fn is_paraphrased(&self, item: &Item, deeds: &[ActionInContext], is_object: bool) -> bool {
+        let has_own = |deed: &ActionInContext| {
             let is_it = |node: &Node| {
                 node.is_control() && node.is_reachable() && terms(text::bare(&node.name)) == terms(&item.text)
             };
@@ -266,7 +268,7 @@ impl Audit<'_> {
             || item.text.to_lowercase().ends_with("-click");
         let is_key =
             is_held || deeds.iter().any(|deed| matches!(deed.act, Act::Press { .. })) && list("key").is(&item.text);
-        let fits = |deed: &Deed| {
+        let fits = |deed: &ActionInContext| {
             let options = matches!(deed.act, Act::Select { .. }).then(|| self.values(deed)).unwrap_or_default();
             let is_wordless =
                 deed.node().is_some_and(|node| !node.has_own_label() || !node.name.contains(char::is_alphabetic));
@@ -279,13 +281,13 @@ impl Audit<'_> {
         };
         let is_respelled = deeds
             .iter()
-            .flat_map(Deed::names)
+            .flat_map(ActionInContext::names)
             .any(|name| text::fold(text::bare(&name)) == text::fold(&item.text.replace(['_', '-'], " ")));
         is_key || is_respelled || item.form != Form::Number && !deeds.iter().any(has_own) && deeds.iter().any(fits)
     }
 
     /// A control in one row is wrong where the step's words pick out another.
-    fn right_record(&self, deed: &Deed, used: &[String]) -> Ruling {
+    fn right_record(&self, deed: &ActionInContext, used: &[String]) -> Ruling {
         let page = &deed.page;
         let Some((at, node)) =
             deed.at.zip(deed.node()).filter(|_| self.said.clauses.len() == 1 && self.said.table.is_empty())
@@ -310,7 +312,7 @@ impl Audit<'_> {
                 page.pieces(record).into_iter().filter(|piece| !used.iter().any(|used| text::mentions(used, piece)));
             let is_telling = |piece: &String| {
                 let kinds = ["kind.record", "kind.collection", "kind.button", "filler", "verb.click", "verb.choose"];
-                crate::phrase::tokenize(piece)
+                crate::decide::phrase::tokenize(piece)
                     .iter()
                     .any(|token| !token.is_grammar() && !kinds.iter().any(|kind| list(kind).has(token)))
             };
@@ -334,7 +336,7 @@ impl Audit<'_> {
     }
 
     /// "Untick" is not done by ticking, nor "approve" by "Reject".
-    fn right_way(&self, deed: &Deed) -> Ruling {
+    fn right_way(&self, deed: &ActionInContext) -> Ruling {
         let said = self.said;
         let (on, off) = (said.does("check enable"), said.does("uncheck disable"));
         let is_contrary = match &deed.act {
@@ -357,7 +359,7 @@ impl Audit<'_> {
 }
 
 /// The texts that say where a control is: its row, its column, what it is in, and the page.
-fn surroundings(deed: &Deed) -> Vec<String> {
+fn surroundings(deed: &ActionInContext) -> Vec<String> {
     let page = &deed.page;
     let mut texts = whereabouts(page);
     texts.extend(

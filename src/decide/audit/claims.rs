@@ -1,14 +1,16 @@
 //! Whether checks say what a claim says: all of it, the same way round, and so that they can fail.
 
 use super::{
-    Audit, Deed, Rule, Ruling,
+    ActionInContext, Audit, Rule, Ruling,
     coverage::{give, gives, is_on, resembles},
     evidence::Evidence,
 };
 use crate::{
-    decide::said::{Bound, Clause, Form, Item, number, numbers},
-    page::{Check, Expect, Facts, Snapshot, State, Template, text},
-    phrase::list,
+    decide::{
+        phrase::list,
+        said::{Bound, Clause, Form, Item, number, numbers},
+    },
+    page::{Check, CheckContext, Expect, Snapshot, State, Template, text},
 };
 
 /// The words for each state, and the states that can show it.
@@ -35,7 +37,7 @@ const STATES: [(&str, &[State]); 15] = {
 
 impl Audit<'_> {
     /// Whether these checks may answer the step, after these actions. True if a person should read them too.
-    pub fn checks(&self, checks: &[Check], deeds: &[Deed], facts: &Facts) -> Ruling<bool> {
+    pub fn checks(&self, checks: &[Check], deeds: &[ActionInContext], facts: &CheckContext) -> Ruling<bool> {
         let (said, page) = (self.said, facts.page);
         Rule::SomethingDone.require(!checks.is_empty(), || "a claim needs a check".into())?;
         let all: Vec<Evidence> = checks.iter().map(|check| self.evidence(check, page)).collect();
@@ -458,8 +460,8 @@ impl Audit<'_> {
     }
 
     /// Checks that hold must fail on a copy of the page that lacks a text which the claim expects.
-    fn sensitive(&self, checks: &[Check], claimed: &[&Item], facts: &Facts) -> Ruling {
-        let holds = |page: &Snapshot| checks.iter().all(|check| Facts { page, ..*facts }.verify(check).is_ok());
+    fn sensitive(&self, checks: &[Check], claimed: &[&Item], facts: &CheckContext) -> Ruling {
+        let holds = |page: &Snapshot| checks.iter().all(|check| CheckContext { page, ..*facts }.verify(check).is_ok());
         let reads_the_page = |check: &Check| {
             use Expect::*;
             !matches!(

@@ -2,9 +2,11 @@
 
 use super::Audit;
 use crate::{
-    decide::said::{Form, Item, number, numbers},
+    decide::{
+        phrase::{best_kin, opposed, terms, tokenize},
+        said::{Form, Item, number, numbers},
+    },
     page::{Notation, Snapshot, Template, date, quote, text},
-    phrase::{best_kin, opposed, terms, tokenize},
 };
 
 /// Whether `shown` gives all of an item, in this spelling or in another of the same number, day or address.

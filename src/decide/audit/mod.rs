@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use super::Said;
 use crate::page::{Check, Memory, Snapshot, Target, text};
-pub(crate) use actions::Deed;
+pub(crate) use actions::ActionInContext;
 
 /// What the audit knows besides the page.
 #[derive(Clone, Copy)]

@@ -6,13 +6,15 @@ use super::{
     evidence::Evidence,
 };
 use crate::{
-    decide::said::Form,
-    page::{Check, Expect, Facts, Node, Part, Snapshot, text, tone},
-    phrase::{list, opposed, terms},
+    decide::{
+        phrase::{list, opposed, terms},
+        said::Form,
+    },
+    page::{Check, CheckContext, Expect, Node, Part, Snapshot, text, tone},
 };
 
 impl Audit<'_> {
-    pub(super) fn bearing(&self, one: &Evidence, all: &[Evidence], facts: &Facts) -> Ruling {
+    pub(super) fn bearing(&self, one: &Evidence, all: &[Evidence], facts: &CheckContext) -> Ruling {
         let page = facts.page;
         self.exact(one, page)?;
         self.no_echo(one, facts)?;
@@ -62,7 +64,7 @@ impl Audit<'_> {
     }
 
     /// What was typed, and is still in its field or repeated in a heading, has not thereby been saved or found.
-    fn no_echo(&self, one: &Evidence, facts: &Facts) -> Ruling {
+    fn no_echo(&self, one: &Evidence, facts: &CheckContext) -> Ruling {
         let (said, page) = (self.said, facts.page);
         let is_typed = one
             .expected
@@ -147,7 +149,7 @@ impl Audit<'_> {
     }
 
     /// A scope that the step does not give must not make a menu entry count, where the plain check would not hold.
-    fn unasked_scope(&self, one: &Evidence, facts: &Facts) -> Ruling {
+    fn unasked_scope(&self, one: &Evidence, facts: &CheckContext) -> Ruling {
         let said = self.said;
         let (Expect::Text { head, scope: Some(_) }, [_]) = (&one.check.expect, &said.items[..]) else { return Ok(()) };
         let is_asked = said.clauses.iter().any(|clause| self.place(clause).is_some())
@@ -159,7 +161,7 @@ impl Audit<'_> {
     }
 
     /// What one is told is news. Words that stood on the page before, as a later stage's name does, are not.
-    fn is_told(&self, one: &Evidence, facts: &Facts) -> Ruling {
+    fn is_told(&self, one: &Evidence, facts: &CheckContext) -> Ruling {
         let (Expect::Text { head, scope: None }, Some(before)) = (&one.check.expect, facts.past.before) else {
             return Ok(());
         };
@@ -173,7 +175,8 @@ impl Audit<'_> {
         }
         let tighter = ["status", "alert", "dialog", "heading", "main"].into_iter().find_map(|role| {
             let tight = Check::from(Expect::Text { head: head.clone(), scope: Some(Part::of(role).into()) });
-            let is_news = Facts { page: before, ..*facts }.verify(&tight).is_err() && facts.verify(&tight).is_ok();
+            let is_news =
+                CheckContext { page: before, ..*facts }.verify(&tight).is_err() && facts.verify(&tight).is_ok();
             is_news.then(|| Box::new([one.check.clone(), tight]))
         });
         Err(Refusal {
@@ -184,7 +187,7 @@ impl Audit<'_> {
     }
 
     /// The page's words for a claim must be news, and must not be a promise, an offer, a complaint or the opposite.
-    fn paraphrase(&self, one: &Evidence, is_alone: bool, facts: &Facts) -> Ruling {
+    fn paraphrase(&self, one: &Evidence, is_alone: bool, facts: &CheckContext) -> Ruling {
         let (said, page, check) = (self.said, facts.page, one.check);
         let sentence = said.whole.lines().next().unwrap_or_default();
         let is_outcome = said.is_english
@@ -245,7 +248,7 @@ impl Audit<'_> {
         let Some(before) = facts.past.before.filter(|_| is_alone && said.mood != crate::decide::Mood::Given) else {
             return Ok(());
         };
-        let was_there = Facts { page: before, past: Default::default(), ..*facts }.holds(&check.expect).is_ok()
+        let was_there = CheckContext { page: before, past: Default::default(), ..*facts }.holds(&check.expect).is_ok()
             && facts.passing().next().is_none();
         let is_in_chrome = one.nodes.iter().all(|&at| page.is_chrome(at));
         let lasts = said.says("still remains remain stay stays unchanged again same")

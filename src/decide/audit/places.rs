@@ -8,9 +8,11 @@ use super::{
     evidence::Evidence,
 };
 use crate::{
-    decide::said::{Clause, Form, Item},
+    decide::{
+        phrase::{Token, list, spell},
+        said::{Clause, Form, Item},
+    },
     page::{Expect, Node, Pattern, Snapshot, Template, text},
-    phrase::{Token, list, spell},
 };
 
 /// The words for parts of a page, and the roles and classes by which those are known.

@@ -2,10 +2,10 @@ use std::rc::Rc;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Audit, Deed, Rule, Rule::*};
+use super::{ActionInContext, Audit, Rule, Rule::*};
 use crate::{
     decide::{Mood, Said},
-    page::{Action, Activity, Check, Facts, Finder, Memory, Past, Snapshot, sketch::sketch},
+    page::{Action, Activity, Check, CheckContext, Finder, Memory, Past, Snapshot, sketch::sketch},
 };
 
 const SHOP: &str = r#"
@@ -80,16 +80,16 @@ fn ruling(page: &Snapshot, said: &Said, reply: &str) -> Result<bool, Rule> {
     let verdict = if let Ok(actions) = serde_yaml::from_str::<Vec<Action>>(&format!("[{reply}]")) {
         let deed = |action: Action| {
             let at = action.act.target().map(|target| Finder::usable(page, &memory).one(target).expect(reply));
-            Deed { act: action.act, page: Rc::new(page.clone()), at }
+            ActionInContext { act: action.act, page: Rc::new(page.clone()), at }
         };
-        let deeds: Vec<Deed> = actions.into_iter().map(deed).collect();
+        let deeds: Vec<ActionInContext> = actions.into_iter().map(deed).collect();
         deeds.iter().try_for_each(|deed| audit.action(deed)).and_then(|()| audit.aim(&deeds, &[], page)).map(|()| false)
     } else {
         let checks: Vec<Check> = serde_yaml::from_str(&format!("[{reply}]")).unwrap();
         let typed = ["Leave it by the door".to_owned()];
         let past = Past { before: Some(page), typed: &typed, ..Past::default() };
         let (activity, base_url) = (&Activity::default(), &"http://app.test".parse().unwrap());
-        audit.checks(&checks, &[], &Facts { page, memory: &memory, activity, base_url, app_state: None, past })
+        audit.checks(&checks, &[], &CheckContext { page, memory: &memory, activity, base_url, app_state: None, past })
     };
     verdict.map_err(|refusal| refusal.rule)
 }
@@ -258,7 +258,7 @@ proptest! {
         let (page, reply) = (sketch(SHOP), lies.iter().map(line).collect::<Vec<_>>().join(", "));
         let checks: Vec<Check> = serde_yaml::from_str(&format!("[{reply}]")).unwrap_or_default();
         let (memory, activity, base_url) = (&Memory::default(), &Activity::default(), &"http://app.test".parse().unwrap());
-        let facts = Facts { page: &page, memory, activity, base_url, app_state: None, past: Past::default() };
+        let facts = CheckContext { page: &page, memory, activity, base_url, app_state: None, past: Past::default() };
         let holds = !checks.is_empty() && checks.iter().all(|check| facts.verify(check).is_ok());
         prop_assert!(!holds || ruling(&page, &said(&format!("Then {}", claims[claim])), &reply).is_err(), "{} => {reply}", claims[claim]);
     }

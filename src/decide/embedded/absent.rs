@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Fault, Network};
+use super::{DriverError, Network};
 use crate::decide::{Entailment, Error};
 
 pub(super) type Embedder = Absent<String, Arc<[f32]>>;
@@ -18,11 +18,11 @@ impl<I: Clone + Eq + Hash + Send + 'static, O: Clone + Send + 'static> Network f
     type Input = I;
     type Output = O;
 
-    fn load(_: &Path) -> Result<Self, Fault> {
+    fn load(_: &Path) -> Result<Self, DriverError> {
         Err(Error::Unavailable.into())
     }
 
-    fn run(&self, _: &[I]) -> Result<(Vec<O>, usize), Fault> {
+    fn run(&self, _: &[I]) -> Result<(Vec<O>, usize), DriverError> {
         match self.0 {}
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha256};
 
-use super::{Fault, blocking};
+use super::{DriverError, blocking};
 use crate::decide::Error;
 use crate::decide::error::causes;
 
@@ -160,9 +160,11 @@ impl Hub {
         Ok(folder)
     }
 
-    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), Fault> {
-        let client =
-            crate::http::client().connect_timeout(Duration::from_secs(20)).read_timeout(self.patience).build()?;
+    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), DriverError> {
+        let client = crate::plumbing::http::client()
+            .connect_timeout(Duration::from_secs(20))
+            .read_timeout(self.patience)
+            .build()?;
         let mut request = client.get(url);
         if let Some(token) = &self.token {
             request = request.bearer_auth(token);

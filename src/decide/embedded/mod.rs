@@ -25,21 +25,18 @@ use super::{Entailment, Error};
 use hub::{Hub, ModelName};
 use network::{Embedder, Judge};
 
-pub(super) const SIMILARITY: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub(super) const ENTAILMENT: &str = "cross-encoder/nli-MiniLM2-L6-H768";
-
 /// Why a model failed to load or run.
-type Fault = Box<dyn std::error::Error + Send + Sync>;
+type DriverError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A model that maps inputs to outputs. Both methods block.
 trait Network: Sized + Send + Sync + 'static {
     type Input: Clone + Eq + Hash + Send + 'static;
     type Output: Clone + Send + 'static;
 
-    fn load(folder: &std::path::Path) -> Result<Self, Fault>;
+    fn load(folder: &std::path::Path) -> Result<Self, DriverError>;
 
     /// An output per input, and the number of tokens read.
-    fn run(&self, inputs: &[Self::Input]) -> Result<(Vec<Self::Output>, usize), Fault>;
+    fn run(&self, inputs: &[Self::Input]) -> Result<(Vec<Self::Output>, usize), DriverError>;
 }
 
 struct Loaded<N: Network> {
@@ -50,7 +47,7 @@ struct Loaded<N: Network> {
 }
 
 impl<N: Network> Loaded<N> {
-    fn recall(&self, inputs: &[N::Input], ledger: &Ledger) -> Result<Vec<N::Output>, Fault> {
+    fn recall(&self, inputs: &[N::Input], ledger: &Ledger) -> Result<Vec<N::Output>, DriverError> {
         let mut memory = lock(&self.memory);
         let new: IndexSet<_> = inputs.iter().filter(|input| !memory.contains_key(input)).cloned().collect();
         if !new.is_empty() {
@@ -122,7 +119,7 @@ impl<N: Network> Lazy<N> {
 
 async fn blocking<T: Send + 'static>(
     path: PathBuf,
-    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+    work: impl FnOnce() -> Result<T, DriverError> + Send + 'static,
 ) -> Result<T, Error> {
     let outcome = tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.into()));
     outcome.map_err(|cause| Error::Model { path, cause: cause.to_string() })

@@ -9,7 +9,7 @@ use candle_nn::{Linear, VarBuilder, linear};
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
 use super::encoder::{Architecture, Config, Encoder};
-use super::{Fault, Network};
+use super::{DriverError, Network};
 use crate::decide::Entailment;
 
 /// Bounds the memory that one pass takes.
@@ -25,7 +25,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn load(folder: &Path, max_tokens: usize) -> Result<(Self, Config, VarBuilder<'static>), Fault> {
+    fn load(folder: &Path, max_tokens: usize) -> Result<(Self, Config, VarBuilder<'static>), DriverError> {
         let config: Config = serde_json::from_slice(&std::fs::read(folder.join("config.json"))?)
             .map_err(|error| format!("config.json: {error}"))?;
         let mut tokenizer =
@@ -48,7 +48,7 @@ impl Reader {
         &self,
         texts: &[Encoding],
         pool: fn(&Tensor) -> candle_core::Result<Tensor>,
-    ) -> Result<(Tensor, usize), Fault> {
+    ) -> Result<(Tensor, usize), DriverError> {
         let mut order: Vec<_> = (0..texts.len()).collect();
         order.sort_by_key(|&index| texts[index].len());
         let mut rows = BTreeMap::new();
@@ -74,11 +74,11 @@ impl Network for Embedder {
     type Input = String;
     type Output = Arc<[f32]>;
 
-    fn load(folder: &Path) -> Result<Self, Fault> {
+    fn load(folder: &Path) -> Result<Self, DriverError> {
         Ok(Self(Reader::load(folder, 128)?.0))
     }
 
-    fn run(&self, texts: &[String]) -> Result<(Vec<Arc<[f32]>>, usize), Fault> {
+    fn run(&self, texts: &[String]) -> Result<(Vec<Arc<[f32]>>, usize), DriverError> {
         let encode = |text: &String| self.0.tokenizer.encode_fast(clip(text), true);
         let texts = texts.iter().map(encode).collect::<Result<Vec<_>, _>>()?;
         let (means, tokens) = self.0.read(&texts, |states| states.mean(0))?;
@@ -101,7 +101,7 @@ impl Network for Judge {
     type Input = (String, String);
     type Output = Entailment;
 
-    fn load(folder: &Path) -> Result<Self, Fault> {
+    fn load(folder: &Path) -> Result<Self, DriverError> {
         let (reader, config, weights) = Reader::load(folder, 256)?;
         let label = |wanted: &str| {
             let found = config.id2label.iter().find(|(index, name)| **index < 3 && name.eq_ignore_ascii_case(wanted));
@@ -125,7 +125,7 @@ impl Network for Judge {
         })
     }
 
-    fn run(&self, pairs: &[(String, String)]) -> Result<(Vec<Entailment>, usize), Fault> {
+    fn run(&self, pairs: &[(String, String)]) -> Result<(Vec<Entailment>, usize), DriverError> {
         let encode = |pair: &(String, String)| self.reader.tokenizer.encode_fast((clip(&pair.0), clip(&pair.1)), true);
         let pairs = pairs.iter().map(encode).collect::<Result<Vec<_>, _>>()?;
         let (firsts, tokens) = self.reader.read(&pairs, |states| states.get(0))?;

@@ -71,6 +71,15 @@ impl Client {
         Ok(Self { api, name: format!("{} ({})", settings.model, api.name), settings: settings.clone(), transport })
     }
 
+    /// Asks OpenAI not to keep the page. Other servers of its API may refuse a key that they do not know.
+    fn private(&self, mut request: Value) -> Value {
+        let is_openai = self.settings.url.as_ref().is_none_or(|url| url.host_str() == Some("api.openai.com"));
+        if self.settings.kind == ServiceKind::Openai && is_openai {
+            request["store"] = false.into();
+        }
+        request
+    }
+
     /// Whether the service can answer this soundly. `cut` says that it would see only part of the page.
     fn fits(&self, question: &Question, cut: bool) -> bool {
         if cut && matches!(question.topic, Topic::Verdict | Topic::Complete) {
@@ -103,7 +112,8 @@ impl Decider for Client {
         let mut whole = Answers { answers: vec![None; questions.len()], ..Answers::default() };
         for batch in fitting.chunks(limits.questions.map_or(self.api.max_questions, NonZeroUsize::get)) {
             let part = sent.about(batch.iter().map(|&index| questions[index].clone()).collect());
-            let body = self.transport.post(&self.name, &(self.api.request)(&self.settings.model, &part)).await?;
+            let body =
+                self.transport.post(&self.name, &self.private((self.api.request)(&self.settings.model, &part))).await?;
             let reply = (self.api.reply)(&body, &part).map_err(|problem| Error::Invalid {
                 decider: self.name.clone(),
                 problem: self.transport.quote(&problem),
@@ -136,7 +146,10 @@ impl Writer for Client {
         let turn = json!(Turn { page, ..turn.clone() }).to_string();
         let picture =
             picture.filter(|_| self.settings.screenshots != Some(false)).map(|png| BASE64_STANDARD.encode(png));
-        let body = self.transport.post(&self.name, &(writing.request)(&self.settings.model, &turn, picture)).await?;
+        let body = self
+            .transport
+            .post(&self.name, &self.private((writing.request)(&self.settings.model, &turn, picture)))
+            .await?;
         let [input_tokens, output_tokens] = writing.usage.map(|name| body["usage"][name].as_u64().unwrap_or(0));
         Ok(Written { reply: (writing.reply)(&body).map_err(invalid)?, input_tokens, output_tokens })
     }

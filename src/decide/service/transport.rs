@@ -81,7 +81,7 @@ impl Transport {
                 Some(key) => Key::Given(key.to_owned()),
             },
         };
-        let client = crate::http::client()
+        let client = crate::plumbing::http::client()
             .timeout(Duration::from_secs(settings.timeout.map_or(60, NonZeroU64::get)))
             // A redirect would take the page, and perhaps the key, to a host that nobody configured.
             .redirect(redirect::Policy::none())

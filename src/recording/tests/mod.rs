@@ -11,9 +11,11 @@ use std::{
 
 use super::{Change, FORMAT, RecordedStep, Recording, Standing, Store};
 use crate::{
-    config::Config,
-    suite::{Scenario, Step},
-    yaml,
+    plumbing::yaml,
+    project::{
+        config::Config,
+        suite::{Scenario, Step},
+    },
 };
 
 pub(crate) struct Project {

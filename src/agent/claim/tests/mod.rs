@@ -7,7 +7,7 @@
 //! - `[broken]`: `claim | old | new`. The claim's checks must fail once the sketch has `new` in the place of `old`.
 
 use super::*;
-use crate::page::{Activity, Facts, Memory, sketch::sketch};
+use crate::page::{Activity, CheckContext, Memory, sketch::sketch};
 
 struct Scene(String);
 
@@ -63,7 +63,7 @@ impl Scene {
 }
 
 fn hold(checks: &[Expect], source: &str) -> bool {
-    let facts = Facts {
+    let facts = CheckContext {
         page: &sketch(source),
         memory: &Memory::default(),
         activity: &Activity::default(),

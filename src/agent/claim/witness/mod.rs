@@ -11,8 +11,8 @@ use super::{
     words::{denials, is_amount, is_filler},
 };
 use crate::{
+    decide::phrase::{Mention, kinship, list, terms, tokenize},
     page::{Expect, Node, Target, text},
-    phrase::{Mention, kinship, list, terms, tokenize},
 };
 
 /// One place where the keys stand together, and what is still unexplained there.

@@ -6,8 +6,8 @@ use crate::{
         needs::Word,
         words::{has_kin, is_amount, is_participle, is_plural, names_a_kind, yes_or_no},
     },
+    decide::phrase::{Mention, Token, kinship, opposed, terms, tokenize},
     page::{Expect, Finder, Node, Part, Pattern, Target, text},
-    phrase::{Mention, Token, kinship, opposed, terms, tokenize},
 };
 
 enum Sense<'k> {

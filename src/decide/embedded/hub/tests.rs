@@ -2,8 +2,8 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 
 use super::*;
-use crate::decide::embedded::SIMILARITY;
 use crate::decide::mock::Mock;
+use crate::project::config::deciders::SIMILARITY;
 
 fn hub(mock: &Mock, home: &Path, more: &[(&str, &str)]) -> Hub {
     let usual = [("HF_ENDPOINT", mock.url.as_str()), ("HF_HOME", home.to_str().unwrap())];

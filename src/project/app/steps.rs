@@ -1,0 +1,128 @@
+//! The user's own steps: finding the one that a sentence means, and carrying it out.
+
+use std::{sync::LazyLock, time::Duration};
+
+use indexmap::IndexMap;
+use regex::{Captures, Regex};
+use serde_json::{Value, json};
+
+use super::{App, Error, command, values::remember};
+use crate::{
+    page::{Memory, text::fold},
+    project::{
+        config::{CommandLine, Config, Hook, Request, with_variables},
+        suite::Step,
+    },
+};
+
+const DEEPEST: usize = 8;
+
+#[derive(Clone, Debug)]
+pub(crate) enum UserStep {
+    /// Other steps' text, with the values filled in. They may be the user's own too, and never loop.
+    Steps(Vec<String>),
+    Call(Call),
+}
+
+/// A request or a command, with the values from its step.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    request: Option<Box<Request>>,
+    command: Option<CommandLine>,
+    pub(super) arguments: IndexMap<String, String>,
+    pub(super) timeout: Duration,
+}
+
+impl Call {
+    pub(super) fn of_hook(hook: &Hook) -> Self {
+        let Hook { request, command, timeout, .. } = hook.clone();
+        Self { request: request.map(Box::new), command, arguments: IndexMap::new(), timeout }
+    }
+}
+
+/// As [`App::user_step`], with no app.
+pub(crate) fn user_step(config: &Config, text: &str) -> Result<Option<UserStep>, Error> {
+    find(config, text, 0).map_err(|cause| Error::Step(config.secrets.redact(&cause)))
+}
+
+fn find(config: &Config, text: &str, depth: usize) -> Result<Option<UserStep>, String> {
+    let mut matches = config.steps.iter().filter_map(|(pattern, step)| Some((pattern, step, pattern.arguments(text)?)));
+    let Some((pattern, step, arguments)) = matches.next() else { return Ok(None) };
+    if let Some((other, ..)) = matches.next() {
+        let (first, second) = (&pattern.source, &other.source);
+        return Err(format!("two `steps` in retake.yaml match `{text}`: `{first}` and `{second}`; reword one of them"));
+    }
+    let Some(steps) = &step.steps else {
+        let (request, command) = (step.request.clone().map(Box::new), step.command.clone());
+        return Ok(Some(UserStep::Call(Call { request, command, arguments, timeout: step.timeout })));
+    };
+    if depth == DEEPEST {
+        return Err(format!(
+            "`{}` in retake.yaml leads back to itself, or is nested over {DEEPEST} deep",
+            pattern.source
+        ));
+    }
+    let steps = steps.iter().map(|step| spell_out(step, &arguments)).collect::<Result<Vec<_>, _>>()?;
+    steps.iter().try_for_each(|step| find(config, step, depth + 1).map(drop))?;
+    Ok(Some(UserStep::Steps(steps)))
+}
+
+/// Fills in a step's values. A quoted one gets quotes that it does not hold itself, so that it stays one value.
+fn spell_out(step: &str, arguments: &IndexMap<String, String>) -> Result<String, String> {
+    static SLOT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^(?:Given|When|Then|And|But|\*)\s+|"\{([^{}]+)\}"|'\{([^{}]+)\}'|\{([^{}]+)\}"#)
+            .expect("a valid expression")
+    });
+    let mut unquotable = None;
+    let fill = |slot: &Captures| {
+        let Some(name) = slot.iter().skip(1).flatten().next() else { return String::new() };
+        let Some((name, value)) = arguments.iter().find(|(known, _)| fold(known) == fold(name.as_str())) else {
+            return slot[0].to_owned();
+        };
+        let quotes =
+            [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find(|&(open, close)| !value.contains([open, close]));
+        match quotes {
+            _ if slot.get(3).is_some() => value.clone(),
+            Some((open, close)) => format!("{open}{value}{close}"),
+            None => unquotable.insert(name).clone(),
+        }
+    };
+    let step = SLOT.replace_all(step.trim(), fill).into_owned();
+    unquotable.map_or(Ok(step), |name| Err(format!("`{{{name}}}` holds every kind of quote, so no step can quote it")))
+}
+
+impl App {
+    /// `about` says which step or hook this is, and starts a command's input.
+    pub(super) async fn carry_out(
+        &self,
+        call: &Call,
+        step: &Step,
+        about: Value,
+        memory: &mut Memory,
+    ) -> Result<(), String> {
+        if let Some(request) = &call.request {
+            self.send(request, call, step, memory).await?;
+        }
+        if let Some(line) = &call.command {
+            let output =
+                command::run(&self.config, line, Some(&self.input(call, step, about, memory)), call.timeout).await?;
+            let values =
+                command::to_remember(&output, &self.config.secrets).map_err(|cause| format!("`{line}`: {cause}"))?;
+            values.iter().for_each(|(name, value)| remember(memory, name, value));
+        }
+        Ok(())
+    }
+
+    fn input(&self, call: &Call, step: &Step, mut input: Value, memory: &Memory) -> Value {
+        let fill = |text: &String| with_variables(text, &memory.variables);
+        let row = |row: &Vec<String>| row.iter().map(fill).collect::<Value>();
+        let variables = memory.variables.iter().filter(|(name, _)| !self.config.secrets.names().contains(name));
+        input["args"] = call.arguments.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
+        input["table"] = step.table.as_ref().map(|rows| rows.iter().map(row).collect::<Value>()).into();
+        input["doc_string"] = step.doc_string.as_ref().map(fill).into();
+        input["remembered"] = json!(memory.remembered);
+        input["variables"] = variables.map(|(name, value)| (name.clone(), value.clone())).collect();
+        input["base_url"] = self.config.base_url.as_str().into();
+        input
+    }
+}

@@ -1,0 +1,174 @@
+//! The people in a scenario, each with a browser context of their own.
+
+use std::{
+    rc::Rc,
+    sync::{Arc, LazyLock},
+};
+
+use regex::Regex;
+
+use super::{Entry, ScenarioRun};
+use crate::{
+    event::{Failure, FailureKind, Purpose},
+    page::{
+        Driver, Snapshot, SnapshotOptions, WaitUntil,
+        driver::{Opening, Session},
+        text,
+    },
+    project::config::{Config, Person},
+};
+
+pub(super) struct Actor {
+    pub driver: Arc<dyn Driver>,
+    /// A key of `people`.
+    pub person: Option<String>,
+    /// The page has fully settled since the last input.
+    pub rested: bool,
+    /// How many documents had been asked for when it last came to rest.
+    pub documents: usize,
+    /// How many blocked navigations have been reported.
+    pub blocked: usize,
+    /// The page just before their last action.
+    pub before: Option<Rc<Snapshot>>,
+    /// Since then, a check has found something that should be there.
+    pub placed: bool,
+    /// They have typed a password, or come with a session.
+    pub signed_in: bool,
+}
+
+impl Actor {
+    pub fn new(driver: Arc<dyn Driver>) -> Self {
+        Self {
+            driver,
+            person: None,
+            rested: false,
+            documents: 0,
+            blocked: 0,
+            before: None,
+            placed: false,
+            signed_in: false,
+        }
+    }
+}
+
+/// A configured person in a step.
+pub(super) struct ActorRef<'a> {
+    pub name: &'a str,
+    pub person: &'a Person,
+    /// The step says no more than that they are signed in.
+    pub only_signs_in: bool,
+    /// "I sign in as …": from here on "I" is this person.
+    pub narrates: bool,
+}
+
+/// The forms that the manual gives: "Ann …", "Ann is signed in", "I sign in as Ann" and "I am Ann".
+pub(super) fn cue<'a>(config: &'a Config, step: &str) -> Option<ActorRef<'a>> {
+    const HELPERS: &str = r"(?:(?:i|i'm|i've|we|am|is|are|was|were|has|have|had|been|also|already|now|then|still) )*";
+    const SIGNS_IN: &str = r"(?:(?:sign|log)(?:s|g?ed)?(?: back)?[ -]?(?:in|on)|authenticate[sd]?)";
+    static ONLY_SIGNS_IN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{HELPERS}{SIGNS_IN}$")));
+    static NARRATES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!("^(?:{HELPERS}{SIGNS_IN} as|i am|i'm) (.+)$")));
+    fn pattern(source: &str) -> Regex {
+        Regex::new(source).expect("the pattern is fixed")
+    }
+    let bare = |words: &str| {
+        let folded = text::fold(words).replace('"', "");
+        let words = folded.trim_end_matches('.').split(' ').map(|word| word.trim_matches(['\'', ',']));
+        words.filter(|word| !matches!(*word, "the" | "a" | "an")).map(String::from).collect::<Vec<_>>()
+    };
+    let named = |words: &[String]| {
+        let is = |name: &String| bare(name) == words;
+        config.people.iter().find(|(name, person)| is(name) || person.aliases.iter().any(is))
+    };
+    let words = bare(step);
+    let as_subject = (1..=words.len().min(4)).rev().find_map(|length| {
+        let (name, person) = named(&words[..length])?;
+        Some(ActorRef {
+            name,
+            person,
+            only_signs_in: ONLY_SIGNS_IN.is_match(&words[length..].join(" ")),
+            narrates: false,
+        })
+    });
+    as_subject.or_else(|| {
+        let (name, person) = named(&bare(&NARRATES.captures(&words.join(" "))?[1]))?;
+        Some(ActorRef { name, person, only_signs_in: true, narrates: true })
+    })
+}
+
+impl ScenarioRun<'_> {
+    pub(super) fn opening(&self, session: Option<Session>) -> Opening {
+        let config = &self.worker.config;
+        let own = config.base_url.origin().ascii_serialization();
+        let limited = self.setup.confine || !config.origins.is_empty();
+        let origins = if limited { config.origins.iter().cloned().chain([own]).collect() } else { Vec::new() };
+        // Every other pass has a new context, so a recording never rests on what a wiping keeps.
+        let reuse = self.setup.purpose == Purpose::Replaying && !config.browser.fresh_contexts;
+        Opening { session, keep_responses: self.setup.keep_responses, origins, reuse, clock: self.clock }
+    }
+
+    /// Whether the top-level page may go to this origin.
+    pub fn allows_origin(&self, origin: &str) -> bool {
+        let origins = self.opening(None).origins;
+        origins.is_empty() || origins.iter().any(|allowed| allowed == origin)
+    }
+
+    pub(super) async fn give_turn(&mut self, actor: usize, session: Option<Session>) -> Result<(), Failure> {
+        if actor == self.turn {
+            return Ok(());
+        }
+        // What one person did must have reached the app before the next one looks.
+        self.settle(WaitUntil::Full).await?;
+        if actor >= self.actors.len() {
+            let driver = self.worker.browser.open(&self.opening(session)).await?;
+            self.admit(driver).await?;
+        }
+        self.turn = actor;
+        self.filled.clear();
+        self.journal.push(Entry::Turn(actor));
+        Ok(())
+    }
+
+    /// Gives the turn to this person. True if they have yet to sign in.
+    pub(super) async fn enter(&mut self, cue: &ActorRef<'_>) -> Result<bool, Failure> {
+        let known = self.actors.iter().position(|actor| actor.person.as_deref() == Some(cue.name));
+        // Only a replay may skip the sign-in: any other pass is there to record or to prove it.
+        let reuses = cue.person.reuse && self.setup.purpose == Purpose::Replaying;
+        let session = self.worker.sessions.borrow().get(cue.name).filter(|_| reuses).cloned();
+        let untouched = cue.narrates || !self.journal.iter().any(|entry| matches!(entry, Entry::Acted { .. }));
+        let takes_over = self.actors[self.turn].person.is_none() && untouched && session.is_none();
+        let signs_in = known.is_none() && session.is_none() && !cue.person.sign_in.is_empty();
+        let actor = known.unwrap_or(if takes_over { self.turn } else { self.actors.len() });
+        self.give_turn(actor, session).await?;
+        self.actors[actor].person = Some(cue.name.into());
+        self.actors[actor].signed_in |= !cue.person.sign_in.is_empty();
+        if cue.narrates {
+            self.narrator = actor;
+        }
+        Ok(signs_in)
+    }
+
+    /// Makes sure that a sign-in has worked, and keeps its session if that may be used again.
+    pub(super) async fn signed_in(&mut self, cue: &ActorRef<'_>) -> Result<(), Failure> {
+        self.settle(WaitUntil::Full).await?;
+        let page = self.observe(&SnapshotOptions::default()).await?;
+        if let Some(before) = self.before().filter(|before| before.asks_to_sign_in() && page.asks_to_sign_in()) {
+            let found = crate::page::diff::complaint(&before, &page, &[]).into_iter().collect();
+            let message = format!("{} was not signed in: the page still asks for a password", cue.name);
+            return Err(Failure { found, ..Failure::new(FailureKind::UserStep, message) });
+        }
+        let fields: Vec<usize> = page.all(0, |node| node.is_editable()).filter(|&at| !page.is_chrome(at)).collect();
+        if let [only] = fields[..]
+            && text::mentions(&page.nodes[only].name, "code")
+            && page.lines(0).len() < 15
+        {
+            let message = format!("{} was not signed in: the page now asks for {}", cue.name, page.label(only));
+            return Err(Failure::new(FailureKind::UserStep, message));
+        }
+        if cue.person.reuse {
+            let session = self.driver().session().await?;
+            self.worker.sessions.borrow_mut().insert(cue.name.into(), session);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! How users' Rust steps reach the page.
+
+use std::sync::Arc;
+
+use tokio::sync::{mpsc, oneshot};
+
+use super::ScenarioRun;
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Act, Driver},
+};
+
+/// Lent to a step while it runs. Its actions are found, guarded and reported as recorded ones are.
+#[derive(Clone)]
+pub(crate) struct PageHandle {
+    pub driver: Arc<dyn Driver>,
+    orders: mpsc::UnboundedSender<(Act, oneshot::Sender<Result<(), Failure>>)>,
+}
+
+impl PageHandle {
+    pub async fn act(&self, act: Act) -> Result<(), Failure> {
+        let (reply, replied) = oneshot::channel();
+        let _ = self.orders.send((act, reply));
+        replied.await.unwrap_or_else(|_| Err(Failure::new(FailureKind::UserStep, "the step is over")))
+    }
+}
+
+impl ScenarioRun<'_> {
+    pub(super) async fn lend<T>(&mut self, code: impl AsyncFnOnce(PageHandle) -> T) -> T {
+        let (orders, mut ordered) = mpsc::unbounded_channel();
+        let mut code = std::pin::pin!(code(PageHandle { driver: self.driver(), orders }));
+        let length = self.journal.len();
+        loop {
+            tokio::select! {
+                result = &mut code => return result,
+                Some((act, reply)) = ordered.recv() => {
+                    let _ = reply.send(self.perform(&act.into()).await);
+                    // The code is run again on a rewind, and would otherwise act twice.
+                    self.journal.truncate(length);
+                }
+            }
+        }
+    }
+}

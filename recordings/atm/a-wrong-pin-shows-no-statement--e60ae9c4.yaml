@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: A wrong PIN shows no statement
 state:
   changes:
@@ -15,6 +15,7 @@ steps:
 - step: And I click "Show statement"
   do:
   - click: button "Show statement"
+    tries: POST /atm/statements
     seen: after textbox "PIN"
 - step: Then I should see "Incorrect PIN"
   expect:

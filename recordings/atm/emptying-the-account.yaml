@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Emptying the account
 state:
   changes:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Printing a receipt
 state:
   changes:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Refusing to pay out 101
 state:
   changes: {}
@@ -14,6 +14,7 @@ steps:
 - step: And she presses the "Withdraw" button
   do:
   - click: button "Withdraw"
+    tries: POST /atm/withdrawals
     seen: after textbox "Reference", before button "Deposit"
 - step: Then she sees "Insufficient funds"
   expect:

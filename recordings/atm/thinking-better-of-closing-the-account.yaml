@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Thinking better of closing the account
 state:
   changes: {}
@@ -17,6 +17,7 @@ steps:
 - step: Then I should not see "Account closed"
   expect:
   - no_text: Account closed
+    anchor: heading "Harbour Bank ATM"
 - step: And my balance is £100
   expect:
   - labelled: balance

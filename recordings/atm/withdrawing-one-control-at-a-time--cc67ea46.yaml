@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Withdrawing, one control at a time
 state:
   changes:

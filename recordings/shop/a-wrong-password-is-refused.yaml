@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: A wrong password is refused
 state:
   changes: {}
@@ -23,6 +23,7 @@ steps:
 - step: And I click the "Sign in" button
   do:
   - click: button "Sign in"
+    tries: POST /shop/sign-in
     seen: after textbox "Password"
 - step: Then I should see "Wrong email or password"
   expect:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: An express order keeps its discount
 state:
   changes:
@@ -18,7 +18,6 @@ steps:
 - step: When I follow "Express order"
   do:
   - click: link "Express order"
-    sends: POST /shop/express/cart
     seen: after link "Catalogue", before link "Contact", to /shop/express
 - step: And I select "Large" from "Size"
   do:

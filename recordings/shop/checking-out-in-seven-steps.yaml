@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Checking out in seven steps
 state:
   changes:

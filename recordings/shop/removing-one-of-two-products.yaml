@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Removing one of two products
 state:
   changes:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: Sending a message
 state:
   changes:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: The checkout refuses a malformed email address
 state:
   changes:
@@ -33,6 +33,7 @@ steps:
 - step: And he clicks "Continue"
   do:
   - click: button "Continue"
+    tries: POST /shop/checkout/details
     seen: after textbox "Email", before link "Back"
 - step: Then he should see "Enter a valid email address"
   expect:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: The coupon FREEBIE makes the total $20
 state:
   changes:
@@ -24,6 +24,7 @@ steps:
 - step: And I press "Apply coupon"
   do:
   - click: button "Apply coupon"
+    tries: POST /shop/cart/coupons
     seen: after textbox "Coupon code"
 - step: Then I should see "That coupon is not valid"
   expect:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 scenario: The coupon SAVE10 makes the total $18
 state:
   changes:

@@ -65,6 +65,8 @@ pub(crate) struct AgentContext {
     pub deciders: Deciders,
     precedents: RefCell<precedent::StepCache>,
     asker: Option<Rc<dyn Asker>>,
+    /// The embedded decider goes first, because how sure it is of each control is what is being measured.
+    measures: bool,
 }
 
 impl AgentContext {
@@ -92,7 +94,11 @@ impl AgentContext {
             decide::Surroundings { folder: &config.root, secrets: config.secrets.names() },
             Arc::new(move |text: &str| secrets.redact(text)),
         )?;
-        Ok(Self { deciders, precedents: RefCell::default(), asker: None })
+        Ok(Self { deciders, precedents: RefCell::default(), asker: None, measures: false })
+    }
+
+    pub fn measuring(self) -> Self {
+        Self { measures: true, ..self }
     }
 
     pub fn learn(&self, recording: &Recording) {

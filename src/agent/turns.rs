@@ -45,7 +45,7 @@ pub(super) struct Job<'s> {
 pub(super) enum Ending {
     Done,
     /// With the reason, where it is worth telling.
-    Passed(Option<Failure>),
+    Passed(Option<Box<Failure>>),
 }
 
 impl Step {
@@ -59,18 +59,28 @@ impl Step {
     }
 }
 
+/// Whether a check failed on a name that the step does not quote, where the grammar had to guess what the name is.
+fn is_a_guess(failure: &Failure, job: &Job<'_>) -> bool {
+    let is_guessed = |name: &str| failure.message.starts_with(&format!("\"{name}"));
+    failure.kind == FailureKind::Check
+        && (job.said.names().any(is_guessed) || job.said.mood == Mood::Given && job.said.says("on at"))
+}
+
 fn passed(why: impl Into<String>) -> Ending {
-    Ending::Passed(Some(Failure::new(FailureKind::Refused, why)))
+    Ending::Passed(Some(Failure::new(FailureKind::Refused, why).into()))
 }
 
 impl Agent<'_> {
     /// A weak decider never comes before a strong one.
-    fn lineup(&self, run: &ScenarioRun<'_>) -> Vec<Decider> {
+    fn lineup(&self, run: &ScenarioRun<'_>, said: &Said) -> Vec<Decider> {
         let asker = self.shared.asker.as_ref();
         let writers = self.deciders.writers().iter().cloned().map(Decider::Writer);
-        let mut lineup = match self.has_strong_decider() {
+        let mut lineup = match self.has_strong_decider() && !self.shared.measures {
             true if run.worker.config.deciders.rules => vec![Decider::Recordings, Decider::Exact],
             true => Vec::new(),
+            false if said.address().is_some() && !said.does("open") && !said.says("am") => {
+                vec![Decider::Exact, Decider::Embedded]
+            }
             // Where the audit refuses the grammar's reading, a plainer one may do.
             false => vec![Decider::Embedded, Decider::Exact],
         };
@@ -97,14 +107,14 @@ impl Agent<'_> {
 
     async fn go_round(&mut self, run: &mut ScenarioRun<'_>, job: &mut Job<'_>) -> Result<(), Failure> {
         let mut reasons: Vec<Failure> = Vec::new();
-        for decider in self.lineup(run) {
+        for decider in self.lineup(run, &job.said) {
             let ending = match &decider {
                 Decider::Recordings | Decider::Embedded => self.audited(run, job, &decider).await?,
                 _ => self.converse(run, job, &decider).await?,
             };
             match ending {
                 Ending::Done => return Ok(()),
-                Ending::Passed(reason) => reasons.extend(reason),
+                Ending::Passed(reason) => reasons.extend(reason.map(|reason| *reason)),
             }
             job.refused = None;
         }
@@ -166,6 +176,15 @@ impl Agent<'_> {
                 }
             },
             Err(failure) if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) => failure,
+            Err(failure) if is_a_guess(&failure, job) && run.setup.purpose == crate::event::Purpose::Recording => {
+                let next = Some("put the names in quotes. If that is what the step means, the app is at fault".into());
+                Failure {
+                    kind: FailureKind::Refused,
+                    message: format!("as retake read it, {}", failure.message),
+                    next,
+                    ..failure
+                }
+            }
             Err(failure) => return Err(failure),
         };
         let has_acted = run.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
@@ -173,7 +192,7 @@ impl Agent<'_> {
         if has_acted && !has_successor || !self.undo(run, job).await? {
             return Err(reason);
         }
-        Ok(Ending::Passed(Some(reason).filter(|_| matches!(decider, Decider::Embedded))))
+        Ok(Ending::Passed(Some(reason.into()).filter(|_| matches!(decider, Decider::Embedded))))
     }
 
     /// Takes the audit's own advice for a check, if that holds too.
@@ -236,7 +255,9 @@ impl Agent<'_> {
             let written = match self.reply_of(decider, run, job, &page).await {
                 Ok(Some(written)) => written,
                 Ok(None) => return Ok(Ending::Passed(None)),
-                Err(failure) if failure.kind == FailureKind::Decider => return Ok(Ending::Passed(Some(failure))),
+                Err(failure) if failure.kind == FailureKind::Decider => {
+                    return Ok(Ending::Passed(Some(failure.into())));
+                }
                 Err(failure) => return Err(failure),
             };
             let reply = self.read(run, job, &page, written);

@@ -19,21 +19,26 @@ const INSTALL: &str = if cfg!(target_os = "macos") {
 };
 
 impl Settings {
-    /// The browser that these settings start.
+    /// The browser that these settings start first.
     pub fn program(&self) -> Result<PathBuf, DriverError> {
+        Ok(self.programs()?.remove(0))
+    }
+
+    /// The one that is named, or else all that are installed, best first. Never none.
+    pub(super) fn programs(&self) -> Result<Vec<PathBuf>, DriverError> {
         if let Some(path) = std::env::var_os("CHROME").filter(|path| !path.is_empty()) {
-            return named("$CHROME", Path::new(&path));
+            return Ok(vec![named("$CHROME", Path::new(&path))?]);
         }
         if let Some(path) = &self.path {
-            return named("browser.path", path);
+            return Ok(vec![named("browser.path", path)?]);
         }
         let shells = SHELLS.iter().filter(|_| !self.headed);
         let names = shells.chain(&BROWSERS).map(PathBuf::from);
-        names.chain(usual_places()).find_map(|name| which::which(name).ok()).ok_or_else(|| {
-            DriverError::Launch(format!(
-                "found no Chrome or Chromium. Set $CHROME to the path of one, or install one with: {INSTALL}"
-            ))
-        })
+        let found: indexmap::IndexSet<PathBuf> =
+            names.chain(usual_places()).filter_map(|name| which::which(name).ok()).collect();
+        let none =
+            || format!("found no Chrome or Chromium. Set $CHROME to the path of one, or install one with: {INSTALL}");
+        Some(Vec::from_iter(found)).filter(|found| !found.is_empty()).ok_or_else(|| DriverError::Launch(none()))
     }
 }
 

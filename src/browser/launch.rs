@@ -31,8 +31,12 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
-        sweep(&std::env::temp_dir());
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
+        // The browser makes a socket in here, and a socket's path may have only about a hundred bytes.
+        let usual =
+            Some(std::env::temp_dir()).filter(|temp| !cfg!(target_os = "linux") || temp.as_os_str().len() <= 38);
+        let temp = usual.unwrap_or_else(|| "/tmp".into());
+        sweep(&temp);
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(temp)?;
         // Locked before it has its name, so that a sweep never finds it free.
         let lock = File::create(folder.path().join("locking"))?;
         lock.lock()?;
@@ -98,13 +102,13 @@ pub(super) fn arguments(settings: &Settings) -> Vec<String> {
 }
 
 pub(super) async fn launch(
+    program: &Path,
     settings: &Settings,
     scratch: &Scratch,
     listener: Arc<dyn Listener>,
 ) -> Result<(Connection, Process), DriverError> {
-    let program = settings.program()?;
     let started = async {
-        let mut command = Command::new(&program);
+        let mut command = Command::new(program);
         command
             .arg(format!("--user-data-dir={}", scratch.path().join("profile").display()))
             .arg("--no-startup-window")

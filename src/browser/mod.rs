@@ -142,7 +142,22 @@ struct Running {
 }
 
 impl Running {
+    /// Tries each installed browser, since one may be unable to start, as for want of a sandbox.
     async fn start(settings: &Settings) -> Result<Self, DriverError> {
+        if settings.cdp_url.is_some() || settings.webdriver_url.is_some() {
+            return Self::start_one(settings, "".as_ref()).await;
+        }
+        let mut causes = Vec::new();
+        for program in settings.programs()? {
+            match Self::start_one(settings, &program).await {
+                Ok(running) => return Ok(running),
+                Err(cause) => causes.push(format!("{cause}\n  (that was {})", program.display())),
+            }
+        }
+        Err(DriverError::Launch(causes.join("\n")))
+    }
+
+    async fn start_one(settings: &Settings, program: &std::path::Path) -> Result<Self, DriverError> {
         let scratch = Scratch::new()
             .map_err(|error| DriverError::Launch(format!("could not make a folder for the browser: {error}")))?;
         let contexts = Arc::new(Contexts::default());
@@ -156,7 +171,7 @@ impl Running {
                 (connection, None, Some(loan))
             }
             (None, None) => {
-                let (connection, process) = launch::launch(settings, &scratch, contexts.clone()).await?;
+                let (connection, process) = launch::launch(program, settings, &scratch, contexts.clone()).await?;
                 (connection, Some(process), None)
             }
         };

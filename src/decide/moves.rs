@@ -29,6 +29,9 @@ fn literal(text: &str) -> String {
 
 /// The one reply for a step that names one control or quotes one text, and leaves no other word.
 pub(crate) fn exact(said: &Said, page: &Snapshot) -> Option<Value> {
+    if let Some(address) = said.address() {
+        return Some(json!({ "do": [{ "open": address }] }));
+    }
     let [clause] = &said.clauses[..] else { return None };
     let from = said.gesture(clause).map_or(0, |found| found.1);
     let rest_is = |words: &str| said.tokens[from..].iter().all(|token| token.is_quoted() || token.is(words));

@@ -168,9 +168,16 @@ impl Said {
             let is_contrast = spans[n].start > 0 && tokens[spans[n].start - 1].is("but");
             let speaks = |span: &&Range<usize>| has_verb(span) || own(span) == Some(true);
             let lender = spans[..=n].iter().rfind(speaks).or_else(|| spans[n..].iter().find(speaks));
-            own(lender.filter(|_| !is_contrast).unwrap_or(&spans[n]))
+            // `"A" is gone but "B" is not`
+            let denies_a_denial = n > 0 && tokens[spans[n].end - 1].is("not") && own(&spans[n - 1]) == Some(true);
+            own(lender.filter(|_| !is_contrast).unwrap_or(&spans[n])).filter(|_| !denies_a_denial)
         };
         (0..spans.len()).map(|n| Clause { span: spans[n].clone(), negated: polarity(n) }).collect()
+    }
+
+    /// The capitalised words outside quotes, the first word too.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().filter(|token| token.is_capitalised()).map(|token| token.text.as_str())
     }
 
     pub fn item_at(&self, at: usize) -> Option<&Item> {
@@ -226,6 +233,16 @@ impl Said {
     /// Whether it plainly says to do something.
     pub fn commands(&self) -> bool {
         self.does(GESTURES) || self.does(DEEDS)
+    }
+
+    /// The address that is all that a Given gives, whatever its verb.
+    pub fn address(&self) -> Option<&str> {
+        let mut given = self.items.iter().filter(|item| item.form != Form::Name);
+        let only = given
+            .next()
+            .filter(|item| item.text.starts_with('/') && !item.text.contains(['$', '{']) && given.next().is_none())?;
+        let is_plain = matches!(&self.clauses[..], [clause] if clause.negated != Some(true)) && !self.names_a_gesture();
+        (self.mood == Mood::Given && is_plain && only.span.end + 1 >= self.tokens.len()).then_some(&*only.text)
     }
 
     /// Whether it says only to wait, or to leave something undone.
@@ -294,7 +311,7 @@ impl Said {
                 !before.is_some_and(|word| word.is("exactly only just is has have than least most"))
             }
             Form::Number => before.is_some_and(|word| word.is("those these all both")),
-            Form::Name => !self.is_english || self.tokens[item.span.end - 1].owns,
+            Form::Name => !self.is_english || item.text.chars().count() == 1 || self.tokens[item.span.end - 1].owns,
             Form::Cell(..) => {
                 matches!(&*text::fold(&item.text), "yes" | "no" | "true" | "false" | "x" | "on" | "off" | "-" | "✓")
             }

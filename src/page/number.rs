@@ -67,7 +67,7 @@ impl Notation {
         let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
         let words: Vec<&str> = text.split(' ').collect();
         let code = usize::from(words.len() > 1 && is_word(&words[0]) && words[0].len() == 3);
-        let end = words.iter().skip(code).position(|word| is_word(&word)).map_or(words.len(), |at| at + code);
+        let end = words.iter().skip(code).position(is_word).map_or(words.len(), |at| at + code);
         let rest = [&words[..code], &words[end..]].concat().join(" ");
         let (unit, value) = self.amount(&words[code..end].join(" "))?;
         let unit = if unit.is_empty() { rest.trim_end_matches('s').to_owned() } else { unit };

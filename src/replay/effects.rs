@@ -164,7 +164,7 @@ impl ScenarioRun<'_> {
             return Ok(None);
         }
         self.settle(WaitUntil::Full).await?;
-        let activity = self.driver().activity().await;
+        let activity = self.answers(inputs).await;
         let mut own = self.own_writes(act, &activity, inputs);
         let is_listed = |request: &Request| listed(&action.sends).any(|write| write == signature(request, &config));
         own.extend(activity.requests.iter().filter(|it| inputs.contains(&it.input) && is_listed(it)));
@@ -195,6 +195,28 @@ impl ScenarioRun<'_> {
             return Err(Failure::new(FailureKind::Effect, message));
         }
         Ok(refusal)
+    }
+
+    /// The activity once these inputs' writes have their JSON. The browser is slow to take in one that the page never reads.
+    async fn answers(&mut self, inputs: &Range<usize>) -> Activity {
+        let deadline = Instant::now() + std::time::Duration::from_millis(300);
+        loop {
+            let activity = self.driver().activity().await;
+            let is_unread = |it: &&Request| {
+                it.status == Some(200)
+                    && it.response.is_none()
+                    && it.response_type.as_ref().is_some_and(|kind| kind.contains("json"))
+            };
+            let mut unread = activity
+                .requests
+                .iter()
+                .filter(|it| inputs.contains(&it.input) && it.method != "GET" && !it.top)
+                .filter(is_unread);
+            if !unread.any(|it| is_write(it, &self.worker.config)) || Instant::now() >= deadline {
+                return activity;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+        }
     }
 
     /// The words in which the page answers an action with no.

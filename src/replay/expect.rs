@@ -241,24 +241,33 @@ impl ScenarioRun<'_> {
         said.or_else(|| busy().map(|at| format!("{} is still busy", page.label(at))))
     }
 
-    /// Lets the timers that the last action set run out, and holds the page to the absences claimed since.
-    pub(super) async fn hold_absences(&mut self) -> Result<(), Failure> {
+    /// Lets the timers that the last action set run out, and holds the page to what was claimed since: an absence
+    /// must last, and a text must not give way to a complaint.
+    pub(super) async fn hold_claims(&mut self) -> Result<(), Failure> {
+        let last = self.journal.iter().rfind(|entry| !matches!(entry, Entry::Checked(_)));
+        let wrote = matches!(last, Some(Entry::Acted { action, .. }) if action.act.commits());
         let since = self.journal.iter().rev().map_while(|entry| match entry {
             Entry::Checked(check) => Some(check),
             _ => None,
         });
-        let absences: Vec<Check> = since.filter(|check| check.expect.is_absence()).cloned().collect();
-        if absences.is_empty() {
+        let claims: Vec<Check> = since
+            .filter(|check| check.expect.is_absence() || wrote && matches!(check.expect, Expect::Text { .. }))
+            .cloned()
+            .collect();
+        if claims.is_empty() {
             return Ok(());
         }
-        let path = match self.sight.take() {
-            Some(sight) => sight.page.path().to_owned(),
-            None => self.observe(&SnapshotOptions::default()).await?.path().to_owned(),
+        let seen = match self.sight.take() {
+            Some(sight) => sight.page,
+            None => self.observe(&SnapshotOptions::default()).await?,
         };
         let driver = self.driver();
         timed(&mut self.times.browser, driver.settle(WaitUntil::Final)).await?;
-        let page = self.observe(&SnapshotOptions::for_checks(&absences)).await?;
-        for check in absences.iter().filter(|_| page.path() == path) {
+        let page = self.observe(&SnapshotOptions::for_checks(&claims)).await?;
+        let has_turned = diff::complaint(&seen, &page, &self.typed).is_some();
+        for check in
+            claims.iter().filter(|check| page.path() == seen.path() && (has_turned || check.expect.is_absence()))
+        {
             if let Err(unmet) = self.verify(check, &page).await?
                 && unmet.differs
             {

@@ -296,7 +296,7 @@ pub(crate) async fn play(
         run.forbid_crashes().await?;
         run.open_doubt().map_or(Ok(()), Err)?;
         played.state = run.state_changes().await?;
-        run.hold_absences().await
+        run.hold_claims().await
     };
     let result: Result<(), Failure> = result.await;
     played.effects = run.effects().await;

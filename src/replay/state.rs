@@ -100,7 +100,8 @@ pub(crate) fn agreed(first: &Changes, second: &Changes, config: &Config) -> Stat
     state.ignored.dedup();
     for pattern in state.ignored.iter().filter(|pattern| pattern.contains('*')) {
         let values = under(pattern, first);
-        let is_secret = config.secrets.redact(&values.to_string()) != values.to_string();
+        let written = values.to_string();
+        let is_secret = config.secrets.redact(&written) != written;
         let has_clock = first.iter().any(|(pointer, value)| covers(pattern, pointer) && is_clock(value));
         if values == under(pattern, second) && !is_secret && !has_clock {
             state.changes.insert(pattern.clone(), values);

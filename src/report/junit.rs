@@ -16,7 +16,15 @@ impl Reporter for Junit {
         for entries in results.features() {
             let mut suite = TestSuite::new(printable(&entries[0].info.feature));
             suite.set_time(Duration::from_millis(entries.iter().map(|entry| entry.outcome.duration_ms).sum()));
-            suite.add_test_cases(entries.iter().map(case));
+            suite.add_test_cases(entries.iter().map(|entry| {
+                // CI tools merge cases of one name, as an outline's rows may be.
+                let mut namesakes = entries.iter().filter(|other| other.info.name == entry.info.name);
+                let number = namesakes.position(|other| std::ptr::eq(other, entry)).filter(|&at| at > 0);
+                case(
+                    entry,
+                    number.map_or_else(|| entry.info.name.clone(), |at| format!("{} ({})", entry.info.name, at + 1)),
+                )
+            }));
             report.add_test_suite(suite);
         }
         // Without a case of its own, a run that never started would look green.
@@ -31,7 +39,7 @@ impl Reporter for Junit {
     }
 }
 
-fn case(entry: &Entry) -> TestCase {
+fn case(entry: &Entry, name: String) -> TestCase {
     let (info, outcome) = (&entry.info, &entry.outcome);
     let mut status = match outcome.status {
         Status::Passed => TestCaseStatus::success(),
@@ -47,7 +55,7 @@ fn case(entry: &Entry) -> TestCase {
     let steps = entry.steps().map(|(step, done)| format!("{} {} ... {}", step.keyword, step.text, done.status.word()));
     let notes = outcome.notes.iter().map(|note| format!("note: {note}"));
 
-    let mut case = TestCase::new(printable(&info.name), status);
+    let mut case = TestCase::new(printable(&name), status);
     case.set_classname(printable(&info.feature))
         .set_time(Duration::from_millis(outcome.duration_ms))
         .set_system_out(printable(&steps.chain(notes).collect::<Vec<_>>().join("\n")));

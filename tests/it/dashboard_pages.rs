@@ -193,3 +193,31 @@ fn an_instruction_after_a_stop_runs_trials_again() {
         dashboard.board["investigation"]["log"].as_array().unwrap().iter().any(|entry| entry["outcome"] == "failed")
     );
 }
+
+#[test]
+fn a_stopped_goal_shows_what_it_did() {
+    let app = crate::support::Notebook::start(&[("/", crate::deciders::DESK)]);
+    let project = app.scripted("", "When I wait", "");
+    project.write(
+        "decider.sh",
+        r#"read -r turn; echo '{"do": [{"click": "button \"Keep\""}], "done": false}'; read -r turn; exec sleep 600"#,
+    );
+    visit(
+        &Dashboard::start(&project),
+        r#"
+        click: 'button "Goal"'
+        fill: 'textbox "What to do"', with: Put it away
+        press: Meta+Enter
+        ? text: 'click button "Keep"'
+        click: 'button "Stop"'
+        ? text: The actions listed may have reached the app
+        ? text: 'click button "Keep"'"#,
+    );
+}
+
+#[test]
+fn a_setting_applies_as_it_is_typed() {
+    let mut dashboard = Dashboard::start(&Project::at("http://127.0.0.1:1", ""));
+    visit(&dashboard, "click: 'button \"Settings\"'\nfill: 'spinbutton \"Width\"', with: '500'");
+    dashboard.until(|board| board["settings"]["viewport"]["width"] == 500);
+}

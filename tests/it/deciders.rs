@@ -165,3 +165,16 @@ fn a_step_that_nobody_understood_lists_the_ways_on() {
     let ran = crate::support::Ran::of(project.command("record").env("ANTHROPIC_API_KEY", "k"));
     ran.exits(1).says("did not understand").says("reword").says("--ask").says("init --agent").says("kind: anthropic");
 }
+
+#[test]
+fn a_guess_at_an_unquoted_name_is_not_blamed_on_the_app() {
+    let app = Notebook::start(&[("/", DESK)]);
+    let results = app.project("", &["Given Priya is at her desk", "Then I see \"Priya\""]).results("record", 1);
+    assert_eq!(crate::support::each(&results, "understood"), [false, true]);
+}
+
+#[test]
+fn a_given_that_only_gives_an_address_opens_it() {
+    let app = Notebook::start(&[("/", DESK), ("/shelf", "<h1>Shelf</h1>")]);
+    app.project("", &["Given a visitor loitering at \"/shelf\"\nThen I see \"Shelf\""]).retake("record").exits(0);
+}

@@ -62,3 +62,21 @@ fn hostile_text_stays_text_and_scenarios_can_be_filtered() {
         Then I should see "Showing 0 of 3 scenarios""#;
     read(&project, &format!("{seen}\n{filters}"));
 }
+
+#[test]
+fn failures_come_first_and_the_search_covers_tables_and_places() {
+    let scenario = |line: usize, name: &str, status: &str| {
+        let step = json!({ "keyword": "Then", "text": "so", "line": line + 1, "status": status, "table": [[format!("cell-{line}")]] });
+        json!({ "feature": "features/a.feature", "name": name, "line": line, "reached": true, "status": status, "steps": [step] })
+    };
+    let scenarios = [scenario(1, "Mended", "proposed"), scenario(5, "Broken", "failed")];
+    let project = Project::empty();
+    let results = json!({ "mode": "heal", "duration_ms": 5, "notes": [], "scenarios": scenarios });
+    project.write("results.json", &results.to_string()).retake("merge results.json --report report").exits(1);
+    let search =
+        |words| format!("When I fill in \"Search\" with \"{words}\"\nThen I should see \"Showing 1 of 2 scenarios\"");
+    read(
+        &project,
+        &format!("Then \"Broken\" comes before \"Mended\"\n{}\n{}", search("cell-5"), search("a.feature:2")),
+    );
+}

@@ -183,3 +183,20 @@ fn a_closed_pipe_does_not_change_the_result() {
         assert!(!ran.stderr.contains("panicked"), "{args}: {}", ran.stderr);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_browser_that_dies_is_passed_over_and_a_long_tmpdir_does_no_harm() {
+    use std::os::unix::fs::PermissionsExt;
+    let pages = Pages::start();
+    let project = pages.project("", &MIXED[..1]);
+    let temp = project.path(&"long/".repeat(24));
+    std::fs::create_dir_all(&temp).unwrap();
+    project.write("bin/chromium-headless-shell", "#!/bin/sh\necho 'No usable sandbox' >&2; touch tried; exit 1\n");
+    std::fs::set_permissions(project.path("bin/chromium-headless-shell"), std::fs::Permissions::from_mode(0o755))
+        .unwrap();
+    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
+    crate::support::Ran::of(project.command("replay").env_remove("CHROME").env("PATH", path).env("TMPDIR", temp))
+        .exits(0);
+    assert!(project.path("tried").exists());
+}

@@ -14,8 +14,7 @@ use regex::Regex;
 
 use crate::support::{Project, Server};
 
-const POST: &str =
-    "<script>const post = (path, body) => fetch(path, { method: 'POST', body }).then((it) => it.text())</script>";
+const POST: &str = "<script>const post = (path, body) => fetch(path, { method: 'POST', body })</script>";
 const RECORDING: &str = "recordings/a/1.yaml";
 
 /// A page and the answer to every write, with its status. `<<this||that>>` is "that" once the app is broken.
@@ -37,7 +36,12 @@ impl App {
                     .into_response();
             }
             let answer = edition(answer);
-            (StatusCode::from_bytes(&answer.as_bytes()[..3]).unwrap(), answer[3..].to_owned()).into_response()
+            (
+                StatusCode::from_bytes(&answer.as_bytes()[..3]).unwrap(),
+                [("content-type", "application/json")],
+                answer[3..].to_owned(),
+            )
+                .into_response()
         };
         let server = Server::start(Router::new().fallback(serve));
         let project = Project::at(&server.url, "deciders: { embedded: { enabled: false } }\ntimeouts: { step: 1s }");
@@ -136,6 +140,12 @@ fn an_error_that_comes_late_ends_an_absence() {
     let page = "<h1>Plans</h1><button onclick=\"<<||setTimeout(() => out.textContent = 'Failed', 4000)>>\">Save</button><p id=out>";
     App::recorded(page, "200", "When I click \"Save\"\nThen I do not see \"Failed\"")
         .breaks_in_both_formats("a moment later");
+}
+
+#[test]
+fn a_confirmation_may_fade_but_not_give_way_to_an_error() {
+    let page = "<button onclick=\"out.textContent = 'Saved'; setTimeout(() => out.textContent = '<<||Sorry, that failed>>', 4000)\">Save</button><p id=out>";
+    App::recorded(page, "200", SAVING).breaks_in_both_formats("a moment later");
 }
 
 #[test]

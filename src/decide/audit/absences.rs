@@ -11,7 +11,7 @@ const KINDS: [(&str, &str); 16] = [
     ("kind.toggle", "checkbox radio switch"),
     ("kind.select", "combobox listbox menu"),
     ("kind.option", "option menuitem"),
-    ("kind.tab", "tab"),
+    ("kind.tab", "tab tabpanel"),
     ("kind.heading", "heading"),
     ("kind.image", "img"),
     ("kind.dialog", "dialog alertdialog"),
@@ -27,7 +27,7 @@ impl Audit<'_> {
     /// Whether the step has a word for this role.
     pub(super) fn names_role(&self, role: &str) -> bool {
         KINDS.iter().any(|(kind, roles)| roles.split(' ').any(|own| own == role) && self.said.has(kind))
-            || self.said.says(role)
+            || self.said.says(role.trim_end_matches("header"))
     }
 
     pub(super) fn absence(&self, one: &Evidence, facts: &CheckContext) -> Ruling {
@@ -46,10 +46,11 @@ impl Audit<'_> {
         };
         let is_lengthened =
             |words: &String| !self.spells_out(words) && said.items.iter().any(|item| text::mentions(words, &item.text));
-        let may_guess = said.items.is_empty()
-            && one.expected.iter().any(|words| {
-                self.alludes_to(words) || self.history.iter().any(|page| super::coverage::is_on(page, words))
-            });
+        let may_guess = said.items.is_empty() && said.has("deed.sign-in")
+            || said.items.is_empty()
+                && one.expected.iter().any(|words| {
+                    self.alludes_to(words) || self.history.iter().any(|page| super::coverage::is_on(page, words))
+                });
         let is_free = |words: &&String| {
             !words.is_empty() && (is_lengthened(words) || !is_known(words) && !has_failed && !may_guess)
         };
@@ -97,7 +98,9 @@ impl Audit<'_> {
             said.items.len() == 1 && ["button", "link", "heading", "tab"].iter().any(|kind| said.says(kind));
         let is_fit = match role {
             _ if target.part.is_record() && is_about_a_control => false,
-            "any" | "control" | "record" | "css" => role != "control" || !is_of_a_list,
+            "any" | "control" | "record" | "css" => {
+                role != "control" || !is_of_a_list || is_about_a_control || said.says("button link")
+            }
             _ if target.part.is_record() => {
                 has_role(page)
                     || self.history.iter().any(|page| has_role(page))

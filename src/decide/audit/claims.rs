@@ -44,7 +44,14 @@ impl Audit<'_> {
         for one in &all {
             self.selector(one.check.expect.target())?;
             self.can_fail(one)?;
-            self.on_topic(one, page)?;
+        }
+        // One check must be on the topic, and others may add to it.
+        let mut rulings = all
+            .iter()
+            .filter(|one| said.items.iter().any(|item| one.gives(item, page)))
+            .map(|one| self.on_topic(one, page));
+        if let Some(first) = rulings.next() {
+            rulings.fold(first, Result::or)?;
         }
         // What an action clause names is for the actions to use.
         let claims: Vec<&Clause> = said.clauses.iter().filter(|it| deeds.is_empty() || said.states(it)).collect();
@@ -130,6 +137,7 @@ impl Audit<'_> {
                 !said.says("see sees shown displayed visible there listed")
                     || one.places.iter().any(|place| !gives(place, item, page.notation()) && self.alludes_to(place))
             }
+            Expect::State { is: State::Enabled, .. } => true,
             Expect::State { .. } | Expect::Order { .. } | Expect::Sorted { .. } => {
                 !said.says("see sees there")
                     || STATES.iter().any(|state| said.has(&format!("state.{}", state.0)))
@@ -174,7 +182,7 @@ impl Audit<'_> {
                 && is_last
                 && next.is_word()
                 && !next.is_grammar()
-                && !list("filler").has(next)
+                && !next.is("shown displayed visible present appears appear exists")
                 && self.said.tokens[item.span.start - 1].is("for called named labelled labeled titled saying")
                 && !kinds.iter().any(|kind| list(&format!("kind.{kind}")).has(next))
         });

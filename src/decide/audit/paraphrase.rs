@@ -194,7 +194,10 @@ impl Audit<'_> {
             && (tone::confirms(sentence) || said.says("told success successful"))
             && said.clauses.iter().all(|clause| clause.negated == Some(false));
         let is_presence = matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. }) && one.states().is_empty();
-        if !is_presence || one.nodes.is_empty() {
+        // Being signed in shows by the way out, and the reverse.
+        let is_a_door = (said.has("deed.sign-in") || said.has("deed.sign-out"))
+            && one.nodes.iter().all(|&at| page.nodes[at].is_control());
+        if !is_presence || one.nodes.is_empty() || is_a_door {
             return Ok(());
         }
         let line = |at: usize| if page.nodes[at].is_text() { line_around(page, at) } else { page.shown(at) };

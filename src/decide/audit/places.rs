@@ -75,7 +75,12 @@ impl Audit<'_> {
             return Ok(());
         }
         let own: Vec<&Evidence> = own.iter().copied().filter(|one| !one.check.denies()).collect();
-        self.tied(clause, &own, page)?;
+        let has_position = |one: &&Evidence| {
+            one.check.expect.target().is_some_and(|target| target.parts().any(|part| part.position.is_some()))
+        };
+        if !self.said.says("before after above below") || !own.iter().all(has_position) {
+            self.tied(clause, &own, page)?;
+        }
         for one in &own {
             self.labelled(clause, one, page)?;
             if let Some(place) = self.place(clause) {
@@ -235,7 +240,12 @@ impl Audit<'_> {
         let is_wide = |at: usize| {
             matches!(&*page.nodes[at].role, "main" | "document") || page.nodes[at].end - at + 1 >= page.nodes.len()
         };
+        let heading = page.main_heading().map(|at| &page.nodes[at].name);
+        let is_the_page = !is_list
+            && regions.is_empty()
+            && heading.into_iter().chain([&page.title]).any(|name| resembles(name, &words));
         let is_right = match expect.target() {
+            Some(_) if is_the_page => true,
             None => false,
             // What is not there fails by itself.
             Some(_) if one.matches.is_empty() => true,

@@ -216,6 +216,7 @@ fn stale_and_flattering_checks_are_refused() {
         Then the order is saved => {no_text: xyzzy}
         Then the order is saved => {shows: main}
         Then the order is saved => {count: row, at_least: 0}
+        Then I see a link for Orders information => {text: Orders}
         Then only "Jam" is listed => {shows: row "Jam"}
         Then the name is "Bo" => {value: textbox "Name", is_not: Bo}
     "#,

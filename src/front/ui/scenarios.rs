@@ -106,7 +106,7 @@ impl Reporter for Follower {
                 }
                 view["screen"] = board.get("screen");
                 view["fingerprint"] =
-                    json!(fingerprint(&self.desk.root, &Store::new(&self.config), &self.scenarios[*id]).to_string());
+                    json!(fingerprint(&self.desk.root, &Store::new(&self.config), &self.scenarios[*id]));
                 if outcome.status == Status::Passed {
                     let shown = self.frames.drain(..).filter(|frame| !frame.1.is_empty());
                     let before = shown.map(|(step, jpeg)| {

@@ -46,7 +46,7 @@ impl OnDisk {
     pub fn agrees_with(&self, result: &Value, is_idle: bool) -> bool {
         let is_red = result["status"] == "failed" || result["status"] == "proposed";
         result["status"] == "running"
-            || result["fingerprint"] == self.fingerprint.to_string() && (!is_idle || is_red == self.failed_last)
+            || result["fingerprint"] == self.fingerprint && (!is_idle || is_red == self.failed_last)
     }
 
     pub fn status(&self, result: &Value) -> Status {

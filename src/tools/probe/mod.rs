@@ -64,7 +64,8 @@ pub(crate) async fn probe(worker: &Worker, sentence: &str, start: Option<Url>) -
     let redact = |text: &str| worker.config.secrets.redact(text);
     let url = redact(start.as_ref().unwrap_or(&worker.config.base_url).as_str());
     let order = TaskRequest { goal: sentence.into(), start, unaudited: true, ..TaskRequest::default() };
-    let done = task::perform(worker, &AgentContext::blank(&worker.config)?, &order, task::silence()).await?;
+    let done =
+        task::perform(worker, &AgentContext::blank(&worker.config)?.measuring(), &order, task::silence()).await?;
 
     let (failure, misled) = (done.outcome.failure.as_ref(), misled(&done, &goal));
     let reason = misled.as_ref().map(|decoy| &decoy.message).or(failure.map(|failure| &failure.message));

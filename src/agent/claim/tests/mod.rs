@@ -36,6 +36,26 @@ impl Scene {
         }))
     }
 
+    /// Why the audit would refuse these checks, if it would and has no tighter ones to offer.
+    fn refusal(&self, claim: &str, checks: &[Expect]) -> Option<String> {
+        use crate::decide::{Audit, Mood, Said};
+        let (page, before, memory) =
+            (&sketch(self.part("page")), std::rc::Rc::new(sketch(self.part("before"))), &Memory::default());
+        let past = crate::page::Past {
+            before: Some(&*before).filter(|it| it.nodes.len() > 1),
+            may_ask_to_sign_in: true,
+            ..Default::default()
+        };
+        let (activity, base_url) = (&Activity::default(), &"http://app.test".parse().unwrap());
+        let (said, history) = (&Said::new(Mood::Then, claim, None, None), std::slice::from_ref(&before));
+        let audit =
+            Audit { said, earlier: &[], next: None, addresses: &[], people: &[], memory, history, may_rename: false };
+        let checks: Vec<Check> = checks.iter().cloned().map(Check::from).collect();
+        let ruling =
+            audit.checks(&checks, &[], &CheckContext { page, memory, activity, base_url, app_state: None, past });
+        ruling.err().filter(|refusal| refusal.instead.is_none()).map(|refusal| refusal.why)
+    }
+
     /// Each claim that is not as its part says, with what became of it.
     fn faults(&self) -> Vec<String> {
         let page = self.part("page");
@@ -56,6 +76,12 @@ impl Scene {
                     _ => holds(&draft, page) == (part == "true"),
                 };
                 faults.extend((!is_right).then(|| format!("[{part}] {line}\n    {}", summary(&draft))));
+                if let ("true", Draft::Checks(checks)) = (part, &draft) {
+                    faults.extend(
+                        self.refusal(line, checks)
+                            .map(|why| format!("[audit] {line}\n    {}\n    {why}", summary(&draft))),
+                    );
+                }
             }
         }
         faults

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{Agent, Effort, Given, Pick, explain::refused, rank::Want};
 use crate::{
-    decide::phrase::{Day, Description, Entering, Kind, Phrase, best_kin, list, month, terms},
+    decide::phrase::{Day, Description, Entering, Kind, Phrase, best_kin, list, terms},
     event::{Failure, FailureKind},
     page::{Act, Flag, Node, Part, Snapshot, SnapshotOptions, Source, Target, Template, text},
     project::suite::Step,
@@ -204,7 +204,7 @@ impl Sheet {
         let is_day = |node: &Node| node.is_text() && node.name.trim().parse::<u8>().is_ok_and(|day| day <= 31);
         page.lines(0).into_iter().find_map(|(line, title)| {
             let (name, year) = title.split_once(' ')?;
-            let month = (year.parse().ok()?, month(name)?);
+            let month = (year.parse().ok()?, crate::page::date::month(name)?);
             let at = page.ancestors(line).take(6).find(|&outer| page.all(outer, is_day).count() >= 28)?;
             Some(Self { at, title, month })
         })

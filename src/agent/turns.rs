@@ -46,6 +46,8 @@ pub(super) enum Ending {
     Done,
     /// With the reason, where it is worth telling.
     Passed(Option<Box<Failure>>),
+    /// It gave up with something done that nobody can go on from.
+    Stuck(Box<Failure>),
 }
 
 impl Step {
@@ -114,6 +116,10 @@ impl Agent<'_> {
             };
             match ending {
                 Ending::Done => return Ok(()),
+                Ending::Stuck(reason) => {
+                    reasons.push(*reason);
+                    break;
+                }
                 Ending::Passed(reason) => reasons.extend(reason.map(|reason| *reason)),
             }
             job.refused = None;
@@ -190,7 +196,7 @@ impl Agent<'_> {
         let has_acted = run.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
         let has_successor = self.has_strong_decider() || self.shared.asker.is_some();
         if has_acted && !has_successor || !self.undo(run, job).await? {
-            return Err(reason);
+            return Ok(Ending::Stuck(reason.into()));
         }
         Ok(Ending::Passed(Some(reason.into()).filter(|_| matches!(decider, Decider::Embedded))))
     }

@@ -67,7 +67,7 @@ fn hostile_text_stays_text_and_scenarios_can_be_filtered() {
 fn failures_come_first_and_the_search_covers_tables_and_places() {
     let scenario = |line: usize, name: &str, status: &str| {
         let step = json!({ "keyword": "Then", "text": "so", "line": line + 1, "status": status, "table": [[format!("cell-{line}")]] });
-        json!({ "feature": "features/a.feature", "name": name, "line": line, "reached": true, "status": status, "steps": [step] })
+        json!({ "feature": "features/a.feature", "feature_name": "A", "tags": [], "name": name, "line": line, "reached": true, "status": status, "steps": [step] })
     };
     let scenarios = [scenario(1, "Mended", "proposed"), scenario(5, "Broken", "failed")];
     let project = Project::empty();

@@ -3,36 +3,13 @@
 use jiff::civil::Date;
 
 use super::tokenize;
+use crate::page::date::month;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Day {
     /// So many days from whichever day the scenario runs.
     Relative(i64),
     Fixed(Date),
-}
-
-/// From 1.
-pub(crate) fn month(word: &str) -> Option<i8> {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
-    let word = word.to_lowercase();
-    MONTHS
-        .iter()
-        .zip(1..)
-        .find(|(name, _)| **name == word || (word.len() >= 3 && word.len() <= 4 && name.starts_with(&word)))
-        .map(|pair| pair.1)
 }
 
 impl Day {

@@ -171,7 +171,7 @@ fn is_form_of(token: &Token, verb: &str) -> bool {
 }
 
 fn is_month(token: &Token) -> bool {
-    token.is_capitalised() && super::day::month(&token.low).is_some()
+    token.is_capitalised() && crate::page::date::month(&token.low).is_some()
 }
 
 impl Goal {

@@ -13,7 +13,7 @@ mod voice;
 
 pub(crate) use claim::Claim;
 pub(crate) use command::{Command, Entering, Gesture, Setting, Value, Verb, idiom::being_there, qualifiers, reply};
-pub(crate) use day::{Day, month};
+pub(crate) use day::Day;
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{Deed, Goal, Mention, mentions};
 pub(crate) use sentence::{Clause, parse, parse_whole, parse_with_list};

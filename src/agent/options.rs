@@ -128,6 +128,14 @@ impl Agent<'_> {
 
     async fn choose_from(&mut self, run: &mut ScenarioRun<'_>, field: Pick, labels: &[String]) -> Result<(), Failure> {
         let values: Vec<Given> = labels.iter().map(|label| Given::new(label, true, &run.memory)).collect();
+        if field.node().role == "listbox"
+            && !field.node().is_select()
+            && field.node().is(Flag::Multiple)
+            && labels.len() > 1
+        {
+            let options = labels.iter().map(|label| super::values::template(label, &run.memory)).collect();
+            return self.act(run, &field, crate::page::Act::Select { head: field.target.clone(), options }).await;
+        }
         self.set(run, field, &values, true).await
     }
 

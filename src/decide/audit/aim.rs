@@ -61,6 +61,10 @@ impl Audit<'_> {
             && !said.says("enter enters paste pastes pasted");
         Rule::Aim
             .require(!types || !values.is_empty(), || "the step says to type something, and nothing is typed".into())?;
+        if let Some(option) = dropped_option(deeds, page) {
+            return Rule::Aim
+                .refuse(format!("{} is no longer selected: use `select` with all the options", page.label(option)));
+        }
         if let Some(button) = self.unsaved(deeds, page) {
             return Rule::SomethingDone
                 .refuse(format!("the form is filled in, but not handed in by {}", page.label(button)));
@@ -356,6 +360,19 @@ impl Audit<'_> {
         };
         Rule::Aim.require(!is_contrary, || format!("{} is the opposite of what the step says", deed.act))
     }
+}
+
+/// An option that was clicked, where a later click in its list has taken its place.
+fn dropped_option(deeds: &[ActionInContext], page: &Snapshot) -> Option<usize> {
+    let clicked = deeds.iter().filter(|deed| matches!(deed.act, Act::Click { .. })).filter_map(ActionInContext::node);
+    let options: Vec<usize> =
+        clicked.filter(|node| node.role == "option").filter_map(|node| page.index_of(node.handle())).collect();
+    let is_chosen = |at: usize| page.is_in_state(at, crate::page::State::Selected);
+    let (&last, earlier) = options.split_last()?;
+    let is_dropped = |at: &usize| {
+        page.nodes[*at].parent == page.nodes[last].parent && page.nodes[*at].is_reachable() && !is_chosen(*at)
+    };
+    earlier.iter().copied().find(is_dropped).filter(|_| is_chosen(last))
 }
 
 /// The texts that say where a control is: its row, its column, what it is in, and the page.

@@ -79,6 +79,17 @@ impl Audit<'_> {
             self.placed(clause, &own, page)?;
         }
         self.whole_list(&all)?;
+        let is_of_the_clipboard = |one: &Evidence| {
+            matches!(one.check.expect, Expect::Clipboard { .. })
+                || one.all.iter().any(|text| text::mentions(text, "clipboard"))
+        };
+        Rule::Coverage.require(
+            !said.says("clipboard")
+                || !deeds.is_empty()
+                || said.says("told message button")
+                || all.iter().any(is_of_the_clipboard),
+            || "the step is about the clipboard, and no check is".into(),
+        )?;
         for one in &all {
             if one.check.denies() {
                 self.absence(one, facts)?;

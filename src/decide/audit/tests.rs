@@ -165,6 +165,13 @@ fn an_action_is_about_what_the_step_names() {
 }
 
 #[test]
+fn clicks_that_leave_one_of_two_options_selected_are_refused() {
+    let page = sketch("listbox \"Days\" [multiple]\n option \"Mon\"\n option \"Tue\" [selected]");
+    let reply = r#"{click: option "Mon"}, {click: option "Tue"}"#;
+    assert_eq!(ruling(&page, &said(r#"When I select "Mon" and "Tue""#), reply), Err(Aim));
+}
+
+#[test]
 fn a_claim_is_not_made_true_and_a_deed_is_not_skipped() {
     all_are(
         |ruling| ruling == Err(SelfFulfilment),
@@ -217,6 +224,7 @@ fn stale_and_flattering_checks_are_refused() {
         Then the order is saved => {shows: main}
         Then the order is saved => {count: row, at_least: 0}
         Then I see a link for Orders information => {text: Orders}
+        Then the clipboard contains "Tea" => {text: Tea}
         Then only "Jam" is listed => {shows: row "Jam"}
         Then the name is "Bo" => {value: textbox "Name", is_not: Bo}
     "#,

@@ -149,22 +149,22 @@ fn the_search_covers_places_and_binds_the_keys_and_outlives_a_reload() {
 }
 
 #[test]
-fn one_step_is_recorded_afresh_and_a_notice_can_be_dismissed() {
-    let (_sites, project, dashboard) = atm();
+fn one_step_is_recorded_afresh() {
+    let (_sites, project, _) = atm();
     let recording = project.read(RECORDING);
-    project
-        .write(RECORDING, &recording.replace("- text: Dispensed £20", "- text: Dispensed"))
-        .write("features/broken.feature", "Scenario");
-    visit(
-        &dashboard,
-        r#"
-        ? text: Could not be read
-        click: 'button "Dismiss"'
-        ? no_text: Could not be read, gone: true
-        click: 'button "Record step 4 afresh"'
-        ? text: 1 passed in"#,
-    );
+    project.write(RECORDING, &recording.replace("- text: Dispensed £20", "- text: Dispensed"));
+    let lines = "? text: 1 in all\nclick: 'button \"Record step 4 afresh\"'\n? text: 1 passed in";
+    visit(&Dashboard::start(&project), lines);
     assert_eq!(project.read(RECORDING), recording);
+}
+
+#[test]
+fn a_notice_can_be_dismissed() {
+    let pages = Pages::start();
+    let project = pages.project("", &[Visit("Door", "", "open")]);
+    project.write("features/broken.feature", "Scenario");
+    let lines = "? text: Could not be read\nclick: 'button \"Dismiss\"'\n? no_text: Could not be read, gone: true";
+    visit(&Dashboard::start(&project), lines);
 }
 
 #[test]

@@ -186,6 +186,8 @@ type Stamps = BTreeMap<PathBuf, SystemTime>;
 /// Polls, which works alike with every editor and file system.
 pub(super) fn watch_files(desk: Arc<ServerState>) -> impl Future<Output = ()> {
     let mut stamps = desk.stamps();
+    // A file may have been saved since the reading that told which folders to watch.
+    desk.refresh();
     async move {
         loop {
             sleep(FILE_POLL).await;

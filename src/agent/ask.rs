@@ -102,7 +102,7 @@ impl Agent<'_> {
         };
         let shares = preferences(&nodes.iter().map(|node| node.1).collect::<Vec<_>>());
         let options = nodes.iter().zip(shares).map(candidate).collect();
-        let (step, question) = (run.redact(&format!("{} {}", step.keyword, step.text)), run.redact(&question));
+        let (step, question) = (run.redact(&step.to_string()), run.redact(&question));
         match asker.ask(&Query { step, question, options, can_show: false, turn: Turn::default() }).await {
             Answer::Option(n) => nodes.get(n).map(|node| node.0),
             _ => None,

@@ -9,7 +9,8 @@ use crate::{
     decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling},
     event::{Failure, FailureKind, Purpose},
     page::{Act, Action, Check, Expect, Finder, Flag, LocateError, Snapshot, SnapshotOptions, text},
-    replay::{Cause, Entry, ScenarioRun},
+    project::suite::StepKind,
+    replay::{Cause, ScenarioRun},
 };
 
 pub(super) enum Carried {
@@ -28,8 +29,7 @@ impl Agent<'_> {
 
     pub(super) fn audit<T>(&self, run: &ScenarioRun<'_>, said: &Said, ask: impl FnOnce(Audit) -> T) -> T {
         let config = &run.worker.config;
-        let earlier: Vec<Said> =
-            run.scenario.steps.iter().take(run.step).map(crate::project::suite::Step::said).collect();
+        let earlier: Vec<Said> = run.scenario.steps.iter().take(run.step).map(Said::of).collect();
         let people: Vec<String> =
             config.people.iter().flat_map(|(name, person)| person.aliases.iter().chain([name])).cloned().collect();
         let addresses: Vec<String> = config
@@ -39,7 +39,7 @@ impl Agent<'_> {
             .chain([config.base_url.to_string(), config.path_of(&config.base_url)])
             .collect();
         let may_rename = run.setup.purpose == Purpose::Healing || self.by_a_person;
-        let next = run.scenario.steps.get(run.step + 1).map(crate::project::suite::Step::said);
+        let next = run.scenario.steps.get(run.step + 1).map(Said::of);
         ask(Audit {
             said,
             earlier: &earlier,
@@ -55,7 +55,7 @@ impl Agent<'_> {
     /// What has been done for the step so far.
     pub(super) async fn deeds(&self, run: &ScenarioRun<'_>, job: &Job<'_>) -> Vec<ActionInContext> {
         let moves = run.moves(job.from).await.into_iter();
-        moves.map(|done| ActionInContext { act: done.action.act, page: Rc::new(done.page), at: done.at }).collect()
+        moves.map(|done| ActionInContext { act: done.action.act, page: done.page, at: done.at }).collect()
     }
 
     pub(super) async fn carry_reply(
@@ -153,7 +153,7 @@ impl Agent<'_> {
         if allowed.is_err() {
             return Ok(allowed);
         }
-        let seen = at.and_then(|at| self.view(&deed.page, run).whereabouts(at)).map(|seen| run.redact(&seen));
+        let seen = at.and_then(|at| self.view(&deed.page, run).whereabouts(at, run));
         let length = run.journal.len();
         match self.follow(run, &deed.page, &Action { seen, ..action.clone() }).await {
             Err(failure)
@@ -260,10 +260,7 @@ impl Agent<'_> {
 
     /// Audits all that the journal has for a step that is said to be over.
     pub(super) async fn audit_whole(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>) -> Result<Ruling, Failure> {
-        let checks: Vec<Check> = run.journal[job.from..]
-            .iter()
-            .filter_map(|entry| if let Entry::Checked(check) = entry { Some(check.clone()) } else { None })
-            .collect();
+        let checks: Vec<Check> = run.checks_since(job.from).cloned().collect();
         let (deeds, page) = (self.deeds(run, job).await, self.look(run, SnapshotOptions::for_checks(&checks)).await?);
         let said = &job.said;
         if let Err(refusal) = self.audit(run, said, |audit| deeds.iter().try_for_each(|deed| audit.action(deed))) {
@@ -276,13 +273,12 @@ impl Agent<'_> {
             }
             return Ok(judged.map(drop));
         }
-        let claims =
-            said.clauses.iter().skip(1).any(|clause| said.states(clause)) && said.mood != crate::decide::Mood::Given;
+        let claims = said.clauses.iter().skip(1).any(|clause| said.states(clause)) && said.kind != StepKind::Context;
         Ok(match deeds.is_empty() {
             _ if claims => Rule::SomethingDone.refuse("the step makes a claim too, and that needs a check"),
             true if said.needs_nothing()
                 || said.does("open")
-                || said.mood == crate::decide::Mood::Given && said.says("on at") =>
+                || said.kind == StepKind::Context && said.says("on at") =>
             {
                 Ok(())
             }
@@ -293,9 +289,7 @@ impl Agent<'_> {
 
     /// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.
     pub(super) fn doubt_a_refused_goal(&self, run: &mut ScenarioRun<'_>, job: &Job<'_>) {
-        let last = run
-            .last_refusal()
-            .filter(|_| run.journal.iter().skip(job.from).any(|entry| matches!(entry, Entry::Acted { .. })));
+        let last = run.last_refusal().filter(|_| run.actions_since(job.from).next().is_some());
         let only_tries = job.said.has("attempt")
             || job.said.names_a_gesture()
             || job.said.says("submit submits wrong invalid incorrect without");

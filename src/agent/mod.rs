@@ -210,9 +210,9 @@ impl<'a> Agent<'a> {
         if works_it && self.objection(run, page, *at).is_some() {
             return Err(self.blocked(run, page, *at));
         }
-        let seen = self.view(page, run).whereabouts(*at);
+        let seen = self.view(page, run).whereabouts(*at, run);
         self.noted(page, *at, &act);
-        run.perform(&Action { seen: seen.map(|seen| run.redact(&seen)), ..act.into() }).await
+        run.perform(&Action { seen, ..act.into() }).await
     }
 
     pub async fn click(&mut self, run: &mut ScenarioRun<'_>, pick: &Pick) -> Result<(), Failure> {

@@ -1,7 +1,10 @@
 //! What a node stands among, by which healing can know it under another name.
 
 use super::View;
-use crate::page::{Node, Part, text};
+use crate::{
+    page::{Node, Part, text},
+    replay::ScenarioRun,
+};
 
 impl View<'_> {
     /// The row or card that a node is in. The items of a menu, and the look-alike boxes of a form's fields, are not data.
@@ -60,13 +63,13 @@ impl View<'_> {
         ((1..=60).contains(&value.len()) && !value.contains(varies)).then(|| format!("{kind} {value}"))
     }
 
-    /// A node's neighbours and address, by which healing can know it under another name.
-    pub fn whereabouts(&self, at: usize) -> Option<String> {
+    /// A node's neighbours and address, by which healing can know it under another name. It has no secrets.
+    pub fn whereabouts(&self, at: usize, run: &ScenarioRun<'_>) -> Option<String> {
         let peers = self.peers(at);
         let sides =
             [("after", peers.iter().rfind(|&&other| other < at)), ("before", peers.iter().find(|&&other| other > at))];
         let sides = sides.into_iter().filter_map(|(side, other)| Some(format!("{side} {}", self.brief(*other?))));
         let parts: Vec<String> = sides.chain(self.address(at)).collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
+        (!parts.is_empty()).then(|| run.redact(&parts.join(", ")))
     }
 }

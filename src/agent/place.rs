@@ -129,7 +129,7 @@ impl View<'_> {
         candidates.filter(is_its_column).map(|&at| Placed { at, scope: None }).collect()
     }
 
-    /// `the box for "Gift wrap"`, where that is its label.
+    /// `the box for "X"`, where that is its label.
     fn by_label(&self, phrase: &Phrase, candidates: &[usize]) -> Vec<Placed> {
         let [label] = phrase.quoted.as_slice() else { return Vec::new() };
         let is_labelled = |&&at: &&usize| {

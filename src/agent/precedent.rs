@@ -159,7 +159,7 @@ impl Agent<'_> {
             else {
                 return Ok(false);
             };
-            let seen = self.view(&page, run).whereabouts(at).map(|seen| run.redact(&seen));
+            let seen = self.view(&page, run).whereabouts(at, run);
             match self.follow(run, &page, &Action { seen, ..action.clone() }).await {
                 Err(failure) if failure.kind == crate::event::FailureKind::Missing => return Ok(false),
                 other => other?,

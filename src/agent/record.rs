@@ -79,7 +79,7 @@ pub(crate) async fn scenario(worker: &Worker, shared: &AgentContext, scenario: &
         Ok(old) => old,
         Err(error) => return Outcome::failed(error.into()),
     };
-    let can_repeat = worker.app.can_reset() || worker.options.allow_repeat;
+    let can_repeat = worker.may_repeat();
     let is_unproved = |old: &Recording| {
         if old.unverified { can_repeat } else { old.state.is_none() && worker.config.state.is_some() }
     };
@@ -179,7 +179,7 @@ pub(crate) async fn prove(
     let mut effects = first.effects;
     // What the first pass saw is the truth of today: a kept action's old writes have been checked by now.
     actions(&mut recording.steps).into_iter().for_each(|action| Effect::default().bind(action));
-    if first.wrote && !worker.app.can_reset() && !worker.options.allow_repeat {
+    if first.wrote && !worker.may_repeat() {
         recording.unverified = true;
         outcome.notes.push(
             "saved unverified: it wrote to the app, and there is no `reset`; --allow-repeat runs it a second time"

@@ -6,7 +6,7 @@ use crate::{
     decide::phrase::{best_kin, list, terms, tokenize},
     event::{Failure, FailureKind},
     page::{Act, Flag, Node, Snapshot, SnapshotOptions},
-    replay::{Entry, ScenarioRun},
+    replay::ScenarioRun,
 };
 
 /// The most findings that are mentioned beside a refusal.
@@ -38,9 +38,7 @@ impl Agent<'_> {
     /// The buttons that go by the step's own words, and were tried in vain before another did the deed.
     pub fn decoys(&self, run: &ScenarioRun<'_>, since: usize) -> Vec<Finding> {
         let said = terms(&self.permission.said);
-        let kept = |act: &Act| {
-            run.journal.iter().any(|entry| matches!(entry, Entry::Acted { action, .. } if action.act == *act))
-        };
+        let kept = |act: &Act| run.actions_since(0).any(|action| action.act == *act);
         let decoy = |act: &Act| {
             let Act::Click { head } = act else { return None };
             let name = terms(&head.part.names.first()?.plain());

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Agent, carry::Carried};
 use crate::{
-    decide::{self, Mood, Reply, Said, Turn, Writer},
+    decide::{self, Reply, Said, Turn, Writer},
     event::{Candidate, Decision, Failure, FailureKind},
     page::{Snapshot, SnapshotOptions, diff, text},
     project::suite::{Step, StepKind},
@@ -50,22 +50,11 @@ pub(super) enum Ending {
     Stuck(Box<Failure>),
 }
 
-impl Step {
-    pub(super) fn said(&self) -> Said {
-        let mood = match self.kind {
-            StepKind::Context => Mood::Given,
-            StepKind::Outcome => Mood::Then,
-            _ => Mood::When,
-        };
-        Said::new(mood, &self.text, self.table.as_ref(), self.doc_string.as_deref())
-    }
-}
-
 /// Whether a check failed on a name that the step does not quote, where the grammar had to guess what the name is.
 fn is_a_guess(failure: &Failure, job: &Job<'_>) -> bool {
     let is_guessed = |name: &str| failure.message.starts_with(&format!("\"{name}"));
     failure.kind == FailureKind::Check
-        && (job.said.names().any(is_guessed) || job.said.mood == Mood::Given && job.said.says("on at"))
+        && (job.said.names().any(is_guessed) || job.said.kind == StepKind::Context && job.said.says("on at"))
 }
 
 fn passed(why: impl Into<String>) -> Ending {
@@ -94,11 +83,11 @@ impl Agent<'_> {
         !self.deciders.writers().is_empty() || self.shared.asker.as_ref().is_some_and(|asker| !asker.is_a_person())
     }
 
-    /// Carries a step out from its own words. What it did is in the take's journal.
+    /// Carries a step out from its own words. What it did is in the run's journal.
     pub async fn step(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<(), Failure> {
         self.begin(step);
         run.keep_pages();
-        let mut job = Job { step, said: step.said(), from: run.journal.len(), turn: 0, refused: None, look: None };
+        let mut job = Job { step, said: Said::of(step), from: run.journal.len(), turn: 0, refused: None, look: None };
         let result = self.go_round(run, &mut job).await;
         self.end(step);
         if result.is_ok() {
@@ -128,26 +117,15 @@ impl Agent<'_> {
         // The app may be at fault where a control is plainly missing or doubled, or the guard objects.
         if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) {
             failure.found.splice(0..0, reasons.into_iter().map(|earlier| earlier.message));
-            let has_advice = failure.next.is_some();
-            failure.next = Some(
-                failure
-                    .next
-                    .into_iter()
-                    .chain([self.ways_on(run, has_advice)])
-                    .collect::<Vec<_>>()
-                    .join("\n")
-                    .trim_end()
-                    .to_owned(),
-            );
+            failure.next = Some(self.ways_on(run, failure.next.take()));
         }
         Err(failure)
     }
 
-    fn ways_on(&self, run: &ScenarioRun<'_>, has_advice: bool) -> String {
+    fn ways_on(&self, run: &ScenarioRun<'_>, advice: Option<String>) -> String {
         let (place, settings) = (run.scenario.location(), &run.worker.config.deciders);
-        let mut ways = Vec::from_iter(
-            (!has_advice).then(|| "reword the step, with the page's labels and its values in quotes".to_owned()),
-        );
+        let reword = || "reword the step, with the page's labels and its values in quotes".to_owned();
+        let mut ways = vec![advice.unwrap_or_else(reword)];
         if self.shared.asker.is_none() {
             ways.push(format!("or answer for it yourself: retake record --ask {place}"));
         }
@@ -323,12 +301,9 @@ impl Agent<'_> {
         let (step, steps, before) = (job.step, &run.scenario.steps, run.before());
         let line = |step: &Step| {
             let rows: String = step.table.iter().flatten().map(|row| format!(" [{}]", row.join(" | "))).collect();
-            text::shorten(&format!("{} {}{rows}", step.keyword, step.text), 300)
+            text::shorten(&format!("{step}{rows}"), 300)
         };
-        let done = run.journal[job.from..].iter().filter_map(|entry| match entry {
-            Entry::Acted { action, .. } => Some(action.act.to_string()),
-            _ => None,
-        });
+        let done = run.actions_since(job.from).map(|action| action.act.to_string());
         let activity = run.driver().activity().await;
         let stayed = before.as_deref().filter(|before| before.url == page.url);
         let news = before.as_deref().map(|before| diff::added(before, page)).unwrap_or_default();
@@ -345,7 +320,7 @@ impl Agent<'_> {
         }
         let turn = Turn {
             scenario: run.scenario.name.clone(),
-            step: format!("{} {}", step.keyword, step.text),
+            step: step.to_string(),
             table: step.table.clone(),
             doc_string: step.doc_string.clone(),
             index: run.step,

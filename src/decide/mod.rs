@@ -27,7 +27,7 @@ pub(crate) use meter::{Exchange, Meter};
 pub(crate) use moves::{Move, exact, moves};
 pub(crate) use pointing::Pointer;
 pub(crate) use question::{Answer, Answers, Entailment, Form, Inquiry, Question, Topic};
-pub(crate) use said::{Mood, Said};
+pub(crate) use said::Said;
 pub(crate) use settings::{Settings, Thresholds};
 pub(crate) use tiers::{Deciders, Surroundings};
 pub(crate) use turn::{HELP, Pointing, Reply, Turn};

@@ -5,16 +5,8 @@ use std::ops::Range;
 use crate::{
     decide::phrase::{Token, list, spell, tokenize},
     page::{date, text},
+    project::suite::{Step, StepKind},
 };
-
-/// Under which keyword a step stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Mood {
-    Given,
-    #[default]
-    When,
-    Then,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -58,7 +50,7 @@ pub(crate) enum Bound {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Said {
-    pub mood: Mood,
+    pub kind: StepKind,
     /// The text, the cells and the doc string, on lines of their own.
     pub whole: String,
     pub tokens: Vec<Token>,
@@ -75,11 +67,15 @@ const GESTURES: &str = "click double right hover focus check uncheck type append
 const DEEDS: &str = "open remember wait accept dismiss answer enable disable";
 
 impl Said {
-    pub fn new(mood: Mood, sentence: &str, table: Option<&Vec<Vec<String>>>, doc_string: Option<&str>) -> Self {
+    pub fn of(step: &Step) -> Self {
+        Self::new(step.kind, &step.text, step.table.as_ref(), step.doc_string.as_deref())
+    }
+
+    pub fn new(kind: StepKind, sentence: &str, table: Option<&Vec<Vec<String>>>, doc_string: Option<&str>) -> Self {
         let (tokens, table) = (tokenize(sentence), table.cloned().unwrap_or_default());
         let extras = table.iter().flatten().map(String::as_str).chain(doc_string);
         let whole = std::iter::once(sentence).chain(extras).collect::<Vec<_>>().join("\n");
-        let mut said = Self { mood, whole, tokens, table, ..Self::default() };
+        let mut said = Self { kind, whole, tokens, table, ..Self::default() };
         let common = "the is are should see be and with of my has have not from it that into for she he they there";
         said.is_english = said.tokens.iter().any(|token| token.is(common) || token.is_word() && token.text == "I")
             || (0..said.tokens.len().min(3)).any(|at| said.verb_at(at, GESTURES).or(said.verb_at(at, DEEDS)).is_some())
@@ -242,7 +238,7 @@ impl Said {
             .next()
             .filter(|item| item.text.starts_with('/') && !item.text.contains(['$', '{']) && given.next().is_none())?;
         let is_plain = matches!(&self.clauses[..], [clause] if clause.negated != Some(true)) && !self.names_a_gesture();
-        (self.mood == Mood::Given && is_plain && only.span.end + 1 >= self.tokens.len()).then_some(&*only.text)
+        (self.kind == StepKind::Context && is_plain && only.span.end + 1 >= self.tokens.len()).then_some(&*only.text)
     }
 
     /// Whether it says only to wait, or to leave something undone.
@@ -250,7 +246,7 @@ impl Said {
         let refrains =
             |pair: &[Token]| pair[0].is("do does did") && pair[1].is("not") || pair[0].is("leave leaves left");
         self.does("wait")
-            || self.mood != Mood::Then && !self.only_claims() && self.tokens.windows(2).take(3).any(refrains)
+            || self.kind != StepKind::Outcome && !self.only_claims() && self.tokens.windows(2).take(3).any(refrains)
     }
 
     /// Whether a clause plainly says how things are.
@@ -271,10 +267,12 @@ impl Said {
 
     /// Whether it only makes claims, so that nothing may be done for it.
     pub fn only_claims(&self) -> bool {
-        match self.mood {
-            Mood::Given => false,
-            Mood::When => self.clauses.first().is_some_and(|clause| self.states(clause)) && !self.commands(),
-            Mood::Then => !self.commands(),
+        match self.kind {
+            StepKind::Context => false,
+            StepKind::Action | StepKind::Unknown => {
+                self.clauses.first().is_some_and(|clause| self.states(clause)) && !self.commands()
+            }
+            StepKind::Outcome => !self.commands(),
         }
     }
 

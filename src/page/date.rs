@@ -26,7 +26,7 @@ pub(crate) fn month(word: &str) -> Option<i8> {
     MONTHS.iter().zip(1..).find(|(name, _)| is(name)).map(|found| found.1)
 }
 
-/// Each day that a text can be read as: two for `03/04/2031`, and one for `15 March 2031` or `2031-03-15`.
+/// Each day that a text can be read as: two for `03/04/2031`, and one for `21 June 2029` or `2029-06-21`.
 pub(crate) fn readings(text: &str) -> Vec<Date> {
     let folded = text::fold(text);
     let is_filler = |word: &&str| {

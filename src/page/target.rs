@@ -1,4 +1,4 @@
-//! How a recording names a node: `button "Delete" in row "INV-10"`.
+//! How a recording names a node: `button "Delete" in row "Invoice 7"`.
 
 use std::{fmt, str::FromStr};
 

@@ -190,7 +190,7 @@ impl Pattern {
     /// Whether `text` says this: as whole words, and not negated.
     pub fn is_said_in(&self, text: &str) -> bool {
         let folded = text::fold_lines(text);
-        // "{#} rows imported" stands for some.
+        // "{#} sent" stands for some.
         let counts_none = |said: &str| {
             matches!(self, Self::Wild { part, .. } if part.as_str().starts_with('('))
                 && said.starts_with("0 ")

@@ -107,8 +107,8 @@ pub(crate) fn is_negator(word: &str) -> bool {
         || word.ends_with("n't")
 }
 
-/// Whether the folded text just before `start` negates it: "not successfully saved", "failed to be saved",
-/// "0 rows imported", "2 of 8 photos uploaded", "no results for milk".
+/// Whether the folded text just before `start` negates it: "not yet sent", "failed to be sent",
+/// "0 sent", "1 of 3 sent", "no results for X".
 pub(crate) fn is_negated(text: &str, start: usize) -> bool {
     let line = text[..start].rsplit('\n').next().unwrap_or_default();
     let quoted = line.trim_end_matches(['"', '\'', '«']);

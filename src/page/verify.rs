@@ -351,7 +351,7 @@ impl CheckContext<'_> {
     }
 
     /// A node's text, less what only happens to have these words: a price that is struck out, an error that repeats
-    /// what was typed, and a menu entry such as "Saved items" that was there before.
+    /// what was typed, and a menu entry that was there before.
     fn evidence(&self, scope: usize, pattern: &Pattern, is_scoped: bool) -> String {
         let page = self.page;
         let is_echo = self.past.typed.iter().any(|typed| pattern.equals(typed));

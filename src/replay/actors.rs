@@ -135,7 +135,7 @@ impl ScenarioRun<'_> {
         // Only a replay may skip the sign-in: any other pass is there to record or to prove it.
         let reuses = cue.person.reuse && self.setup.purpose == Purpose::Replaying;
         let session = self.worker.sessions.borrow().get(cue.name).filter(|_| reuses).cloned();
-        let untouched = cue.narrates || !self.journal.iter().any(|entry| matches!(entry, Entry::Acted { .. }));
+        let untouched = cue.narrates || self.actions_since(0).next().is_none();
         let takes_over = self.actors[self.turn].person.is_none() && untouched && session.is_none();
         let signs_in = known.is_none() && session.is_none() && !cue.person.sign_in.is_empty();
         let actor = known.unwrap_or(if takes_over { self.turn } else { self.actors.len() });

@@ -79,13 +79,9 @@ impl ScenarioRun<'_> {
         })?
     }
 
-    /// Whether words say that what the last control offered has been done, as "Lease extended" does of "Extend lease".
+    /// Whether words say that what the last control offered has been done, as "X archived" does of "Archive X".
     fn reports_the_click(&self, words: &str) -> bool {
-        let control = self
-            .journal
-            .iter()
-            .rev()
-            .find_map(|entry| if let Entry::Acted { action, .. } = entry { action.act.target() } else { None });
+        let control = self.actions_since(0).rev().find_map(|action| action.act.target());
         let name = text::fold(&control.map(|target| target.part.name()).unwrap_or_default());
         let (verb, words) =
             (name.split(' ').next().unwrap_or_default().trim_end_matches(['e', 'y']), text::fold(words));

@@ -49,12 +49,11 @@ pub(crate) fn can_write(act: &Act) -> bool {
 fn caused<'a>(activity: &'a Activity, inputs: &Range<usize>) -> Vec<&'a Request> {
     let mut arrived = false;
     let on_the_way = |request: &&Request| {
-        let is_page = request.top && request.status.is_none_or(|status| !(300..400).contains(&status));
-        // A page that hands a form on by itself, as in a payment or a single sign-on, is still on the way.
-        !std::mem::replace(&mut arrived, is_page) || request.top || {
-            arrived = true;
-            false
+        if request.top {
+            arrived = request.status.is_none_or(|status| !(300..400).contains(&status));
         }
+        // A page that hands a form on by itself, as in a payment or a single sign-on, is still on the way.
+        request.top || !arrived
     };
     activity.requests.iter().filter(|request| inputs.contains(&request.input)).filter(on_the_way).collect()
 }
@@ -136,10 +135,19 @@ impl ScenarioRun<'_> {
             {
                 let requests = self.actors[*actor].driver.activity().await.requests.into_iter();
                 let own = requests.filter(|it| inputs.contains(&it.input) && is_write(it, &self.worker.config));
-                found.extend(own.map(|request| (succeeded(&request), request)).map(|(ok, request)| (request, ok)));
+                found.extend(own.map(|request| {
+                    let ok = succeeded(&request);
+                    (request, ok)
+                }));
             }
         }
         found
+    }
+
+    /// Whether doing the journal again could write to the app twice. The user's own steps count as writes.
+    pub async fn may_have_written(&self) -> bool {
+        self.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)))
+            || !self.writes_since(0).await.is_empty()
     }
 
     /// Holds an action to its recorded writes. Returns how the app turned a write down, if it did.

@@ -108,18 +108,15 @@ impl ScenarioRun<'_> {
 
     /// Takes a check that has held as a sign of being on the right page, if it is one.
     pub fn found(&mut self, check: &Check) -> bool {
-        self.actors[self.turn].placed |= finds_something(check);
-        finds_something(check)
+        let is_a_sign = finds_something(check);
+        self.actors[self.turn].placed |= is_a_sign;
+        is_a_sign
     }
 
     /// Forgets such signs, but for those in the journal since the last action.
     pub fn unplace(&mut self) {
-        let since = self
-            .journal
-            .iter()
-            .rev()
-            .map_while(|entry| if let Entry::Checked(check) = entry { Some(check) } else { None });
-        self.actors[self.turn].placed = since.into_iter().any(finds_something);
+        let placed = self.trailing_checks().any(finds_something);
+        self.actors[self.turn].placed = placed;
     }
 
     /// Rewrites the checks in the journal from `from` on, and their lines in the step's report.
@@ -244,14 +241,11 @@ impl ScenarioRun<'_> {
     /// Lets the timers that the last action set run out, and holds the page to what was claimed since: an absence
     /// must last, and a text must not give way to a complaint.
     pub(super) async fn hold_claims(&mut self) -> Result<(), Failure> {
-        let last = self.journal.iter().rfind(|entry| !matches!(entry, Entry::Checked(_)));
-        let wrote = matches!(last, Some(Entry::Acted { action, .. }) if action.act.commits());
-        let since = self.journal.iter().rev().map_while(|entry| match entry {
-            Entry::Checked(check) => Some(check),
-            _ => None,
-        });
-        let claims: Vec<Check> = since
-            .filter(|check| check.expect.is_absence() || wrote && matches!(check.expect, Expect::Text { .. }))
+        let last = self.journal.iter().rfind(|entry| entry.check().is_none());
+        let committed = last.and_then(Entry::action).is_some_and(|action| action.act.commits());
+        let claims: Vec<Check> = self
+            .trailing_checks()
+            .filter(|check| check.expect.is_absence() || committed && matches!(check.expect, Expect::Text { .. }))
             .cloned()
             .collect();
         if claims.is_empty() {

@@ -55,6 +55,13 @@ pub(crate) struct Worker {
     pub sessions: RefCell<HashMap<String, Session>>,
 }
 
+impl Worker {
+    /// Whether a scenario that writes to the app may be run again.
+    pub fn may_repeat(&self) -> bool {
+        self.app.can_reset() || self.options.allow_repeat
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     /// Record afresh, even where there is a current recording.

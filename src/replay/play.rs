@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 
-use super::{Effect, Entry, ScenarioRun, Tell, Worker, actors, run::timed, state};
+use super::{Effect, ScenarioRun, Tell, Worker, actors, run::timed, state};
 use crate::{
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
     page::{Act, WaitUntil, text},
@@ -189,13 +189,8 @@ impl ScenarioRun<'_> {
         }
         let from = self.journal.len();
         executor.direct(self, step, recorded).await?;
-        for entry in &self.journal[from..] {
-            match entry {
-                Entry::Acted { action, .. } => done.actions.push(action.clone()),
-                Entry::Checked(check) => done.checks.push(check.clone()),
-                _ => {}
-            }
-        }
+        done.actions.extend(self.actions_since(from).cloned());
+        done.checks.extend(self.checks_since(from).cloned());
         if !done.is_own() {
             self.settle(WaitUntil::Full).await?;
             done.by = Some(NOTHING.into());
@@ -300,8 +295,7 @@ pub(crate) async fn play(
     };
     let result: Result<(), Failure> = result.await;
     played.effects = run.effects().await;
-    played.wrote = !run.writes_since(0).await.is_empty()
-        || run.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
+    played.wrote = run.may_have_written().await;
     let failure = match result {
         Ok(()) => None,
         Err(failure) => {

@@ -53,6 +53,16 @@ pub(crate) enum Entry {
     Call(Call, Step),
 }
 
+impl Entry {
+    pub fn action(&self) -> Option<&Action> {
+        if let Self::Acted { action, .. } = self { Some(action) } else { None }
+    }
+
+    pub fn check(&self) -> Option<&Check> {
+        if let Self::Checked(check) = self { Some(check) } else { None }
+    }
+}
+
 pub(crate) struct ScenarioRun<'a> {
     pub worker: &'a Worker,
     pub scenario: &'a Scenario,
@@ -175,6 +185,21 @@ impl<'a> ScenarioRun<'a> {
             Err(fault @ DriverError::Unreachable { .. }) => Err(Failure::new(FailureKind::Setup, fault.to_string())),
             other => Ok(other?),
         }
+    }
+
+    /// The actions in the journal from `from` on.
+    pub fn actions_since(&self, from: usize) -> impl DoubleEndedIterator<Item = &Action> {
+        self.journal.iter().skip(from).filter_map(Entry::action)
+    }
+
+    /// The checks in the journal from `from` on.
+    pub fn checks_since(&self, from: usize) -> impl Iterator<Item = &Check> {
+        self.journal.iter().skip(from).filter_map(Entry::check)
+    }
+
+    /// The checks with which the journal ends, last first.
+    pub fn trailing_checks(&self) -> impl Iterator<Item = &Check> {
+        self.journal.iter().rev().map_while(Entry::check)
     }
 
     /// Drops the journal's entries from `length` on, for actions that turned out to change nothing.

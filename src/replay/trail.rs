@@ -1,5 +1,7 @@
 //! A pass's actions, each with the page that it met and the requests that it caused.
 
+use std::rc::Rc;
+
 use super::{Entry, ScenarioRun, writes};
 use crate::page::{Act, Action, Finder, Node, Request, Snapshot};
 
@@ -7,7 +9,7 @@ use crate::page::{Act, Action, Finder, Node, Request, Snapshot};
 pub(crate) struct Move {
     pub action: Action,
     /// As it was just before the action.
-    pub page: Snapshot,
+    pub page: Rc<Snapshot>,
     /// The control that was acted on.
     pub at: Option<usize>,
     /// The text that was typed, or the options that were chosen.
@@ -45,16 +47,16 @@ impl ScenarioRun<'_> {
     }
 
     /// The pages that the scenario has seen, where they are kept.
-    pub fn history(&self) -> &[std::rc::Rc<Snapshot>] {
+    pub fn history(&self) -> &[Rc<Snapshot>] {
         self.history.as_deref().unwrap_or_default()
     }
 
     /// The actions in the journal from `from` on.
     pub async fn moves(&self, from: usize) -> Vec<Move> {
-        let activities = futures::future::join_all(self.actors.iter().map(|actor| actor.driver.activity())).await;
+        let activities = self.activities().await;
         let moved = |(index, entry): (usize, &Entry)| {
             let Entry::Acted { action, actor, inputs, .. } = entry else { return None };
-            let (page, activity) = (Snapshot::clone(self.pages.as_ref()?.get(&index)?), activities.get(*actor)?);
+            let (page, activity) = (self.pages.as_ref()?.get(&index)?.clone(), activities.get(*actor)?);
             let at = action.act.target().and_then(|target| Finder::usable(&page, &self.memory).one(target).ok());
             let value = match &action.act {
                 Act::Fill { with: text, .. } | Act::Type { head: text } => text.expand(&self.memory).ok(),

@@ -11,7 +11,7 @@ use crate::{
 /// Path segments of requests that report on the user, and change nothing that the user asked for.
 const CHATTER: &str =
     "analytics telemetry beacon collect metrics heartbeat ping poll keepalive rum socket.io sentry track tracking";
-/// What may follow one of those, as in `/analytics/events`. `/poll/vote` is no chatter.
+/// What may follow one of those, as in `/analytics/events`. Any other ending makes it a write.
 const REPORTS: &str = "api event events log logs batch hit pageview pageviews view envelope store traces send report";
 /// Words by which a link's address shows that following it changes something.
 const MUTATIONS: &str = "delete remove destroy toggle archive restore approve reject cancel vote upvote like unlike \

@@ -12,7 +12,7 @@ use crate::{
     decide::phrase::list,
     event::Failure,
     page::{Act, Action, Snapshot, SnapshotOptions, Template},
-    replay::{Entry, ScenarioRun},
+    replay::ScenarioRun,
 };
 
 pub(super) struct State {
@@ -108,12 +108,6 @@ impl Tree {
     fn lineage(&self, state: usize) -> Vec<usize> {
         std::iter::successors(Some(state), |&at| self.states[at].parent).collect()
     }
-}
-
-/// The actions in the journal from `from` on.
-pub(super) fn actions_since(run: &ScenarioRun<'_>, from: usize) -> Vec<Action> {
-    let action = |entry: &Entry| if let Entry::Acted { action, .. } = entry { Some(action.clone()) } else { None };
-    run.journal[from..].iter().filter_map(action).collect()
 }
 
 impl Agent<'_> {

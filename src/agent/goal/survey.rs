@@ -8,7 +8,7 @@ use super::{
     moves::{Move, Way},
     scene::{Lore, Scene, Trail},
     search::Search,
-    states::{State, actions_since},
+    states::State,
 };
 use crate::{
     agent::{
@@ -105,7 +105,7 @@ impl Agent<'_> {
         Ok(State {
             parent: came.map(|came| came.0),
             depth: parent.map_or(0, |parent| parent.depth + 1),
-            actions: parent.map(|parent| actions_since(run, parent.length)).unwrap_or_default(),
+            actions: parent.map(|parent| run.actions_since(parent.length).cloned().collect()).unwrap_or_default(),
             length: run.journal.len(),
             tabs: run.driver().activity().await.tabs,
             page,
@@ -209,5 +209,5 @@ pub(super) fn is_the_app(run: &ScenarioRun<'_>, address: &str) -> bool {
 
 /// Whether the last thing done was to put a value into a form.
 fn is_drafting(run: &ScenarioRun<'_>) -> bool {
-    actions_since(run, 0).last().is_some_and(|last| matches!(last.act, Act::Fill { .. } | Act::Select { .. }))
+    run.actions_since(0).next_back().is_some_and(|last| matches!(last.act, Act::Fill { .. } | Act::Select { .. }))
 }

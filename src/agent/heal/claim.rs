@@ -6,7 +6,6 @@ use super::{
     healer::Healer,
     likeness::{AKIN, kinship, numbers},
     reason::{Reason, is_fatal},
-    redo::done,
     reword::successor,
     strictness::{heirs, is_quoted, literals, verdict},
 };
@@ -75,7 +74,7 @@ impl Healer<'_> {
     /// The checks that the step's claims compile to now, without those that have held as recorded.
     async fn compile(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<Option<Vec<Check>>, Failure> {
         let (from, context) = (run.journal.len(), self.agent.context.clone());
-        let held = done(&run.journal[self.from..]).1;
+        let held: Vec<Check> = run.checks_since(self.from).cloned().collect();
         run.patience /= 5;
         let mut compiled = Ok(());
         for claim in claims(step) {
@@ -83,8 +82,8 @@ impl Healer<'_> {
         }
         run.patience = run.worker.config.timeouts.step;
         self.agent.context = context;
-        let (actions, mut new) = done(&run.journal[from..]);
-        if !actions.is_empty() {
+        let mut new: Vec<Check> = run.checks_since(from).cloned().collect();
+        if run.actions_since(from).next().is_some() {
             return Err(Reason::Bug.given(Failure::new(FailureKind::Check, "the claim holds only after more actions")));
         }
         run.journal.truncate(from);

@@ -65,7 +65,7 @@ impl Healer<'_> {
         if later.any(|next| next.act.target().is_some_and(|target| finder.one(target).is_ok_and(answers))) {
             return Ok(false);
         }
-        let seen = view.whereabouts(at).map(|seen| run.redact(&seen));
+        let seen = view.whereabouts(at, run);
         let asked = Permission { said: self.turns[own].step.clone(), confirms: None };
         let permission = std::mem::replace(&mut self.agent.permission, asked);
         let objection = self.agent.objection(run, &page, at);

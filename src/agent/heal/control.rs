@@ -308,7 +308,7 @@ impl Healer<'_> {
         let scope = search.area.as_ref().and_then(|area| area.scope.as_ref());
         let kept = Some(lost.target.clone()).filter(|old| Finder::usable(page, &run.memory).one(old) == Ok(at));
         let target = self.agent.target(run, page, at, scope, kept).map_err(|twins| Reason::Ambiguous.given(twins))?;
-        let seen = self.agent.view(page, run).whereabouts(at).map(|seen| run.redact(&seen));
+        let seen = self.agent.view(page, run).whereabouts(at, run);
         let action = Action { act: lost.action.act.on(target), seen, ..lost.action.clone() };
         let (change, other_control) = explain(step, lost, search, at, tier);
         self.repaired(change, other_control);

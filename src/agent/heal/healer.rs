@@ -8,7 +8,6 @@ use super::{
     account::StateCheck,
     control::Stuck,
     lost::{Lost, name_of},
-    may_repeat,
 };
 use crate::{
     agent::{Agent, AgentContext},
@@ -16,7 +15,7 @@ use crate::{
     page::{Action, Snapshot, Target, Template},
     project::suite::Step,
     recording::{Change, RecordedStep, Recording},
-    replay::{AsRecorded, Entry, ScenarioRun, StepExecutor},
+    replay::{AsRecorded, ScenarioRun, StepExecutor},
 };
 
 /// One thing that was done otherwise than recorded.
@@ -126,8 +125,7 @@ impl<'a> Healer<'a> {
         if run.journal.len() == length {
             return Ok(true);
         }
-        let by_user = run.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)));
-        if !may_repeat(run.worker) && (by_user || !run.writes_since(0).await.is_empty()) {
+        if !run.worker.may_repeat() && run.may_have_written().await {
             return Ok(false);
         }
         run.patience = run.worker.config.timeouts.step;

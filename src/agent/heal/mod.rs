@@ -52,11 +52,6 @@ pub(crate) async fn scenario(worker: &Worker, shared: &AgentContext, scenario: &
     outcome
 }
 
-/// Whether a scenario that has written to the app may be run again.
-fn may_repeat(worker: &Worker) -> bool {
-    worker.app.can_reset() || worker.options.allow_repeat
-}
-
 /// Why the failure of the unchanged replay is not one to start healing for.
 fn obstacle(worker: &Worker, scenario: &Scenario, old: &Recording, run: &Played, failure: &Failure) -> Option<Failure> {
     use FailureKind::{Ambiguous, Check, Effect, Missing};
@@ -69,7 +64,7 @@ fn obstacle(worker: &Worker, scenario: &Scenario, old: &Recording, run: &Played,
     if failed.is_some_and(|check| check.expect.is_absence() && !failure.message.starts_with(crate::page::ELSEWHERE)) {
         return Some(Reason::Absence.given(failure.clone()));
     }
-    (run.wrote && !may_repeat(worker)).then(|| Failure {
+    (run.wrote && !worker.may_repeat()).then(|| Failure {
         next: Some(format!("add a `reset` to retake.yaml, or run\nretake heal --allow-repeat {}", scenario.argument())),
         ..Reason::Repeat.given(failure.clone())
     })
@@ -103,7 +98,7 @@ async fn heal(
     }
     if healer.repairs.is_empty() {
         // It may have passed only by the extra waiting, so the plain replay decides.
-        if pass.wrote && !may_repeat(worker) {
+        if pass.wrote && !worker.may_repeat() {
             return unchanged.outcome.clone();
         }
         let mut again = replay::verify(worker, scenario, old, tell, Purpose::Replaying).await.outcome;
@@ -141,7 +136,7 @@ async fn prove(
     }
     let mut new = Recording { steps: pass.steps, ..old.clone() };
     account::hand_back(&mut new, &healer.repairs);
-    if pass.wrote && !may_repeat(worker) {
+    if pass.wrote && !worker.may_repeat() {
         new.unverified = true;
         return Ok((new, pass.effects));
     }

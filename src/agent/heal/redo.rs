@@ -11,7 +11,7 @@ use crate::{
     page::{Act, Action, Check, SnapshotOptions, Template, text},
     project::suite::Step,
     recording::{Change, RecordedStep},
-    replay::{Entry, ScenarioRun},
+    replay::ScenarioRun,
 };
 
 impl Healer<'_> {
@@ -50,7 +50,8 @@ impl Healer<'_> {
             Err(own) => return Err(reason.because(failure, format!("done afresh, {}", own.message))),
             Ok(()) => {}
         }
-        let (actions, checks) = done(&run.journal[from..]);
+        let actions: Vec<Action> = run.actions_since(from).cloned().collect();
+        let checks: Vec<Check> = run.checks_since(from).cloned().collect();
         let known: Vec<&Action> = self.actions().collect();
         if let Some(why) = departure(recorded, broken, &actions, &known, &self.agent.context.said) {
             return Err(reason.because(failure, format!("done afresh, the step {why}")));
@@ -61,7 +62,7 @@ impl Healer<'_> {
             renaming(step, &recorded.actions, &actions).unwrap_or(Change { why, cautions, ..Change::default() });
         self.repaired(change, true);
         // What the agent checked on its way is no substitute for the recorded checks.
-        run.journal.truncate(run.journal.len() - trailing_checks(&run.journal[from..]).min(checks.len()));
+        run.journal.truncate(run.journal.len() - run.trailing_checks().count().min(checks.len()));
         run.report.checks.clear();
         self.checks(run, step, recorded).await
     }
@@ -83,22 +84,6 @@ fn renaming(step: &Step, old: &[Action], new: &[Action]) -> Option<Change> {
             ..Change::default()
         }
     })
-}
-
-fn trailing_checks(entries: &[Entry]) -> usize {
-    entries.iter().rev().take_while(|entry| matches!(entry, Entry::Checked(_))).count()
-}
-
-pub(super) fn done(entries: &[Entry]) -> (Vec<Action>, Vec<Check>) {
-    let mut done = (Vec::new(), Vec::new());
-    for entry in entries {
-        match entry {
-            Entry::Acted { action, .. } => done.0.push(action.clone()),
-            Entry::Checked(check) => done.1.push(check.clone()),
-            _ => {}
-        }
-    }
-    done
 }
 
 /// The name of the control that an action is done to.

@@ -9,9 +9,10 @@ use super::{
 use crate::{
     decide::{
         phrase::{list, terms},
-        said::{Form, Item, Mood, numbers},
+        said::{Form, Item, numbers},
     },
     page::{Act, Node, Notation, Snapshot, Template, date, quote, text},
+    project::suite::StepKind,
 };
 
 /// An action, with the page that it meets and its control there.
@@ -248,7 +249,7 @@ impl Audit<'_> {
     fn right_role(&self, deed: &ActionInContext) -> Ruling {
         let (Some(at), Some(node), said) = (deed.at, deed.node(), self.said) else { return Ok(()) };
         let Some(item) = said.items.iter().find(|item| terms(&item.text) == terms(&node.name)) else { return Ok(()) };
-        let noun = said.tokens.get(item.span.end).filter(|_| said.mood != Mood::Then || said.commands());
+        let noun = said.tokens.get(item.span.end).filter(|_| said.kind != StepKind::Outcome || said.commands());
         let role = match noun {
             Some(noun) if noun.is("button") => "button",
             Some(noun) if list("kind.link").has(noun) => "link",

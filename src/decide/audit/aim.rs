@@ -7,9 +7,10 @@ use super::{
 use crate::{
     decide::{
         phrase::{list, opposed, terms},
-        said::{Clause, Form, Item, Mood, number},
+        said::{Clause, Form, Item, number},
     },
     page::{Act, Node, Position, Snapshot, Target, text},
+    project::suite::StepKind,
 };
 
 impl Audit<'_> {
@@ -103,11 +104,11 @@ impl Audit<'_> {
     fn may_do_nothing(&self) -> Ruling {
         let said = self.said;
         let is_idempotent = said.does("open wait find check uncheck enable disable choose expand collapse scroll");
-        let may = match said.mood {
+        let may = match said.kind {
             _ if said.needs_nothing() => true,
             _ if said.commands() => is_idempotent,
             // "the box is checked" may be a deed or a claim.
-            Mood::When => {
+            StepKind::Action | StepKind::Unknown => {
                 said.only_claims()
                     || !said.is_english
                     || said.tokens.len() > 2
@@ -116,7 +117,7 @@ impl Audit<'_> {
                             .iter()
                             .any(|state| said.has(&format!("state.{state}")))
             }
-            Mood::Given | Mood::Then => true,
+            StepKind::Context | StepKind::Outcome => true,
         };
 
         Rule::SomethingDone.require(may, || "the step says to do something, and a check is no substitute".into())
@@ -187,7 +188,7 @@ impl Audit<'_> {
                 || token.is("last button link labelled labeled named called")
         };
         let item = self.said.item_at((from..clause.span.end).find(|at| !is_lead(at))?)?;
-        // "the "Dracula" checkbox" and "the "Reorder at" cell" are named after their row or column.
+        // A quote before a noun such as "checkbox" or "cell" may name the control's row or column instead.
         let noun = self.said.tokens.get(item.span.end).filter(|_| item.span.end < clause.span.end);
         let is_indirect = self.said.tokens[item.span.end - 1].owns
             || noun.is_some_and(|it| !it.is_grammar() && !it.is("button link tab option"));

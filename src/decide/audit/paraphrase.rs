@@ -11,6 +11,7 @@ use crate::{
         said::Form,
     },
     page::{Check, CheckContext, Expect, Node, Part, Snapshot, text, tone},
+    project::suite::StepKind,
 };
 
 impl Audit<'_> {
@@ -248,7 +249,7 @@ impl Audit<'_> {
         Rule::Sensitivity.require(!is_outcome || !says_nothing || !is_alone, || {
             "any message would do for that check, a complaint too: check its words".into()
         })?;
-        let Some(before) = facts.past.before.filter(|_| is_alone && said.mood != crate::decide::Mood::Given) else {
+        let Some(before) = facts.past.before.filter(|_| is_alone && said.kind != StepKind::Context) else {
             return Ok(());
         };
         let was_there = CheckContext { page: before, past: Default::default(), ..*facts }.holds(&check.expect).is_ok()

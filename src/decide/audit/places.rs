@@ -37,7 +37,7 @@ impl Audit<'_> {
         heading.into_iter().chain([&page.title]).any(|name| gives(name, item, page.notation()))
     }
 
-    /// The unquoted words of a place in a clause: "the basket" of `I see "Tea" in the basket`.
+    /// The unquoted words of a place in a clause: "the footer" of `I see "X" in the footer`.
     pub(super) fn place(&self, clause: &Clause) -> Option<Range<usize>> {
         let (said, tokens) = (self.said, &self.said.tokens);
         // A place at the end of a list of items is that of them all.

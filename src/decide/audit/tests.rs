@@ -4,8 +4,9 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{ActionInContext, Audit, Rule, Rule::*};
 use crate::{
-    decide::{Mood, Said},
+    decide::Said,
     page::{Action, Activity, Check, CheckContext, Finder, Memory, Past, Snapshot, sketch::sketch},
+    project::suite::StepKind,
 };
 
 const SHOP: &str = r#"
@@ -60,8 +61,8 @@ complementary "Help"
 
 fn said(step: &str) -> Said {
     let (keyword, text) = step.split_once(' ').unwrap();
-    let mood = [("Given", Mood::Given), ("Then", Mood::Then)].into_iter().find(|it| it.0 == keyword);
-    Said::new(mood.map_or(Mood::When, |it| it.1), text, None, None)
+    let kind = [("Given", StepKind::Context), ("Then", StepKind::Outcome)].into_iter().find(|it| it.0 == keyword);
+    Said::new(kind.map_or(StepKind::Action, |it| it.1), text, None, None)
 }
 
 /// The rule that refuses a reply, which is a list of actions or of checks in YAML.

@@ -11,7 +11,7 @@ tokio::task_local! {
 
 /// The scenario's page, shared with the steps that retake carries out.
 ///
-/// A control is named by a target, as in recordings: `button "Delete" in row "INV-10"`. Exactly one
+/// A control is named by a target, as in recordings: `button "Delete" in row "Invoice 7"`. Exactly one
 /// control must match, and it is waited for as in any other step.
 #[derive(Clone, Copy, Debug)]
 pub struct Page(());

@@ -154,7 +154,7 @@ impl Explorer<'_> {
     /// Plays a scenario as it was recorded, to learn what its pages hold and how the app answers.
     async fn rehearse<'s>(&mut self, scenario: &'s Scenario) -> Result<Base<'s>, Failure> {
         let (recording, start) = (replay::current(self.worker, scenario)?, Instant::now());
-        if recording.steps.iter().any(writes) && !self.worker.app.can_reset() && !self.worker.options.allow_repeat {
+        if recording.steps.iter().any(writes) && !self.worker.may_repeat() {
             let why = "it writes to the app, and there is no `reset`; --allow-repeat explores it anyway";
             return Err(Failure::new(FailureKind::Refused, why));
         }

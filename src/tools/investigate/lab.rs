@@ -229,7 +229,7 @@ impl<'a> Lab<'a> {
         }
         let wrote = trials.iter().flat_map(|trial| &trial.requests).any(|sent| sent.writes)
             || self.question.recorded.iter().flatten().any(|step| step.by.is_some() && !step.is_own());
-        if wrote && !self.worker.app.can_reset() && !self.worker.options.allow_repeat {
+        if wrote && !self.worker.may_repeat() {
             let reason = "the scenario writes to the app and retake.yaml has no `reset`, so it was run only once; \
                 add one, or pass --allow-repeat";
             return Err(Halt::Short(reason.into()));

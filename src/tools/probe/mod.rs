@@ -93,7 +93,7 @@ pub(crate) async fn probe(worker: &Worker, sentence: &str, start: Option<Url>) -
 /// `cause` is what stopped the agent, where that is known.
 fn findings(done: &Done, cause: Option<Finding>) -> Vec<Finding> {
     let used = done.moves.iter().filter_map(|one| usability::of_control(&one.page, one.at?));
-    let pages = done.moves.iter().map(|one| &one.page).chain([&done.last_page]);
+    let pages = done.moves.iter().map(|one| &*one.page).chain([&done.last_page]);
     let failure = done.outcome.failure.as_ref().filter(|_| cause.is_none());
     let mut findings: Vec<Finding> = Vec::new();
     for finding in used.chain(done.decoys.iter().cloned()).chain(cause).chain(pages.flat_map(usability::of_page)) {

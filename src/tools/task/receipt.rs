@@ -178,7 +178,7 @@ impl Findings<'_> {
         };
         let mut held = None;
         for (later, page) in
-            self.moves[n..].iter().zip(self.moves[n + 1..].iter().map(|done| &done.page).chain([self.page]))
+            self.moves[n..].iter().zip(self.moves[n + 1..].iter().map(|done| &*done.page).chain([self.page]))
         {
             let now = read(page);
             let emptied = now.as_ref().is_none_or(|now| now.is_empty() || now == "no");
@@ -255,7 +255,7 @@ impl Findings<'_> {
     }
 
     fn pages(&self) -> impl Iterator<Item = &Snapshot> {
-        self.moves.iter().map(|done| &done.page).chain([self.page])
+        self.moves.iter().map(|done| &*done.page).chain([self.page])
     }
 
     /// Follows a value that a field held from the start.

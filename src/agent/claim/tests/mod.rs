@@ -38,7 +38,10 @@ impl Scene {
 
     /// Why the audit would refuse these checks, if it would and has no tighter ones to offer.
     fn refusal(&self, claim: &str, checks: &[Expect]) -> Option<String> {
-        use crate::decide::{Audit, Mood, Said};
+        use crate::{
+            decide::{Audit, Said},
+            project::suite::StepKind,
+        };
         let (page, before, memory) =
             (&sketch(self.part("page")), std::rc::Rc::new(sketch(self.part("before"))), &Memory::default());
         let past = crate::page::Past {
@@ -47,7 +50,7 @@ impl Scene {
             ..Default::default()
         };
         let (activity, base_url) = (&Activity::default(), &"http://app.test".parse().unwrap());
-        let (said, history) = (&Said::new(Mood::Then, claim, None, None), std::slice::from_ref(&before));
+        let (said, history) = (&Said::new(StepKind::Outcome, claim, None, None), std::slice::from_ref(&before));
         let audit =
             Audit { said, earlier: &[], next: None, addresses: &[], people: &[], memory, history, may_rename: false };
         let checks: Vec<Check> = checks.iter().cloned().map(Check::from).collect();

@@ -18,6 +18,7 @@ mod interruptions;
 mod investigating;
 mod layers;
 mod libraries;
+mod machines;
 mod probing;
 mod reports;
 mod reviewing;

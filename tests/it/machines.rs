@@ -1,0 +1,1 @@
+//! Firefox, and the machines that users have.

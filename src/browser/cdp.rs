@@ -44,11 +44,13 @@ pub(super) trait Listener: Send + Sync {
     fn closed(&self);
 }
 
+type Then = Box<dyn FnOnce(Reply) + Send>;
+
 #[derive(Default)]
 struct Calls {
     last: u64,
     closed: bool,
-    waiting: HashMap<u64, (String, oneshot::Sender<Reply>)>,
+    waiting: HashMap<u64, (String, Then)>,
 }
 
 #[derive(Clone)]
@@ -76,7 +78,8 @@ impl Connection {
                 async {}
             });
             tokio::select! { () = write => {}, () = read => {} }
-            *lock(&reader.calls) = Calls { closed: true, ..Calls::default() };
+            let unanswered = std::mem::replace(&mut *lock(&reader.calls), Calls { closed: true, ..Calls::default() });
+            drop(unanswered);
             listener.closed();
         });
         connection
@@ -85,11 +88,17 @@ impl Connection {
     /// Sends a command now. The reply may be awaited later, or never.
     pub fn call(&self, session: &str, method: &str, params: Value) -> impl Future<Output = Reply> + use<> {
         let (sender, reply) = oneshot::channel();
+        self.call_then(session, method, params, |reply| drop(sender.send(reply)));
+        async { reply.await.unwrap_or(Err(Error::Closed)) }
+    }
+
+    /// Sends a command, and hands on its reply before any later event is heard.
+    pub fn call_then(&self, session: &str, method: &str, params: Value, then: impl FnOnce(Reply) + Send + 'static) {
         let mut calls = lock(&self.calls);
         if !calls.closed {
             calls.last += 1;
             let id = calls.last;
-            calls.waiting.insert(id, (session.to_owned(), sender));
+            calls.waiting.insert(id, (session.to_owned(), Box::new(then)));
             let mut command = json!({ "id": id, "method": method });
             command["params"] = params;
             if session != BROWSER {
@@ -97,7 +106,6 @@ impl Connection {
             }
             let _ = self.outgoing.send(command.to_string());
         }
-        async { reply.await.unwrap_or(Err(Error::Closed)) }
     }
 
     /// Sends a command whose reply does not matter.
@@ -117,16 +125,18 @@ impl Connection {
                 Some(error) => Err(Error::Refused(error.text("message").to_owned())),
                 None => Ok(message.result),
             };
-            if let Some((_, sender)) = lock(&self.calls).waiting.remove(&id) {
-                let _ = sender.send(reply);
+            let waiting = lock(&self.calls).waiting.remove(&id);
+            if let Some((_, then)) = waiting {
+                then(reply);
             }
             return;
         }
         listener.hear(self, &message);
         if message.method == "Target.detachedFromTarget" {
             let gone = message.params.text("sessionId");
-            for (_, (_, sender)) in lock(&self.calls).waiting.extract_if(|_, (session, _)| session == gone) {
-                let _ = sender.send(Err(Error::Refused("the page closed".into())));
+            let waiting: Vec<_> = lock(&self.calls).waiting.extract_if(|_, (session, _)| session == gone).collect();
+            for (_, (_, then)) in waiting {
+                then(Err(Error::Refused("the page closed".into())));
             }
         }
     }

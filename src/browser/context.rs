@@ -69,6 +69,7 @@ pub(super) fn attach_to(filter: Value) -> Value {
 }
 
 pub(super) struct Context {
+    pub this: Weak<Self>,
     pub id: String,
     pub connection: Connection,
     pub contexts: Weak<Contexts>,
@@ -89,7 +90,17 @@ impl Context {
         settings: Arc<Settings>,
     ) -> Arc<Self> {
         let (opening, state, first_setup) = Default::default();
-        Arc::new(Self { id, connection, contexts, settings, opening, downloads, state, first_setup })
+        Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            id,
+            connection,
+            contexts,
+            settings,
+            opening,
+            downloads,
+            state,
+            first_setup,
+        })
     }
 
     /// Stands for the same context in the browser, and knows nothing of it yet.

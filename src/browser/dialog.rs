@@ -68,6 +68,14 @@ impl Context {
         if kind == "alert" {
             state.activity.alerts.push((state.activity.inputs, message));
         }
+        if state.guests > 0 {
+            state.guests_alert = Some(session.into());
+        } else {
+            self.accept_alert(session);
+        }
+    }
+
+    pub fn accept_alert(&self, session: &str) {
         self.connection.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
     }
 

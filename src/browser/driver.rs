@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::context::{Context, Stop, delivered};
 use crate::page::{
-    Activity, Driver, DriverError, Handle, Input, Node, Snapshot, SnapshotOptions, WaitUntil, Way, driver::Session,
+    Activity, Driver, DriverError, Handle, Input, Node, Snapshot, SnapshotOptions, WaitUntil, Way,
+    driver::{DevTools, Session},
 };
 
 /// Some changes, such as a script's to a field's value, are announced by nothing.
@@ -149,6 +150,10 @@ impl Driver for Context {
 
     async fn gesture(&self) -> Result<Input, DriverError> {
         self.next_gesture().await
+    }
+
+    async fn devtools(&self) -> Result<DevTools, DriverError> {
+        self.this.upgrade().expect("it is borrowed").lend().await
     }
 
     async fn close(&self) {

@@ -38,7 +38,10 @@ impl Context {
                 state.lost = Some("the page crashed".into());
             }
             ("Page", "javascriptDialogOpening") => self.dialog_opened(state, session, params),
-            ("Page", "javascriptDialogClosed") => state.stirred |= state.dialog.take().is_some(),
+            ("Page", "javascriptDialogClosed") => {
+                state.guests_alert = None;
+                state.stirred |= state.dialog.take().is_some();
+            }
             ("Page", "fileChooserOpened") => state.chooser = Some((session.into(), params["backendNodeId"].clone())),
             ("Page", "screencastFrame") => self.screencast_frame(state, session, params),
             ("Page", "windowOpen") if loads(params.text("url")) => state.popup = Some(Instant::now() + TO_LOAD),

@@ -13,6 +13,7 @@ mod emulation;
 mod events;
 mod find;
 mod gesture;
+mod guest;
 mod keyboard;
 mod keys;
 mod launch;
@@ -46,6 +47,7 @@ use tokio::{sync::oneshot, task::JoinHandle};
 use self::{
     cdp::{BROWSER, Connection, Fields, Listener, Message, lock},
     context::Context,
+    guest::Guest,
     launch::{Process, Scratch},
     state::State,
 };
@@ -231,6 +233,7 @@ struct Contexts {
     live: Mutex<Vec<Weak<Context>>>,
     /// Those that are being wiped, or have been, oldest first.
     used: Mutex<VecDeque<JoinHandle<Option<Arc<Context>>>>>,
+    guests: Mutex<Vec<Weak<Guest>>>,
 }
 
 impl Contexts {
@@ -238,6 +241,12 @@ impl Contexts {
         let mut contexts = lock(&self.live);
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(context));
+    }
+
+    fn admit(&self, guest: &Arc<Guest>) {
+        let mut guests = lock(&self.guests);
+        guests.retain(|guest| guest.strong_count() > 0);
+        guests.push(Arc::downgrade(guest));
     }
 
     fn all(&self) -> Vec<Arc<Context>> {
@@ -256,9 +265,12 @@ impl Contexts {
 
 impl Listener for Contexts {
     fn hear(&self, connection: &Connection, event: &Message) {
-        if let Some(context) = self.all().iter().find(|context| context.owns(event)) {
+        let guest = lock(&self.guests).iter().filter_map(Weak::upgrade).find(|guest| guest.owns(event));
+        if let Some(guest) = guest {
+            guest.hear(event);
+        } else if let Some(context) = self.all().iter().find(|context| context.owns(event)) {
             context.hear(event);
-        } else if event.method == "Target.attachedToTarget" {
+        } else if event.method == "Target.attachedToTarget" && event.params["targetInfo"].text("type") != "browser" {
             let (stranger, target) = (event.params.text("sessionId"), &event.params["targetInfo"]);
             for context in self.all().iter().filter(|context| context.id == target.text("browserContextId")) {
                 context.update(|state| {

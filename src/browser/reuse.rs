@@ -34,11 +34,13 @@ pub(super) struct Traces {
     pub service_worker: bool,
     /// The browser has been given a name and password, which it keeps and cannot be told to forget.
     pub http_auth: bool,
+    /// Another DevTools client has been let in, which may have changed anything.
+    pub guest: bool,
 }
 
 impl Traces {
     pub fn are_lasting(&self) -> bool {
-        self.service_worker || self.http_auth || self.origins.len() > 1
+        self.service_worker || self.http_auth || self.guest || self.origins.len() > 1
     }
 
     /// Notes a response to a request of this DevTools resource type.

@@ -34,6 +34,10 @@ pub(super) struct State {
     /// Until when a tab that the page is opening is waited for.
     pub popup: Option<Instant>,
     pub dialog: Option<Dialog>,
+    /// How many other DevTools clients are connected.
+    pub guests: usize,
+    /// The session of an open alert that is left for them to close.
+    pub guests_alert: Option<String>,
     pub lost: Option<String>,
     /// Another context has taken over the tab.
     pub bequeathed: bool,

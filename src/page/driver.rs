@@ -80,7 +80,24 @@ pub(crate) trait Driver: Send + Sync {
     /// the page, so that the caller can observe the page as it was and then perform it.
     async fn gesture(&self) -> Result<Input, DriverError>;
 
+    /// Lets another DevTools client, such as Playwright, drive this context until the result is dropped.
+    #[allow(dead_code, reason = "called by the steps that are written in JavaScript")]
+    async fn devtools(&self) -> Result<DevTools, DriverError> {
+        Err(DriverError::Failed("this browser has no DevTools address: only Chromium has".into()))
+    }
+
     async fn close(&self);
+}
+
+/// An address that shows one context as a browser's default one. Downloads stay with the [`Driver`].
+#[allow(dead_code, reason = "read by the steps that are written in JavaScript")]
+pub(crate) struct DevTools {
+    /// A loopback WebSocket. Whoever knows it can drive the page, so it is never logged.
+    pub url: String,
+    /// The target id of the current tab.
+    pub target: String,
+    /// Dropping it closes the address and detaches its clients.
+    pub _open: Box<dyn Send + Sync>,
 }
 
 /// What an observation should include.

@@ -1,6 +1,7 @@
 //! Runs the driver against a real browser, on the pages in `tests/pages`.
 
 mod boundaries;
+mod guest;
 mod inputs;
 mod pictures;
 mod reuse;

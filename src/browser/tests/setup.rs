@@ -82,21 +82,24 @@ async fn moves_files_with(settings: Settings) {
     browser.close().await;
 }
 
+#[cfg(unix)]
+pub(super) async fn with_a_debugging_port(test: impl AsyncFnOnce(Settings)) {
+    let profile = tempfile::tempdir().unwrap();
+    let mut command = tokio::process::Command::new(Settings::default().program().unwrap());
+    command.args(launch::arguments(&Settings::default())).args(["--no-sandbox", "--remote-debugging-port=0"]);
+    command
+        .arg(format!("--user-data-dir={}", profile.path().display()))
+        .arg("about:blank")
+        .env("TMPDIR", profile.path());
+    let (process, address) = listening(&mut command, r"ws://127.0.0.1:(\d+)").await;
+    test(settings(json!({ "cdp_url": address }))).await;
+    process.stop().await;
+}
+
 #[test]
 #[cfg(unix)]
 fn a_running_browser_is_used_by_its_debugging_port() {
-    RUNTIME.block_on(async {
-        let profile = tempfile::tempdir().unwrap();
-        let mut command = tokio::process::Command::new(Settings::default().program().unwrap());
-        command.args(launch::arguments(&Settings::default())).args(["--no-sandbox", "--remote-debugging-port=0"]);
-        command
-            .arg(format!("--user-data-dir={}", profile.path().display()))
-            .arg("about:blank")
-            .env("TMPDIR", profile.path());
-        let (process, address) = listening(&mut command, r"ws://127.0.0.1:(\d+)").await;
-        moves_files_with(settings(json!({ "cdp_url": address }))).await;
-        process.stop().await;
-    });
+    RUNTIME.block_on(with_a_debugging_port(moves_files_with));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     context::{Context, delivered},
-    keys,
+    keys::{self, Stroke},
     script::invocation,
     state::{Frame, State},
 };
@@ -18,9 +18,9 @@ pub(super) fn pastes(chord: &str) -> bool {
 }
 
 /// The chord of an editing command. It names the command too, as the keys for it differ between systems.
-pub(super) fn command(name: &str, letter: char) -> Result<Vec<Value>, DriverError> {
+pub(super) fn command(name: &'static str, letter: char) -> Result<Vec<Stroke>, DriverError> {
     let mut events = keys::chord(&format!("{}+{letter}", if cfg!(target_os = "macos") { "Meta" } else { "Control" }))?;
-    events[1]["commands"] = json!([name]);
+    events[1].command = Some(name);
     Ok(events)
 }
 
@@ -46,11 +46,7 @@ impl Context {
     }
 
     pub async fn paste_in(&self, frame: &Frame, text: &str) -> Result<(), DriverError> {
-        let mut load = json!({ "expression": invocation("loadClipboard", &json!([text])), "userGesture": true });
-        if let Some(world) = frame.world.as_ref().filter(|_| frame.parent.is_some()) {
-            load["uniqueContextId"] = json!(world.unique);
-        }
-        self.call(&frame.session, "Runtime.evaluate", load).await?;
+        self.bounded(self.protocol.evaluate(self, frame, &invocation("loadClipboard", &json!([text])), true)).await?;
         let sent = async {
             self.keys(command("paste", 'v')?).await?;
             self.run::<bool>(frame, "pasted", json!([])).await
@@ -63,14 +59,12 @@ impl Context {
     }
 
     /// Takes note of what a page copied, or gives it what it asks to read.
-    pub fn clipboard_message(&self, state: &mut State, session: &str, world: &Value, message: &Value) {
+    pub fn clipboard_message(&self, state: &mut State, frame: Option<&Frame>, message: &Value) {
         if let Some(text) = message["copied"].as_str() {
             (state.activity.clipboard, state.stirred) = (Some(text.into()), true);
         }
-        if message["wantsClipboard"] == true {
-            let expression =
-                invocation("giveClipboard", &json!([state.activity.clipboard.as_deref().unwrap_or_default()]));
-            self.connection.send(session, "Runtime.evaluate", json!({ "expression": expression, "contextId": world }));
+        if let Some(frame) = frame.filter(|_| message["wantsClipboard"] == true) {
+            self.start(frame, "giveClipboard", json!([state.activity.clipboard.as_deref().unwrap_or_default()]));
         }
     }
 }

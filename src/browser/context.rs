@@ -6,20 +6,18 @@ use std::{
     time::Duration,
 };
 
-use futures::future::{BoxFuture, join_all};
+use futures::future::join_all;
 use serde_json::{Value, json};
 use tokio::{sync::watch, time::Instant};
 
 use super::{
     Contexts, Settings,
-    cdp::{self, BROWSER, Connection, Fields, Reply},
+    connection::{self, Connection},
+    protocol::{Protocol, Sent},
     script,
     state::{Prelude, State, TO_ANSWER, Tab},
 };
 use crate::page::{DriverError, driver::Opening};
-
-/// The longest body of a request that is kept.
-const LARGEST_POST: usize = 1 << 20;
 
 /// Why a command gave no answer.
 #[derive(Debug)]
@@ -64,13 +62,10 @@ pub(super) fn no_retry(fault: DriverError) -> DriverError {
     }
 }
 
-pub(super) fn attach_to(filter: Value) -> Value {
-    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [filter] })
-}
-
 pub(super) struct Context {
     pub this: Weak<Self>,
     pub id: String,
+    pub protocol: &'static dyn Protocol,
     pub connection: Connection,
     pub contexts: Weak<Contexts>,
     pub settings: Arc<Settings>,
@@ -78,68 +73,46 @@ pub(super) struct Context {
     pub downloads: PathBuf,
     pub state: watch::Sender<State>,
     /// The replies to the commands that set up the first tab.
-    first_setup: std::sync::Mutex<Vec<(&'static str, BoxFuture<'static, Reply>)>>,
+    pub first_setup: std::sync::Mutex<Vec<(&'static str, Sent<Value>)>>,
 }
 
 impl Context {
-    fn new(
-        downloads: PathBuf,
-        id: String,
-        connection: Connection,
-        contexts: Weak<Contexts>,
-        settings: Arc<Settings>,
-    ) -> Arc<Self> {
-        let (opening, state, first_setup) = Default::default();
-        Arc::new_cyclic(|this| Self {
+    /// Stands for a context in the browser, and knows nothing of it yet.
+    pub fn new(downloads: PathBuf, id: String, connection: Connection, contexts: &Arc<Contexts>) -> Arc<Self> {
+        let context = Arc::new_cyclic(|this| Self {
             this: this.clone(),
             id,
+            protocol: contexts.settings.protocol(),
             connection,
-            contexts,
-            settings,
-            opening,
+            contexts: Arc::downgrade(contexts),
+            settings: contexts.settings.clone(),
+            opening: OnceLock::new(),
             downloads,
-            state,
-            first_setup,
-        })
-    }
-
-    /// Stands for the same context in the browser, and knows nothing of it yet.
-    pub fn heir(&self) -> Arc<Self> {
-        let Self { downloads, id, connection, contexts, settings, .. } = self;
-        Self::new(downloads.clone(), id.clone(), connection.clone(), contexts.clone(), settings.clone())
+            state: watch::Sender::default(),
+            first_setup: Default::default(),
+        });
+        contexts.add(&context);
+        context
     }
 
     /// Makes a context with one blank tab, ready for [`Context::begin`].
     pub async fn create(
         connection: Connection,
         contexts: Arc<Contexts>,
-        settings: Arc<Settings>,
         scratch: PathBuf,
     ) -> Result<Arc<Self>, DriverError> {
         let lost = |reason: String| DriverError::Lost(format!("the browser could not open a page: {reason}"));
         let create = async {
-            let made = connection.call(BROWSER, "Target.createBrowserContext", json!({ "disposeOnDetach": true }));
-            let id = made.await.map_err(|error| lost(error.to_string()))?.text("browserContextId").to_owned();
-            let context = Self::new(scratch.join(&id), id, connection, Arc::downgrade(&contexts), settings);
-            contexts.add(&context);
-            let saving = json!({
-                "browserContextId": context.id, "behavior": "allowAndName",
-                "downloadPath": context.downloads, "eventsEnabled": true,
-            });
-            context.connection.send(BROWSER, "Browser.setDownloadBehavior", saving);
-            context
-                .connection
-                .call(BROWSER, "Target.createTarget", context.blank_tab())
-                .await
-                .map_err(|error| lost(error.to_string()))?;
-            context.until(Instant::now() + TO_ANSWER, |state| !state.tabs.is_empty()).await;
-            let replies = std::mem::take(&mut *cdp::lock(&context.first_setup));
-            for (setting, reply) in replies {
+            let protocol = contexts.settings.protocol();
+            let id = protocol.create_context(&connection, &contexts.settings).await;
+            let id = id.map_err(|error| lost(error.to_string()))?;
+            let context = Self::new(scratch.join(&id), id, connection, &contexts);
+            for (setting, reply) in protocol.open_tab(&context).await.map_err(|error| lost(error.to_string()))? {
                 match reply.await {
-                    Err(cdp::Error::Refused(reason)) if !setting.is_empty() => {
+                    Err(connection::Error::Refused(reason)) if !setting.is_empty() => {
                         return Err(DriverError::Launch(format!("the browser refused browser.{setting}: {reason}")));
                     }
-                    Err(cdp::Error::Closed) => return Err(lost("it closed".into())),
+                    Err(connection::Error::Closed) => return Err(lost("it closed".into())),
                     _ => {}
                 }
             }
@@ -148,18 +121,11 @@ impl Context {
         tokio::time::timeout(TO_ANSWER, create).await.unwrap_or_else(|_| Err(lost("it did not answer".into())))
     }
 
-    pub fn blank_tab(&self) -> Value {
-        let (width, height, _) = self.settings.screen();
-        json!({ "url": "about:blank", "browserContextId": self.id, "width": width, "height": height, "newWindow": true })
-    }
-
     /// Applies what was not known when the context was made.
     pub async fn begin(&self, options: &Opening) -> Result<(), DriverError> {
         let _ = self.opening.set(options.clone());
-        let session = self.tab()?.session;
-        if let Some(patterns) = self.read(|state| self.interception(state)) {
-            self.call(&session, "Fetch.enable", patterns).await?;
-        }
+        self.alive()?;
+        self.protocol.intercept(self).await?;
         if options.clock != 0 {
             self.set_clock(options.clock).await?;
         }
@@ -175,70 +141,27 @@ impl Context {
         self.add_prelude("clock", script::invocation("setClock", &json!([offset]))).await
     }
 
-    /// Sets up a tab or a frame that waits, paused, to run its first script.
-    pub fn set_up(self: &Arc<Self>, state: &State, session: &str, tab: bool) {
-        let mut commands = vec![
-            ("Page.enable", json!({}), ""),
-            ("Runtime.enable", json!({}), ""),
-            ("Runtime.setMaxCallStackSizeToCapture", json!({ "size": 0 }), ""),
-            ("Network.enable", json!({ "maxPostDataSize": LARGEST_POST }), ""),
-            ("Runtime.addBinding", json!({ "name": "__retakeTell" }), ""),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script::SOURCE, "runImmediately": true }), ""),
-            // Workers too, as one that is filtered out is paused all the same, and never resumed.
-            ("Target.setAutoAttach", attach_to(json!({})), ""),
-        ];
-        commands.extend(self.settings.emulation(tab));
-        commands.extend(self.interception(state).map(|patterns| ("Fetch.enable", patterns, "")));
-        for (method, params, setting) in commands {
-            let reply = self.connection.call(session, method, params);
-            if self.opening.get().is_none() {
-                cdp::lock(&self.first_setup).push((setting, Box::pin(reply)));
-            }
-        }
-        for (purpose, prelude) in &state.preludes {
-            let (context, install) = (self.clone(), self.install(session, purpose, &prelude.source));
-            tokio::spawn(async move { context.installed(install.await) });
-        }
-        if tab && state.screencast.is_some() {
-            self.start_screencast(session);
-        }
-        self.connection.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
-    }
-
     /// Runs a script in every document, now and later, until [`Context::remove_prelude`].
     pub async fn add_prelude(&self, purpose: &str, source: String) -> Result<(), Stop> {
-        let sessions: Vec<String> = self.update(|state| {
-            state.preludes.insert(purpose.to_owned(), Prelude { source: source.clone(), installed: Vec::new() });
-            state.sessions.keys().cloned().collect()
-        });
-        let installs = join_all(sessions.iter().map(|session| self.install(session, purpose, &source)));
+        let prelude = Prelude { source: source.clone(), installed: Vec::new() };
+        self.update(|state| state.preludes.insert(purpose.to_owned(), prelude));
+        let installs = join_all(self.protocol.install(self, &source));
         let installs = self.bounded(async { Ok(installs.await) }).await?;
-        installs.into_iter().for_each(|install| self.installed(install));
+        installs.into_iter().for_each(|install| self.installed(purpose, install));
         Ok(())
     }
 
     pub fn remove_prelude(&self, state: &mut State, purpose: &str) {
-        for (session, identifier) in state.preludes.shift_remove(purpose).into_iter().flat_map(|one| one.installed) {
-            self.uninstall(&session, &identifier);
+        for (place, identifier) in state.preludes.shift_remove(purpose).into_iter().flat_map(|one| one.installed) {
+            self.protocol.uninstall(self, &place, &identifier);
         }
     }
 
-    fn install(&self, session: &str, purpose: &str, source: &str) -> impl Future<Output = [String; 3]> + use<> {
-        let params = json!({ "source": source, "runImmediately": true });
-        let reply = self.connection.call(session, "Page.addScriptToEvaluateOnNewDocument", params);
-        let (session, purpose) = (session.to_owned(), purpose.to_owned());
-        async move { [purpose, session, reply.await.unwrap_or_default().text("identifier").to_owned()] }
-    }
-
-    fn installed(&self, [purpose, session, identifier]: [String; 3]) {
-        self.update(|state| match state.preludes.get_mut(&purpose) {
-            Some(prelude) => prelude.installed.push((session, identifier)),
-            None => self.uninstall(&session, &identifier),
+    pub fn installed(&self, purpose: &str, (place, identifier): (String, String)) {
+        self.update(|state| match state.preludes.get_mut(purpose) {
+            Some(prelude) => prelude.installed.push((place, identifier)),
+            None => self.protocol.uninstall(self, &place, &identifier),
         });
-    }
-
-    fn uninstall(&self, session: &str, identifier: &str) {
-        self.connection.send(session, "Page.removeScriptToEvaluateOnNewDocument", json!({ "identifier": identifier }));
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
@@ -281,18 +204,13 @@ impl Context {
         self.bounded(self.connection.call(session, method, params))
     }
 
-    /// Sends commands without waiting between them.
-    pub async fn call_all(&self, session: &str, method: &str, each: Vec<Value>) -> Result<(), Stop> {
-        let replies: Vec<_> = each.into_iter().map(|params| self.connection.call(session, method, params)).collect();
-        self.bounded(futures::future::try_join_all(replies)).await.map(drop)
-    }
-
-    async fn bounded<T>(&self, reply: impl Future<Output = Result<T, cdp::Error>>) -> Result<T, Stop> {
+    /// Awaits a reply for as long as the page can give one.
+    pub async fn bounded<T>(&self, reply: impl Future<Output = Result<T, connection::Error>>) -> Result<T, Stop> {
         tokio::select! {
             biased;
             reply = reply => reply.map_err(|error| match error {
-                cdp::Error::Closed => DriverError::Lost(error.to_string()).into(),
-                cdp::Error::Refused(reason) => Stop::Gone(reason),
+                connection::Error::Closed => DriverError::Lost(error.to_string()).into(),
+                connection::Error::Refused(reason) => Stop::Gone(reason),
             }),
             dialog = self.within(TO_ANSWER, |state| state.dialog.is_some()) => {
                 if !dialog {
@@ -314,8 +232,8 @@ impl Context {
     pub fn dispose(&self) {
         self.lose("the page was closed");
         self.update(|state| state.screencast = None);
-        if !self.read(|state| state.bequeathed) {
-            self.connection.send(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
+        if !self.update(|state| std::mem::replace(&mut state.released, true)) {
+            self.protocol.remove(self);
             let _ = std::fs::remove_dir_all(&self.downloads);
         }
     }

@@ -1,9 +1,6 @@
 //! Shows a native confirm, prompt or question on leaving as if it were part of the page.
 
-use serde_json::{Value, json};
-
 use super::{
-    cdp::Fields,
     context::{Context, Stop},
     state::State,
 };
@@ -21,11 +18,21 @@ pub(super) struct Dialog {
     url: String,
     message: String,
     /// What a prompt's field holds.
-    answer: Option<String>,
+    pub answer: Option<String>,
+    /// Whether there is more to do than to accept it.
+    asks: bool,
     pub on_leaving: bool,
 }
 
 impl Dialog {
+    /// `kind` is `alert`, `confirm`, `prompt` or `beforeunload`, and `offered` is what a prompt holds at first.
+    pub fn new(session: &str, kind: &str, url: &str, message: &str, offered: &str) -> Self {
+        let on_leaving = kind == "beforeunload";
+        let message = if on_leaving { "Leave this page? Unsaved changes may be lost." } else { message }.into();
+        let answer = (kind == "prompt").then(|| offered.into());
+        Self { session: session.into(), url: url.into(), message, answer, asks: kind != "alert", on_leaving }
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         let node = |id, depth, role: &str, name: &str, flags: &[Flag]| {
             let (role, name) = (role.to_owned(), crate::page::text::squeeze(name));
@@ -54,29 +61,18 @@ impl Dialog {
 }
 
 impl Context {
-    pub fn dialog_opened(&self, state: &mut State, session: &str, params: &Value) {
-        let (kind, message) = (params.text("type"), params.text("message").to_owned());
+    pub fn dialog_opened(&self, state: &mut State, dialog: Dialog) {
         state.stirred = true;
-        let on_leaving = kind == "beforeunload";
-        if kind == "confirm" || kind == "prompt" || on_leaving {
-            let message = if on_leaving { "Leave this page? Unsaved changes may be lost.".into() } else { message };
-            let answer = (kind == "prompt").then(|| params.text("defaultPrompt").to_owned());
-            state.dialog =
-                Some(Dialog { session: session.into(), url: params.text("url").into(), message, answer, on_leaving });
+        if dialog.asks {
+            state.dialog = Some(dialog);
             return;
         }
-        if kind == "alert" {
-            state.activity.alerts.push((state.activity.inputs, message));
-        }
+        state.activity.alerts.push((state.activity.inputs, dialog.message.clone()));
         if state.guests > 0 {
-            state.guests_alert = Some(session.into());
+            state.guests_alert = Some(dialog);
         } else {
-            self.accept_alert(session);
+            drop(self.protocol.close_dialog(self, &dialog, true));
         }
-    }
-
-    pub fn accept_alert(&self, session: &str) {
-        self.connection.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
     }
 
     pub async fn answer(&self, mut dialog: Dialog, input: &Input) -> Result<(), DriverError> {
@@ -120,7 +116,6 @@ impl Context {
                 None => {}
             }
         });
-        let answer = json!({ "accept": accept, "promptText": dialog.answer.unwrap_or_default() });
-        super::context::delivered(self.call(&dialog.session, "Page.handleJavaScriptDialog", answer).await)
+        super::context::delivered(self.bounded(self.protocol.close_dialog(self, &dialog, accept)).await)
     }
 }

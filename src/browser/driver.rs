@@ -1,4 +1,4 @@
-//! [`Driver`] for a Chromium context.
+//! [`Driver`] for a context of either browser.
 
 use std::time::Duration;
 
@@ -136,8 +136,8 @@ impl Driver for Context {
     }
 
     async fn evaluate(&self, expression: &str) -> Result<Value, DriverError> {
-        match self.evaluate_in(&self.main_frame()?, expression, true).await {
-            Ok(mut object) => Ok(object["value"].take()),
+        match self.evaluate_in(&self.main_frame()?, expression).await {
+            Ok(value) => Ok(value.unwrap_or_default()),
             Err(Stop::Dialog) => Err(DriverError::Failed("a dialog that waits for an answer blocks the script".into())),
             Err(Stop::Gone(reason)) => Err(DriverError::Failed(format!("the script did not finish: {reason}"))),
             Err(Stop::DriverError(fault)) => Err(fault),
@@ -153,10 +153,10 @@ impl Driver for Context {
     }
 
     async fn devtools(&self) -> Result<DevTools, DriverError> {
-        self.this.upgrade().expect("it is borrowed").lend().await
+        self.protocol.lend(self.this.upgrade().expect("it is borrowed")).await
     }
 
     async fn close(&self) {
-        self.retire();
+        self.protocol.retire(self);
     }
 }

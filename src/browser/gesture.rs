@@ -6,7 +6,11 @@ use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{context::Context, script::invocation, state::State};
+use super::{
+    context::Context,
+    script::invocation,
+    state::{Frame, State},
+};
 use crate::page::{DriverError, Handle, Input};
 
 const PRELUDE: &str = "gesture";
@@ -21,12 +25,10 @@ enum Gesture {
     Press { id: Option<u32>, key: String },
 }
 
-pub(super) fn note(state: &mut State, session: &str, world: &Value, report: &Value) {
-    let mut frames = state.current_frames().filter(|frame| frame.session == session);
-    let frame = frames.find(|frame| frame.world.as_ref().is_some_and(|its| its.id == *world)).map(|frame| frame.number);
-    drop(frames);
-    let (Some(frame), Ok(gesture)) = (frame, Gesture::deserialize(report)) else { return };
-    let node = |id| Handle { frame, id };
+pub(super) fn note(state: &mut State, frame: &Frame, report: &Value) {
+    let current = state.visits.last() == Some(&frame.tab);
+    let Some(gesture) = Gesture::deserialize(report).ok().filter(|_| current) else { return };
+    let node = |id| Handle { frame: frame.number, id };
     state.gestures.push_back(match gesture {
         Gesture::Click { id, right } => Input::Click { node: node(id), count: 1, right, holding: Vec::new() },
         Gesture::Fill { id, text } => Input::Fill { node: node(id), text },

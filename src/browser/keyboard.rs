@@ -1,13 +1,12 @@
 //! Fills fields and presses keys.
 
-use futures::future::OptionFuture;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     clipboard,
     context::{Context, Stop, delivered, no_retry},
-    keys,
+    keys::{self, Stroke},
 };
 use crate::page::{DriverError, Handle};
 
@@ -32,8 +31,8 @@ enum Entry {
 }
 
 impl Context {
-    pub async fn keys(&self, events: Vec<Value>) -> Result<(), Stop> {
-        self.call_all(&self.tab()?.session, "Input.dispatchKeyEvent", events).await
+    pub async fn keys(&self, strokes: Vec<Stroke>) -> Result<(), Stop> {
+        self.protocol.keys(self, None, &strokes).await
     }
 
     pub async fn type_keys(&self, text: &str) -> Result<(), DriverError> {
@@ -78,14 +77,8 @@ impl Context {
             }
             Entry::Text | Entry::Paste => (text, Vec::new()),
         };
-        let send = async {
-            let session = self.tab()?.session;
-            let paste =
-                (!pasted.is_empty()).then(|| self.call(&session, "Input.insertText", json!({ "text": pasted })));
-            let (pasted, typed) = tokio::join!(OptionFuture::from(paste), self.keys(typed));
-            pasted.transpose().and(typed)
-        };
-        self.guarded(&frame, send).await
+        let pasted = (!pasted.is_empty()).then_some((&frame, pasted));
+        self.guarded(&frame, self.protocol.keys(self, pasted, &typed)).await
     }
 
     async fn fill_boxes(&self, node: Handle, text: &str) -> Result<(), DriverError> {

@@ -1,12 +1,10 @@
 //! Turns key names and characters into the key events of a US keyboard.
 
-use serde_json::{Value, json};
-
 use crate::page::DriverError;
 
 const ALT: u8 = 1;
-const CONTROL: u8 = 2;
-const META: u8 = 4;
+pub(super) const CONTROL: u8 = 2;
+pub(super) const META: u8 = 4;
 const SHIFT: u8 = 8;
 
 /// Each key's name, its other names, and its key code.
@@ -50,11 +48,27 @@ const PUNCTUATION: [(&str, &str, u8); 11] = [
 ];
 const SHIFTED_DIGITS: &str = ")!@#$%^&*(";
 
-#[derive(Default)]
-struct Key {
-    key: String,
-    code: String,
-    number: u8,
+/// A key going down or up.
+pub(super) struct Stroke {
+    pub key: Key,
+    pub down: bool,
+    pub modifiers: u8,
+    /// The editing command that it stands for.
+    pub command: Option<&'static str>,
+}
+
+impl Stroke {
+    /// What it types.
+    pub fn text(&self) -> &str {
+        if self.down && self.modifiers & !SHIFT == 0 { &self.key.text } else { "" }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Key {
+    pub name: String,
+    pub code: String,
+    pub number: u8,
     text: String,
     /// The modifiers that are down whenever it is.
     holds: u8,
@@ -77,7 +91,7 @@ impl Key {
         } else {
             (String::new(), 0, false)
         };
-        Self { key: character.into(), text: character.into(), code, number, holds: if shifted { SHIFT } else { 0 } }
+        Self { name: character.into(), text: character.into(), code, number, holds: if shifted { SHIFT } else { 0 } }
     }
 
     fn named(name: &str) -> Option<Self> {
@@ -89,7 +103,7 @@ impl Key {
         if let Some(number) = name.strip_prefix('f').and_then(|n| n.parse::<u8>().ok()).filter(|n| (1..=12).contains(n))
         {
             return Some(Self {
-                key: format!("F{number}"),
+                name: format!("F{number}"),
                 code: format!("F{number}"),
                 number: 111 + number,
                 ..Self::default()
@@ -109,7 +123,7 @@ impl Key {
         };
         let code = if holds == 0 { key.to_owned() } else { format!("{key}Left") };
         Some(Self {
-            key: key.into(),
+            name: key.into(),
             code,
             number,
             holds,
@@ -117,34 +131,18 @@ impl Key {
         })
     }
 
-    fn event(&self, down: bool, modifiers: u8) -> Value {
-        let text = if down && modifiers & !SHIFT == 0 { self.text.as_str() } else { "" };
-        let kind = match (down, text) {
-            (false, _) => "keyUp",
-            (true, "") => "rawKeyDown",
-            (true, _) => "keyDown",
-        };
-        let mut event = json!({
-            "type": kind, "key": self.key, "code": self.code, "windowsVirtualKeyCode": self.number,
-            "modifiers": modifiers, "text": text,
-        });
-        // On macOS these shortcuts belong to the menu bar, which sent keys never reach.
-        let editing = [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo")];
-        if cfg!(target_os = "macos") && down && matches!(modifiers, CONTROL | META) {
-            event["commands"] =
-                editing.iter().filter(|(key, _)| *key == self.key).map(|(_, command)| *command).collect();
-        }
-        event
+    fn event(&self, down: bool, modifiers: u8) -> Stroke {
+        Stroke { key: self.clone(), down, modifiers, command: None }
     }
 }
 
-pub(super) fn typing(text: &str) -> Vec<Value> {
+pub(super) fn typing(text: &str) -> Vec<Stroke> {
     let keys = text.chars().filter(|&character| character != '\r').map(Key::of);
     keys.flat_map(|key| [true, false].map(|down| key.event(down, key.holds))).collect()
 }
 
 /// The events for a key or a chord such as `Control+Shift+K`.
-pub(super) fn chord(chord: &str) -> Result<Vec<Value>, DriverError> {
+pub(super) fn chord(chord: &str) -> Result<Vec<Stroke>, DriverError> {
     let (held, last) = match chord.strip_suffix('+') {
         Some(held) => (held, "+"),
         None => chord.rsplit_once('+').unwrap_or(("", chord)),
@@ -175,10 +173,8 @@ mod tests {
     use super::*;
 
     fn downs(name: &str) -> Vec<String> {
-        let events = chord(name).unwrap().into_iter().filter(|event| event["type"] != "keyUp");
-        events
-            .map(|event| format!("{} {} {}", event["key"], event["modifiers"], event["text"]).replace('"', ""))
-            .collect()
+        let strokes = chord(name).unwrap().into_iter().filter(|stroke| stroke.down);
+        strokes.map(|stroke| format!("{} {} {}", stroke.key.name, stroke.modifiers, stroke.text())).collect()
     }
 
     #[test]
@@ -191,6 +187,6 @@ mod tests {
 
     #[test]
     fn an_unknown_key_is_named() {
-        assert!(chord("Control+Banana").unwrap_err().to_string().contains("\"Banana\""));
+        assert!(chord("Control+Banana").err().unwrap().to_string().contains("\"Banana\""));
     }
 }

@@ -2,26 +2,22 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Read},
     path::Path,
     process::Stdio,
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
-use super::{
-    Settings,
-    cdp::{Connection, Listener},
-};
-use crate::page::DriverError;
+use super::connection::{Connection, Listener};
+
+/// How long a browser may take to start.
+pub(super) const STARTUP: Duration = Duration::from_secs(60);
 
 const PREFIX: &str = "retake-browser-";
-
-/// One argument a line; `#` starts a comment.
-const FLAGS: &str = include_str!("flags.txt");
 
 /// A temporary folder for a profile and downloads. A lock shows that its owner is alive.
 pub(super) struct Scratch {
@@ -30,11 +26,14 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new() -> io::Result<Self> {
+    pub fn new(program: &Path) -> io::Result<Self> {
         // The browser makes a socket in here, and a socket's path may have only about a hundred bytes.
         let usual =
             Some(std::env::temp_dir()).filter(|temp| !cfg!(target_os = "linux") || temp.as_os_str().len() <= 38);
-        let temp = usual.unwrap_or_else(|| "/tmp".into());
+        // A snap has a temporary folder of its own, and cannot see ours.
+        let shared = snap_of(program).and_then(|snap| Some(dirs::home_dir()?.join("snap").join(snap).join("common")));
+        let temp = shared.or(usual).unwrap_or_else(|| "/tmp".into());
+        fs::create_dir_all(&temp)?;
         sweep(&temp);
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(temp)?;
         // Locked before it has its name, so that a sweep never finds it free.
@@ -47,6 +46,17 @@ impl Scratch {
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
+}
+
+/// The snap that a program is, or that it starts, as Ubuntu's `chromium-browser` and `firefox` do.
+fn snap_of(program: &Path) -> Option<String> {
+    let mut text = program.to_string_lossy().into_owned();
+    if let Ok(file) = File::open(program) {
+        // A binary is not text, and adds nothing.
+        let _ = file.take(8192).read_to_string(&mut text);
+    }
+    let (_, rest) = text.split_once("/snap/bin/")?;
+    Some(rest.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-').collect())
 }
 
 /// Removes the folders of runs that were killed.
@@ -84,43 +94,33 @@ impl Drop for Process {
     }
 }
 
-pub(super) fn arguments(settings: &Settings) -> Vec<String> {
-    let lines = FLAGS.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let mut arguments: Vec<String> = Vec::new();
-    for line in lines.chain(settings.args.iter().map(String::as_str)) {
-        // The browser reads only the last list of each kind.
-        let list = line.split_once('=').filter(|(name, _)| name.ends_with("able-features"));
-        match list.and_then(|(name, more)| Some((arguments.iter_mut().find(|had| had.starts_with(name))?, more))) {
-            Some((had, more)) => *had = format!("{had},{more}"),
-            None => arguments.push(line.to_owned()),
-        }
-    }
-    if !settings.headed {
-        arguments.extend(["--headless", "--hide-scrollbars", "--mute-audio", "--disable-gpu"].map(String::from));
-    }
-    arguments
+/// A command for a browser whose temporary files go when `scratch` does, and whose complaints are kept there.
+pub(super) fn command(program: &Path, scratch: &Scratch) -> io::Result<Command> {
+    let mut command = Command::new(program);
+    let log = File::create(scratch.path().join("log"))?;
+    command.env("TMPDIR", scratch.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+    // In a group of its own, it outlives Ctrl-C for long enough to be closed in good order.
+    #[cfg(unix)]
+    command.process_group(0);
+    Ok(command)
 }
 
-pub(super) async fn launch(
-    program: &Path,
-    settings: &Settings,
+/// Waits for a browser to write the address of its debugging port in a file, and connects to it.
+pub(super) async fn connect_by_port(
+    process: &mut Process,
     scratch: &Scratch,
+    file: &str,
+    address: fn(&str) -> Option<String>,
     listener: Arc<dyn Listener>,
-) -> Result<(Connection, Process), DriverError> {
-    let started = async {
-        let mut command = Command::new(program);
-        command
-            .arg(format!("--user-data-dir={}", scratch.path().join("profile").display()))
-            .arg("--no-startup-window")
-            .args(arguments(settings))
-            // Its own temporary files then go when the profile does.
-            .env("TMPDIR", scratch.path())
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(File::create(scratch.path().join("log"))?);
-        connect(command, scratch, listener).await
-    };
-    started.await.map_err(|error| DriverError::Launch(format!("could not start {}: {error}", program.display())))
+) -> io::Result<Connection> {
+    let deadline = Instant::now() + STARTUP;
+    while Instant::now() < deadline && process.0.try_wait()?.is_none() {
+        if let Some(address) = address(&fs::read_to_string(scratch.path().join(file)).unwrap_or_default()) {
+            return super::remote::socket(&address, listener).await.map_err(io::Error::other);
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    Err(io::Error::other(format!("it opened no debugging port{}", last_words(scratch))))
 }
 
 /// The last thing that a browser said, which tells why it did not start.
@@ -128,60 +128,6 @@ pub(super) fn last_words(scratch: &Scratch) -> String {
     let log = fs::read_to_string(scratch.path().join("log")).unwrap_or_default();
     let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
     lines[lines.len().saturating_sub(5)..].iter().map(|line| format!("\n  {line}")).collect()
-}
-
-/// Connects by a pipe, which opens no port, and whose closing ends the browser even if retake is killed.
-#[cfg(unix)]
-async fn connect(mut command: Command, _: &Scratch, listener: Arc<dyn Listener>) -> io::Result<(Connection, Process)> {
-    use command_fds::{CommandFdExt, FdMapping};
-    use tokio::{
-        io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-        net::unix::pipe,
-    };
-
-    let (its_input, commands) = io::pipe()?;
-    let (replies, its_output) = io::pipe()?;
-    let ends = vec![
-        FdMapping { parent_fd: its_input.into(), child_fd: 3 },
-        FdMapping { parent_fd: its_output.into(), child_fd: 4 },
-    ];
-    // SAFETY: `geteuid` has no preconditions.
-    if unsafe { libc::geteuid() } == 0 {
-        command.arg("--no-sandbox");
-    }
-    // In a group of its own, it outlives Ctrl-C for long enough to be closed in good order.
-    command.arg("--remote-debugging-pipe").process_group(0).fd_mappings(ends).map_err(io::Error::other)?;
-    let process = Process(command.spawn()?);
-
-    let commands = pipe::Sender::from_owned_fd(commands.into())?;
-    let sink = futures::sink::unfold(commands, |mut pipe, text: String| async move {
-        pipe.write_all((text + "\0").as_bytes()).await.map(|()| pipe)
-    });
-    let replies = BufReader::with_capacity(1 << 16, pipe::Receiver::from_owned_fd(replies.into())?).split(0);
-    let stream = futures::stream::unfold(replies, |mut replies| async move {
-        let bytes = replies.next_segment().await.ok()??;
-        Some((String::from_utf8_lossy(&bytes).into_owned(), replies))
-    });
-    Ok((Connection::new(sink, stream, listener), process))
-}
-
-/// Connects by the port that the browser writes into its profile.
-#[cfg(not(unix))]
-async fn connect(
-    mut command: Command,
-    scratch: &Scratch,
-    listener: Arc<dyn Listener>,
-) -> io::Result<(Connection, Process)> {
-    let process = Process(command.arg("--remote-debugging-port=0").spawn()?);
-    for _ in 0..1500 {
-        let written = fs::read_to_string(scratch.path().join("profile/DevToolsActivePort")).unwrap_or_default();
-        if let Some((port, path)) = written.split_once('\n') {
-            let address = format!("ws://127.0.0.1:{}{}", port.trim(), path.trim());
-            return Ok((super::remote::socket(&address, listener).await.map_err(io::Error::other)?, process));
-        }
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
-    Err(io::Error::other(format!("it opened no debugging port{}", last_words(scratch))))
 }
 
 #[cfg(test)]
@@ -205,9 +151,14 @@ mod tests {
     }
 
     #[test]
-    fn a_users_features_join_ours() {
-        let arguments = arguments(&Settings { args: vec!["--disable-features=Mine".into()], ..Settings::default() });
-        let lists: Vec<_> = arguments.iter().filter(|one| one.starts_with("--disable-features=")).collect();
-        assert!(matches!(lists[..], [list] if list.contains("BackForwardCache,") && list.ends_with(",Mine")));
+    fn a_snap_is_known_by_its_path_or_by_the_script_that_starts_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = |text: &str| {
+            fs::write(folder.path().join("browser"), text).unwrap();
+            snap_of(&folder.path().join("browser"))
+        };
+        assert_eq!(snap_of("/snap/bin/chromium".as_ref()).as_deref(), Some("chromium"));
+        assert_eq!(script("#!/bin/sh\nexec /snap/bin/firefox \"$@\"\n").as_deref(), Some("firefox"));
+        assert_eq!(script("#!/bin/sh\nexec /usr/lib/chromium/chromium\n"), None);
     }
 }

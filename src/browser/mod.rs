@@ -1,19 +1,20 @@
-//! Drives Chromium over the DevTools protocol.
+//! Drives Chromium and Firefox.
 //!
-//! One browser serves a run, and each scenario gets a [`context::Context`] in it. Events keep each
-//! context's [`state::State`] current, and every wait is a condition on that state or a promise in
-//! the page. What must happen inside the page is in `scripts/`.
+//! Each scenario gets a [`context::Context`] in a running browser. Events keep each context's
+//! [`state::State`] current, and every wait is a condition on that state or a promise in the page.
+//! What must happen inside the page is in `scripts/`. What differs between the two browsers is
+//! behind [`protocol::Protocol`], in `cdp/` and `bidi/`.
 
+mod bidi;
 mod cdp;
 mod clipboard;
+mod connection;
 mod context;
 mod dialog;
 mod driver;
-mod emulation;
 mod events;
 mod find;
 mod gesture;
-mod guest;
 mod keyboard;
 mod keys;
 mod launch;
@@ -22,11 +23,10 @@ mod network;
 mod observe;
 mod picture;
 mod pointer;
+mod protocol;
 mod remote;
-mod reuse;
 mod script;
 mod session;
-
 mod state;
 #[cfg(test)]
 mod tests;
@@ -38,71 +38,87 @@ use std::{
     time::Duration,
 };
 
-use crate::project::config::browser as settings;
 use async_trait::async_trait;
-use serde_json::json;
-pub(crate) use settings::{Settings, Viewport};
+pub(crate) use settings::{Name, Settings, Viewport};
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use self::{
-    cdp::{BROWSER, Connection, Fields, Listener, Message, lock},
+    cdp::guest::Guest,
+    connection::{Connection, Listener, Message, lock},
     context::Context,
-    guest::Guest,
-    launch::{Process, Scratch},
+    launch::{Process, STARTUP, Scratch},
+    protocol::Protocol,
     state::State,
 };
-use crate::page::{Browser, Driver, DriverError, driver::Opening};
+use crate::{
+    page::{Browser, Driver, DriverError, driver::Opening},
+    project::config::browser as settings,
+};
 
-const STARTUP: Duration = Duration::from_secs(60);
-
-/// A browser that starts when it is first needed, and again after a crash.
-pub(crate) struct Chromium {
-    settings: Arc<Settings>,
-    running: tokio::sync::Mutex<Option<Running>>,
+impl Settings {
+    fn protocol(&self) -> &'static dyn Protocol {
+        match self.name {
+            Name::Chromium => &cdp::Cdp,
+            Name::Firefox => &bidi::Bidi,
+        }
+    }
 }
 
-impl Chromium {
+pub(crate) type Chromium = Launcher;
+
+/// Starts a browser when one is first needed, and again after a crash.
+pub(crate) struct Launcher {
+    settings: Arc<Settings>,
+    /// One, unless each open context needs its own.
+    running: tokio::sync::Mutex<Vec<Running>>,
+}
+
+impl Launcher {
     pub fn new(settings: Settings) -> Self {
         Self { settings: Arc::new(settings), running: tokio::sync::Mutex::default() }
     }
 
     /// Starts the browser and its first context now, while the caller waits for something else.
     pub async fn start(&self) -> Result<(), DriverError> {
-        let mut slot = self.running.lock().await;
-        if slot.is_none() {
-            let running = slot.insert(Running::start(&self.settings).await?);
-            running.spare = Some(running.prepare(&self.settings, None));
+        let mut all = self.running.lock().await;
+        if all.is_empty() {
+            let mut running = Running::start(&self.settings).await?;
+            running.spare = Some(running.prepare(None));
+            all.push(running);
         }
         Ok(())
     }
 
     async fn context(&self, reuse: bool) -> Result<Arc<Context>, DriverError> {
-        let mut slot = self.running.lock().await;
-        if let Some(dead) = slot.take_if(|running| running.connection.is_closed()) {
-            dead.stop().await;
+        let mut all = self.running.lock().await;
+        while let Some(dead) = all.iter().position(|running| running.connection.is_closed()) {
+            all.remove(dead).stop().await;
         }
-        let running = match &mut *slot {
-            Some(running) => running,
-            None => slot.insert(Running::start(&self.settings).await?),
-        };
+        let shared = self.settings.protocol().shares_a_browser();
+        let free = all.iter().position(|running| shared || running.spare.is_some() || running.contexts.are_over());
+        let index = free.unwrap_or(all.len());
+        if free.is_none() {
+            all.push(Running::start(&self.settings).await?);
+        }
+        let running = &mut all[index];
         if reuse && let Some(wiped) = running.contexts.wiped().await {
             return Ok(wiped);
         }
-        let context = running.spare.take().unwrap_or_else(|| running.prepare(&self.settings, None)).take().await;
+        let context = running.spare.take().unwrap_or_else(|| running.prepare(None)).take().await;
         match &context {
             // A spare would show as a second window.
-            Ok(context) if !self.settings.headed => {
-                running.spare = Some(running.prepare(&self.settings, Some((context, reuse))))
+            Ok(context) if shared && !self.settings.headed => {
+                running.spare = Some(running.prepare(Some((context, reuse))))
             }
             Ok(_) => {}
-            Err(_) => slot.take().expect("it was just filled").stop().await,
+            Err(_) => all.remove(index).stop().await,
         }
         context
     }
 }
 
 #[async_trait]
-impl Browser for Chromium {
+impl Browser for Launcher {
     async fn open(&self, options: &Opening) -> Result<Arc<dyn Driver>, DriverError> {
         let context = match self.context(options.reuse).await {
             Err(DriverError::Lost(_)) => self.context(options.reuse).await?,
@@ -113,9 +129,8 @@ impl Browser for Chromium {
     }
 
     async fn close(&self) {
-        if let Some(running) = self.running.lock().await.take() {
-            running.stop().await;
-        }
+        let all = std::mem::take(&mut *self.running.lock().await);
+        futures::future::join_all(all.into_iter().map(Running::stop)).await;
     }
 }
 
@@ -145,7 +160,8 @@ struct Running {
 
 impl Running {
     /// Tries each installed browser, since one may be unable to start, as for want of a sandbox.
-    async fn start(settings: &Settings) -> Result<Self, DriverError> {
+    async fn start(settings: &Arc<Settings>) -> Result<Self, DriverError> {
+        settings.protocol().check(settings)?;
         if settings.cdp_url.is_some() || settings.webdriver_url.is_some() {
             return Self::start_one(settings, "".as_ref()).await;
         }
@@ -159,10 +175,10 @@ impl Running {
         Err(DriverError::Launch(causes.join("\n")))
     }
 
-    async fn start_one(settings: &Settings, program: &std::path::Path) -> Result<Self, DriverError> {
-        let scratch = Scratch::new()
+    async fn start_one(settings: &Arc<Settings>, program: &std::path::Path) -> Result<Self, DriverError> {
+        let scratch = Scratch::new(program)
             .map_err(|error| DriverError::Launch(format!("could not make a folder for the browser: {error}")))?;
-        let contexts = Arc::new(Contexts::default());
+        let contexts = Arc::new(Contexts { settings: settings.clone(), ..Contexts::default() });
         let (connection, process, loan) = match (&settings.cdp_url, &settings.webdriver_url) {
             (Some(_), Some(_)) => {
                 return Err(DriverError::Launch("set browser.cdp_url or browser.webdriver_url, not both".into()));
@@ -173,14 +189,16 @@ impl Running {
                 (connection, None, Some(loan))
             }
             (None, None) => {
-                let (connection, process) = launch::launch(program, settings, &scratch, contexts.clone()).await?;
+                let launched = settings.protocol().launch(program, &scratch, contexts.clone()).await;
+                let (connection, process) =
+                    launched.map_err(|error| DriverError::Launch(format!("the browser did not start: {error}")))?;
                 (connection, Some(process), None)
             }
         };
-        let attach = connection.call(BROWSER, "Target.setAutoAttach", context::attach_to(json!({ "type": "page" })));
         let running = Self { connection, contexts, spare: None, process, loan, scratch };
-        let reason = match tokio::time::timeout(STARTUP, attach).await {
-            Ok(Ok(_)) => return Ok(running),
+        let reason = match tokio::time::timeout(STARTUP, settings.protocol().greet(&running.connection, settings)).await
+        {
+            Ok(Ok(())) => return Ok(running),
             Ok(Err(error)) => error.to_string(),
             Err(_) => format!("no answer in {} s", STARTUP.as_secs()),
         };
@@ -191,9 +209,9 @@ impl Running {
 
     /// Starts once `after` has loaded its first page: that keeps every core busy, and inputs do not.
     /// If that context is meant to be reused, it starts only once it is known that it cannot be.
-    fn prepare(&self, settings: &Arc<Settings>, after: Option<(&Arc<Context>, bool)>) -> Spare {
+    fn prepare(&self, after: Option<(&Arc<Context>, bool)>) -> Spare {
         let (connection, contexts) = (self.connection.clone(), self.contexts.clone());
-        let create = Context::create(connection, contexts, settings.clone(), self.scratch.path().to_owned());
+        let create = Context::create(connection, contexts, self.scratch.path().to_owned());
         let (states, (idle, needed)) =
             (after.map(|(context, reuse)| (context.state.subscribe(), reuse)), oneshot::channel());
         let task = tokio::spawn(async move {
@@ -218,7 +236,7 @@ impl Running {
                 let _ = spare.take().await;
             }
             self.contexts.all().iter().for_each(|context| context.dispose());
-            let flushed = self.connection.call(BROWSER, "Browser.getVersion", json!({}));
+            let flushed = self.contexts.settings.protocol().flush(&self.connection);
             let _ = tokio::time::timeout(Duration::from_secs(5), flushed).await;
         }
         if let Some(loan) = self.loan.take() {
@@ -230,6 +248,7 @@ impl Running {
 /// Hands each event to the context that it concerns.
 #[derive(Default)]
 struct Contexts {
+    settings: Arc<Settings>,
     live: Mutex<Vec<Weak<Context>>>,
     /// Those that are being wiped, or have been, oldest first.
     used: Mutex<VecDeque<JoinHandle<Option<Arc<Context>>>>>,
@@ -253,6 +272,14 @@ impl Contexts {
         lock(&self.live).iter().filter_map(Weak::upgrade).collect()
     }
 
+    fn are_over(&self) -> bool {
+        self.all().iter().all(|context| context.read(|state| state.released))
+    }
+
+    fn guests(&self) -> Vec<Arc<Guest>> {
+        lock(&self.guests).iter().filter_map(Weak::upgrade).collect()
+    }
+
     fn keep(&self, wiping: JoinHandle<Option<Arc<Context>>>) {
         lock(&self.used).push_back(wiping);
     }
@@ -265,28 +292,7 @@ impl Contexts {
 
 impl Listener for Contexts {
     fn hear(&self, connection: &Connection, event: &Message) {
-        let guest = lock(&self.guests).iter().filter_map(Weak::upgrade).find(|guest| guest.owns(event));
-        if let Some(guest) = guest {
-            guest.hear(event);
-        } else if let Some(context) = self.all().iter().find(|context| context.owns(event)) {
-            context.hear(event);
-        } else if event.method == "Target.attachedToTarget" && event.params["targetInfo"].text("type") != "browser" {
-            let (stranger, target) = (event.params.text("sessionId"), &event.params["targetInfo"]);
-            for context in self.all().iter().filter(|context| context.id == target.text("browserContextId")) {
-                context.update(|state| {
-                    state.traces.service_worker |= target.text("type") == "service_worker";
-                    state.traces.worker = true;
-                });
-            }
-            let resumed = connection.call(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
-            let (connection, parent, detach) =
-                (connection.clone(), event.session.clone(), json!({ "sessionId": stranger }));
-            tokio::spawn(async move {
-                // A service worker that is let go any sooner stays paused.
-                let _ = resumed.await;
-                connection.send(&parent, "Target.detachFromTarget", detach);
-            });
-        }
+        self.settings.protocol().route(self, connection, event);
     }
 
     fn closed(&self) {

@@ -7,9 +7,8 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
-    cdp::{BROWSER, Fields},
     context::{Context, Stop, delivered},
-    state::{Frame, State, TO_ANSWER, TO_LOAD},
+    state::{State, TO_ANSWER, TO_LOAD},
 };
 use crate::page::{DriverError, Tab, WaitUntil};
 
@@ -20,52 +19,36 @@ impl Context {
     pub async fn goto(&self, url: &str) -> Result<(), DriverError> {
         let unreachable = |reason: &str| DriverError::Unreachable { url: url.into(), reason: reason.into() };
         let blocked = self.read(|state| state.activity.blocked.len());
-        let session = self.tab()?.session;
+        let frame = self.main_frame()?;
         self.update(|state| state.traces.http_auth |= url::Url::parse(url).is_ok_and(|url| !url.username().is_empty()));
-        let reply = self.connection.call(&session, "Page.navigate", json!({ "url": url }));
+        let reply = self.protocol.navigate(self, &frame, url);
         let reply = tokio::select! {
             reply = reply => reply,
             dialog = self.within(TO_ANSWER, |state| state.dialog.is_some()) => {
                 self.alive()?;
                 if !self.read(State::is_leaving) {
-                    self.connection.send(&session, "Page.stopLoading", json!({}));
+                    self.protocol.stop_loading(self, &frame);
                 }
                 return if dialog { Ok(()) } else { Err(unreachable(&format!("no answer in {} s", TO_ANSWER.as_secs()))) };
             }
         };
         self.alive()?;
-        let reply = reply.map_err(|error| unreachable(&error.to_string()))?;
+        let failure = reply.map_err(|error| unreachable(&error.to_string()))?;
         if let Some(outside) = self.read(|state| state.activity.blocked.get(blocked).cloned()) {
             return Err(DriverError::Failed(format!("{outside} is outside the allowed origins, so it was not loaded")));
         }
-        match reply.text("errorText") {
-            // A download, an answer with no content, and an error status with no body: all reached the app.
-            "" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" | "net::ERR_INVALID_AUTH_CREDENTIALS" => {
-                self.loaded().await
-            }
-            reason => {
-                self.loaded().await?;
-                Err(unreachable(reason))
-            }
-        }
+        self.loaded().await?;
+        failure.map_or(Ok(()), |reason| Err(unreachable(&reason)))
     }
 
     /// Moves through the history, where 0 reloads.
     pub async fn travel(&self, by: i64) -> Result<(), DriverError> {
-        let tab = self.tab()?;
-        let (method, params) = if by == 0 {
-            ("Page.reload", json!({}))
-        } else {
-            let history = self.call(&tab.session, "Page.getNavigationHistory", json!({})).await?;
-            let index = history["currentIndex"].as_i64().and_then(|now| usize::try_from(now + by).ok());
-            let entry = index.and_then(|index| history.list("entries").get(index));
-            let entry = entry.filter(|entry| entry.text("url") != "about:blank").ok_or_else(|| {
-                DriverError::Failed(format!("there is no page to go {} to", if by < 0 { "back" } else { "forward" }))
-            })?;
-            ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }))
-        };
-        self.update(|state| state.frames.get_mut(&tab.id).map(Frame::ask));
-        delivered(self.call(&tab.session, method, params).await)?;
+        let travelled = self.protocol.travel(self, &self.main_frame()?, by).await;
+        if let Ok(false) = travelled {
+            let way = if by < 0 { "back" } else { "forward" };
+            return Err(DriverError::Failed(format!("there is no page to go {way} to")));
+        }
+        delivered(travelled)?;
         self.loaded().await
     }
 
@@ -88,13 +71,13 @@ impl Context {
         if self.read(|state| state.tabs.len()) == 1 {
             return Err(DriverError::NotReady("is the only tab".into()));
         }
-        delivered(self.call(BROWSER, "Target.closeTarget", json!({ "targetId": tab.id })).await)?;
+        delivered(self.bounded(self.protocol.close_tab(self, &tab.id)).await)?;
         self.update(|state| state.forget_tab(&tab.id));
         self.bring_to_front().await
     }
 
     async fn bring_to_front(&self) -> Result<(), DriverError> {
-        delivered(self.call(&self.tab()?.session, "Page.bringToFront", json!({})).await)
+        delivered(self.protocol.bring_to_front(self).await)
     }
 
     /// Waits for what the browser is loading, each thing up to its own cap.

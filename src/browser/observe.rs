@@ -7,7 +7,6 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
-    cdp::Fields,
     context::{Context, Stop},
     script::unreadable,
     state::{Frame, TO_ANSWER, TO_LOAD},
@@ -98,12 +97,9 @@ impl Context {
         if let Some(frame) = self.read(|state| state.frames.values().find(held).cloned()) {
             return Ok(frame);
         }
-        let element = self.evaluate_in(parent, &format!("__retake.node({owner})"), false).await?;
-        let described =
-            self.call(&parent.session, "DOM.describeNode", json!({ "objectId": element["objectId"] })).await?;
+        let id = self.protocol.frame_in(self, parent, &format!("__retake.node({owner})")).await?;
         let frame = self.update(|state| {
-            let frame =
-                state.frames.get_mut(described["node"].text("frameId")).filter(|frame| frame.id != parent.id)?;
+            let frame = state.frames.get_mut(&id).filter(|frame| frame.id != parent.id)?;
             (frame.owner, frame.parent) = (Some(owner), Some(parent.id.clone()));
             Some(frame.clone())
         });

@@ -4,27 +4,32 @@ use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::join_all;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
-    cdp::Fields,
     context::{Context, Stop},
     script::invocation,
-    state::State,
 };
 use crate::page::{DriverError, Handle};
 
 /// How far around a node's middle `painted` looks, in CSS pixels.
 const REACH: (f64, f64) = (60.0, 12.0);
 
+/// The purpose of the prelude that hides secrets from a screencast.
+pub(super) const MASK: &str = "mask";
+
+/// A part of the viewport, in CSS pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
 impl Context {
-    async fn capture(&self, clip: Option<&Value>) -> Result<Vec<u8>, Stop> {
-        let mut params = json!({ "format": "png", "optimizeForSpeed": true });
-        if let Some(clip) = clip {
-            params["clip"] = clip.clone();
-        }
-        let reply = self.call(&self.tab()?.session, "Page.captureScreenshot", params).await?;
-        Ok(BASE64_STANDARD.decode(reply.text("data")).unwrap_or_default())
+    async fn capture(&self, part: Option<Area>) -> Result<Vec<u8>, Stop> {
+        Ok(BASE64_STANDARD.decode(self.protocol.capture(self, part).await?).unwrap_or_default())
     }
 
     pub async fn picture(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, DriverError> {
@@ -56,18 +61,12 @@ impl Context {
             Err(Stop::DriverError(DriverError::NotReady(_))) => return Ok(false),
             other => other?,
         };
-        let metrics = self.call(&self.tab()?.session, "Page.getLayoutMetrics", json!({})).await?;
-        let view = |key: &str| metrics["cssVisualViewport"][key].as_f64().unwrap_or_default();
-        let (left, top) = ((point.x - REACH.0).max(0.0), (point.y - REACH.1).max(0.0));
-        let clip = json!({
-            "x": (view("pageX") + left).floor(), "y": (view("pageY") + top).floor(), "scale": 1,
-            "width": (2.0 * REACH.0).min(view("clientWidth") - left).max(1.0),
-            "height": (2.0 * REACH.1).min(view("clientHeight") - top).max(1.0),
-        });
+        let (x, y) = ((point.x - REACH.0).max(0.0), (point.y - REACH.1).max(0.0));
+        let part = Area { x, y, width: 2.0 * REACH.0, height: 2.0 * REACH.1 };
         let shot = async |veiled: Option<u32>| {
             self.run::<()>(&frame, "veil", json!([veiled])).await?;
             self.run::<()>(&frame, "frames", json!([if frame.parent.is_some() { 2 } else { 0 }])).await?;
-            self.capture(Some(&clip)).await
+            self.capture(Some(part)).await
         };
         // Something else may be changing those pixels, so the node is shown both before and after.
         for _ in 0..3 {
@@ -82,25 +81,12 @@ impl Context {
 
     pub async fn film(&self, mask: &[String], frames: Arc<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), DriverError> {
         if !mask.is_empty() {
-            self.add_prelude("mask", invocation("keepMasked", &json!([mask]))).await?;
+            self.add_prelude(MASK, invocation("keepMasked", &json!([mask]))).await?;
         }
         self.update(|state| {
             state.screencast = Some(frames);
-            state.tabs.iter().for_each(|tab| self.start_screencast(&tab.session));
+            self.protocol.start_screencast(self, state);
         });
         Ok(())
-    }
-
-    pub fn start_screencast(&self, session: &str) {
-        let format = json!({ "format": "jpeg", "quality": 70, "maxWidth": 2560, "maxHeight": 2560 });
-        self.connection.send(session, "Page.startScreencast", format);
-    }
-
-    pub fn screencast_frame(&self, state: &State, session: &str, params: &Value) {
-        self.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
-        if let Some(show) = state.screencast.as_ref().filter(|_| state.tab().is_some_and(|tab| tab.session == session))
-        {
-            show(BASE64_STANDARD.decode(params.text("data")).unwrap_or_default());
-        }
     }
 }

@@ -1,17 +1,16 @@
 //! Clicks, hovers and drags.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     context::{Context, Stop, delivered, no_retry},
     keys,
-    script::invocation,
+    protocol::Drag,
     state::{Frame, TO_LOAD},
 };
 use crate::page::{DriverError, Handle, Modifier};
 
-pub(super) const MOUSE: &str = "Input.dispatchMouseEvent";
 /// How many moves a drag is made of. Libraries need several before they believe in one.
 const DRAG_STEPS: u8 = 6;
 
@@ -22,25 +21,23 @@ pub(super) struct Point {
     pub y: f64,
 }
 
+pub(super) enum Mouse {
+    Move { at: Point, held: bool },
+    Button { at: Point, down: bool, right: bool, count: u8 },
+}
+
 impl Point {
     pub const OUTSIDE: Self = Self { x: -1.0, y: -1.0 };
 
-    pub fn moved(self, held: bool) -> Value {
-        let (button, buttons) = if held { ("left", 1) } else { ("none", 0) };
-        json!({ "type": "mouseMoved", "x": self.x, "y": self.y, "button": button, "buttons": buttons })
+    pub fn moved(self, held: bool) -> Mouse {
+        Mouse::Move { at: self, held }
     }
 
-    fn button(self, down: bool, right: bool, count: u8) -> Value {
-        json!({
-            "type": if down { "mousePressed" } else { "mouseReleased" },
-            "x": self.x, "y": self.y, "clickCount": count,
-            "button": if right { "right" } else { "left" },
-            "buttons": u8::from(down) << u8::from(right),
-            "force": if down { 0.5 } else { 0.0 },
-        })
+    fn button(self, down: bool, right: bool, count: u8) -> Mouse {
+        Mouse::Button { at: self, down, right, count }
     }
 
-    fn clicks(self, count: u8, right: bool) -> Vec<Value> {
+    pub fn clicks(self, count: u8, right: bool) -> Vec<Mouse> {
         let presses = (1..=count.max(1)).flat_map(|nth| [true, false].map(|down| self.button(down, right, nth)));
         std::iter::once(self.moved(false)).chain(presses).collect()
     }
@@ -71,11 +68,7 @@ impl Context {
     }
 
     fn disarm(&self, frame: &Frame) {
-        let mut params = json!({ "expression": invocation("verdict", &json!([])) });
-        if let Some(world) = frame.world.as_ref().filter(|_| frame.parent.is_some()) {
-            params["uniqueContextId"] = json!(world.unique);
-        }
-        self.connection.send(&frame.session, "Runtime.evaluate", params);
+        self.start(frame, "verdict", json!([]));
     }
 
     /// Sends an input to a guarded frame, and finds out whether its node got it.
@@ -127,8 +120,8 @@ impl Context {
         }
     }
 
-    async fn mouse(&self, events: Vec<Value>) -> Result<(), Stop> {
-        self.call_all(&self.tab()?.session, MOUSE, events).await
+    async fn mouse(&self, events: Vec<Mouse>) -> Result<(), Stop> {
+        self.protocol.mouse(self, &events, 0).await
     }
 
     pub async fn click(&self, node: Handle, count: u8, right: bool, holding: &[Modifier]) -> Result<(), DriverError> {
@@ -141,12 +134,11 @@ impl Context {
         let held: Vec<String> = holding.iter().map(|key| format!("{key:?}")).collect();
         let mut downs = if held.is_empty() { Vec::new() } else { keys::chord(&held.join("+"))? };
         let ups = downs.split_off(held.len());
-        let modifiers = downs.last().map_or(json!(0), |down| down["modifiers"].clone());
+        let modifiers = downs.last().map_or(0, |down| down.modifiers);
         self.keys(downs).await?;
         let clicked = async {
-            let mut events = self.aim(node, "click").await?.clicks(count, right);
-            events.iter_mut().for_each(|event| event["modifiers"] = modifiers.clone());
-            self.guarded(&frame, self.mouse(events)).await
+            let events = self.aim(node, "click").await?.clicks(count, right);
+            self.guarded(&frame, self.protocol.mouse(self, &events, modifiers)).await
         };
         let clicked = clicked.await;
         clicked.and(delivered(self.keys(ups).await))
@@ -164,23 +156,25 @@ impl Context {
     }
 
     pub async fn drag(&self, node: Handle, to: Handle) -> Result<(), DriverError> {
-        let (frame, session) = (self.frame_of(node)?, self.tab()?.session);
+        let frame = self.frame_of(node)?;
         self.aim(to, "place").await?;
         let from = self.aim(node, "click").await?;
         self.update(|state| state.drag = None);
-        self.connection.send(&session, "Input.setInterceptDrags", json!({ "enabled": true }));
+        self.protocol.intercept_drags(self, &frame, true).await?;
         let mut at = from;
         let mut outcome = self.guarded(&frame, self.mouse(vec![from.moved(false), from.button(true, false, 1)])).await;
         if outcome.is_ok() {
             outcome = delivered(self.carry(&frame, &mut at, to).await).map_err(no_retry);
         }
         let dropped = match self.update(|state| state.drag.take()) {
-            Some(data) => self.drag_event(if outcome.is_ok() { "drop" } else { "dragCancel" }, at, &data).await,
+            Some(data) => {
+                self.protocol.drag(self, if outcome.is_ok() { Drag::Drop } else { Drag::Cancel }, at, &data).await
+            }
             None if outcome.is_ok() => self.mouse(vec![at.button(false, false, 1)]).await,
             // Released off the page, where it is neither a click nor a drop.
             None => self.mouse(vec![Point::OUTSIDE.button(false, false, 1)]).await,
         };
-        self.connection.send(&session, "Input.setInterceptDrags", json!({ "enabled": false }));
+        let _ = self.protocol.intercept_drags(self, &frame, false).await;
         outcome.and(delivered(dropped))
     }
 
@@ -200,7 +194,7 @@ impl Context {
         }
         let (from, end) = (*at, self.aim(to, "place").await?);
         if let Some(data) = &native {
-            self.drag_event("dragEnter", from, data).await?;
+            self.protocol.drag(self, Drag::Enter, from, data).await?;
         }
         // The last place comes twice, as a drop counts only where a move has already been taken.
         for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]) {
@@ -208,16 +202,11 @@ impl Context {
             match &native {
                 // Hovering on the way would let a sortable list move things under the pointer.
                 Some(_) if step < DRAG_STEPS => continue,
-                Some(data) => self.drag_event("dragOver", *at, data).await?,
+                Some(data) => self.protocol.drag(self, Drag::Over, *at, data).await?,
                 None => self.mouse(vec![at.moved(true)]).await?,
             }
             pause().await?;
         }
         self.run::<bool>(frame, "settle", json!([true, 300])).await.map(drop)
-    }
-
-    async fn drag_event(&self, kind: &str, at: Point, data: &Value) -> Result<(), Stop> {
-        let event = json!({ "type": kind, "x": at.x, "y": at.y, "data": data });
-        self.call(&self.tab()?.session, "Input.dispatchDragEvent", event).await.map(drop)
     }
 }

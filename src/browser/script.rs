@@ -4,9 +4,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
-    cdp::Fields,
     context::{Context, Stop},
-    events::thrown,
+    protocol::Evaluated,
     state::Frame,
 };
 use crate::page::{DriverError, Handle};
@@ -40,6 +39,7 @@ pub(super) const SOURCE: &str = scripts!(
     "flashes",
     "aim",
     "guard",
+    "standins",
     "fields",
     "files",
     "paint",
@@ -88,18 +88,18 @@ impl Context {
         chain.ok_or_else(|| Stop::Gone("its frame has gone".into()))
     }
 
-    /// Evaluates an expression, and returns the remote object.
-    pub async fn evaluate_in(&self, frame: &Frame, expression: &str, by_value: bool) -> Result<Value, Stop> {
-        let mut params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": by_value });
-        if frame.parent.is_some() {
-            let world = frame.world.as_ref().ok_or_else(|| Stop::Gone("its frame is empty".into()))?;
-            params["uniqueContextId"] = json!(world.unique);
+    /// Evaluates an expression. `None` is `undefined`.
+    pub async fn evaluate_in(&self, frame: &Frame, expression: &str) -> Result<Option<Value>, Stop> {
+        match self.bounded(self.protocol.evaluate(self, frame, expression, false)).await? {
+            Evaluated::Undefined => Ok(None),
+            Evaluated::Value(value) => Ok(Some(value)),
+            Evaluated::Threw(error) => Err(DriverError::Failed(error).into()),
         }
-        let mut reply = self.call(&frame.session, "Runtime.evaluate", params).await?;
-        match reply.get("exceptionDetails") {
-            Some(details) => Err(DriverError::Failed(thrown(details)).into()),
-            None => Ok(reply["result"].take()),
-        }
+    }
+
+    /// Calls a function, and does not wait for it.
+    pub fn start(&self, frame: &Frame, function: &str, arguments: Value) {
+        drop(self.protocol.evaluate(self, frame, &invocation(function, &arguments), false));
     }
 
     pub async fn run<T: DeserializeOwned>(&self, frame: &Frame, function: &str, arguments: Value) -> Result<T, Stop> {
@@ -107,12 +107,12 @@ impl Context {
             return Err(Stop::Dialog);
         }
         let expression = invocation(function, &arguments);
-        let mut object = self.evaluate_in(frame, &expression, true).await?;
-        if object.text("type") == "undefined" {
+        let mut value = self.evaluate_in(frame, &expression).await?;
+        if value.is_none() {
             // Some documents, such as a frame's first, are made without the scripts.
-            object = self.evaluate_in(frame, &format!("{SOURCE}{expression}"), true).await?;
+            value = self.evaluate_in(frame, &format!("{SOURCE}{expression}")).await?;
         }
-        outcome(object["value"].take())
+        outcome(value.unwrap_or_default())
     }
 
     /// Calls a function with a node's id, and then `more`, in the node's frame.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    cdp::{BROWSER, Fields},
+    connection::Fields,
     context::{Context, Stop},
     script::invocation,
 };
@@ -11,7 +11,7 @@ use crate::page::{DriverError, driver::Session};
 
 impl Context {
     pub async fn save(&self) -> Result<Session, DriverError> {
-        let mut saved = self.call(BROWSER, "Storage.getCookies", json!({ "browserContextId": self.id })).await?;
+        let cookies = self.protocol.cookies(self).await?;
         let mut storage = Map::new();
         for frame in self.frames() {
             match self.run::<Option<(String, Value)>>(&frame, "storage", json!([])).await {
@@ -21,13 +21,11 @@ impl Context {
                 Err(stop) => return Err(stop.into()),
             }
         }
-        saved["storage"] = storage.into();
-        Ok(Session(saved))
+        Ok(Session(json!({ "cookies": cookies, "storage": storage })))
     }
 
     pub async fn restore(&self, Session(saved): &Session) -> Result<(), DriverError> {
-        let cookies = json!({ "browserContextId": self.id, "cookies": saved.list("cookies") });
-        if let Err(stop) = self.call(BROWSER, "Storage.setCookies", cookies).await {
+        if let Err(stop) = self.protocol.set_cookies(self, saved.list("cookies")).await {
             return Err(match stop {
                 Stop::Gone(reason) => DriverError::Failed(format!("the saved cookies were refused: {reason}")),
                 other => other.into(),

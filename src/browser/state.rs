@@ -9,7 +9,7 @@ use std::{
 use indexmap::{IndexMap, IndexSet};
 use tokio::time::Instant;
 
-use super::{dialog::Dialog, network::Traffic, reuse::Traces};
+use super::{cdp::reuse::Traces, dialog::Dialog, network::Traffic};
 use crate::page::{Activity, Input};
 
 /// How long a navigation that the page asked for may take to start.
@@ -27,7 +27,7 @@ pub(super) struct State {
     pub visits: Vec<String>,
     /// The tab that the caller's handles come from.
     pub observed: String,
-    /// The tab that each DevTools session belongs to.
+    /// The tab that each DevTools session belongs to. In BiDi, a tab's id stands for its session.
     pub sessions: HashMap<String, String>,
     pub frames: HashMap<String, Frame>,
     pub frames_seen: u32,
@@ -36,11 +36,11 @@ pub(super) struct State {
     pub dialog: Option<Dialog>,
     /// How many other DevTools clients are connected.
     pub guests: usize,
-    /// The session of an open alert that is left for them to close.
-    pub guests_alert: Option<String>,
+    /// An open alert that is left for them to close.
+    pub guests_alert: Option<Dialog>,
     pub lost: Option<String>,
-    /// Another context has taken over the tab.
-    pub bequeathed: bool,
+    /// It has been removed from the browser, or another context has taken over its tab.
+    pub released: bool,
     pub traces: Traces,
     /// What earlier scenarios left in the HTTP cache, and this one has yet to ask the app for.
     pub stale: HashSet<String>,
@@ -59,7 +59,7 @@ pub(super) struct State {
 
     /// Scripts for every new document, by purpose.
     pub preludes: IndexMap<String, Prelude>,
-    /// The session and the node of a file input whose chooser has opened.
+    /// The session or frame, and the node, of a file input whose chooser has opened.
     pub chooser: Option<(String, serde_json::Value)>,
     pub drag: Option<serde_json::Value>,
     pub gestures: VecDeque<Input>,
@@ -105,10 +105,13 @@ pub(super) struct Frame {
     pub navigations: u64,
     /// That count when the browser last said that it had stopped loading.
     pub stopped: u64,
+    /// In BiDi, the address of its document, and the navigation that has yet to bring another.
+    pub url: String,
+    pub pending: Option<String>,
 }
 
 /// The JavaScript context of a frame's own scripts.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct World {
     /// Unique only within its process.
     pub id: serde_json::Value,

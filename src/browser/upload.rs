@@ -47,26 +47,19 @@ impl Context {
 
     /// Clicks a node, and says whether that opened a chooser, which then got the files.
     async fn choose_files(&self, node: Handle, files: &Value) -> Result<bool, DriverError> {
-        let session = self.frame_of(node)?.session;
-        let intercept = |on: bool| self.call(&session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }));
+        let frame = self.frame_of(node)?;
+        let intercept = |on: bool| self.protocol.intercept_chooser(self, &frame, on);
         self.update(|state| state.chooser = None);
-        intercept(true).await?;
+        self.bounded(intercept(true)).await?;
         let clicked = self.click(node, 1, false, &[]).await;
         if clicked.is_ok() {
             self.within(TO_OPEN_CHOOSER, |state| state.chooser.is_some()).await;
         }
         drop(intercept(false));
         clicked?;
-        let Some((session, input)) = self.update(|state| state.chooser.take()) else { return Ok(false) };
-        let give = async {
-            let input = self.call(&session, "DOM.resolveNode", json!({ "backendNodeId": input })).await?;
-            let call = json!({
-                "objectId": input["object"]["objectId"], "arguments": [{ "value": files }],
-                "functionDeclaration": "function (files) { return __retake.run('giveFiles', [this, files]); }",
-                "awaitPromise": true, "returnByValue": true,
-            });
-            outcome::<()>(self.call(&session, "Runtime.callFunctionOn", call).await?["result"]["value"].take())
-        };
+        let Some(chooser) = self.update(|state| state.chooser.take()) else { return Ok(false) };
+        let function = format!("function () {{ return __retake.run('giveFiles', [this, {files}]); }}");
+        let give = async { outcome::<()>(self.protocol.call_on_chooser(self, chooser, &function).await?) };
         delivered(give.await).map_err(no_retry).map(|()| true)
     }
 }

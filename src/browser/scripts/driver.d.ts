@@ -55,6 +55,12 @@ interface Retake {
   aimOutside(): Point;
   shield(): void;
   dragging(): boolean;
+  /** Whether an event may reach the page. */
+  admits(event: Event): boolean;
+  // standins.js
+  insertText(text: string): void;
+  carryDrags(on: boolean): void;
+  dragTo(phase: 'Enter' | 'Over' | 'Drop' | 'Cancel', point: Point): void;
   // fields.js
   beginFill(
     id: number,
@@ -111,6 +117,6 @@ interface Upload {
   base64: string;
 }
 
-/** The DevTools binding that carries messages to the driver. */
+/** The binding that carries messages to the driver. */
 // eslint-disable-next-line no-var
 declare var __retakeTell: ((json: string) => void) | undefined;

@@ -11,16 +11,18 @@
   const rest = 'mousedown pointerup mouseup click auxclick dblclick contextmenu keypress keyup'.split(' ');
   for (const type of [...first, ...rest]) {
     retake.listen(type, (event) => {
-      if (!armed || !event.isTrusted) return;
-      if (armed.verdict === 'unseen' && first.includes(type))
-        armed.verdict = armed.accepts(event) ? 'landed' : 'missed';
-      if (armed.verdict !== 'missed') return;
+      if (!event.isTrusted || retake.admits(event)) return;
       event.stopImmediatePropagation();
       event.preventDefault();
     });
   }
   retake.listen('dragstart', (event) => (drag = event));
 
+  retake.admits = (event) => {
+    if (armed?.verdict === 'unseen' && first.includes(event.type))
+      armed.verdict = armed.accepts(event) ? 'landed' : 'missed';
+    return armed?.verdict !== 'missed';
+  };
   retake.guard = (accepts) => {
     armed = accepts && { accepts, verdict: 'unseen' };
     drag = null;

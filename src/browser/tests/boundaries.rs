@@ -2,7 +2,7 @@ use super::*;
 use crate::page::Tab;
 
 #[test]
-fn frames_of_any_origin_are_read_and_used() {
+pub(super) fn frames_of_any_origin_are_read_and_used() {
     on("frames.html", async |page| {
         for name in ["near", "far", "deep"] {
             page.fill(&format!("Word {name}"), "abc").await;
@@ -18,7 +18,7 @@ fn frames_of_any_origin_are_read_and_used() {
 }
 
 #[test]
-fn native_dialogs_are_answered_like_any_other() {
+pub(super) fn native_dialogs_are_answered_like_any_other() {
     on("windows.html", async |page| {
         page.click("Ask").await;
         assert_eq!(page.text().await, "Sure?");

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::{
     super::{
-        cdp::{BROWSER, Connection, Fields, Listener, Message},
+        connection::{BROWSER, Connection, Fields, Listener, Message},
         remote,
     },
     *,
@@ -24,6 +24,7 @@ impl Listener for Attached {
 #[test]
 fn a_guest_sees_one_context_and_only_while_it_is_let_in() {
     RUNTIME.block_on(async {
+        NAME.set(Name::Chromium);
         let browser = shared();
         let page = Page::open(&browser, &Opening::default(), "windows.html").await;
         let other = Page::open(&browser, &Opening::default(), "headers").await;
@@ -55,7 +56,7 @@ const PLAYWRIGHT: &str = "(async () => {
     process.exit();
 })()";
 
-pub(super) async fn hosts_playwright(browser: &Chromium) {
+pub(super) async fn hosts_playwright(browser: &Launcher) {
     let page = Page::open(browser, &Opening::default(), "windows.html").await;
     let _other = Page::open(browser, &Opening::default(), "headers").await;
     let looks = "[innerWidth, innerHeight, devicePixelRatio, navigator.userAgent, navigator.maxTouchPoints,
@@ -80,8 +81,8 @@ pub(super) async fn hosts_playwright(browser: &Chromium) {
 fn playwright_drives_the_page_and_leaves_it_as_it_was() {
     RUNTIME.block_on(async {
         let settings = json!({ "device": "android", "locale": "de-DE", "time_zone": "Asia/Tokyo" });
-        hosts_playwright(&Chromium::new(serde_json::from_value(settings).unwrap())).await;
+        hosts_playwright(&Launcher::new(serde_json::from_value(settings).unwrap())).await;
         #[cfg(unix)]
-        setup::with_a_debugging_port(async |settings| hosts_playwright(&Chromium::new(settings)).await).await;
+        setup::with_a_debugging_port(async |settings| hosts_playwright(&Launcher::new(settings)).await).await;
     });
 }

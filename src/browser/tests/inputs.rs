@@ -85,7 +85,7 @@ fn options_are_chosen_and_keys_pressed() {
 }
 
 #[test]
-fn both_kinds_of_drag_drop_on_the_target() {
+pub(super) fn both_kinds_of_drag_drop_on_the_target() {
     on("moves.html", async |page| {
         let to = page.node("Tray").await;
         for name in ["Native card", "Pointer card"] {
@@ -102,5 +102,14 @@ fn hovering_and_scrolling_bring_more_into_the_page() {
         page.click("Inner").await;
         page.act("Feed", |node| Input::Scroll { node: Some(node), way: Way::Bottom }).await;
         assert_eq!(page.notes().await, "Inner, end of feed");
+    });
+}
+
+#[test]
+pub(super) fn a_reload_forgets_what_was_typed() {
+    on("fields.html", async |page| {
+        page.fill("Name", "Never saved").await;
+        page.send(Input::Reload).await;
+        assert_eq!(page.value("document.querySelector('input').value").await, "Old");
     });
 }

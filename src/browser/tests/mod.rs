@@ -1,6 +1,10 @@
 //! Runs the driver against a real browser, on the pages in `tests/pages`.
+//!
+//! `RETAKE_BROWSER=firefox` runs the same tests in Firefox. It skips those of what it lacks, which start Chromium
+//! by name: `guest`, `reuse`, and in `setup` a phone, a crash on command, a debugging port and chromedriver.
 
 mod boundaries;
+mod firefox;
 mod guest;
 mod inputs;
 mod pictures;
@@ -9,6 +13,7 @@ mod setup;
 mod timing;
 
 use std::{
+    cell::Cell,
     collections::HashMap,
     sync::{Arc, LazyLock, Mutex, Weak},
     time::{Duration, Instant},
@@ -24,7 +29,7 @@ use axum::{
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::{Chromium, Settings};
+use super::{Launcher, Name, Settings};
 use crate::page::{Browser, Driver, DriverError, Handle, Input, Snapshot, SnapshotOptions, WaitUntil, driver::Opening};
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -64,11 +69,17 @@ fn foreign(path: &str) -> String {
     url(path).replace("127.0.0.1", "localhost")
 }
 
+thread_local! {
+    /// The browser under test.
+    static NAME: Cell<Name> = Cell::new(Name::from_environment().unwrap().unwrap_or_default());
+}
+
 /// Tests that overlap share a browser, which ends with the last of them.
-fn shared() -> Arc<Chromium> {
-    static SHARED: Mutex<Weak<Chromium>> = Mutex::new(Weak::new());
-    let mut shared = SHARED.lock().unwrap();
-    let browser = shared.upgrade().unwrap_or_else(|| Arc::new(Chromium::new(Settings::default())));
+fn shared() -> Arc<Launcher> {
+    static SHARED: Mutex<[Weak<Launcher>; 2]> = Mutex::new([Weak::new(), Weak::new()]);
+    let name = NAME.get();
+    let shared = &mut SHARED.lock().unwrap()[name as usize];
+    let browser = shared.upgrade().unwrap_or_else(|| Arc::new(Launcher::new(Settings { name, ..Settings::default() })));
     *shared = Arc::downgrade(&browser);
     browser
 }
@@ -87,7 +98,7 @@ fn click(node: Handle) -> Input {
 struct Page(Arc<dyn Driver>);
 
 impl Page {
-    async fn open(browser: &Chromium, opening: &Opening, path: &str) -> Self {
+    async fn open(browser: &Launcher, opening: &Opening, path: &str) -> Self {
         let page = Self(browser.open(opening).await.unwrap());
         page.send(Input::Goto(url(path))).await;
         page

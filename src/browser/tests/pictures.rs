@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use super::*;
 
 #[test]
@@ -31,7 +29,9 @@ fn only_what_puts_pixels_on_the_screen_is_painted() {
 fn a_screencast_sends_jpeg_frames() {
     on("pictures.html", async |page| {
         let (sender, mut frames) = tokio::sync::mpsc::unbounded_channel();
-        page.0.screencast(&["secret".into()], Box::new(move |frame| drop(sender.send(frame)))).await.unwrap();
+        // Firefox sends none while there is a secret to hide.
+        let mask = Vec::from_iter((NAME.get() == Name::Chromium).then(|| "secret".into()));
+        page.0.screencast(&mask, Box::new(move |frame| drop(sender.send(frame)))).await.unwrap();
         page.send(Input::Reload).await;
         assert!(tokio::time::timeout(PATIENCE, frames.recv()).await.unwrap().unwrap().starts_with(&[0xff, 0xd8]));
     });
@@ -49,9 +49,7 @@ fn a_persons_click_is_reported_and_held_back() {
         let at = context.aim(node, "hover").await.unwrap();
         let person = async {
             context.within(PATIENCE, |state| state.preludes.values().any(|one| !one.installed.is_empty())).await;
-            let event = |kind| json!({ "type": kind, "x": at.x, "y": at.y, "button": "left", "clickCount": 1 });
-            let events = ["mousePressed", "mouseReleased"].map(event).into();
-            context.call_all(&context.tab().unwrap().session, "Input.dispatchMouseEvent", events).await.unwrap();
+            context.protocol.mouse(&context, &at.clicks(1, false), 0).await.unwrap();
         };
         let (gesture, ()) = tokio::join!(page.0.gesture(), person);
         assert_eq!((gesture, page.notes().await), (Ok(click(node)), String::new()));

@@ -16,7 +16,7 @@ pub(super) async fn counted(Query(mut query): Query<HashMap<String, String>>) ->
 /// Runs scenarios one after another in a browser of their own.
 fn in_turn(scenarios: usize, scenario: impl AsyncFn(usize, &Page)) {
     RUNTIME.block_on(async {
-        let browser = Chromium::new(Settings::default());
+        let browser = Launcher::new(Settings::default());
         for turn in 1..=scenarios {
             let page = Page::open(&browser, &Opening { reuse: true, ..Opening::default() }, "traces.html").await;
             scenario(turn, &page).await;

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{
-    super::{cdp::BROWSER, launch},
+    super::{cdp::launch::arguments, connection::BROWSER, launch},
     *,
 };
 
@@ -12,12 +12,12 @@ fn settings(json: Value) -> Settings {
 #[test]
 fn settings_shape_the_page_and_credentials_go_only_to_the_app() {
     RUNTIME.block_on(async {
-        let browser = Chromium::new(settings(json!({
-            "device": "android", "locale": "de-DE", "time_zone": "Asia/Tokyo",
+        let browser = Launcher::new(settings(json!({
+            "name": NAME.get(), "viewport": { "width": 412, "height": 915 }, "locale": "de-DE", "time_zone": "Asia/Tokyo",
             "basic_auth": { "username": "a", "password": "b" }, "headers": { "X-Tenant": "blue" },
         })));
         let page = Page::open(&browser, &Opening::default(), "headers").await;
-        for sent in ["Basic YTpi", "\"x-tenant\": \"blue\"", "de-DE", "Android"] {
+        for sent in ["Basic YTpi", "\"x-tenant\": \"blue\"", "de-DE"] {
             page.shows(sent).await;
         }
         let facts = page.value("[screen.width, (1.5).toLocaleString(), new Date(0).getHours()]").await;
@@ -33,9 +33,39 @@ fn settings_shape_the_page_and_credentials_go_only_to_the_app() {
 }
 
 #[test]
+fn a_phone_says_so_in_its_user_agent_and_its_client_hints() {
+    RUNTIME.block_on(async {
+        let browser = Launcher::new(settings(json!({ "device": "android" })));
+        let page = Page::open(&browser, &Opening::default(), "headers").await;
+        for sent in ["Linux; Android", r#""sec-ch-ua-mobile": "?1""#, r#""sec-ch-ua-platform": "\"Android\"""#] {
+            page.shows(sent).await;
+        }
+        let facts = page.value("[screen.width, navigator.userAgentData.mobile, navigator.maxTouchPoints > 0]").await;
+        assert_eq!(facts, json!([412, true, true]));
+        page.send(Input::Goto(url("clicks.html"))).await;
+        page.click("Under the bar").await;
+        assert_eq!(page.notes().await, "Under the bar");
+    });
+}
+
+#[test]
+fn pages_are_fetched_through_the_proxy() {
+    RUNTIME.block_on(async {
+        // Our server answers a proxy's request as it would any other.
+        let browser = Launcher::new(settings(json!({ "name": NAME.get(), "proxy": url("") })));
+        let page = Page(browser.open(&Opening::default()).await.unwrap());
+        page.send(Input::Goto("http://app.invalid/headers".into())).await;
+        page.shows("app.invalid").await;
+    });
+}
+
+#[test]
 fn a_bad_setting_is_named() {
     RUNTIME.block_on(async {
-        let fault = Chromium::new(settings(json!({ "time_zone": "Mars/Base" }))).open(&Opening::default()).await.err();
+        let fault = Launcher::new(settings(json!({ "name": NAME.get(), "time_zone": "Mars/Base" })))
+            .open(&Opening::default())
+            .await
+            .err();
         assert!(
             matches!(&fault, Some(DriverError::Launch(reason)) if reason.contains("browser.time_zone")),
             "{fault:?}"
@@ -46,13 +76,13 @@ fn a_bad_setting_is_named() {
 #[test]
 fn a_crash_loses_one_context_and_closing_leaves_no_folder() {
     RUNTIME.block_on(async {
-        let browser = Chromium::new(Settings::default());
+        let browser = Launcher::new(Settings::default());
         let page = Page::open(&browser, &Opening::default(), "headers").await;
-        let connection = browser.running.lock().await.as_ref().unwrap().connection.clone();
+        let connection = browser.running.lock().await[0].connection.clone();
         let _ = connection.call(BROWSER, "Browser.crash", json!({})).await;
         assert!(matches!(page.0.observe(&SnapshotOptions::default()).await, Err(DriverError::Lost(_))));
         Page::open(&browser, &Opening::default(), "headers").await.shows("user-agent").await;
-        let folder = browser.running.lock().await.as_ref().unwrap().scratch.path().to_owned();
+        let folder = browser.running.lock().await[0].scratch.path().to_owned();
         browser.close().await;
         assert!(!folder.exists());
     });
@@ -77,7 +107,7 @@ async fn listening(command: &mut tokio::process::Command, pattern: &str) -> (lau
 
 #[cfg(unix)]
 async fn moves_files_with(settings: Settings) {
-    let browser = Chromium::new(settings);
+    let browser = Launcher::new(settings);
     boundaries::moves_files(&Page::open(&browser, &Opening::default(), "windows.html").await).await;
     browser.close().await;
 }
@@ -86,7 +116,7 @@ async fn moves_files_with(settings: Settings) {
 pub(super) async fn with_a_debugging_port(test: impl AsyncFnOnce(Settings)) {
     let profile = tempfile::tempdir().unwrap();
     let mut command = tokio::process::Command::new(Settings::default().program().unwrap());
-    command.args(launch::arguments(&Settings::default())).args(["--no-sandbox", "--remote-debugging-port=0"]);
+    command.args(arguments(&Settings::default())).args(["--no-sandbox", "--remote-debugging-port=0"]);
     command
         .arg(format!("--user-data-dir={}", profile.path().display()))
         .arg("about:blank")
@@ -112,6 +142,19 @@ fn a_browser_is_borrowed_from_a_webdriver_server() {
         command.env("TMPDIR", temp.path());
         let (process, address) = listening(command.arg("--port=0"), r"successfully on port (\d+)").await;
         moves_files_with(settings(json!({ "webdriver_url": address, "args": ["--no-sandbox"] }))).await;
+        process.stop().await;
+    });
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs geckodriver and Firefox"]
+fn firefox_is_borrowed_from_a_webdriver_server() {
+    RUNTIME.block_on(async {
+        let mut command = tokio::process::Command::new("geckodriver");
+        command.args(["--port=0", "--websocket-port=0"]);
+        let (process, address) = listening(&mut command, r"Listening on 127.0.0.1:(\d+)").await;
+        moves_files_with(settings(json!({ "name": "firefox", "webdriver_url": address }))).await;
         process.stop().await;
     });
 }

@@ -55,7 +55,7 @@ fn a_toast_is_remembered_until_the_next_input_if_it_could_be_seen() {
 }
 
 #[test]
-fn requests_are_logged_with_their_input_body_and_hops() {
+pub(super) fn requests_are_logged_with_their_input_body_and_hops() {
     on("timing.html", async |page| {
         page.click("Send").await;
         let activity = page.0.activity().await;

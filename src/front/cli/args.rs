@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::ValueHint;
+use clap::{ValueEnum, ValueHint};
 
 use super::Result;
 use crate::{
     project::{
-        config::{self, Config, Overrides},
+        config::{self, Config, Overrides, browser},
         suite::{self, Scenario, Selection},
     },
     report::{self, CucumberJson, Github, HtmlReport, Json, Junit, Reports, Stream, Terminal, json::Shard},
@@ -26,42 +26,54 @@ pub(super) struct Project {
     /// Run against this address instead of `base_url`
     #[arg(long, global = true, value_name = "URL", value_hint = ValueHint::Url, display_order = 901)]
     pub base_url: Option<String>,
+    /// Use this browser instead of `browser.name`
+    #[arg(long, global = true, value_name = "NAME", env = browser::VARIABLE, ignore_case = true, display_order = 902)]
+    pub browser: Option<browser::Name>,
 }
 
 impl Project {
     /// The flags that give another retake the same project.
     pub fn arguments(&self) -> Vec<String> {
-        let flags = [("profile", &self.profile), ("base-url", &self.base_url)];
+        let browser = self.browser.and_then(|name| Some(name.to_possible_value()?.get_name().to_owned()));
+        let flags = [("profile", &self.profile), ("base-url", &self.base_url), ("browser", &browser)];
         flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))).collect()
     }
 
     /// Reads `retake.yaml` in the current folder.
     pub fn load(&self) -> Result<Config> {
-        Config::load(std::env::current_dir()?, &self.overrides()).map_err(explain)
+        self.finish(Config::load(std::env::current_dir()?, &self.overrides()))
     }
 
     /// The settings, and where to start, for a command with `--url`.
     pub fn load_at(&self, address: Option<&str>) -> Result<(Config, Option<url::Url>)> {
-        crate::tools::task::locate(&std::env::current_dir()?, &self.overrides(), address).map_err(explain)
+        let (config, start) =
+            crate::tools::task::locate(&std::env::current_dir()?, &self.overrides(), address).map_err(explain)?;
+        Ok((self.finish(Ok(config))?, start))
     }
 
     /// The settings with `--url`, if given, in place of `base_url`.
     pub fn load_against(&self, url: Option<&str>) -> Result<Config> {
         let base_url = url.map(String::from).or(self.base_url.clone());
-        Config::load(std::env::current_dir()?, &Overrides { base_url, ..self.overrides() }).map_err(explain)
+        self.finish(Config::load(std::env::current_dir()?, &Overrides { base_url, ..self.overrides() }))
     }
 
     /// For a command that works on recordings. Other environment variables must be set, as they may name its folders.
     pub fn load_without_secrets(&self) -> Result<Config> {
         match Config::load(std::env::current_dir()?, &self.overrides()) {
             Err(config::Error::UnsetSecrets(_)) => self.load_offline(),
-            other => other.map_err(explain),
+            other => self.finish(other),
         }
     }
 
     /// For a command that needs no app, and so no secrets.
     pub fn load_offline(&self) -> Result<Config> {
         Ok(Config::load_offline(std::env::current_dir()?, &self.overrides())?)
+    }
+
+    fn finish(&self, loaded: std::result::Result<Config, config::Error>) -> Result<Config> {
+        let mut config = loaded.map_err(explain)?;
+        config.browser.choose(self.browser);
+        Ok(config)
     }
 
     pub fn overrides(&self) -> Overrides {

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Result, args::Project};
 use crate::{
-    browser::{self, Chromium},
+    browser::{self, Launcher},
     decide::Deciders,
     page::{Browser, driver::Opening},
     project::{
@@ -31,10 +31,11 @@ pub(super) async fn run(project: &Project, cancel: &CancellationToken) -> Result
     checkup.line("configuration", loaded.map(|url| format!("base_url is {url}")));
     let config = checkup.config.clone();
 
-    let settings = config.as_ref().map(|config| config.browser.clone()).unwrap_or_default();
-    let chromium = Chromium::new(settings.clone());
+    let mut settings = config.as_ref().map(|config| config.browser.clone()).unwrap_or_default();
+    settings.choose(project.browser);
+    let launcher = Launcher::new(settings.clone());
     let checks = async {
-        checkup.line("browser", open_page(&chromium, &settings).await);
+        checkup.line("browser", open_page(&launcher, &settings).await);
         if let Some(config) = config {
             checkup.line("features", features(&config));
             checkup.app(&config).await;
@@ -42,7 +43,7 @@ pub(super) async fn run(project: &Project, cancel: &CancellationToken) -> Result
         }
     };
     let finished = cancel.run_until_cancelled(checks).await;
-    chromium.close().await;
+    launcher.close().await;
     match (finished, checkup.problems) {
         (None, _) => Ok(Exit::Interrupted),
         (_, 0) => Ok(Exit::Passed),
@@ -88,12 +89,13 @@ impl Checkup {
     }
 }
 
-async fn open_page(chromium: &Chromium, settings: &browser::Settings) -> Result<String> {
-    let page = chromium.open(&Opening::default()).await?;
+async fn open_page(launcher: &Launcher, settings: &browser::Settings) -> Result<String> {
+    let page = launcher.open(&Opening::default()).await?;
     let agent = page.evaluate("navigator.userAgent").await;
     page.close().await;
-    let version =
-        agent?.as_str().and_then(|agent| agent.split(' ').find(|part| part.contains("Chrome/")).map(str::to_owned));
+    let version = agent?.as_str().and_then(|agent| {
+        agent.split(' ').find(|part| part.contains("Chrome/") || part.starts_with("Firefox/")).map(str::to_owned)
+    });
     let remote = settings.cdp_url.as_ref().or(settings.webdriver_url.as_ref());
     let place = match remote {
         Some(url) => url.origin().ascii_serialization(),

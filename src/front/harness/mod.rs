@@ -1,5 +1,6 @@
 //! `cargo test`: each scenario is a test, run through `cucumber`.
 
+mod arguments;
 mod page;
 mod stages;
 mod steps;
@@ -16,13 +17,13 @@ use std::{
 };
 
 use cucumber::{World, step::Collection};
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use libtest_mimic::{Completion, Failed, Trial};
 pub use page::{Page, PageError};
 
 use crate::{
     event::Mode,
     project::{
-        config::{Config, Overrides},
+        config::{Config, Overrides, browser},
         suite::{self, Scenario, Selection},
     },
     replay::StepCode,
@@ -98,7 +99,7 @@ impl Tests {
     }
 
     fn try_run(self) -> Result<Exit, Box<dyn Error>> {
-        let mut args = self.args.map_or_else(Arguments::from_args, Arguments::from_iter);
+        let (mut args, filters) = arguments::parse(self.args.unwrap_or_else(|| env::args_os().collect()));
         let mode = mode(&env::var("RETAKE").unwrap_or_default())?;
         let overrides = Overrides { profile: None, base_url: self.base_url };
         let folder = env::current_dir()?.join(self.folder);
@@ -111,7 +112,9 @@ impl Tests {
         let (verdicts, received) = mpsc::channel();
         let inbox = Arc::new(Mutex::new(Inbox { received, early: HashMap::new(), ended: None, notes: Vec::new() }));
         let (mut trials, mut chosen) = (Vec::new(), Vec::new());
-        for (name, scenario) in names(&scenarios, &config).into_iter().zip(scenarios) {
+        let names = names(&scenarios, &config);
+        arguments::keep_matching(&mut args, &filters, &names);
+        for (name, scenario) in names.into_iter().zip(scenarios) {
             let (inbox, location) = (inbox.clone(), scenario.location());
             let wait = move || inbox.lock().unwrap_or_else(PoisonError::into_inner).wait_for(&location);
             let trial = Trial::ignorable_test(name, wait).with_ignored_flag(runner::tagged(&scenario, runner::SKIP));
@@ -122,7 +125,9 @@ impl Tests {
         }
 
         // Only a test that runs needs its secrets: `--list`, or a filter meant for other tests, does not.
-        let config = Arc::new(if chosen.is_empty() { config } else { Config::load(&folder, &overrides)? });
+        let mut config = if chosen.is_empty() { config } else { Config::load(&folder, &overrides)? };
+        config.browser.choose(browser::Name::from_environment()?);
+        let config = Arc::new(config);
         let jobs = args.test_threads.replace(1).and_then(NonZeroUsize::new).filter(|_| config.prefers_parallel());
         let options = Options { mode, jobs, include_skipped: true, ..Options::default() };
         let execute = move || {

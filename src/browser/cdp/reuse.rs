@@ -7,10 +7,11 @@ use std::{collections::HashSet, mem::take, time::Duration};
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::{
-    cdp::{BROWSER, Fields},
+use super::inputs::{MOUSE, mouse_event};
+use crate::browser::{
+    connection::{BROWSER, Fields},
     context::{Context, Stop},
-    pointer::{MOUSE, Point},
+    pointer::Point,
     script::invocation,
     state::{State, TO_ANSWER},
 };
@@ -23,7 +24,7 @@ const MOST_STALE: usize = 200;
 
 /// What a scenario has left in its context.
 #[derive(Default)]
-pub(super) struct Traces {
+pub(in crate::browser) struct Traces {
     /// The origins of its documents, each of which may have stored something.
     pub origins: HashSet<String>,
     /// The URLs of answers that can depend on the app's data, and may lie in the HTTP cache.
@@ -98,17 +99,16 @@ impl State {
 
 impl Context {
     /// Ends this context. Its tab goes to an heir, if it can be wiped.
-    pub fn retire(&self) {
+    pub(super) fn bequeath(&self) {
         let reuses = self.opening.get().is_some_and(|opening| opening.reuse);
         let Some(contexts) = self.contexts.upgrade().filter(|_| reuses && self.read(State::can_be_wiped)) else {
             return self.dispose();
         };
-        let heir = self.heir();
         // Listed first, so that no event falls between the two.
-        contexts.add(&heir);
+        let heir = Self::new(self.downloads.clone(), self.id.clone(), self.connection.clone(), &contexts);
         self.update(|state| {
             heir.update(|heirs| *heirs = State { traces: take(&mut state.traces), ..state.take_tab() });
-            state.bequeathed = true;
+            state.released = true;
         });
         self.dispose();
         let _ = std::fs::remove_dir_all(&self.downloads);
@@ -143,7 +143,7 @@ impl Context {
             self.call(BROWSER, "Storage.clearCookies", json!({ "browserContextId": self.id })),
             call("Page.resetNavigationHistory", json!({})),
             call("Fetch.disable", json!({})),
-            call(MOUSE, Point::OUTSIDE.moved(false)),
+            call(MOUSE, mouse_event(&Point::OUTSIDE.moved(false), 0)),
             call("Emulation.setScriptExecutionDisabled", json!({ "value": false })),
         ];
         stale.extend(traces.cached);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Settings, settings::Device};
+use crate::browser::{Settings, settings::Device};
 
 const APPLE: &str = "AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1";
 const ANDROID: &str = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36";
@@ -10,18 +10,16 @@ const ANDROID: &str = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 M
 /// A command, and the setting to blame if the browser refuses it.
 pub(super) type Command = (&'static str, Value, &'static str);
 
-impl Device {
-    /// Width, height and scale.
-    fn screen(self) -> (u16, u16, f64) {
-        match self {
-            Self::Desktop => (1920, 1080, 1.0),
-            Self::Laptop => (1280, 720, 1.0),
-            Self::Ipad => (820, 1180, 2.0),
-            Self::Iphone => (393, 852, 3.0),
-            Self::Android => (412, 915, 2.625),
-        }
-    }
+/// The client hints that agree with [`ANDROID`]. Safari sends none.
+fn android_hints() -> Value {
+    let brands = |version| ["Chromium", "Google Chrome"].map(|brand| json!({ "brand": brand, "version": version }));
+    json!({
+        "brands": brands("140"), "fullVersionList": brands("140.0.0.0"), "mobile": true,
+        "platform": "Android", "platformVersion": "10.0.0", "model": "K", "architecture": "",
+    })
+}
 
+impl Device {
     fn mobile_agent(self) -> Option<String> {
         match self {
             Self::Desktop | Self::Laptop => None,
@@ -33,13 +31,6 @@ impl Device {
 }
 
 impl Settings {
-    /// Width, height and scale.
-    pub(crate) fn screen(&self) -> (u16, u16, f64) {
-        let (width, height, scale) = self.device.unwrap_or(Device::Laptop).screen();
-        let (width, height) = self.viewport.map_or((width, height), |size| (size.width, size.height));
-        (width, height, self.scale.unwrap_or(scale))
-    }
-
     /// For a tab, or else for a frame in a process of its own.
     pub(super) fn emulation(&self, tab: bool) -> Vec<Command> {
         let agent = self.device.and_then(Device::mobile_agent);
@@ -57,6 +48,10 @@ impl Settings {
         }
         if agent.is_some() || self.locale.is_some() {
             let mut identity = json!({ "userAgent": agent.unwrap_or_default() });
+            if self.device == Some(Device::Android) {
+                identity["platform"] = json!("Linux armv81");
+                identity["userAgentMetadata"] = android_hints();
+            }
             if let Some(locale) = &self.locale {
                 identity["acceptLanguage"] = json!(locale);
                 commands.push(("Emulation.setLocaleOverride", json!({ "locale": locale }), "locale"));

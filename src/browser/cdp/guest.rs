@@ -18,8 +18,8 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::mpsc, task::JoinHandle};
 
-use super::{
-    cdp::{BROWSER, Error, Fields, Message, Reply, lock},
+use crate::browser::{
+    connection::{BROWSER, Error, Fields, Message, Reply, lock},
     context::Context,
 };
 use crate::page::{DriverError, driver::DevTools};
@@ -42,7 +42,7 @@ impl Drop for Door {
 }
 
 impl Context {
-    pub async fn lend(self: Arc<Self>) -> Result<DevTools, DriverError> {
+    pub(super) async fn lend(self: Arc<Self>) -> Result<DevTools, DriverError> {
         let failed = |error: io::Error| DriverError::Failed(format!("could not open a DevTools address: {error}"));
         let target = self.tab()?.id;
         let listener = TcpListener::bind("127.0.0.1:0").await.map_err(failed)?;
@@ -92,7 +92,7 @@ async fn serve(context: Arc<Context>, guests: Guests, mut socket: WebSocket) {
 }
 
 /// One connected client.
-pub(super) struct Guest {
+pub(in crate::browser) struct Guest {
     context: Arc<Context>,
     /// What stands for the browser to it.
     root: String,
@@ -115,11 +115,11 @@ enum Treatment {
 }
 
 impl Guest {
-    pub fn owns(&self, event: &Message) -> bool {
+    pub(super) fn owns(&self, event: &Message) -> bool {
         lock(&self.known).sessions.contains(&event.session)
     }
 
-    pub fn hear(&self, event: &Message) {
+    pub(super) fn hear(&self, event: &Message) {
         let (params, session) = (&event.params, event.params.text("sessionId"));
         let mut known = lock(&self.known);
         match event.method.as_str() {
@@ -204,11 +204,11 @@ impl Guest {
         if lock(&self.known).outgoing.take().is_none() {
             return;
         }
-        let Context { connection, settings, .. } = &*self.context;
+        let Context { connection, protocol, settings, .. } = &*self.context;
         connection.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": self.root }));
         self.context.update(|state| {
             state.guests -= 1;
-            state.guests_alert.take().inspect(|session| self.context.accept_alert(session));
+            state.guests_alert.take().inspect(|alert| drop(protocol.close_dialog(&self.context, alert, true)));
             // A session that ends turns off some emulation, whoever turned it on.
             for session in state.sessions.keys() {
                 let commands = settings.emulation(state.tabs.iter().any(|tab| tab.session == *session));

@@ -1,4 +1,4 @@
-//! A connection that speaks the DevTools protocol as loose JSON, so that a newer browser's messages still parse.
+//! A connection that speaks the DevTools protocol or WebDriver BiDi as loose JSON, so that a newer browser's messages still parse.
 
 use std::{
     borrow::Cow,
@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-/// The session of the browser itself.
+/// The session of the browser itself, which is the only one in BiDi.
 pub(super) const BROWSER: &str = "";
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -31,7 +31,9 @@ pub(super) type Reply = Result<Value, Error>;
 pub(super) struct Message {
     id: Option<u64>,
     result: Value,
+    /// An object in DevTools. In BiDi a code, with a `message` beside it.
     error: Option<Value>,
+    message: String,
     pub method: String,
     pub params: Value,
     #[serde(rename = "sessionId")]
@@ -122,6 +124,7 @@ impl Connection {
         let Ok(message) = parsed else { return };
         if let Some(id) = message.id {
             let reply = match message.error {
+                Some(Value::String(code)) => Err(Error::Refused(format!("{code}: {}", message.message))),
                 Some(error) => Err(Error::Refused(error.text("message").to_owned())),
                 None => Ok(message.result),
             };

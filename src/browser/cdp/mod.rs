@@ -1,0 +1,13 @@
+//! Chromium, over the DevTools protocol.
+
+mod emulation;
+mod events;
+pub(super) mod guest;
+mod inputs;
+pub(super) mod launch;
+mod lifecycle;
+mod network;
+mod pages;
+pub(super) mod reuse;
+
+pub(super) struct Cdp;

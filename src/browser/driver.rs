@@ -119,6 +119,7 @@ impl Driver for Context {
     }
 
     async fn activity(&self) -> Activity {
+        let _ = tokio::time::timeout(TO_FETCH_BODIES, self.protocol.catch_up(self)).await;
         self.within(TO_FETCH_BODIES, |state| state.traffic.fetching == 0 || state.dialog.is_some()).await;
         self.read(|state| Activity { tabs: state.tabs.len(), leaving: state.is_leaving(), ..state.activity.clone() })
     }

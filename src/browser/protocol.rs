@@ -84,6 +84,9 @@ pub(super) trait Pages {
     /// Awaits a promise. With `as_user`, the script may do what needs a person's gesture.
     fn evaluate(&self, context: &Context, frame: &Frame, expression: &str, as_user: bool) -> Sent<Evaluated>;
 
+    /// Returns when the events that the current tab has caused so far have been heard.
+    async fn catch_up(&self, context: &Context);
+
     /// The id of the frame in the element that an expression gives.
     async fn frame_in(&self, context: &Context, parent: &Frame, element: &str) -> Result<String, Stop>;
 

@@ -38,6 +38,14 @@ impl Pages for Bidi {
         send(context, "script.evaluate", params).map_ok(value::evaluated).boxed()
     }
 
+    /// Firefox tells of an exception a task or two after it was thrown.
+    async fn catch_up(&self, context: &Context) {
+        let Ok(frame) = context.main_frame() else { return };
+        for _ in 0..2 {
+            let _ = context.run::<()>(&frame, "nextTask", json!([])).await;
+        }
+    }
+
     async fn frame_in(&self, context: &Context, parent: &Frame, element: &str) -> Result<String, Stop> {
         let window = evaluation(&parent.id, &format!("{element}?.contentWindow"));
         Ok(call(context, "script.evaluate", window).await?["result"]["value"].text("context").into())

@@ -20,7 +20,9 @@ impl Context {
         let params = &event.params;
         self.read(|state| match (event.session.as_str(), event.method.as_str()) {
             _ if state.released => false,
-            (BROWSER, "Target.attachedToTarget") => params["targetInfo"].text("browserContextId") == self.id,
+            (BROWSER, "Target.attachedToTarget") => {
+                params["targetInfo"].text("browserContextId") == self.id && params["targetInfo"].text("type") == "page"
+            }
             (BROWSER, "Target.detachedFromTarget") => state.sessions.contains_key(params.text("sessionId")),
             (BROWSER, "Browser.downloadWillBegin") => state.frames.contains_key(params.text("frameId")),
             (BROWSER, "Browser.downloadProgress") => state.downloads.iter().any(|(id, _)| id == params.text("guid")),

@@ -23,8 +23,8 @@ use crate::{
 /// The longest body of a request that is kept.
 const LARGEST_POST: usize = 1 << 20;
 
-fn attach_to(filter: Value) -> Value {
-    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [filter] })
+fn attach_to(filters: Value) -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filters })
 }
 
 #[async_trait]
@@ -56,7 +56,10 @@ impl Lifecycle for Cdp {
     }
 
     async fn greet(&self, connection: &Connection, _: &Settings) -> Result<(), Error> {
-        connection.call(BROWSER, "Target.setAutoAttach", attach_to(json!({ "type": "page" }))).await.map(drop)
+        connection
+            .call(BROWSER, "Target.setAutoAttach", attach_to(json!([{ "type": "page" }, { "type": "shared_worker" }])))
+            .await
+            .map(drop)
     }
 
     fn route(&self, contexts: &Contexts, connection: &Connection, event: &Message) {
@@ -66,6 +69,12 @@ impl Lifecycle for Cdp {
             context.hear(event);
         } else if event.method == "Target.attachedToTarget" && event.params["targetInfo"].text("type") != "browser" {
             let_go(contexts, connection, event);
+        } else if event.method == "Fetch.requestPaused" {
+            let added = contexts.settings.headers_for(event.params["request"].text("url"));
+            network::release(connection, &event.session, &event.params, added);
+        } else if event.method == "Inspector.targetReloadedAfterCrash" {
+            // A service worker that we hold on to has been started again.
+            connection.send(&event.session, "Runtime.runIfWaitingForDebugger", json!({}));
         }
     }
 
@@ -119,11 +128,19 @@ impl Lifecycle for Cdp {
 /// Resumes a worker, or somebody else's tab.
 fn let_go(contexts: &Contexts, connection: &Connection, event: &Message) {
     let (stranger, target) = (event.params.text("sessionId"), &event.params["targetInfo"]);
-    for context in contexts.all().iter().filter(|context| context.id == target.text("browserContextId")) {
+    let lasting = matches!(target.text("type"), "service_worker" | "shared_worker");
+    let all = contexts.all();
+    let owner = all.iter().rfind(|context| context.id == target.text("browserContextId"));
+    if let Some(context) = owner {
         context.update(|state| {
-            state.traces.service_worker |= target.text("type") == "service_worker";
+            state.traces.lasting_worker |= lasting;
             state.traces.worker = true;
         });
+    }
+    // Its requests pass no page, so it is kept for the sake of the app's headers.
+    if let Some(pattern) = owner.filter(|_| lasting).and_then(|context| network::app_requests(context)) {
+        connection.send(stranger, "Fetch.enable", json!({ "patterns": [pattern] }));
+        return connection.send(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
     }
     let resumed = connection.call(stranger, "Runtime.runIfWaitingForDebugger", json!({}));
     let (connection, parent, detach) = (connection.clone(), event.session.clone(), json!({ "sessionId": stranger }));
@@ -144,7 +161,7 @@ pub(super) fn set_up(context: &Arc<Context>, state: &State, session: &str, tab: 
         ("Runtime.addBinding", json!({ "name": "__retakeTell" }), ""),
         ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script::SOURCE, "runImmediately": true }), ""),
         // Workers too, as one that is filtered out is paused all the same, and never resumed.
-        ("Target.setAutoAttach", attach_to(json!({})), ""),
+        ("Target.setAutoAttach", attach_to(json!([{}])), ""),
     ];
     commands.extend(context.settings.emulation(tab));
     commands.extend(network::interception(context, state).map(|patterns| ("Fetch.enable", patterns, "")));

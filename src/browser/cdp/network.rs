@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     browser::{
-        connection::Fields,
+        connection::{Connection, Fields},
         context::Context,
         network::{Body, Headers, LARGEST_RESPONSE, decode, merged, status},
         state::State,
@@ -114,10 +114,9 @@ pub(super) fn interception(context: &Context, state: &State) -> Option<Value> {
 
 pub(super) fn paused(context: &Context, state: &mut State, session: &str, params: &Value) {
     let (request, frame) = (&params["request"], params.text("frameId"));
-    let mut answer = json!({ "requestId": params["requestId"] });
     if params.text("resourceType") == "Document" && context.blocks(state, frame, request.text("url")) {
         // Unlike any other failure, this one leaves the page as it is.
-        answer["errorReason"] = json!("Aborted");
+        let answer = json!({ "requestId": params["requestId"], "errorReason": "Aborted" });
         context.connection.send(session, "Fetch.failRequest", answer);
         return context.close_unused(state, frame);
     }
@@ -125,10 +124,16 @@ pub(super) fn paused(context: &Context, state: &mut State, session: &str, params
     if request.text("method") == "GET" && state.stale.remove(request.text("url")) {
         added.insert("cache-control".into(), "no-cache".into());
     }
-    if let Some(all) = merged(headers(request), added) {
+    release(&context.connection, session, params, added);
+}
+
+/// Lets a paused request go on.
+pub(super) fn release(connection: &Connection, session: &str, params: &Value, added: Headers) {
+    let mut answer = json!({ "requestId": params["requestId"] });
+    if let Some(all) = merged(headers(&params["request"]), added) {
         answer["headers"] = all.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
     }
-    context.connection.send(session, "Fetch.continueRequest", answer);
+    connection.send(session, "Fetch.continueRequest", answer);
 }
 
 fn headers(message: &Value) -> Headers {

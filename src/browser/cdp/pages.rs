@@ -52,6 +52,9 @@ impl Pages for Cdp {
         context.connection.call(&frame.session, "Runtime.evaluate", params).map_ok(read).boxed()
     }
 
+    /// They came before the last reply.
+    async fn catch_up(&self, _: &Context) {}
+
     async fn frame_in(&self, context: &Context, parent: &Frame, element: &str) -> Result<String, Stop> {
         let found = context.call(&parent.session, "Runtime.evaluate", evaluation(parent, element)).await?;
         let object = json!({ "objectId": found["result"]["objectId"] });

@@ -31,8 +31,8 @@ pub(in crate::browser) struct Traces {
     cached: HashSet<String>,
     /// A worker has run, which may have put anything in that cache.
     pub worker: bool,
-    /// A service worker has run, which can outlive its page.
-    pub service_worker: bool,
+    /// A service worker or a shared worker has run, which can outlive its page.
+    pub lasting_worker: bool,
     /// The browser has been given a name and password, which it keeps and cannot be told to forget.
     pub http_auth: bool,
     /// Another DevTools client has been let in, which may have changed anything.
@@ -41,7 +41,7 @@ pub(in crate::browser) struct Traces {
 
 impl Traces {
     pub fn are_lasting(&self) -> bool {
-        self.service_worker || self.http_auth || self.guest || self.origins.len() > 1
+        self.lasting_worker || self.http_auth || self.guest || self.origins.len() > 1
     }
 
     /// Notes a response to a request of this DevTools resource type.

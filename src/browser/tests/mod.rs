@@ -50,6 +50,7 @@ static PORT: LazyLock<u16> = LazyLock::new(|| {
         .route("/slow", any(slow))
         .route("/headers", any(async |headers: HeaderMap| format!("{headers:?}")))
         .route("/redirect", any(async |Query(query): Parameters| Redirect::to(&query["to"])))
+        .route("/socket", any(setup::socket))
         .route("/counted", any(reuse::counted))
         .route("/report.csv", get(async || ([("content-disposition", "attachment")], "a,b\n")))
         .fallback_service(tower_http::services::ServeDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages")));

@@ -78,6 +78,7 @@ fn a_context_that_cannot_be_wiped_is_not_used_again() {
     let spoilers = [
         "navigator.serviceWorker.register('slow?ms=0&type=text/javascript').then(() => navigator.serviceWorker.ready).then(() => 0)",
         &format!("new Promise((onload) => document.body.append({frame})).then(() => 0)"),
+        "new Promise((done) => new SharedWorker('slow?ms=0&type=text/javascript&say=onconnect=e=>e.ports[0].postMessage(0)', { extendedLifetime: true }).port.onmessage = () => done(0))",
         "void open('headers')",
         "void fetch('slow?ms=5000', { method: 'POST', keepalive: true })",
         "0",

@@ -1,3 +1,4 @@
+use axum::extract::WebSocketUpgrade;
 use serde_json::json;
 
 use super::{
@@ -7,6 +8,11 @@ use super::{
 
 fn settings(json: Value) -> Settings {
     Settings { app_origin: url("").parse().ok(), ..serde_json::from_value(json).unwrap() }
+}
+
+/// Sends the headers of its handshake.
+pub(super) async fn socket(headers: HeaderMap, upgrade: WebSocketUpgrade) -> axum::response::Response {
+    upgrade.on_upgrade(async move |mut socket| drop(socket.send(format!("{headers:?}").into()).await))
 }
 
 #[test]
@@ -22,6 +28,22 @@ fn settings_shape_the_page_and_credentials_go_only_to_the_app() {
         }
         let facts = page.value("[screen.width, (1.5).toLocaleString(), new Date(0).getHours()]").await;
         assert_eq!(facts, json!([412, "1,5", 9]));
+        let worker = "slow?ms=0&type=text/javascript&say=onmessage=e=>fetch(`headers`).then(r=>r.text()).then(t=>e.source.postMessage(t))";
+        let ask = format!(
+            "new Promise(async (done) => {{
+                navigator.serviceWorker.onmessage = (event) => done(event.data);
+                await navigator.serviceWorker.register('{worker}');
+                (await navigator.serviceWorker.ready).active.postMessage(0);
+            }})"
+        );
+        assert!(page.value(&ask).await.to_string().contains("blue"), "a service worker's request");
+        let heard = async |url: String| {
+            let socket = format!("new WebSocket('{}')", url.replacen("http", "ws", 1));
+            page.value(&format!("new Promise((done) => {socket}.onmessage = (event) => done(event.data))")).await.to_string()
+        };
+        assert!(!heard(foreign("socket")).await.contains("blue"));
+        // Chromium lets nobody change a WebSocket's handshake.
+        assert_eq!(heard(url("socket")).await.contains("blue"), NAME.get() == Name::Firefox);
         page.send(Input::Goto(url(&format!("redirect?to={}", foreign("headers"))))).await;
         let elsewhere = page.text().await;
         assert!(elsewhere.contains("localhost") && !elsewhere.contains("Basic") && !elsewhere.contains("blue"));

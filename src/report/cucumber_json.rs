@@ -1,4 +1,4 @@
-//! `--cucumber-json`: the classic format that Cucumber's report tools read.
+//! `--cucumber-json`: the classic format that Cucumber's report tools read, as cucumber-jvm writes it.
 
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ fn feature(uri: &str, name: &str, elements: Vec<Value>) -> Value {
 }
 
 fn element(id: &str, name: &str, line: usize, tags: &[String], steps: Vec<Value>) -> Value {
-    let tags: Vec<_> = tags.iter().map(|tag| json!({ "name": tag, "line": line })).collect();
+    let tags: Vec<_> = tags.iter().map(|tag| json!({ "name": tag })).collect();
     json!({
         "id": id, "keyword": "Scenario", "type": "scenario", "name": name, "description": "", "line": line,
         "tags": tags, "steps": steps,

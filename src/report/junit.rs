@@ -1,6 +1,6 @@
 //! `--junit`: a suite for each feature file, and a case for each scenario.
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{collections::HashSet, io, path::PathBuf, time::Duration};
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
@@ -16,14 +16,12 @@ impl Reporter for Junit {
         for entries in results.features() {
             let mut suite = TestSuite::new(printable(&entries[0].info.feature));
             suite.set_time(Duration::from_millis(entries.iter().map(|entry| entry.outcome.duration_ms).sum()));
+            let mut taken = HashSet::new();
             suite.add_test_cases(entries.iter().map(|entry| {
                 // CI tools merge cases of one name, as an outline's rows may be.
-                let mut namesakes = entries.iter().filter(|other| other.info.name == entry.info.name);
-                let number = namesakes.position(|other| std::ptr::eq(other, entry)).filter(|&at| at > 0);
-                case(
-                    entry,
-                    number.map_or_else(|| entry.info.name.clone(), |at| format!("{} ({})", entry.info.name, at + 1)),
-                )
+                let name = &entry.info.name;
+                let mut numbered = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name} ({n})")));
+                case(entry, numbered.find(|name| taken.insert(name.clone())).unwrap_or_default())
             }));
             report.add_test_suite(suite);
         }

@@ -39,6 +39,8 @@ fn merged_shards_give_the_same_reports_as_one_run() {
     assert!(whole["scenarios"][1]["message"].as_str().unwrap().contains("features/door.feature:9"), "{whole}");
     let statuses = ["passed", "passed", "passed", "failed", "skipped", "skipped"];
     assert_eq!(step_statuses(&project.json("out/cucumber.json")), statuses);
+    // cucumber-jvm's schema allows a scenario's tag no other key.
+    assert_eq!(project.json("out/cucumber.json")[0]["elements"][0]["tags"], json!([{ "name": "@a" }]));
 
     for k in 1..=2 {
         project.retake(&format!("replay --shard {k}/2 --json {k}.json"));
@@ -62,6 +64,17 @@ fn merge_refuses_what_could_hide_a_failure() {
     project.retake("merge 1.json 3.json").exits(2).says("could not read 3.json");
     project.write("2.json", &project.read("2.json").replace(r#""status":"passed""#, r#""other":1"#));
     project.retake("merge 1.json 2.json").exits(2).says("2.json is not what");
+}
+
+#[test]
+fn scenarios_of_one_name_are_told_apart_in_junit() {
+    let project = Project::empty();
+    for k in 1..=2 {
+        project.write(&format!("{k}.json"), &shard(k, "Row", &json!({ "status": "passed" })));
+    }
+    project.retake(&format!("merge 1.json 2.json {ALL}")).exits(0);
+    let xml = junit(&project);
+    assert!(xml.contains(r#"<testcase name="Row" "#) && xml.contains(r#"<testcase name="Row (2)" "#), "{xml}");
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::StatusCode;
 use sha2::{Digest, Sha256};
 
 use super::{DriverError, blocking};
@@ -18,10 +19,14 @@ mod tests;
 
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
-/// The SHA-256 of each of `FILES`. Content is pinned rather than a commit, as mirrors serve only `main`.
-const PINS: [(&str, [&str; 3]); 3] = [
+/// How often a download is tried that gets no further.
+const TRIES: u32 = 4;
+
+/// A model, the commit that it is taken from, and the SHA-256 of each of `FILES`.
+const PINS: [(&str, &str, [&str; 3]); 3] = [
     (
         "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         [
             "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
             "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
@@ -30,6 +35,7 @@ const PINS: [(&str, [&str; 3]); 3] = [
     ),
     (
         "cross-encoder/nli-MiniLM2-L6-H768",
+        "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
         [
             "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3",
             "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
@@ -38,6 +44,7 @@ const PINS: [(&str, [&str; 3]); 3] = [
     ),
     (
         "cross-encoder/nli-deberta-v3-xsmall",
+        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
         [
             "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
             "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
@@ -88,9 +95,9 @@ impl ModelName {
         self.revision.as_deref().unwrap_or("main")
     }
 
-    fn pins(&self) -> Option<[&'static str; 3]> {
-        let pinned = PINS.iter().find(|(name, _)| *name == self.repository && self.revision.is_none());
-        pinned.map(|(_, digests)| *digests)
+    fn pins(&self) -> Option<(&'static str, [&'static str; 3])> {
+        let pinned = PINS.iter().find(|(name, ..)| *name == self.repository && self.revision.is_none());
+        pinned.map(|&(_, commit, digests)| (commit, digests))
     }
 }
 
@@ -112,6 +119,16 @@ pub(super) struct Hub {
     offline: bool,
     /// How long the download may stall.
     patience: Duration,
+    /// How long to wait before the first retry.
+    pause: Duration,
+}
+
+/// As much of a file as has come.
+struct Partial {
+    file: File,
+    hasher: Sha256,
+    length: u64,
+    bar: ProgressBar,
 }
 
 impl Hub {
@@ -126,6 +143,7 @@ impl Hub {
             offline: env("HF_HUB_OFFLINE")
                 .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase())),
             patience: Duration::from_secs(seconds.unwrap_or(60)),
+            pause: Duration::from_secs(1),
         }
     }
 
@@ -133,7 +151,7 @@ impl Hub {
     pub(super) async fn fetch(&self, model: &ModelName) -> Result<PathBuf, Error> {
         let pins = model.pins();
         // A new pin gets a new folder, so a file that is present is one that was verified.
-        let version = pins.map_or(model.revision(), |[.., weights]| &weights[..12]);
+        let version = pins.map_or(model.revision(), |(_, [.., weights])| &weights[..12]);
         let folder = self.cache.join(&model.repository).join(version);
         let Some(file) = missing(&folder) else { return Ok(folder) };
         if self.offline {
@@ -149,18 +167,29 @@ impl Hub {
             Ok(lock)
         })
         .await?;
-        let base = format!("{}/{}/resolve/{}", self.endpoint.trim_end_matches('/'), model.repository, model.revision());
-        for (index, file) in FILES.into_iter().enumerate() {
-            let (url, path) = (format!("{base}/{file}"), folder.join(file));
-            if !path.is_file() {
-                let outcome = self.download(&url, &path, pins.map(|pins| pins[index]), format!("{model} {file}")).await;
-                outcome.map_err(|cause| Error::Download { url, cause: causes(&*cause) })?;
+        for (index, file) in FILES.into_iter().enumerate().filter(|(_, file)| !folder.join(file).is_file()) {
+            let get = async |revision: &str| {
+                let url =
+                    format!("{}/{}/resolve/{revision}/{file}", self.endpoint.trim_end_matches('/'), model.repository);
+                let pin = pins.map(|(_, digests)| digests[index]);
+                self.download(&url, &folder.join(file), pin, format!("{model} {file}"))
+                    .await
+                    .map_err(|cause| (url, cause))
+            };
+            let mut outcome = get(pins.map_or(model.revision(), |(commit, _)| commit)).await;
+            // Some mirrors serve only `main`, which will do while it has the same content.
+            if pins.is_some()
+                && outcome.as_ref().is_err_and(|(_, cause)| status(cause).is_some_and(|it| it.is_client_error()))
+            {
+                outcome = get("main").await;
             }
+            outcome.map_err(|(url, cause)| Error::Download { url, cause: causes(&*cause) })?;
         }
         Ok(folder)
     }
 
-    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), DriverError> {
+    /// Gets the rest of a file.
+    async fn resume(&self, url: &str, partial: &mut Partial) -> Result<(), DriverError> {
         let client = crate::plumbing::http::client()
             .connect_timeout(Duration::from_secs(20))
             .read_timeout(self.patience)
@@ -169,23 +198,46 @@ impl Hub {
         if let Some(token) = &self.token {
             request = request.bearer_auth(token);
         }
+        if partial.length > 0 {
+            request = request.header("range", format!("bytes={}-", partial.length));
+        }
         // After a redirect, the address in an error would be a signed one.
         let response = request.send().await.and_then(reqwest::Response::error_for_status);
         let mut response = response.map_err(reqwest::Error::without_url)?;
+        if response.status() != StatusCode::PARTIAL_CONTENT {
+            partial.file.set_len(0)?;
+            partial.file.rewind()?;
+            (partial.hasher, partial.length) = (Sha256::new(), 0);
+        }
+        partial.bar.set_length(partial.length + response.content_length().unwrap_or(0));
+        while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
+            partial.file.write_all(&chunk)?;
+            partial.hasher.update(&chunk);
+            partial.length += chunk.len() as u64;
+            partial.bar.set_position(partial.length);
+        }
+        Ok(())
+    }
 
+    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), DriverError> {
         let style = ProgressStyle::with_template("Downloading {msg} {wide_bar} {bytes}/{total_bytes}")?;
-        let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(label);
+        let bar = ProgressBar::new(0).with_style(style).with_message(label);
         if bar.is_hidden() {
             eprintln!("Downloading {}", bar.message());
         }
         // One name is enough under the lock, and the next try overwrites what a killed one left.
-        let partial = tempfile::TempPath::try_from_path(path.with_extension("partial"))?;
-        let (mut file, mut hasher) = (File::create(&partial)?, Sha256::new());
-        while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
-            file.write_all(&chunk)?;
-            hasher.update(&chunk);
-            bar.inc(chunk.len() as u64);
+        let unfinished = tempfile::TempPath::try_from_path(path.with_extension("partial"))?;
+        let mut partial = Partial { file: File::create(&unfinished)?, hasher: Sha256::new(), length: 0, bar };
+        let (mut failures, mut furthest) = (0, 0);
+        while let Err(cause) = self.resume(url, &mut partial).await {
+            failures = if partial.length > furthest { 1 } else { failures + 1 };
+            furthest = furthest.max(partial.length);
+            if failures == TRIES || !may_pass(&cause) {
+                return Err(cause);
+            }
+            tokio::time::sleep(self.pause * (1 << (failures - 1))).await;
         }
+        let Partial { file, hasher, bar, .. } = partial;
         bar.finish_and_clear();
 
         let digest: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
@@ -193,6 +245,16 @@ impl Hub {
             return Err(format!("its SHA-256 is {digest}, where {pin} was expected").into());
         }
         file.sync_all()?;
-        Ok(partial.persist(path)?)
+        Ok(unfinished.persist(path)?)
     }
+}
+
+fn status(cause: &DriverError) -> Option<StatusCode> {
+    cause.downcast_ref::<reqwest::Error>()?.status()
+}
+
+/// Whether a failure is the network's or a busy server's.
+fn may_pass(cause: &DriverError) -> bool {
+    let busy = |status: StatusCode| status.is_server_error() || matches!(status.as_u16(), 408 | 429);
+    cause.downcast_ref::<reqwest::Error>().is_some_and(|error| !error.is_builder()) && status(cause).is_none_or(busy)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, Writing, chat, metered};
+use super::{Api, Flaw, Writing, chat, metered};
 use crate::decide::{Answers, HELP, Inquiry, Reply};
 
 pub(super) const API: Api = Api {
@@ -13,11 +13,13 @@ pub(super) const API: Api = Api {
     key_header: ("x-api-key", ""),
     headers: &[("anthropic-version", "2026-10-21")],
     min_options: 1,
-    max_options: 60,
+    max_options: [60, 60],
+    has_rounds: false,
     max_questions: 16,
     max_page: 24_000,
     request,
     reply,
+    flaw,
     writing: Some(Writing { request: turn, reply: written, usage: USAGE }),
 };
 
@@ -32,6 +34,11 @@ fn request(model: &str, inquiry: &Inquiry) -> Value {
         "messages": [{ "role": "user", "content": chat::message(inquiry) }],
         "output_config": { "format": { "type": "json_schema", "schema": chat::schema(inquiry) } },
     })
+}
+
+fn flaw(_: &Value, answer: &Value) -> Option<Flaw> {
+    let cause = "its answer did not fit the schema (the stop_reason schema_enforcement_failed)";
+    (answer["stop_reason"] == "schema_enforcement_failed").then(|| Flaw { cause: cause.into(), transient: true })
 }
 
 fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {

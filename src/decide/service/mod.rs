@@ -3,6 +3,7 @@
 mod anthropic;
 mod chat;
 mod openai;
+mod rounds;
 mod system_one;
 #[cfg(test)]
 mod tests;
@@ -32,13 +33,24 @@ struct Api {
     key_header: (&'static str, &'static str),
     headers: &'static [(&'static str, &'static str)],
     min_options: usize,
-    max_options: usize,
+    /// At the maker's own service, and at any other.
+    max_options: [usize; 2],
+    /// Whether its answers are probabilities, which lets a larger choice be made in rounds.
+    has_rounds: bool,
     max_questions: usize,
     max_page: usize,
     request: fn(model: &str, &Inquiry) -> Value,
     reply: fn(&Value, &Inquiry) -> Result<Answers, String>,
+    /// Finds what makes a successful answer to a request unusable.
+    flaw: fn(request: &Value, answer: &Value) -> Option<Flaw>,
     /// For a chat model.
     writing: Option<Writing>,
+}
+
+struct Flaw {
+    cause: String,
+    /// Asking again may help.
+    transient: bool,
 }
 
 /// How a chat model is asked for a whole reply.
@@ -71,10 +83,18 @@ impl Client {
         Ok(Self { api, name: format!("{} ({})", settings.model, api.name), settings: settings.clone(), transport })
     }
 
+    fn is_the_makers(&self) -> bool {
+        let makers = url::Url::parse(self.api.url).ok();
+        self.settings.url.as_ref().is_none_or(|url| makers.is_some_and(|makers| makers.host() == url.host()))
+    }
+
+    fn most_options(&self) -> usize {
+        self.settings.limits.options.map_or(self.api.max_options[usize::from(!self.is_the_makers())], NonZeroUsize::get)
+    }
+
     /// Asks OpenAI not to keep the page. Other servers of its API may refuse a key that they do not know.
     fn private(&self, mut request: Value) -> Value {
-        let is_openai = self.settings.url.as_ref().is_none_or(|url| url.host_str() == Some("api.openai.com"));
-        if self.settings.kind == ServiceKind::Openai && is_openai {
+        if self.settings.kind == ServiceKind::Openai && self.is_the_makers() {
             request["store"] = false.into();
         }
         request
@@ -85,22 +105,35 @@ impl Client {
         if cut && matches!(question.topic, Topic::Verdict | Topic::Complete) {
             return false;
         }
-        let most = self.settings.limits.options.map_or(self.api.max_options, NonZeroUsize::get);
+        let most = self.most_options();
         match &question.form {
             Form::Choice(options) => (self.api.min_options..=most).contains(&options.len()),
             Form::Score(levels) => (2..=most.min(MAX_LEVELS)).contains(&levels.len()),
             Form::YesNo => true,
         }
     }
-}
 
-#[async_trait]
-impl Decider for Client {
-    fn name(&self) -> &str {
-        &self.name
+    /// `bill` is given the tokens that it takes.
+    async fn choose_in_rounds(
+        &self,
+        inquiry: &Inquiry,
+        question: &Question,
+        options: &[String],
+        bill: &mut Answers,
+    ) -> Result<Option<Vec<f32>>, Error> {
+        let groups = rounds::groups(options.len(), self.most_options());
+        let heats = groups.iter().map(|group| rounds::among(question, options[group.clone()].to_vec()));
+        let heats = self.ask_what_fits(&inquiry.about(heats.collect())).await?;
+        count(bill, &heats);
+        let Some(heats) = heats.answers.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let winners =
+            groups.iter().zip(&heats).map(|(group, heat)| options[group.start + rounds::winner(heat)].clone());
+        let mut last = self.ask(&inquiry.about(vec![rounds::among(question, winners.collect())])).await?;
+        count(bill, &last);
+        Ok(last.answers.remove(0).map(|last| rounds::combine(&heats, &last)))
     }
 
-    async fn ask(&self, inquiry: &Inquiry) -> Result<Answers, Error> {
+    async fn ask_what_fits(&self, inquiry: &Inquiry) -> Result<Answers, Error> {
         let limits = self.settings.limits;
         let page: String =
             inquiry.page.chars().take(limits.page.map_or(self.api.max_page, NonZeroUsize::get)).collect();
@@ -118,10 +151,36 @@ impl Decider for Client {
                 decider: self.name.clone(),
                 problem: self.transport.quote(&problem),
             })?;
-            whole.input_tokens = whole.input_tokens.saturating_add(reply.input_tokens);
-            whole.output_tokens = whole.output_tokens.saturating_add(reply.output_tokens);
+            count(&mut whole, &reply);
             for (&index, answer) in batch.iter().zip(reply.answers) {
                 whole.answers[index] = answer;
+            }
+        }
+        Ok(whole)
+    }
+}
+
+fn count(bill: &mut Answers, reply: &Answers) {
+    bill.input_tokens = bill.input_tokens.saturating_add(reply.input_tokens);
+    bill.output_tokens = bill.output_tokens.saturating_add(reply.output_tokens);
+}
+
+#[async_trait]
+impl Decider for Client {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    async fn ask(&self, inquiry: &Inquiry) -> Result<Answers, Error> {
+        let mut whole = self.ask_what_fits(inquiry).await?;
+        let most = self.most_options();
+        for (index, question) in inquiry.questions.iter().enumerate() {
+            // Below three, a heat could be left with one option.
+            if let Form::Choice(options) = &question.form
+                && self.api.has_rounds
+                && (3..options.len()).contains(&most)
+            {
+                whole.answers[index] = self.choose_in_rounds(inquiry, question, options, &mut whole).await?;
             }
         }
         Ok(whole)

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, Writing, chat, metered};
+use super::{Api, Flaw, Writing, chat, metered};
 use crate::decide::{Answers, HELP, Inquiry, Reply};
 
 pub(super) const API: Api = Api {
@@ -13,11 +13,13 @@ pub(super) const API: Api = Api {
     key_header: ("authorization", "Bearer "),
     headers: &[],
     min_options: 1,
-    max_options: 60,
+    max_options: [60, 60],
+    has_rounds: false,
     max_questions: 16,
     max_page: 24_000,
     request,
     reply,
+    flaw,
     writing: Some(Writing { request: turn, reply: written, usage: USAGE }),
 };
 
@@ -36,6 +38,20 @@ fn request(model: &str, inquiry: &Inquiry) -> Value {
             "json_schema": { "name": "answers", "strict": true, "schema": chat::schema(inquiry) },
         },
     })
+}
+
+/// Ollama drops the middle of a prompt that outgrows its context, and only its count of tokens shows that.
+fn flaw(request: &Value, answer: &Value) -> Option<Flaw> {
+    let tokens = answer["usage"]["prompt_tokens"].as_u64().filter(|_| answer["system_fingerprint"] == "fp_ollama")?;
+    let contents = request["messages"].as_array()?.iter().map(|message| &message["content"]);
+    let sent: usize =
+        contents.filter_map(|content| content.as_str().or(content[0]["text"].as_str())).map(str::len).sum();
+    // A whole prompt has three or four bytes to a token. A cut one fills the context, or half of it.
+    let at_a_limit = tokens >= 1023 && (tokens.saturating_sub(3)..=tokens + 1).any(u64::is_power_of_two);
+    let cause = format!(
+        "Ollama read only {tokens} tokens of a prompt of {sent} bytes. Start it with a larger OLLAMA_CONTEXT_LENGTH, such as 32768"
+    );
+    (sent as f64 > tokens as f64 * if at_a_limit { 4.0 } else { 6.0 }).then_some(Flaw { cause, transient: false })
 }
 
 fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {

@@ -14,12 +14,14 @@ pub(super) const API: Api = Api {
     headers: &[],
     // A lone option would get all the probability, whatever it said.
     min_options: 2,
-    // The least that any known server allows.
-    max_options: 26,
+    // The second is Ollama's, the least that any known server allows.
+    max_options: [255, 26],
+    has_rounds: true,
     max_questions: 16,
     max_page: 24_000,
     request,
     reply,
+    flaw: |_, _| None,
     writing: None,
 };
 

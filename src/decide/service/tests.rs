@@ -55,6 +55,12 @@ fn anthropic_reply(text: &str, reason: &str) -> Value {
     })
 }
 
+fn gemini_quota(delay: &str) -> Value {
+    let details =
+        json!([{ "violations": [] }, { "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay }]);
+    json!([{ "error": { "code": 429, "message": "Quota", "status": "RESOURCE_EXHAUSTED", "details": details } }])
+}
+
 /// Speaks all three APIs, and prefers the second option of every question.
 fn second_option(_: usize, request: &Request) -> Response {
     let each = |questions: &Value, answer: fn(&Value) -> Value| -> Value {
@@ -168,6 +174,66 @@ async fn doubt_refusal_and_a_page_cut_by_the_server_are_abstentions() {
 }
 
 #[tokio::test]
+async fn an_answer_that_broke_the_schema_is_asked_for_again() {
+    let mock = Mock::start(|before, request| match before {
+        0 | 1 => Json(anthropic_reply("{", "schema_enforcement_failed")).into_response(),
+        _ => second_option(before, request),
+    })
+    .await;
+    let error = client("anthropic", &mock, json!({ "retries": 0 })).ask(&inquiry()).await.unwrap_err();
+    assert!(error.to_string().contains("did not fit the schema"), "{error}");
+    assert!(client("anthropic", &mock, json!({})).ask(&inquiry()).await.unwrap().answers[0].is_some());
+}
+
+#[tokio::test]
+async fn a_prompt_that_ollama_cut_is_an_error() {
+    let long = Inquiry { page: "word ".repeat(4000), questions: inquiry().questions[..1].into(), ..inquiry() };
+    for (fingerprint, tokens, cut) in
+        [("fp_ollama", 2050, true), ("fp_ollama", 4096, true), ("fp_ollama", 4500, false), ("other", 2050, false)]
+    {
+        let mut reply = openai_reply(r#"{"q1": {"pick": "o1", "confidence": "certain"}}"#, "stop");
+        (reply["system_fingerprint"], reply["usage"]["prompt_tokens"]) = (json!(fingerprint), json!(tokens));
+        let mock = Mock::start(move |_, _| Json(reply.clone()).into_response()).await;
+        let error = client("openai", &mock, json!({})).ask(&long).await.err().map(|error| error.to_string());
+        assert_eq!(error.map(|error| error.contains("OLLAMA_CONTEXT_LENGTH")), cut.then_some(true), "{tokens}");
+    }
+}
+
+#[test]
+fn each_server_gets_its_own_limit_and_only_openai_is_told_not_to_store() {
+    let at = |kind, url| try_client(kind, url, json!({})).unwrap();
+    assert_eq!(at("system-one", "https://api.typesafe.ai").most_options(), 255);
+    assert_eq!(at("system-one", "http://localhost:11434").most_options(), 26);
+    assert_eq!(at("openai", "https://api.openai.com/v1").private(json!({})), json!({ "store": false }));
+    assert_eq!(at("openai", "http://localhost:11434/v1").private(json!({})), json!({}));
+    assert_eq!(at("anthropic", "https://api.anthropic.com").private(json!({})), json!({}));
+}
+
+#[tokio::test]
+async fn a_large_choice_is_made_in_rounds() {
+    // It is nearly sure of one option, and otherwise has no view.
+    let answer = |question: &Value| {
+        let options = question["criteria"].as_object().unwrap();
+        assert!((2..=26).contains(&options.len()));
+        let weight = |text: &Value| if text == "option 41" { 1000.0 } else { 1.0 };
+        let total: f64 = options.values().map(weight).sum();
+        json!({ "probabilities": options.iter().map(|(id, text)| (id.clone(), weight(text) / total)).collect::<Value>() })
+    };
+    let mock = Mock::start(move |_, request| {
+        let questions = request.body["questions"].as_object().unwrap();
+        Json(system_one_reply(questions.iter().map(|(id, question)| (id.clone(), answer(question))).collect()))
+            .into_response()
+    })
+    .await;
+    let options = (0..53).map(|number| format!("option {number}")).collect();
+    let large = inquiry().about(vec![rounds::among(&inquiry().questions[0], options)]);
+    let reply = client("system-one", &mock, json!({})).ask(&large).await.unwrap();
+    let shares = reply.answers[0].as_ref().unwrap();
+    assert_eq!((shares.len(), rounds::winner(shares), reply.input_tokens), (53, 41, 400));
+    assert!(shares[41] > 0.95 && (shares.iter().sum::<f32>() - 1.0).abs() < 1e-3, "{shares:?}");
+}
+
+#[tokio::test]
 async fn a_busy_service_is_tried_again() {
     let mock = Mock::start(|before, request| match before {
         0 => (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "Thu, 01 Jan 2015 00:00:00 GMT")]).into_response(),
@@ -187,6 +253,8 @@ async fn failures_give_the_cause_without_the_key_and_are_retried_only_when_that_
         (500, ("x-should-retry", "false"), json!({ "message": "Broken" }), 1, "500: Broken"),
         (429, ("retry-after", "3600"), json!([{ "error": { "message": "Quota" } }]), 1, "429: Quota"),
         (429, ("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"), json!(null), 1, "429"),
+        (429, ("server", "gemini"), gemini_quota("0.01s"), 3, "429: Quota"),
+        (429, ("server", "gemini"), gemini_quota("3600s"), 1, "429: Quota"),
         (422, ("request-id", "r7"), json!({ "detail": [{ "msg": "Field required" }] }), 1, "r7: Field required"),
         (403, soon, json!({ "error": format!("{KEY} may not") }), 1, "403: [key] may not"),
         (401, soon, json!({ "error": "Bad key made-up-***" }), 1, "wants a valid key"),

@@ -9,7 +9,7 @@ use reqwest::header::HeaderMap;
 use reqwest::{Response, StatusCode, redirect};
 use serde_json::Value;
 
-use super::Api;
+use super::{Api, Flaw};
 use crate::decide::Error;
 use crate::decide::error::causes;
 use crate::decide::settings::Service;
@@ -86,7 +86,7 @@ impl Transport {
             // A redirect would take the page, and perhaps the key, to a host that nobody configured.
             .redirect(redirect::Policy::none())
             .build()
-            .map_err(|_| ("url", "cannot be called, because the system's TLS certificates did not load"))?;
+            .map_err(|_| ("url", "cannot be called, because no HTTP client could be made"))?;
         let base = settings.url.as_ref().map_or(api.url, |url| url.as_str()).trim_end_matches('/');
         Ok(Self { api, client, url: endpoint(base, api.path), key, retries: settings.retries.unwrap_or(2) })
     }
@@ -123,11 +123,13 @@ impl Transport {
         if !response.status().is_success() {
             return Err(self.refusal(response).await);
         }
-        serde_json::from_slice(&response.bytes().await?).map_err(|_| Failure {
+        let answer = serde_json::from_slice(&response.bytes().await?).map_err(|_| Failure {
             cause: format!("{} did not answer in JSON; check `url` and `kind`", self.url),
             transient: false,
             wait: None,
-        })
+        })?;
+        (self.api.flaw)(body, &answer)
+            .map_or(Ok(answer), |Flaw { cause, transient }| Err(Failure { cause, transient, wait: None }))
     }
 
     async fn refusal(&self, response: Response) -> Failure {
@@ -143,13 +145,14 @@ impl Transport {
         {
             cause += &format!(" to request {id}");
         }
+        let body: Value = response.json().await.unwrap_or_default();
         // Services repeat part of a key that they refuse, so their words are left out.
         if status == StatusCode::UNAUTHORIZED {
             cause += ": it wants a valid key, in the variable that `key_env` names";
-        } else if let Some(message) = response.json().await.ok().as_ref().and_then(message) {
+        } else if let Some(message) = message(&body) {
             cause += &format!(": {message}");
         }
-        Failure { cause, transient, wait }
+        Failure { cause, transient, wait: wait.or_else(|| retry_delay(&body)) }
     }
 
     /// A service's words made fit to show: short, on one line, and without the key.
@@ -180,6 +183,13 @@ fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
         .or_else(|| number("retry-after"))
         .or_else(|| date().map(|date| date.timestamp().duration_since(now).as_secs_f64()))?;
     Some(Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX))
+}
+
+/// Gemini gives the wait in its error, which may be the only item of a list.
+fn retry_delay(body: &Value) -> Option<Duration> {
+    let details = body.get(0).unwrap_or(body)["error"]["details"].as_array()?;
+    let delay = details.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 /// From half a second up to eight, less up to a quarter so that parallel scenarios drift apart.

@@ -1,5 +1,6 @@
-use axum::http::StatusCode;
+use axum::body::Body;
 use axum::response::IntoResponse;
+use futures::{StreamExt, stream};
 
 use super::*;
 use crate::decide::mock::Mock;
@@ -7,7 +8,8 @@ use crate::project::config::deciders::SIMILARITY;
 
 fn hub(mock: &Mock, home: &Path, more: &[(&str, &str)]) -> Hub {
     let usual = [("HF_ENDPOINT", mock.url.as_str()), ("HF_HOME", home.to_str().unwrap())];
-    Hub::from_env(|name| usual.iter().chain(more).find(|pair| pair.0 == name).map(|pair| pair.1.to_owned()))
+    let hub = Hub::from_env(|name| usual.iter().chain(more).find(|pair| pair.0 == name).map(|pair| pair.1.to_owned()));
+    Hub { pause: Duration::ZERO, ..hub }
 }
 
 fn name(text: &str) -> ModelName {
@@ -53,15 +55,46 @@ async fn a_file_that_differs_from_its_pin_is_not_kept() {
 #[tokio::test]
 async fn a_failed_download_goes_on_from_the_file_that_failed() {
     let mock =
-        Mock::start(|before, _| if before == 1 { StatusCode::BAD_GATEWAY } else { StatusCode::OK }.into_response())
-            .await;
+        Mock::start(|before, _| if before == 1 { StatusCode::FORBIDDEN } else { StatusCode::OK }.into_response()).await;
     let (home, model) = (tempfile::tempdir().unwrap(), name("acme/tiny"));
     let hub = hub(&mock, home.path(), &[]);
 
     let error = hub.fetch(&model).await.unwrap_err().to_string();
-    assert!(error.contains("/acme/tiny/resolve/main/tokenizer.json") && error.contains("502"), "{error}");
+    assert!(error.contains("/acme/tiny/resolve/main/tokenizer.json") && error.contains("403"), "{error}");
     hub.fetch(&model).await.unwrap();
     assert_eq!(mock.requests().len(), FILES.len() + 1);
+}
+
+#[tokio::test]
+async fn a_download_that_breaks_off_is_resumed_and_a_dead_server_is_given_up() {
+    let mock = Mock::start(|before, _| match before {
+        0 => {
+            let start = stream::once(async { Ok("first ") });
+            let broken = stream::once(async {
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                Err(std::io::Error::other("broken"))
+            });
+            Body::from_stream(start.chain(broken)).into_response()
+        }
+        2 => (StatusCode::PARTIAL_CONTENT, "second").into_response(),
+        _ => StatusCode::BAD_GATEWAY.into_response(),
+    })
+    .await;
+    let home = tempfile::tempdir().unwrap();
+    let error = hub(&mock, home.path(), &[]).fetch(&name("acme/tiny")).await.unwrap_err().to_string();
+    assert!(error.contains("tokenizer.json") && error.contains("502"), "{error}");
+    let saved = home.path().join("retake/models/acme/tiny/main/config.json");
+    assert_eq!(std::fs::read_to_string(saved).unwrap(), "first second");
+    assert_eq!(mock.requests()[2].headers["range"], "bytes=6-");
+    assert_eq!(mock.requests().len(), 3 + TRIES as usize);
+}
+
+#[tokio::test]
+async fn a_pinned_commit_is_asked_for_before_main() {
+    let (mock, home) = (Mock::start(|_, _| StatusCode::NOT_FOUND.into_response()).await, tempfile::tempdir().unwrap());
+    hub(&mock, home.path(), &[]).fetch(&name(PINS[0].0)).await.unwrap_err();
+    let paths: Vec<_> = mock.requests().into_iter().map(|request| request.path).collect();
+    assert_eq!(paths, [PINS[0].1, "main"].map(|revision| format!("/{}/resolve/{revision}/config.json", PINS[0].0)));
 }
 
 #[test]

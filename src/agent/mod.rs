@@ -26,6 +26,7 @@ pub(crate) mod rank;
 pub(crate) mod record;
 mod remarks;
 mod reveal;
+pub(crate) mod scored;
 mod selector;
 mod service;
 mod source;

@@ -4,7 +4,11 @@ use std::{sync::Arc, time::Instant};
 
 use serde_json::Value;
 
-use super::{Agent, carry::Carried};
+use super::{
+    Agent,
+    carry::Carried,
+    scored::{LIKELY, SURE},
+};
 use crate::{
     decide::{self, Reply, Said, Turn, Writer},
     event::{Candidate, Decision, Failure, FailureKind},
@@ -23,8 +27,12 @@ pub(super) enum Decider {
     Recordings,
     Exact,
     Writer(Arc<dyn Writer>),
+    /// The fitted scorer, where its chance is at least this.
+    Scorer(f32),
     /// The grammar and the embedded models, which need no key.
     Embedded,
+    /// The System One services, which pick among the scorer's moves.
+    Choosers,
     /// A person, or their coding agent.
     Asker,
 }
@@ -39,6 +47,10 @@ pub(super) struct Job<'s> {
     pub turn: usize,
     pub refused: Option<String>,
     pub look: Option<String>,
+    /// What the scorer made of the step, on the page where it began.
+    pub opinion: Option<decide::moves::Choice>,
+    /// One of retake's own checks has come out false, so the scorer may not try another.
+    pub is_spent: bool,
 }
 
 /// How a decider's part in a step ended, if the step has not failed.
@@ -57,6 +69,12 @@ fn is_a_guess(failure: &Failure, job: &Job<'_>) -> bool {
         && (job.said.names().any(is_guessed) || job.said.kind == StepKind::Context && job.said.says("on at"))
 }
 
+/// Whether the scorer, by itself, read a failed claim in a way that holds.
+fn is_disputed(failure: &Failure, job: &Job<'_>) -> bool {
+    failure.kind == FailureKind::Check
+        && job.opinion.as_ref().is_some_and(|it| it.holds == Some(true) && it.chance >= LIKELY)
+}
+
 fn passed(why: impl Into<String>) -> Ending {
     Ending::Passed(Some(Failure::new(FailureKind::Refused, why).into()))
 }
@@ -72,9 +90,10 @@ impl Agent<'_> {
             false if said.address().is_some() && !said.does("open") && !said.says("am") => {
                 vec![Decider::Exact, Decider::Embedded]
             }
-            // Where the audit refuses the grammar's reading, a plainer one may do.
-            false => vec![Decider::Embedded, Decider::Exact],
+            false if self.shared.measures => vec![Decider::Embedded, Decider::Exact],
+            false => vec![Decider::Scorer(SURE), Decider::Embedded, Decider::Exact, Decider::Scorer(LIKELY)],
         };
+        lineup.extend((self.deciders.has_services() && !self.has_strong_decider()).then_some(Decider::Choosers));
         lineup.extend(writers.chain(asker.map(|_| Decider::Asker)));
         lineup
     }
@@ -87,7 +106,16 @@ impl Agent<'_> {
     pub async fn step(&mut self, run: &mut ScenarioRun<'_>, step: &Step) -> Result<(), Failure> {
         self.begin(step);
         run.keep_pages();
-        let mut job = Job { step, said: Said::of(step), from: run.journal.len(), turn: 0, refused: None, look: None };
+        let mut job = Job {
+            step,
+            said: Said::of(step),
+            from: run.journal.len(),
+            turn: 0,
+            refused: None,
+            look: None,
+            opinion: None,
+            is_spent: false,
+        };
         let result = self.go_round(run, &mut job).await;
         self.end(step);
         if result.is_ok() {
@@ -154,29 +182,54 @@ impl Agent<'_> {
         self.remark(run, abandoned, &result).await;
         let reason = match result {
             Ok(()) => match self.audit_and_tighten(run, job).await? {
-                Ok(()) => return Ok(Ending::Done),
+                Ok(()) => match self.second_opinion(run, job).await? {
+                    Some(doubt) => doubt,
+                    None => return Ok(Ending::Done),
+                },
                 Err(refusal) => {
                     Failure::new(FailureKind::Refused, format!("retake's own reading of it was not sound: {refusal}"))
                 }
             },
             Err(failure) if matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous) => failure,
-            Err(failure) if is_a_guess(&failure, job) && run.setup.purpose == crate::event::Purpose::Recording => {
+            Err(failure)
+                if (is_a_guess(&failure, job) || is_disputed(&failure, job))
+                    && run.setup.purpose == crate::event::Purpose::Recording =>
+            {
                 let next = Some("put the names in quotes. If that is what the step means, the app is at fault".into());
-                Failure {
-                    kind: FailureKind::Refused,
-                    message: format!("as retake read it, {}", failure.message),
-                    next,
-                    ..failure
-                }
+                let message = format!("as retake read it, {}", failure.message);
+
+                job.is_spent = true;
+                Failure { kind: FailureKind::Refused, message, next, ..failure }
             }
             Err(failure) => return Err(failure),
         };
         let has_acted = run.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
-        let has_successor = self.has_strong_decider() || self.shared.asker.is_some();
+        let is_likely = job.opinion.as_ref().is_some_and(|it| it.chance >= LIKELY && it.holds != Some(false));
+        let has_successor =
+            is_likely || self.deciders.has_services() || self.has_strong_decider() || self.shared.asker.is_some();
         if has_acted && !has_successor || !self.undo(run, job).await? {
             return Ok(Ending::Stuck(reason.into()));
         }
         Ok(Ending::Passed(Some(reason.into()).filter(|_| matches!(decider, Decider::Embedded))))
+    }
+
+    /// A doubt about checks that hold, where the scorer reads more into the claim and finds that false.
+    async fn second_opinion(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        job: &mut Job<'_>,
+    ) -> Result<Option<Failure>, Failure> {
+        if job.opinion.as_ref().is_none_or(|it| it.holds != Some(false)) || run.actions_since(job.from).next().is_some()
+        {
+            return Ok(None);
+        }
+        let page = self.look(run, SnapshotOptions::default()).await?;
+        self.by_scorer(run, job, &page, LIKELY).await;
+        let doubt = self
+            .tighter_reading(run, job, &page)
+            .map(|check| format!("the step may mean `{check}`, which does not hold"));
+        job.is_spent = doubt.is_some();
+        Ok(doubt.map(|why| Failure::new(FailureKind::Refused, why)))
     }
 
     /// Takes the audit's own advice for a check, if that holds too.
@@ -226,6 +279,8 @@ impl Agent<'_> {
             Decider::Writer(writer) => writer.name().to_owned(),
             Decider::Asker if is_a_person => "person".into(),
             Decider::Asker => "coding agent".into(),
+            Decider::Scorer(_) => "scorer".into(),
+            Decider::Choosers => "system-one".into(),
             _ => "rules".into(),
         };
         self.by_a_person = is_a_person;
@@ -238,7 +293,7 @@ impl Agent<'_> {
             let since = Instant::now();
             let written = match self.reply_of(decider, run, job, &page).await {
                 Ok(Some(written)) => written,
-                Ok(None) => return Ok(Ending::Passed(None)),
+                Ok(None) => return self.give_way(run, job, decider).await,
                 Err(failure) if failure.kind == FailureKind::Decider => {
                     return Ok(Ending::Passed(Some(failure.into())));
                 }
@@ -273,12 +328,30 @@ impl Agent<'_> {
         Ok(passed(format!("{name} did not finish it in {MOST_TURNS} turns")))
     }
 
+    /// Takes back what a decider that picks moves has begun and cannot finish.
+    async fn give_way(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        job: &mut Job<'_>,
+        decider: &Decider,
+    ) -> Result<Ending, Failure> {
+        let Some(last) = run.actions_since(job.from).last().map(|action| action.act.to_string()) else {
+            return Ok(Ending::Passed(None));
+        };
+        let goes_first = matches!(decider, Decider::Scorer(SURE));
+        if matches!(decider, Decider::Exact) || goes_first && self.undo(run, job).await? {
+            return Ok(Ending::Passed(None));
+        }
+        let stuck = Failure::new(FailureKind::Refused, format!("it is not clear what comes after `{last}`"));
+        Ok(if self.shared.asker.is_some() { Ending::Passed(Some(stuck.into())) } else { Ending::Stuck(stuck.into()) })
+    }
+
     /// `None` where a decider has nothing to say.
     async fn reply_of(
         &mut self,
         decider: &Decider,
         run: &mut ScenarioRun<'_>,
-        job: &Job<'_>,
+        job: &mut Job<'_>,
         page: &Snapshot,
     ) -> Result<Option<Value>, Failure> {
         match decider {
@@ -292,6 +365,9 @@ impl Agent<'_> {
                 let turn = self.turn(run, job, page).await;
                 Ok(Some(self.deciders.write(&**writer, &turn, picture.as_deref()).await?))
             }
+            Decider::Scorer(_) | Decider::Choosers | Decider::Exact if job.is_spent => Ok(None),
+            Decider::Scorer(least) => Ok(self.by_scorer(run, job, page, *least).await),
+            Decider::Choosers => self.by_choosers(run, job, page).await,
             Decider::Asker => self.ask(run, job, page).await.map(Some),
             _ => Ok(decide::exact(&job.said, page).filter(|_| job.turn == 0)),
         }

@@ -75,7 +75,7 @@ static NUMBERED: std::sync::LazyLock<regex::Regex> =
     std::sync::LazyLock::new(|| regex::Regex::new(r"(^|[^{])\{(\d+\})").expect("a valid pattern"));
 
 /// How a reference is used.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Pointing {
     /// At the control to act on.
     Control,

@@ -9,6 +9,10 @@ use super::Notation;
 /// Collapses white space, and drops invisible characters and icon-font glyphs.
 pub(crate) fn squeeze(text: &str) -> String {
     let unseen = |c: char| matches!(c, '\u{200b}' | '\u{ad}' | '\u{feff}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{e000}'..='\u{f8ff}');
+    let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    if is_plain && !text.contains("  ") {
+        return text.trim_matches(' ').to_owned();
+    }
     let mut out = String::with_capacity(text.len());
     for word in text.split_whitespace().filter(|word| !word.chars().all(unseen)) {
         if !out.is_empty() {
@@ -21,9 +25,10 @@ pub(crate) fn squeeze(text: &str) -> String {
 
 /// The form in which texts are compared.
 pub(crate) fn fold(text: &str) -> String {
-    let text = squeeze(text);
+    let mut text = squeeze(text);
     if text.is_ascii() {
-        return text.to_ascii_lowercase();
+        text.make_ascii_lowercase();
+        return text;
     }
     let plain = |c| match c {
         '‘' | '’' => '\'',

@@ -132,15 +132,21 @@ fn the_schema_and_completions_need_no_project() {
     project.retake("completions zsh").exits(0).says("--last-failed");
 }
 
-#[test]
-fn eval_scores_the_manuals_example_with_no_app_or_model() {
-    let project = Project::at("http://127.0.0.1:1", NO_MODELS);
-    let example = include_str!("../../docs/evaluation.md").split("```yaml\n").nth(1).unwrap();
-    project.write("site.yaml", example.split("```").next().unwrap());
-    let figures = project.results("eval site.yaml", 0);
-    let sizes = figures["tables"].as_array().unwrap().iter().map(|table| table["cases"].as_u64().unwrap());
-    assert_eq!(sizes.collect::<Vec<_>>(), [2, 1, 1, 1]);
-    project.retake("eval --fit site.yaml").exits(2).says("no case is in the fitting half");
-    project.retake("eval none.yaml").exits(2).says("none.yaml");
-    project.retake("eval --fit").exits(0).says("at_hand");
+fn eval_scores_steps_that_the_fit_has_not_seen() {
+    let project = Project::empty();
+    let bench = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/steps");
+    for app in ["appbuilder", "ihatemoney", "sqladmin", "verdaccio"] {
+        let turns = std::fs::read_to_string(bench.join(app).join("turns.jsonl")).unwrap();
+        let clicks: Vec<&str> = turns.lines().filter(|line| line.contains("\"do\":[{\"click")).take(12).collect();
+        project.write(&format!("few/{app}/turns.jsonl"), &clicks.join("\n"));
+        for file in ["tour.yaml", "pages.json.gz"] {
+            std::fs::copy(bench.join(app).join(file), project.path(&format!("few/{app}/{file}"))).unwrap();
+        }
+    }
+    let row = &project.results("eval few --fit weights.tsv", 0)["tables"][0]["rows"][0];
+    assert_eq!((&row["kind"], &row["steps"]), (&"action".into(), &48.into()));
+    assert!(row["outcomes"]["right"].as_u64() > Some(0) && project.read("weights.tsv").contains("control share"));
+    project.retake("eval").exits(2).says("benches/steps");
+    project.write("few/sqladmin/turns.jsonl", r#"{"p": "nowhere", "v": "first", "s": "When I wave"}"#);
+    project.retake("eval few").exits(2).says("the tour has no page `nowhere`");
 }

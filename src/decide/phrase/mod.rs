@@ -12,7 +12,9 @@ mod vocabulary;
 mod voice;
 
 pub(crate) use claim::Claim;
-pub(crate) use command::{Command, Entering, Gesture, Setting, Value, Verb, idiom::being_there, qualifiers, reply};
+pub(crate) use command::{
+    Command, Entering, Gesture, Setting, Value, Verb, idiom::being_there, key::chord, qualifiers, reply,
+};
 pub(crate) use day::Day;
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{Deed, Goal, Mention, mentions};

@@ -69,7 +69,7 @@ const IRREGULAR: &[(&str, &str)] = &[
 ];
 
 impl Token {
-    pub(super) fn new(text: &str, class: Class) -> Self {
+    pub fn new(text: &str, class: Class) -> Self {
         static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
         let low = text::fold(text);
         let base = IRREGULAR.iter().find(|pair| pair.0 == low).map_or(low.as_str(), |pair| pair.1);
@@ -192,7 +192,10 @@ fn push_word(word: &str, tokens: &mut Vec<Token>) {
     let plain = word.replace('’', "'");
     let low = plain.to_lowercase();
     let parts: [&str; 2] = match (low.as_str(), plain.rsplit_once('\'')) {
-        ("cannot" | "can't", _) => ["can", "not"],
+        ("cannot" | "can't" | "cant", _) => ["can", "not"],
+        ("dont" | "doesnt" | "didnt" | "isnt" | "arent" | "wasnt" | "shouldnt" | "hasnt" | "havent", _) => {
+            [&plain[..plain.len() - 2], "not"]
+        }
         ("won't", _) => ["will", "not"],
         (_, Some((head, "t"))) if head.ends_with('n') => [&head[..head.len() - 1], "not"],
         ("it's" | "there's" | "she's" | "he's" | "that's" | "what's", Some((head, _))) => [head, "is"],

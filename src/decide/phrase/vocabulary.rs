@@ -148,7 +148,9 @@ pub(crate) fn kinship(a: &str, b: &str) -> f32 {
     if a == b
         || joined(a, b)
         || joined(b, a)
-        || crate::page::text::amount(a).is_some() && crate::page::text::same_value(a, b)
+        || [a, b].iter().all(|term| term.contains(|c: char| c.is_ascii_digit()))
+            && crate::page::text::amount(a).is_some()
+            && crate::page::text::same_value(a, b)
     {
         1.0
     } else if senses(a).iter().any(|sense| senses(b).contains(sense)) {

@@ -1,8 +1,9 @@
 //! `eval`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
+use flate2::{Compression, write::GzEncoder};
 use serde_json::json;
 
 use super::{
@@ -11,105 +12,122 @@ use super::{
     interruptible,
 };
 use crate::{
-    agent::{AgentContext, guard::Guard},
-    plumbing::files,
-    report::{self, Stream, count, printable},
-    runner::{self, Exit},
-    tools::eval::{
-        self, Table, Tally,
-        cases::{self, Case, Half},
-        fit::{self, Trial},
+    agent::scored::{CLAIM, LIKELY, SURE},
+    decide::{self, Said},
+    report::{self, Stream, printable},
+    runner::{self, Exit, Fixtures},
+    tools::{
+        bench::{
+            Bench, LeftOut, Row,
+            app::{App, Leg, PAGES},
+            judge::Outcome,
+        },
+        tour,
     },
 };
 
-const LARGEST_FILE: u64 = 4 << 20;
-
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Files of labelled cases, one for each site; with none, the cases that ship with retake
-    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
-    files: Vec<PathBuf>,
-    /// Which sites to score
-    #[arg(long, value_enum, default_value_t)]
-    half: Half,
-    /// Fit the agent's ranking on the fitting half, and try it on both
-    #[arg(long, conflicts_with = "half")]
-    fit: bool,
-    /// List the wrong answers at the thresholds in use
-    #[arg(long, short, conflicts_with = "fit")]
+    /// A folder with one folder for each app; the default is in retake's repository
+    #[arg(default_value = "benches/steps", value_hint = ValueHint::DirPath)]
+    folder: PathBuf,
+    /// Leave each voice out of the fit, instead of each app
+    #[arg(long)]
+    voices: bool,
+    /// Fit on no more than this many apps; give several for a learning curve
+    #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "voices")]
+    apps: Vec<usize>,
+    /// Also fit on all the steps, and write the weights
+    #[arg(long, value_name = "FILE")]
+    fit: Option<PathBuf>,
+    /// Score nothing: walk the tour in the current folder, keep its pages there, and print them
+    #[arg(long, exclusive = true)]
+    capture: bool,
+    /// List the harmful answers
+    #[arg(long, short)]
     verbose: bool,
     /// Write the figures as JSON; `-` is standard output
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 }
 
-impl Args {
-    fn cases(&self) -> Result<Vec<Case>> {
-        let mut all = if self.files.is_empty() { cases::shipped()? } else { Vec::new() };
-        for path in &self.files {
-            let name = path.display().to_string();
-            let source = files::read_text(path, LARGEST_FILE).map_err(|error| format!("{name}: {error}"))?;
-            all.extend(cases::read(&name, &source)?);
-        }
-        let needed = if self.fit { Half::Fitting } else { self.half };
-        if !all.iter().any(|case| case.half == needed) {
-            return Err(format!("no case is in the {needed:?} half").to_lowercase().into());
-        }
-        all.retain(|case| self.fit || case.half == needed);
-        Ok(all)
+pub(super) fn run(args: &Args, project: &Project) -> Result {
+    if args.capture {
+        return capture(project);
     }
+    let (apps, stream) = (apps(&args.folder)?, stream_beside(&args.json));
+    let bench = Bench::new(&apps);
+    let ways: Vec<LeftOut> = match &args.apps[..] {
+        [] if args.voices => vec![LeftOut::Voices],
+        [] => vec![LeftOut::Apps(usize::MAX)],
+        counts => counts.iter().copied().map(LeftOut::Apps).collect(),
+    };
+    let mut tables = Vec::new();
+    for way in ways {
+        let title = match way {
+            LeftOut::Voices => "voices left out".to_owned(),
+            LeftOut::Apps(usize::MAX) => "apps left out".to_owned(),
+            LeftOut::Apps(most) => format!("fit on {most} apps"),
+        };
+        let rows = bench.score(way, &[LIKELY, CLAIM, SURE]);
+        show(stream, &title, &rows, args.verbose);
+        tables.push(json!({ "title": title, "rows": rows }));
+    }
+    stream.line("A harmful answer is a wrong action, or a false claim that holds. A misread claim is true, and fails.");
+    args.fit.as_ref().map(|file| std::fs::write(file, bench.weights())).transpose()?;
+    args.json.as_deref().map(|file| report::save_json(file, &json!({ "tables": tables }))).transpose()?;
+    Ok(Exit::Passed)
 }
 
-pub(super) fn run(args: &Args, project: &Project) -> Result {
-    let (config, cases, stream) = (project.load_offline()?, args.cases()?, stream_beside(&args.json));
+fn apps(folder: &Path) -> Result<Vec<App>> {
+    let missing = |cause: &dyn std::fmt::Display| {
+        format!("{}: {cause}; run this in retake's repository, or name a folder of labelled steps", folder.display())
+    };
+    let entries = std::fs::read_dir(folder).map_err(|error| missing(&error))?;
+    let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    if folders.is_empty() {
+        return Err(missing(&"it has no apps").into());
+    }
+    Ok(folders.iter().map(|folder| App::read(folder)).collect::<std::result::Result<_, _>>()?)
+}
+
+fn show(stream: Stream, title: &str, rows: &[Row], verbose: bool) {
+    let heading = format!("{title:18} steps  listed  threshold  right  passed  misread  harmful");
+    stream.line(stream.style().bold().apply_to(heading));
+    for Row { kind, threshold, steps, listed, outcomes, harmful } in rows {
+        let count = |outcome| outcomes.get(&outcome).copied().unwrap_or(0);
+        let (right, passed) = (count(Outcome::Right) + count(Outcome::Otherwise), count(Outcome::Passed));
+        let (kind, misread) = (json!(kind).as_str().unwrap_or_default().replace('_', " "), count(Outcome::Misread));
+        stream.line(format_args!(
+            "  {kind:16}{steps:6}{listed:8}{threshold:11.2}{right:7}{passed:8}{misread:9}{:9}",
+            harmful.len()
+        ));
+        harmful
+            .iter()
+            .filter(|_| verbose && *threshold == SURE)
+            .for_each(|line| stream.line(format_args!("      {}", printable(line))));
+    }
+    stream.line("");
+}
+
+fn capture(project: &Project) -> Result {
+    let config = project.load()?;
+    let stops = Leg::read(&config.root)?;
     interruptible(async |cancel| {
-        let (deciders, guard) = (AgentContext::blank(&config)?.deciders, Guard(&config.guard));
-        let figures = if args.fit {
-            let closeness = cancel.run_until_cancelled(fit::closeness(&cases, &deciders, guard)).await;
-            let (weights, closeness) = (fit::weights(&cases), closeness.ok_or(runner::Error::Interrupted)??);
-            show_trials(stream, "weights, on the picks that they decide", &weights);
-            show_trials(stream, "rules, then embedded, on all picks", &closeness);
-            stream.line("Each half: right, wrong, abstained. * is in use.");
-            json!({ "weights": weights, "closeness": closeness })
-        } else {
-            let tables = cancel.run_until_cancelled(eval::score(&cases, &deciders, guard)).await;
-            let tables = tables.ok_or(runner::Error::Interrupted)??;
-            tables.iter().for_each(|table| show_table(stream, table, args.verbose));
-            stream.line("* is the threshold in use. A harmful answer is a wrong one that would act or pass.");
-            json!({ "tables": tables })
-        };
-        args.json.as_deref().map(|file| report::save_json(file, &figures)).transpose()?;
+        let stage = Fixtures::open(&config, &Default::default(), &cancel).await?;
+        let walked = cancel.run_until_cancelled(Box::pin(tour::capture(stage.worker(), &stops))).await;
+        stage.close().await;
+        let (pages, result) = walked.ok_or(runner::Error::Interrupted)?;
+        let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+        serde_json::to_writer(&mut packed, &config.secrets.redact_json(json!(pages)))?;
+        std::fs::write(config.root.join(PAGES), packed.finish()?)?;
+        for one in &pages {
+            let view = decide::view(&one.page, &Said::default(), None, None);
+            let lines = format!("=== {} {}\n{view}", one.name, one.page.url);
+            config.secrets.redact(&lines).lines().for_each(|line| Stream::Out.line(printable(line)));
+        }
+        result.map_err(|failure| config.secrets.redact(&failure.message))?;
         Ok(Exit::Passed)
     })
-}
-
-fn show_table(stream: Stream, table: &Table, verbose: bool) {
-    let title = format!("{:?}, {}", table.kind, count(table.cases, "case")).to_lowercase();
-    let width = table.rows.iter().map(|row| row.decider.len() + 2).fold(title.len(), usize::max);
-    stream.line(stream.style().bold().apply_to(format!("{title:width$}  threshold  right  wrong  harmful  abstained")));
-    for row in &table.rows {
-        let Tally { right, wrong, harmful, abstained } = row.tally;
-        let [right, wrong, harmful, abstained] =
-            [right, wrong, harmful, abstained].map(|cases| format!("{:.0}%", 100.0 * cases / table.cases as f32));
-        let threshold = row.threshold.map(|threshold| format!("{threshold:.2}")).unwrap_or_default();
-        let (name, mark) = (format!("  {}", printable(&row.decider)), if row.in_use { '*' } else { ' ' });
-        stream.line(format_args!("{name:width$}{threshold:>11}{mark}{right:>6}{wrong:>7}{harmful:>9}{abstained:>11}"));
-        if verbose && (row.in_use || row.threshold.is_none()) {
-            row.mistakes.iter().for_each(|mistake| stream.line(format_args!("      {}", printable(mistake))));
-        }
-    }
-    stream.line("");
-}
-
-fn show_trials(stream: Stream, title: &str, trials: &[Trial]) {
-    if trials.is_empty() {
-        return;
-    }
-    stream.line(stream.style().bold().apply_to(format!("     fitting       testing   {title}")));
-    for trial in trials {
-        let [fitting, testing] =
-            [trial.fitting, trial.testing].map(|it| format!("{:4}{:4}{:4}", it.right, it.wrong, it.abstained));
-        stream.line(format_args!("{fitting}  {testing} {} {}", if trial.in_use { '*' } else { ' ' }, trial.setting));
-    }
-    stream.line("");
 }

@@ -86,7 +86,7 @@ enum Command {
     Investigate(investigate::Args),
     /// Show which controls of a page the guard takes to be safe, hard to undo or destructive
     Labels(labels::Args),
-    /// Score the configured deciders on labelled cases, beside word overlap and chance
+    /// Score the decider that needs no key on labelled steps, or fit it
     Eval(eval::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },

@@ -21,7 +21,7 @@ pub(super) fn press(rest: &[Token]) -> Option<Command> {
 }
 
 /// As the browser names it: `Control+k`.
-pub(super) fn chord(tokens: &[Token]) -> Option<String> {
+pub(crate) fn chord(tokens: &[Token]) -> Option<String> {
     let says_key = has(tokens, "key keys shortcut keyboard");
     let tokens =
         trim(tokens, |token| token.is("the key keys keyboard shortcut combination on my using with together ."));

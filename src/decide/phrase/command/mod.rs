@@ -4,7 +4,7 @@ mod aside;
 mod choice;
 mod fill;
 pub(super) mod idiom;
-mod key;
+pub(super) mod key;
 mod movement;
 mod verb;
 

@@ -3,9 +3,9 @@
 use std::{path::Path, sync::LazyLock};
 
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::network;
+use super::{network, send};
 use crate::browser::{
     Contexts,
     connection::{Connection, Fields, Message},
@@ -68,6 +68,10 @@ fn download_id(params: &Value) -> String {
 
 fn page_event(context: &Context, state: &mut State, name: &str, params: &Value) {
     let (id, url) = (params.text("context"), params.text("url"));
+    let shows_another_tab = state.tab_mut(id).is_some_and(|tab| match name {
+        "navigationCommitted" => !tab.used,
+        _ => name == "contextDestroyed",
+    });
     match name {
         "contextCreated" => created(state, id, params["parent"].as_str()),
         "contextDestroyed" if state.tab_mut(id).is_some() => state.forget_tab(id),
@@ -95,6 +99,10 @@ fn page_event(context: &Context, state: &mut State, name: &str, params: &Value) 
             state.download_ended(&download_id(params), params.text("status") == "complete", kept);
         }
         _ => {}
+    }
+    // Firefox opens some tabs behind, where a page has no focus and draws nothing.
+    if let Some(tab) = state.tab().filter(|_| shows_another_tab) {
+        drop(send(context, "browsingContext.activate", json!({ "context": tab.id })));
     }
     state.stirred = true;
     if let Some(frame) = state.frames.get_mut(id) {

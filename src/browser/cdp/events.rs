@@ -64,6 +64,7 @@ impl Context {
             ("Input", "dragIntercepted") => state.drag = Some(params["data"].clone()),
             ("Browser", "downloadWillBegin") => {
                 state.download_began(params.text("guid"), params.text("suggestedFilename"));
+                state.frames.entry(params.text("frameId").into()).and_modify(|frame| frame.asked = None);
                 self.close_unused(state, params.text("frameId"));
             }
             ("Browser", "downloadProgress") if params.text("state") != "inProgress" => {
@@ -119,7 +120,6 @@ fn frame_event(state: &mut State, session: &str, name: &str, params: &Value) {
     }
     let Some(frame) = state.frames.get_mut(id) else { return };
     match name {
-        "frameScheduledNavigation" if params["delay"] == 0 && loads(params.text("url")) => frame.ask(),
         "frameRequestedNavigation" if loads(params.text("url")) => match params.text("disposition") {
             "currentTab" => frame.ask(),
             _ => frame.asked = None,
@@ -128,7 +128,7 @@ fn frame_event(state: &mut State, session: &str, name: &str, params: &Value) {
         "frameStartedNavigating" if !params.text("navigationType").to_lowercase().contains("samedocument") => {
             frame.start()
         }
-        "navigatedWithinDocument" | "downloadWillBegin" => frame.asked = None,
+        "navigatedWithinDocument" => frame.asked = None,
         "frameStoppedLoading" => (frame.loading, frame.stopped) = (None, frame.navigations),
         _ => return,
     }

@@ -108,8 +108,10 @@ fn hovering_and_scrolling_bring_more_into_the_page() {
 #[test]
 pub(super) fn a_reload_forgets_what_was_typed() {
     on("fields.html", async |page| {
-        page.fill("Name", "Never saved").await;
-        page.send(Input::Reload).await;
-        assert_eq!(page.value("document.querySelector('input').value").await, "Old");
+        for input in [Input::Reload, Input::Goto(url("fields.html"))] {
+            page.fill("Name", "Never saved").await;
+            page.send(input).await;
+            assert_eq!(page.value("document.querySelector('input').value").await, "Old");
+        }
     });
 }

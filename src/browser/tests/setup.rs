@@ -1,8 +1,12 @@
-use axum::extract::WebSocketUpgrade;
+use axum::{
+    extract::{FromRequestParts, WebSocketUpgrade},
+    http::StatusCode,
+    response::IntoResponse,
+};
 use serde_json::json;
 
 use super::{
-    super::{cdp::launch::arguments, connection::BROWSER, launch},
+    super::{Contexts, cdp::launch::arguments, connection::BROWSER, launch, remote},
     *,
 };
 
@@ -107,6 +111,30 @@ fn a_crash_loses_one_context_and_closing_leaves_no_folder() {
         let folder = browser.running.lock().await[0].scratch.path().to_owned();
         browser.close().await;
         assert!(!folder.exists());
+    });
+}
+
+#[test]
+fn a_browser_in_a_container_is_reached_by_its_name_and_with_its_token() {
+    RUNTIME.block_on(async {
+        // As DevTools does, it refuses a host by its name, and advertises the host that it was asked for.
+        let answer = async |request: axum::extract::Request| {
+            let (mut parts, _) = request.into_parts();
+            if parts.headers["host"] != "localhost" || parts.uri.query() != Some("token=t") {
+                return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+            }
+            match WebSocketUpgrade::from_request_parts(&mut parts, &()).await {
+                Ok(upgrade) => upgrade.on_upgrade(async |_| {}),
+                Err(_) => axum::Json(json!({ "webSocketDebuggerUrl": "ws://localhost/devtools" })).into_response(),
+            }
+        };
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
+        for (query, reached) in [("?token=t", true), ("", false)] {
+            let url = format!("{address}{query}").parse().unwrap();
+            assert_eq!(remote::attach(&url, Arc::new(Contexts::default())).await.is_ok(), reached);
+        }
     });
 }
 

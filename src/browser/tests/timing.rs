@@ -27,7 +27,7 @@ fn full_settling_waits_for_short_timers_but_not_for_polls_or_long_ones() {
 #[test]
 fn no_navigation_is_missed() {
     on("timing.html", async |page| {
-        for name in ["Link", "Post", "Script", "After a request"] {
+        for name in ["Link", "Post", "Script", "After a request", "Refresh"] {
             page.click(name).await;
             assert_eq!(page.text().await, "Arrived", "{name}");
             page.send(Input::Back).await;

@@ -53,6 +53,7 @@ impl ScenarioRun<'_> {
         let act = &action.act;
         let line = self.redact(&act.to_string());
         self.prepare(act).await?;
+        self.worker.app.refresh_codes(&act.values(), &mut self.memory).await;
         let driver = self.driver();
         let first = driver.activity().await.inputs + 1;
         (self.tell)(Progress::Acting { step: self.step, action: line.clone() });

@@ -135,13 +135,23 @@ impl ScenarioRun<'_> {
         // Only a replay may skip the sign-in: any other pass is there to record or to prove it.
         let reuses = cue.person.reuse && self.setup.purpose == Purpose::Replaying;
         let session = self.worker.sessions.borrow().get(cue.name).filter(|_| reuses).cloned();
+        let stored = if known.is_none() { self.worker.app.stored_session(cue.person)? } else { None };
+        let (is_stored, session) = (stored.is_some(), stored.or(session));
         let untouched = cue.narrates || self.actions_since(0).next().is_none();
         let takes_over = self.actors[self.turn].person.is_none() && untouched && session.is_none();
         let signs_in = known.is_none() && session.is_none() && !cue.person.sign_in.is_empty();
         let actor = known.unwrap_or(if takes_over { self.turn } else { self.actors.len() });
         self.give_turn(actor, session).await?;
         self.actors[actor].person = Some(cue.name.into());
-        self.actors[actor].signed_in |= !cue.person.sign_in.is_empty();
+        self.actors[actor].signed_in |= cue.person.can_sign_in();
+        if is_stored {
+            self.settle(WaitUntil::Full).await?;
+            if self.observe(&SnapshotOptions::default()).await?.asks_to_sign_in() {
+                let message = format!("{} was not signed in: the page asks for a password", cue.name);
+                let next = Some("save their `storage_state` again; it has expired, or is for another address".into());
+                return Err(Failure { next, ..Failure::new(FailureKind::UserStep, message) });
+            }
+        }
         if cue.narrates {
             self.narrator = actor;
         }

@@ -9,6 +9,7 @@ mod effects;
 mod expect;
 mod handle;
 mod interruptions;
+mod mail;
 mod never;
 mod play;
 mod run;

@@ -9,7 +9,7 @@ use crate::{
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
     page::{Act, WaitUntil, text},
     project::{
-        app::UserStep,
+        app::{MailStep, UserStep},
         suite::{Scenario, Step, StepKind},
     },
     recording::{RecordedStep, Recording},
@@ -173,7 +173,7 @@ impl ScenarioRun<'_> {
                     self.signed_in(&cue).await?;
                 }
                 self.narrator = narrator;
-                if cue.only_signs_in && !cue.person.sign_in.is_empty() {
+                if cue.only_signs_in && cue.person.can_sign_in() {
                     return by(done, "configuration");
                 }
             }
@@ -187,8 +187,15 @@ impl ScenarioRun<'_> {
         if recorded.is_none() && !is_about_leaving {
             self.leave().await?;
         }
+        let mail = MailStep::parse(&step.text).filter(|_| worker.config.inbox.is_some());
+        if let Some(mail) = &mail {
+            self.read_email(mail).await?;
+        }
         let from = self.journal.len();
-        executor.direct(self, step, recorded).await?;
+        match mail.filter(|_| recorded.is_none_or(|recorded| !recorded.is_own())) {
+            Some(mail) => self.use_email(&mail.wanted).await?,
+            None => executor.direct(self, step, recorded).await?,
+        }
         done.actions.extend(self.actions_since(from).cloned());
         done.checks.extend(self.checks_since(from).cloned());
         if !done.is_own() {

@@ -15,7 +15,7 @@ use crate::{
         Action, Check, Driver, DriverError, Handle, Input, Memory, Snapshot, SnapshotOptions, WaitUntil, relative_url,
     },
     project::{
-        app::{Call, When},
+        app::{Call, MailStep, Seen, When},
         suite::{Scenario, Step},
     },
 };
@@ -51,6 +51,7 @@ pub(crate) enum Entry {
     Turn(usize),
     Code(Step),
     Call(Call, Step),
+    Mail(MailStep),
 }
 
 impl Entry {
@@ -102,6 +103,7 @@ pub(crate) struct ScenarioRun<'a> {
     /// The fields filled since the last click or key.
     pub(super) filled: Vec<Filled>,
     pub(super) sight: Option<Observation>,
+    pub(super) emails: Seen,
     code: Option<Box<dyn CodeRun>>,
 }
 
@@ -143,6 +145,7 @@ impl<'a> ScenarioRun<'a> {
             narrator: 0,
             filled: Vec::new(),
             sight: None,
+            emails: Seen::default(),
             code: None,
         }
     }
@@ -160,6 +163,8 @@ impl<'a> ScenarioRun<'a> {
         self.reset_clock()?;
         let opening = self.opening(None);
         let prepare = timed(&mut self.times.app, async {
+            self.emails = app.open_inbox().await?;
+            app.refresh_codes(&[], &mut self.memory).await;
             if reset {
                 app.reset().await?;
                 app.hooks(When::Before, tags, &mut self.memory).await?;
@@ -225,7 +230,12 @@ impl<'a> ScenarioRun<'a> {
         for entry in journal {
             match entry {
                 Entry::Acted { action, .. } => self.perform(&action).await?,
-                Entry::Turn(actor) => self.give_turn(actor, None).await?,
+                Entry::Turn(actor) => {
+                    let person = people.get(actor).and_then(|name| self.worker.config.people.get(name.as_ref()?));
+                    let session = person.map(|person| self.worker.app.stored_session(person)).transpose()?;
+                    self.give_turn(actor, session.flatten()).await?;
+                }
+                Entry::Mail(step) => self.read_email(&step).await?,
                 Entry::Code(step) => self.run_code(&step).await?,
                 Entry::Call(call, step) => self.call(&call, &step).await?,
                 Entry::Checked(check) => self.expect(&check).await?,
@@ -255,6 +265,7 @@ impl<'a> ScenarioRun<'a> {
 
     pub(super) async fn call(&mut self, call: &Call, step: &Step) -> Result<(), Failure> {
         self.settle(WaitUntil::Full).await?;
+        self.worker.app.refresh_codes(&[], &mut self.memory).await;
         timed(&mut self.times.app, self.worker.app.call(call, step, &mut self.memory)).await?;
         self.journal.push(Entry::Call(call.clone(), step.clone()));
         Ok(())

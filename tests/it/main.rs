@@ -24,6 +24,7 @@ mod reports;
 mod reviewing;
 mod running;
 mod setup;
+mod sign_ins;
 mod steps;
 mod suite;
 mod support;

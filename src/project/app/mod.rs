@@ -2,13 +2,16 @@
 
 mod client;
 mod command;
+mod inbox;
 mod lock;
 mod process;
 mod request;
 mod serve;
 mod steps;
+mod storage_state;
 #[cfg(test)]
 mod tests;
+mod totp;
 mod values;
 
 use std::{fmt, sync::Arc};
@@ -16,6 +19,7 @@ use std::{fmt, sync::Arc};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+pub(crate) use inbox::{MailStep, Seen, Wanted};
 pub(crate) use steps::{Call, UserStep, user_step};
 
 use self::{
@@ -25,9 +29,9 @@ use self::{
     values::Values,
 };
 use crate::{
-    page::{Memory, text},
+    page::{Memory, Template, driver::Session, text},
     project::{
-        config::{Config, Request, Secrets},
+        config::{Config, Person, Request, Secrets},
         suite::{Step, Tags},
     },
 };
@@ -49,12 +53,22 @@ pub(crate) enum Error {
     Hook { when: When, index: usize, cause: String },
     #[error("{0}")]
     Step(String),
+    #[error(transparent)]
+    Totp(#[from] totp::BadKey),
+    #[error(transparent)]
+    StorageState(#[from] storage_state::Error),
+    #[error(transparent)]
+    Inbox(#[from] inbox::Error),
 }
 
 impl Error {
     /// Whether no other scenario could run either.
     pub fn is_setup(&self) -> bool {
-        !matches!(self, Self::Hook { .. } | Self::Step(_))
+        match self {
+            Self::Hook { .. } | Self::Step(_) => false,
+            Self::Inbox(error) => matches!(error, inbox::Error::Down(_)),
+            _ => true,
+        }
     }
 }
 
@@ -77,6 +91,7 @@ pub(crate) struct App {
     server: Option<Server>,
     /// Present when scenarios on this app must take turns.
     turns: Option<Turnstile>,
+    codes: totp::Codes,
 }
 
 /// Held for the length of a scenario.
@@ -92,7 +107,7 @@ impl App {
         let turns =
             config.takes_turns().then(|| Turnstile::open(&config.root, "turn", &config.identity())).transpose()?;
         let server = config.serve.clone().map(|serve| Server::new(config.clone(), serve)).transpose()?;
-        let app = Self { config, client, server, turns };
+        let app = Self { codes: totp::Codes::new(&config)?, config, client, server, turns };
         match &app.server {
             Some(server) => server.start(&app.client).await.map_err(app.fault(Error::Serve))?,
             None => app.client.answers(None).await.map_err(app.fault(Error::Down))?,
@@ -164,6 +179,21 @@ impl App {
             }
         }
         result
+    }
+
+    /// Brings one-time codes up to date, first waiting for a usable one if it is about to be `typed`.
+    pub async fn refresh_codes(&self, typed: &[Template], memory: &mut Memory) {
+        let is_typed = |name: &str| typed.iter().any(|text| text.source().contains(&format!("{{${name}}}")));
+        let delay = self.codes.delay(is_typed, self.can_reset(), totp::now());
+        if !delay.is_zero() {
+            tokio::time::sleep(delay).await;
+        }
+        self.codes.refresh(&self.config, memory);
+    }
+
+    /// The session that this person comes with. It is read each time, since a hook or a reset may write it.
+    pub fn stored_session(&self, person: &Person) -> Result<Option<Session>, Error> {
+        Ok(person.storage_state.as_ref().map(|path| storage_state::read(&self.config, path)).transpose()?)
     }
 
     /// What `steps` in retake.yaml makes of this text, which has no keyword.

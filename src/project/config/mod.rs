@@ -29,7 +29,7 @@ pub(crate) use environment::with_variables;
 pub(crate) use load::{FILE, Overrides};
 pub(crate) use secrets::Secrets;
 pub(crate) use sections::{
-    AgentSettings, ExploreSettings, Folders, GuardSettings, Interruption, Person, Reset, Serve, State, Timeouts,
+    AgentSettings, ExploreSettings, Folders, GuardSettings, Inbox, Interruption, Person, Reset, Serve, State, Timeouts,
 };
 pub(crate) use steps::{Hook, Hooks, Request, StepDefinition, StepPattern};
 pub(crate) use values::CommandLine;
@@ -73,6 +73,11 @@ pub(crate) struct Config {
     /// Values that a step uses as `$NAME`. `{unique}` in one is new for each run of a scenario.
     #[serde(default)]
     pub variables: IndexMap<String, String>,
+    /// One-time codes that a step uses as `$NAME`, each with the secret that holds its key, as in `CODE: $KEY`.
+    #[serde(default)]
+    pub totp: IndexMap<String, String>,
+    /// Where the app's emails arrive.
+    pub inbox: Option<Inbox>,
     #[serde(default)]
     pub folders: Folders,
     /// Who "the manager" is, and how they sign in.

@@ -1,8 +1,12 @@
 //! Values that are typed, and never written.
 
-use std::fmt;
+use std::{
+    fmt,
+    sync::{Arc, PoisonError, RwLock},
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use indexmap::IndexMap;
 use regex::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,6 +18,8 @@ const LONGEST: usize = 8192;
 const SHORTEST_BASE64: usize = 4;
 /// So do shorter starts of a secret.
 const SHORTEST_START: usize = 4;
+/// Shorter parts of a session are settings, such as a language or a name.
+const SHORTEST_TOKEN: usize = 16;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(from = "Vec<String>")]
@@ -23,6 +29,8 @@ pub(crate) struct Secrets {
     known: Vec<(String, String)>,
     /// Has one group for each of `known`.
     finder: Option<Regex>,
+    /// The names of codes and sessions, by value, the longest first. All copies of the settings share them.
+    learnt: Arc<RwLock<IndexMap<String, String>>>,
 }
 
 impl From<Vec<String>> for Secrets {
@@ -48,7 +56,7 @@ impl Secrets {
         let finder = RegexBuilder::new(&values.chain(marks).collect::<Vec<_>>().join("|")).size_limit(1 << 28).build();
         // The library's error would quote the values.
         let finder = finder.map_err(|_| "together, the secrets are too long to search for")?;
-        Ok(Self { names, known, finder: Some(finder) })
+        Ok(Self { names, known, finder: Some(finder), ..Self::default() })
     }
 
     pub fn names(&self) -> &[String] {
@@ -56,7 +64,27 @@ impl Secrets {
     }
 
     pub fn values(&self) -> Vec<String> {
-        self.known.iter().map(|(_, value)| value.clone()).collect()
+        let learnt = self.learnt.read().unwrap_or_else(PoisonError::into_inner);
+        self.known.iter().map(|(_, value)| value).chain(learnt.keys()).cloned().collect()
+    }
+
+    /// Makes a secret of a value that a run has come by.
+    pub fn learn(&self, name: &str, value: &str) {
+        let mut learnt = self.learnt.write().unwrap_or_else(PoisonError::into_inner);
+        let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy().into_owned();
+        let encoded = url::form_urlencoded::byte_serialize(decoded.as_bytes()).collect();
+        for spelling in [value.into(), value.to_lowercase(), decoded, encoded] {
+            if !spelling.is_empty() && !learnt.contains_key(&spelling) {
+                let place = learnt.partition_point(|other, _| other.len() >= spelling.len());
+                learnt.shift_insert(place, spelling, name.into());
+            }
+        }
+    }
+
+    /// Learns each long unbroken run in a cookie or a stored value, which may be JSON with a token inside.
+    pub fn learn_tokens(&self, name: &str, text: &str) {
+        let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._~+/=%-".contains(c));
+        runs.filter(|run| run.len() >= SHORTEST_TOKEN).for_each(|run| self.learn(name, run));
     }
 
     pub fn unset(&self) -> Vec<String> {
@@ -69,6 +97,14 @@ impl Secrets {
 
     /// The text with `$NAME` in place of each secret, in any letter case and common encoding.
     pub fn redact(&self, text: &str) -> String {
+        let hide = |text: String, (value, name): (&String, &String)| {
+            if text.contains(value) { text.replace(value, &format!("${name}")) } else { text }
+        };
+        let text = self.redact_listed(text);
+        self.learnt.read().unwrap_or_else(PoisonError::into_inner).iter().fold(text, hide)
+    }
+
+    fn redact_listed(&self, text: &str) -> String {
         let Some(finder) = &self.finder else { return text.into() };
         let mark =
             |found: &Captures| match self.known.iter().zip(found.iter().skip(1)).find(|(_, group)| group.is_some()) {
@@ -212,6 +248,14 @@ mod tests {
         let secrets = secrets(&[("KEY", "quince-marmalade")]);
         assert_eq!(secrets.redact(&text::shorten("Key: quince-marmalade", 15)), "Key: $KEY…");
         assert_eq!(secrets.redact("Loading… a qu…"), "Loading… a qu…");
+    }
+
+    #[test]
+    fn what_one_copy_learns_all_redact() {
+        let secrets = secrets(&[]);
+        secrets.clone().learn("CODE", "481516");
+        secrets.clone().learn_tokens("SESSION", r#"{"theme":"dark","jwt":"Abc481516+defghij.klm="}"#);
+        assert_eq!(secrets.redact("dark 481516 ?t=Abc481516%2Bdefghij.klm%3D"), "dark $CODE ?t=$SESSION");
     }
 
     #[test]

@@ -5,8 +5,9 @@ use std::{path::PathBuf, time::Duration};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 
-use super::values::{CommandLine, as_duration, duration, seconds};
+use super::values::{CommandLine, as_duration, duration, seconds, web_address};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -80,10 +81,32 @@ impl Default for Folders {
 pub(crate) struct Person {
     /// The steps that sign this person in.
     pub sign_in: Vec<String>,
+    /// Or a file in which Playwright has saved their session.
+    pub storage_state: Option<PathBuf>,
     /// Sign in once, and use that session in later scenarios. Leave it off if `reset` ends sessions.
     pub reuse: bool,
     /// Other names that steps use for this person.
     pub aliases: Vec<String>,
+}
+
+impl Person {
+    pub fn can_sign_in(&self) -> bool {
+        !self.sign_in.is_empty() || self.storage_state.is_some()
+    }
+}
+
+/// Where the app's emails arrive.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Inbox {
+    /// The address of Mailpit's web interface.
+    #[serde(deserialize_with = "web_address")]
+    #[schemars(with = "String")]
+    pub mailpit: Url,
+    /// How long a step waits for its email. The default is 15s.
+    #[serde(default = "seconds::<15>", deserialize_with = "duration")]
+    #[schemars(with = "String", transform = as_duration)]
+    pub timeout: Duration,
 }
 
 /// Your own word on controls. Each entry is a control's name, or a target such as `button "Close"`.

@@ -19,6 +19,18 @@ impl Config {
             require(is_name(name), &["variables", name], "a name has only letters, digits and `_`")?;
             require(!self.secrets.names().contains(name), &["variables", name], "a secret has this name too")?;
         }
+        for (name, key) in &self.totp {
+            let is_secret = |name: &str| self.secrets.names().iter().any(|secret| secret == name);
+            require(is_name(name), &["totp", name], "a name has only letters, digits and `_`")?;
+            let is_free = !is_secret(name) && !self.variables.contains_key(name);
+            require(is_free, &["totp", name], "a secret or variable has this name too")?;
+            let advice = "write `$NAME` here, and list NAME under `secrets`";
+            require(key.strip_prefix('$').is_some_and(is_secret), &["totp", name], advice)?;
+        }
+        for (name, person) in &self.people {
+            let has_one_way = person.sign_in.is_empty() || person.storage_state.is_none();
+            require(has_one_way, &["people", name], "give `sign_in` or `storage_state`, and not both")?;
+        }
         for (name, address) in &self.pages {
             self.url(address).map_err(|error| Error::at(&["pages", name], error.to_string()))?;
         }

@@ -1,0 +1,58 @@
+//! Follows the link in an email, or enters its code. A recording holds only the variable's name.
+
+use super::{Entry, ScenarioRun, run::timed};
+use crate::{
+    event::{Failure, FailureKind},
+    page::{Act, Finder, Part, Snapshot, SnapshotOptions, Target, Template, WaitUntil, Wording, text},
+    project::app::{MailStep, Wanted},
+};
+
+impl ScenarioRun<'_> {
+    pub(super) async fn read_email(&mut self, step: &MailStep) -> Result<(), Failure> {
+        self.settle(WaitUntil::Full).await?;
+        timed(&mut self.times.app, self.worker.app.read_email(step, &mut self.emails, &mut self.memory)).await?;
+        self.journal.push(Entry::Mail(step.clone()));
+        Ok(())
+    }
+
+    /// Uses what was read, where nothing is recorded yet.
+    pub(super) async fn use_email(&mut self, wanted: &Wanted) -> Result<(), Failure> {
+        let value = Template::slot(&format!("${}", wanted.variable()));
+        let act = match wanted {
+            Wanted::Link { .. } => Act::Open { head: value },
+            Wanted::Code { field } => {
+                let page = self.observe(&SnapshotOptions::default()).await?;
+                let at = code_field(&page, field.as_deref())?;
+                let described =
+                    Finder::usable(&page, &self.memory).describe(at, None, Wording { memory: &self.memory, said: "" });
+                let plain = || Target::from(Part::named(&page.nodes[at].role, Template::literal(&page.nodes[at].name)));
+                Act::Fill { head: described.unwrap_or_else(plain), with: value }
+            }
+        };
+        self.perform(&act.into()).await
+    }
+}
+
+/// The field with this label; or else the only field, the first of a row of one-digit boxes, or the only one for a code.
+fn code_field(page: &Snapshot, label: Option<&str>) -> Result<usize, Failure> {
+    let all: Vec<usize> = page.all(0, |node| node.is_editable() && node.is_reachable()).collect();
+    let those = |test: &dyn Fn(usize) -> bool| all.iter().copied().filter(|&at| test(at)).collect::<Vec<_>>();
+    let name = |at: usize| text::fold(text::bare(&page.nodes[at].name));
+    let boxes = those(&|at| page.nodes[at].constraints.get("maxlength").is_some_and(|most| most == "1"));
+    let choices = match label {
+        Some(label) => vec![those(&|at| name(at) == text::fold(text::bare(label)))],
+        None => vec![
+            boxes.into_iter().take(1).collect(),
+            those(&|at| ["code", "passcode", "pin", "otp"].into_iter().any(|word| text::mentions(&name(at), word))),
+            those(&|at| !page.is_chrome(at)),
+        ],
+    };
+    match choices.into_iter().find(|found| !found.is_empty()).as_deref() {
+        Some(&[only]) => Ok(only),
+        _ => Err(Failure {
+            found: all.iter().take(8).map(|&at| page.label(at)).collect(),
+            next: Some("name the field, as in: I enter the code from the email into \"Code\"".into()),
+            ..Failure::new(FailureKind::Missing, "no one field is clearly for the code")
+        }),
+    }
+}

@@ -134,6 +134,8 @@ pub(crate) struct Outcome {
     /// One for each step of the scenario.
     pub steps: Vec<StepOutcome>,
     pub failure: Option<Failure>,
+    #[serde(skip_serializing_if = "Unread::is_empty")]
+    pub unread: Unread,
     /// Warnings and suggestions.
     pub notes: Vec<String>,
     /// The recording or proposal that this run wrote.
@@ -150,6 +152,22 @@ pub(crate) struct Outcome {
     pub model_tokens: u64,
     pub duration_ms: u64,
     pub times: Times,
+}
+
+/// The steps of a failed recording that may need other words or configuration, by index.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Unread {
+    /// Those that no decider understood.
+    pub refused: Vec<usize>,
+    /// Those that come after a failed action.
+    pub untried: Vec<usize>,
+}
+
+impl Unread {
+    fn is_empty(&self) -> bool {
+        self.refused.is_empty() && self.untried.is_empty()
+    }
 }
 
 /// Where a scenario's time went, in milliseconds. The rest is retake's own.

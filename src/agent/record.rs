@@ -16,6 +16,8 @@ struct Recorder<'a> {
     agent: Agent<'a>,
     /// A kept step has failed, which is a job for healing.
     broken: bool,
+    /// Somebody answers for the steps, and has given up on one.
+    asks: bool,
 }
 
 #[async_trait(?Send)]
@@ -29,6 +31,10 @@ impl StepExecutor for Recorder<'_> {
         let result = self.agent.direct(run, step, recorded).await;
         self.broken = result.is_err() && recorded.is_some_and(RecordedStep::is_own);
         result
+    }
+
+    fn reads_ahead(&self) -> bool {
+        !self.broken && !self.asks
     }
 }
 
@@ -95,7 +101,7 @@ pub(crate) async fn scenario(worker: &Worker, shared: &AgentContext, scenario: &
     }
     let mut known = old.as_ref().map(|old| old.align(&scenario.steps)).unwrap_or_default();
     worker.options.redo.and_then(|step| known.get_mut(step)).map(Option::take);
-    let mut recorder = Recorder { agent: Agent::new(shared), broken: false };
+    let mut recorder = Recorder { agent: Agent::new(shared), broken: false, asks: shared.asker.is_some() };
     let mut run = ScenarioRun::new(worker, scenario, tell.clone(), Purpose::Recording);
     run.format = old.as_ref().map_or(FORMAT, |old| old.format);
     let mut first = replay::play(run, &known, &mut recorder).await;

@@ -2,6 +2,7 @@
 
 mod act;
 mod actors;
+mod ahead;
 mod clock;
 mod controls;
 mod doubts;

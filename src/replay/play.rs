@@ -10,6 +10,7 @@ use crate::{
     page::{Act, WaitUntil, text},
     project::{
         app::{MailStep, UserStep},
+        config::TODO,
         suite::{Scenario, Step, StepKind},
     },
     recording::{RecordedStep, Recording},
@@ -27,6 +28,11 @@ pub(crate) trait StepExecutor {
         step: &Step,
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure>;
+
+    /// Whether to try the steps after one that was not understood.
+    fn reads_ahead(&self) -> bool {
+        false
+    }
 
     /// Called after the last step, or the one that failed, while the page is still open.
     async fn last_look(&mut self, _take: &mut ScenarioRun<'_>, _passed: bool) {}
@@ -229,6 +235,10 @@ impl Parts<'_> {
         done: &mut RecordedStep,
         executor: &mut dyn StepExecutor,
     ) -> Result<(), Failure> {
+        if texts.iter().any(|text| text == TODO) {
+            let message = format!("retake.yaml still says {TODO} for \"{}\"", self.whole.text);
+            return Err(Failure::new(FailureKind::UserStep, message));
+        }
         for (at, text) in texts.iter().enumerate() {
             let keyword = ["Given ", "When ", "Then ", "And ", "But ", "* "]
                 .into_iter()
@@ -316,6 +326,12 @@ pub(crate) async fn play(
             Some(run.witness(failure).await)
         }
     };
+    let refused = failure.as_ref().filter(|failure| failure.kind == FailureKind::Refused);
+    if let Some(step) = refused.and_then(|failure| failure.step).filter(|_| executor.reads_ahead()) {
+        // Running out of time would lose the failure itself.
+        let until = start + run.worker.config.timeouts.scenario / 2;
+        played.outcome.unread = Box::pin(run.read_ahead(step, until, executor)).await;
+    }
     if !run.actors.is_empty() {
         executor.last_look(&mut run, failure.is_none()).await;
     }

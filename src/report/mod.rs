@@ -8,6 +8,7 @@ pub(crate) mod json;
 mod junit;
 mod output;
 mod results;
+mod stubs;
 mod terminal;
 pub(crate) mod words;
 

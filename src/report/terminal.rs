@@ -200,6 +200,9 @@ impl Reporter for Terminal {
         if results.scenarios.iter().any(|entry| entry.reached) {
             self.summary(results);
         }
+        if let Some(summary) = super::stubs::summary(results) {
+            self.stream.line(printable(&format!("\n{}", summary.trim_end())));
+        }
         let failures = || results.scenarios.iter().filter_map(|entry| entry.outcome.failure.as_ref());
         match &results.error {
             Some(error) if failures().any(|it| it.kind == FailureKind::Setup && it.message == *error) => {

@@ -19,6 +19,7 @@ mod investigating;
 mod layers;
 mod libraries;
 mod machines;
+mod moving;
 mod probing;
 mod reports;
 mod reviewing;

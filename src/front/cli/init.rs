@@ -9,8 +9,13 @@ use std::{
 
 use url::Url;
 
-use super::Result;
-use crate::{plumbing::files, report::say, runner::Exit};
+use super::{Result, first_person};
+use crate::{
+    plumbing::files,
+    project::config::{Config, Overrides},
+    report::say,
+    runner::{self, Exit},
+};
 
 const TEST_FILE: &str = "tests/features.rs";
 const TEST_TARGET: &str = "\n[[test]]\nname = \"features\"\nharness = false\n";
@@ -32,11 +37,18 @@ fn web_address(text: &str) -> std::result::Result<Url, &'static str> {
 
 pub(super) fn run(args: &Args, base_url: Option<&str>) -> Result {
     let url = args.url.clone().map(Ok).or(base_url.map(web_address)).transpose()?;
+    let mut person = None;
     // A sample that went with somebody's own configuration would only fail.
     if taken("retake.yaml") {
         say(format_args!("   kept  retake.yaml{}", if url.is_some() { ", so its base_url still holds" } else { "" }));
     } else if let Some(url) = url {
-        create("retake.yaml", &include_str!("starter/app.yaml").replace("URL", url.as_str()))?;
+        let mut config = include_str!("starter/app.yaml").replace("URL", url.as_str());
+        person = find_person(&url)?;
+        if let Some(person) = &person {
+            config = config.replace("# secrets: [ADMIN_PASSWORD]\n", person);
+            config = config.replace("$ADMIN_PASSWORD", &format!("${}", first_person::PASSWORD));
+        }
+        create("retake.yaml", &config)?;
         if !has_features() {
             create("features/example.feature", &include_str!("starter/app.feature").replace("PATH", url.path()))?;
         }
@@ -53,7 +65,12 @@ pub(super) fn run(args: &Args, base_url: Option<&str>) -> Result {
     if args.agent {
         register_agent()?;
     }
-    say("\nNext:\n  retake record    carry out the scenarios once, and save what was done");
+    say("\nNext:");
+    if person.is_some() {
+        let (name, password) = (first_person::NAME, first_person::PASSWORD);
+        say(format_args!("  set {name} and {password} in the environment, for the sign-in form that was found"));
+    }
+    say("  retake record    carry out the scenarios once, and save what was done");
     say("  retake replay    do it again, with no model");
     if let Some(manifest) = manifest {
         if !has_line(&manifest, "retake=") && !has_line(&manifest, "retake.") && !manifest.contains(".retake]") {
@@ -64,11 +81,23 @@ pub(super) fn run(args: &Args, base_url: Option<&str>) -> Result {
     if args.agent {
         say("  or restart your coding agent, and ask it to record the scenarios with retake");
     }
-    let settings = crate::project::config::Config::load_offline(".", &Default::default())
-        .map(|config| config.deciders)
-        .unwrap_or_default();
+    let settings = Config::load_offline(".", &Default::default()).map(|config| config.deciders).unwrap_or_default();
     settings.unused_key().into_iter().for_each(|advice| say(format_args!("\n{advice}")));
     Ok(Exit::Passed)
+}
+
+/// An app that is not running yet, or a missing browser, is no reason to write nothing.
+fn find_person(url: &Url) -> Result<Option<String>> {
+    let config = Config::load_offline(".", &Overrides { base_url: Some(url.to_string()), profile: None })?;
+    match runner::block_on(async |cancel| first_person::find(&config, &cancel).await)? {
+        Some(Ok(person)) => Ok(person),
+        None | Some(Err(runner::Error::Interrupted)) => Err(runner::Error::Interrupted.into()),
+        Some(Err(error)) => {
+            let why = error.to_string();
+            say(format_args!("   note  did not look for a sign-in form: {}", why.lines().next().unwrap_or_default()));
+            Ok(None)
+        }
+    }
 }
 
 /// Registers the server for Claude Code, and for each other agent whose folder is here.

@@ -7,6 +7,7 @@ mod doctor;
 mod errand;
 mod eval;
 mod explore;
+mod first_person;
 mod init;
 mod investigate;
 mod keyboard;

@@ -34,6 +34,9 @@ pub(crate) use sections::{
 pub(crate) use steps::{Hook, Hooks, Request, StepDefinition, StepPattern};
 pub(crate) use values::CommandLine;
 
+/// Marks what a person has yet to write in a stub.
+pub(crate) const TODO: &str = "TODO";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
     #[error("there is no {FILE} in {}; run `retake init` to write one, or pass --base-url", .0.display())]

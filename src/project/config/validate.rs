@@ -1,6 +1,6 @@
 //! Rules that the shape of the file does not express.
 
-use super::{Config, Request};
+use super::{Config, Request, TODO};
 use crate::{plumbing::yaml::Error, project::suite::Tags};
 
 impl Config {
@@ -32,6 +32,7 @@ impl Config {
             require(has_one_way, &["people", name], "give `sign_in` or `storage_state`, and not both")?;
         }
         for (name, address) in &self.pages {
+            require(address != TODO, &["pages", name], "replace TODO with the page's path")?;
             self.url(address).map_err(|error| Error::at(&["pages", name], error.to_string()))?;
         }
         for (pattern, step) in &self.steps {

@@ -40,6 +40,7 @@ impl Store {
             made_from: old.digest(),
             proposed,
         };
+        self.drop_pictures(&path);
         self.write(&path, &proposal).map(|()| path)
     }
 

@@ -121,6 +121,9 @@ impl Store {
 
     pub(super) fn remove(&self, folder: &Path, key: &str) -> Result<(), Error> {
         let path = folder.join(key);
+        if folder == self.proposals {
+            self.drop_pictures(&path);
+        }
         match fs::remove_file(self.root.join(&path)) {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(at(&path)(Problem::Unwritable(error))),
             _ => self.tidy(folder, key),
@@ -133,6 +136,9 @@ impl Store {
         let made = target.parent().map_or(Ok(()), fs::create_dir_all);
         let moved = made.and_then(|()| fs::rename(self.root.join(folder).join(from), target));
         moved.map_err(Problem::Unwritable).map_err(at(&folder.join(from)))?;
+        if folder == self.proposals {
+            self.drop_pictures(&folder.join(from));
+        }
         self.tidy(folder, from);
         Ok(())
     }

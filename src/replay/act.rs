@@ -162,6 +162,9 @@ impl ScenarioRun<'_> {
             };
             if !matches!(act, Act::Remember { .. }) && matches!(aim, Aim::Send(_) | Aim::Choose | Aim::Done) {
                 self.leave_behind(act, is_seen.then(|| page.clone()));
+                if act.target().is_some() {
+                    self.keep_picture(act, own.map(|at| page.nodes[at].handle())).await;
+                }
             }
             if let Some(pages) = &mut self.pages {
                 pages.insert(self.journal.len(), page.clone());

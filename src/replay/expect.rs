@@ -43,6 +43,7 @@ impl SnapshotOptions {
 impl ScenarioRun<'_> {
     pub async fn expect(&mut self, check: &Check) -> Result<(), Failure> {
         let sight = self.await_check(check).await?;
+        self.keep_picture(&check.expect, None).await;
         self.checked(check.clone(), &sight.page);
         self.sight = Some(Observation { after: self.journal.len(), ..sight });
         Ok(())

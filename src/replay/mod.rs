@@ -74,6 +74,8 @@ pub(crate) struct Options {
     pub trace: bool,
     /// A screenshot of each failure.
     pub screenshots: bool,
+    /// Keep a picture of each action and check, for the before and after of a proposal.
+    pub pictures: bool,
     /// Send frames of the live page.
     pub watch: bool,
     /// Run a scenario that wrote a second time, though the app cannot be reset.

@@ -339,6 +339,12 @@ pub(crate) async fn play(
         (None, Err(failure)) => Some(run.witness(failure).await),
         (failure, _) => failure,
     };
+    if failure.is_none()
+        && !run.pictures.is_empty()
+        && let Err(error) = run.worker.store.keep_pictures(scenario, &run.pictures)
+    {
+        run.note(format!("could not keep the pictures: {error}"));
+    }
     played.outcome.steps.resize_with(scenario.steps.len(), StepOutcome::default);
     played.outcome = Outcome {
         status: if failure.is_some() { Status::Failed } else { Status::Passed },

@@ -18,6 +18,7 @@ use crate::{
         app::{Call, MailStep, Seen, When},
         suite::{Scenario, Step},
     },
+    recording::Picture,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +105,7 @@ pub(crate) struct ScenarioRun<'a> {
     pub(super) filled: Vec<Filled>,
     pub(super) sight: Option<Observation>,
     pub(super) emails: Seen,
+    pub(super) pictures: Vec<Picture>,
     code: Option<Box<dyn CodeRun>>,
 }
 
@@ -146,6 +148,7 @@ impl<'a> ScenarioRun<'a> {
             filled: Vec::new(),
             sight: None,
             emails: Seen::default(),
+            pictures: Vec::new(),
             code: None,
         }
     }
@@ -335,6 +338,19 @@ impl<'a> ScenarioRun<'a> {
     pub async fn screenshot(&self) -> Option<Arc<[u8]>> {
         let mask = self.worker.config.secrets.values();
         self.actors.get(self.turn)?.driver.screenshot(&self.blamed, &mask).await.ok().map(Arc::from)
+    }
+
+    /// Notes how the page looks at this action or check, with its node in view and outlined.
+    pub(super) async fn keep_picture(&mut self, line: &impl ToString, node: Option<Handle>) {
+        if !self.worker.options.pictures || !matches!(self.setup.purpose, Purpose::Replaying | Purpose::Verifying) {
+            return;
+        }
+        let (driver, mask) = (self.driver(), self.worker.config.secrets.values());
+        if let Some(node) = node {
+            let _ = driver.painted(node).await;
+        }
+        let png = driver.screenshot(node.as_slice(), &mask).await.ok();
+        self.pictures.extend(png.map(|png| Picture { step: self.step, line: line.to_string(), png: png.into() }));
     }
 
     /// Adds the page as it is now to a failure, and takes the secrets out.

@@ -100,6 +100,10 @@ impl<'a> WorkerPool<'a> {
         } else {
             attempts::judge(options, async || self.attempt(worker, shared, id).await).await
         };
+        let proposal = outcome.wrote.as_ref().filter(|_| outcome.status == Status::Proposed && options.engine.pictures);
+        if let Some(Err(error)) = proposal.map(|path| worker.store.illustrate(path)) {
+            outcome.notes.push(format!("could not put pictures beside the proposal: {error}"));
+        }
         outcome.duration_ms = milliseconds(start);
         outcome
     }

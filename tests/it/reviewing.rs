@@ -1,4 +1,4 @@
-//! From a waiting proposal to a green check, with no browser and no app.
+//! From a waiting proposal to a green check.
 
 use std::fs::File;
 
@@ -101,4 +101,26 @@ fn check_and_prune_follow_edits_to_the_feature() {
     assert!(project.path(RECORDING).exists());
     project.retake("prune").exits(0);
     assert!(!project.path(RECORDING).exists());
+}
+
+#[test]
+fn a_change_has_pictures_of_the_old_page_and_the_new_until_it_is_approved() {
+    let page = |label: &str| format!("<button onclick='this.after(\"Kept\")'>{label}</button>");
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let config = "serve: { folder: site }\ntimeouts: { step: 1s }\ndeciders: { embedded: { enabled: false } }";
+    let project = Project::at(&format!("http://127.0.0.1:{port}"), config);
+    let feature = "Feature: A\nScenario: Keep\nWhen I click \"Save note\"\nThen I see \"Kept\"\n";
+    project.write("features/a (1).feature", feature).write("site/index.html", &page("Save note"));
+    project.retake("record --pictures").exits(0);
+    project.write("site/index.html", &page("Save this note")).retake("heal --pictures").exits(0);
+
+    let comment = project.retake("review --markdown --pictures-at https://example.com/raw/").exits(0).stdout;
+    let links = regex::Regex::new(r#"<img src="https://example.com/raw/([^"]+)""#).unwrap();
+    let read = |link: regex::Captures| {
+        std::fs::read(project.path(&percent_encoding::percent_decode_str(&link[1]).decode_utf8_lossy())).unwrap()
+    };
+    let [before, after] = &links.captures_iter(&comment).map(read).collect::<Vec<_>>()[..] else { panic!("{comment}") };
+    assert!(before.starts_with(b"\x89PNG") && after.starts_with(b"\x89PNG") && before != after);
+    project.retake("approve --all").exits(0);
+    assert_eq!(std::fs::read_dir(project.path("heal-proposals")).unwrap().count(), 0);
 }

@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// Print the proposals as a pull-request comment, and ask nothing
     #[arg(long)]
     markdown: bool,
+    /// The address under which the project's folder is published, for links to pictures
+    #[arg(long, value_name = "URL", requires = "markdown")]
+    pictures_at: Option<url::Url>,
     /// Show the proposals, and ask nothing
     #[arg(long, conflicts_with = "markdown")]
     list: bool,
@@ -49,7 +52,7 @@ pub(super) fn review(args: &Args, project: &Project) -> Result {
     let store = Store::new(&project.load_without_secrets()?);
     let groups = review::groups(&store);
     if args.markdown || groups.is_empty() {
-        Stream::Out.line(review::markdown(&groups).trim_end());
+        Stream::Out.line(review::markdown(&groups, args.pictures_at.as_ref()).trim_end());
         return Ok(Exit::Passed);
     }
     let term = Term::stdout();

@@ -39,6 +39,9 @@ pub(super) struct Args {
     /// Take a screenshot after every action, for --report
     #[arg(long)]
     trace: bool,
+    /// Keep pictures of what passes, from which heal gives each change a before and an after
+    #[arg(long)]
+    pictures: bool,
     #[command(flatten)]
     select: Select,
     #[command(flatten)]
@@ -87,6 +90,7 @@ impl Args {
         let mut options =
             Options { mode, jobs, fail_fast, retries, repeat, fail_on_flaky, include_skipped, ..Options::default() };
         options.engine.trace = self.trace;
+        options.engine.pictures = self.pictures;
         Plan { args: self, options, ask: false, for_agent: false }
     }
 }

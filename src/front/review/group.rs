@@ -26,6 +26,9 @@ pub(crate) struct Edit {
     essence: Essence,
     pub before: Vec<Words>,
     pub after: Vec<Words>,
+    /// Of before and after, from the project's folder.
+    #[serde(skip)]
+    pub pictures: [Option<PathBuf>; 2],
     pub why: IndexSet<String>,
     pub runners_up: IndexSet<String>,
     pub effects: IndexSet<String>,
@@ -58,7 +61,10 @@ pub(crate) fn groups(store: &Store) -> Vec<Group> {
         match store.examine(&path) {
             Ok((proposal, differences)) => {
                 let pairs = proposal.changes.iter().zip(&differences);
-                let edits = merge(pairs.map(|(change, real)| Edit::new(path.clone(), &proposal, change, real)));
+                let edits = merge(pairs.enumerate().map(|(index, (change, real))| Edit {
+                    pictures: store.pictures(&path, index),
+                    ..Edit::new(path.clone(), &proposal, change, real)
+                }));
                 let mut essences: Vec<_> = edits.iter().map(|edit| edit.essence.clone()).collect();
                 essences.sort();
                 let group = sound.entry(essences).or_default();
@@ -109,6 +115,7 @@ impl Edit {
             essence: renames(real).unwrap_or(sentences),
             before,
             after,
+            pictures: [None, None],
             why: set(&change.why),
             runners_up: set(&change.runners_up),
             effects: set(std::slice::from_ref(&change.effects)),

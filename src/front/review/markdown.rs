@@ -1,5 +1,10 @@
 //! The review as a pull-request comment. All text from a page or a file is set as code, so it stays text.
 
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
+
 use super::{
     group::{self, Edit, Group},
     terminal::printable,
@@ -8,7 +13,8 @@ use crate::report::words::Words;
 
 pub(crate) const NONE_WAITING: &str = "No heal proposals are waiting.";
 
-pub(crate) fn markdown(groups: &[Group]) -> String {
+/// `site` is where the project's folder is published. Without it, links to pictures are relative.
+pub(crate) fn markdown(groups: &[Group], site: Option<&Url>) -> String {
     let waiting: usize = groups.iter().map(|group| group.paths.len()).sum();
     if waiting == 0 {
         return format!("{NONE_WAITING}\n");
@@ -21,7 +27,7 @@ pub(crate) fn markdown(groups: &[Group]) -> String {
     ];
     let edits = group::edits(groups);
     if !edits.is_empty() {
-        let rows: Vec<String> = edits.iter().zip(1..).map(|(edit, number)| row(number, edit)).collect();
+        let rows: Vec<String> = edits.iter().zip(1..).map(|(edit, number)| row(number, edit, site)).collect();
         blocks.push(format!(
             "| | step | was | becomes | scenarios | read closely |\n| --- | --- | --- | --- | --- | --- |\n{}",
             rows.join("\n")
@@ -38,7 +44,7 @@ pub(crate) fn markdown(groups: &[Group]) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn row(number: usize, edit: &Edit) -> String {
+fn row(number: usize, edit: &Edit, site: Option<&Url>) -> String {
     // Inside a table, even code ends at a bar.
     let cell =
         |texts: Vec<String>| texts.iter().map(|text| code(text).replace('|', "\\|")).collect::<Vec<_>>().join("<br>");
@@ -47,12 +53,21 @@ fn row(number: usize, edit: &Edit) -> String {
     };
     let step = cell(edit.places.iter().take(1).map(|place| place.step.clone()).collect());
     let cautions = cell(edit.cautions.iter().chain(&edit.absence_checks).cloned().collect());
+    let [old, new] = edit.pictures.each_ref().map(|path| path.as_ref().map(|it| picture(it, site)).unwrap_or_default());
     format!(
-        "| {number} | {step} | {} | {} | {} | {cautions} |",
+        "| {number} | {step} | {}{old} | {}{new} | {} | {cautions} |",
         side(&edit.before),
         side(&edit.after),
         edit.paths().len()
     )
+}
+
+fn picture(path: &Path, site: Option<&Url>) -> String {
+    const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let folder = site.map(|site| format!("{}/", site.as_str().trim_end_matches('/'))).unwrap_or_default();
+    let folder = folder.replace('&', "&amp;").replace('|', "%7C").replace('"', "%22");
+    let path = path.to_string_lossy().replace('\\', "/");
+    format!("<br><img src=\"{folder}{}\" width=\"280\" alt=\"The page\">", utf8_percent_encode(&path, UNSAFE))
 }
 
 fn details(number: usize, edit: &Edit) -> String {

@@ -36,11 +36,11 @@ fn one_rename_is_shown_and_decided_once() {
     assert_eq!(answer(&groups, &["s", "a"]).1, [0, 0, 41]);
     assert_eq!(answer(&groups, &["q", "a"]).1, [0, 0, 41]);
     assert_eq!(answer(&groups, &[]).1, [0, 0, 41]);
-    assert_eq!(markdown(&groups).lines().filter(|line| line.starts_with("| ")).count(), 4);
+    assert_eq!(markdown(&groups, None).lines().filter(|line| line.starts_with("| ")).count(), 4);
 
     assert!(approve(&project.store, &groups[0].paths).iter().all(Result::is_ok));
     assert!(reject(&project.store, &groups[1].paths).iter().all(Result::is_ok));
-    assert_eq!(markdown(&super::groups(&project.store)), "No heal proposals are waiting.\n");
+    assert_eq!(markdown(&super::groups(&project.store), None), "No heal proposals are waiting.\n");
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn a_refused_proposal_is_explained_and_cannot_be_accepted() {
     project.edit(&path, "click: button \"Loan\"", "click: button \"Wipe\"");
     let groups = groups(&project.store);
     let (shown, counts) = answer(&groups, &["a", "r"]);
-    assert!(shown.contains("do not account") && markdown(&groups).contains("do not account"), "{shown}");
+    assert!(shown.contains("do not account") && markdown(&groups, None).contains("do not account"), "{shown}");
     assert_eq!(counts, [0, 1, 0]);
 }
 
@@ -59,7 +59,7 @@ fn page_text_stays_text() {
     let project = Project::new();
     project.heal(&scenario("a", "`<b>@all</b>\n# Hi", &["When Lend"]), &[("Lend", "```\u{1b}[2J")]);
     let groups = groups(&project.store);
-    let comment = markdown(&groups);
+    let comment = markdown(&groups, None);
     assert!(comment.contains("| ```` click button \"```\\u{1b}[2J\" ```` |"), "{comment}");
     assert!(comment.contains("`` features/a.feature: `<b>@all</b>\\n# Hi ``"), "{comment}");
     assert!(answer(&groups, &[]).0.contains("\\u{1b}[2J"));

@@ -9,6 +9,6 @@ export default [
     rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' },
   },
   // tsc checks the names in these files, and also knows the globals that `.d.ts` files declare.
-  { files: ['src/**/*.js', 'sites/**/*.js'], rules: { 'no-undef': 'off' } },
+  { files: ['src/**/*.{js,mjs}', 'sites/**/*.js', 'npm/*.{js,mjs}'], rules: { 'no-undef': 'off' } },
   { files: ['{tests,examples,scripts}/**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
 ];

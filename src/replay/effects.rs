@@ -146,7 +146,7 @@ impl ScenarioRun<'_> {
 
     /// Whether doing the journal again could write to the app twice. The user's own steps count as writes.
     pub async fn may_have_written(&self) -> bool {
-        self.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..)))
+        self.journal.iter().any(|entry| matches!(entry, Entry::Code(_) | Entry::Call(..) | Entry::Script(..)))
             || !self.writes_since(0).await.is_empty()
     }
 

@@ -155,7 +155,7 @@ impl ScenarioRun<'_> {
             return by(done, "code");
         }
         let mut parts = Parts { whole: step, recorded, depth };
-        match worker.app.user_step(&step.text)? {
+        let script = match worker.app.user_step(&step.text)? {
             Some(UserStep::Call(call)) => {
                 self.call(&call, step).await?;
                 return by(done, "configuration");
@@ -164,10 +164,11 @@ impl ScenarioRun<'_> {
                 parts.play(self, &texts, &mut done, executor).await?;
                 return by(done, "configuration");
             }
-            None => {}
-        }
-        match actors::cue(&worker.config, &step.text).filter(|cue| !cue.only_signs_in || step.kind != StepKind::Outcome)
-        {
+            Some(UserStep::Script(call)) => Some(call),
+            None => None,
+        };
+        let may_sign_in = step.kind != StepKind::Outcome && script.is_none();
+        match actors::cue(&worker.config, &step.text).filter(|cue| !cue.only_signs_in || may_sign_in) {
             Some(cue) => {
                 let narrator = std::mem::replace(&mut self.narrator, usize::MAX);
                 let signs_in = self.enter(&cue).await?;
@@ -185,6 +186,10 @@ impl ScenarioRun<'_> {
             }
             None if step.text.starts_with("I ") && depth == 0 => self.give_turn(self.narrator, None).await?,
             None => {}
+        }
+        if let Some(call) = script {
+            self.run_script(&call, step).await?;
+            return by(done, "code");
         }
         let answers = |word| text::mentions(&step.text, word);
         let is_about_leaving = ["stay", "stays", "leave", "leaves", "leaving", "cancel", "dialog", "asked", "warned"]

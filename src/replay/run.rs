@@ -15,7 +15,7 @@ use crate::{
         Action, Check, Driver, DriverError, Handle, Input, Memory, Snapshot, SnapshotOptions, WaitUntil, relative_url,
     },
     project::{
-        app::{Call, MailStep, Seen, When},
+        app::{Call, MailStep, ScriptCall, Seen, When},
         suite::{Scenario, Step},
     },
     recording::Picture,
@@ -52,6 +52,7 @@ pub(crate) enum Entry {
     Turn(usize),
     Code(Step),
     Call(Call, Step),
+    Script(ScriptCall, Step),
     Mail(MailStep),
 }
 
@@ -238,6 +239,7 @@ impl<'a> ScenarioRun<'a> {
                     let session = person.map(|person| self.worker.app.stored_session(person)).transpose()?;
                     self.give_turn(actor, session.flatten()).await?;
                 }
+                Entry::Script(call, step) => self.run_script(&call, &step).await?,
                 Entry::Mail(step) => self.read_email(&step).await?,
                 Entry::Code(step) => self.run_code(&step).await?,
                 Entry::Call(call, step) => self.call(&call, &step).await?,
@@ -271,6 +273,23 @@ impl<'a> ScenarioRun<'a> {
         self.worker.app.refresh_codes(&[], &mut self.memory).await;
         timed(&mut self.times.app, self.worker.app.call(call, step, &mut self.memory)).await?;
         self.journal.push(Entry::Call(call.clone(), step.clone()));
+        Ok(())
+    }
+
+    pub(super) async fn run_script(&mut self, call: &ScriptCall, step: &Step) -> Result<(), Failure> {
+        self.settle(WaitUntil::Full).await?;
+        let (app, driver) = (&self.worker.app, self.driver());
+        app.refresh_codes(&[], &mut self.memory).await;
+        // An empty input, so that the script's requests are not put down to the action before it. A dialog may refuse it.
+        let _ = driver.perform(&Input::Type(String::new())).await;
+        let page = driver.devtools().await.map_err(|fault| Failure::new(FailureKind::UserStep, fault.to_string()))?;
+        let ran = timed(&mut self.times.browser, app.run_script(call, step, &page, &mut self.memory)).await;
+        // It may have gone anywhere, so what was known of the page no longer holds.
+        self.filled.clear();
+        let actor = &mut self.actors[self.turn];
+        (actor.rested, actor.placed) = (false, false);
+        ran?;
+        self.journal.push(Entry::Script(call.clone(), step.clone()));
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod inbox;
 mod lock;
 mod process;
 mod request;
+mod scripts;
 mod serve;
 mod steps;
 mod storage_state;
@@ -20,7 +21,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 pub(crate) use inbox::{MailStep, Seen, Wanted};
-pub(crate) use steps::{Call, UserStep, user_step};
+pub(crate) use steps::{Call, ScriptCall, UserStep};
 
 use self::{
     client::Client,
@@ -59,13 +60,15 @@ pub(crate) enum Error {
     StorageState(#[from] storage_state::Error),
     #[error(transparent)]
     Inbox(#[from] inbox::Error),
+    #[error(transparent)]
+    Script(#[from] scripts::Error),
 }
 
 impl Error {
     /// Whether no other scenario could run either.
     pub fn is_setup(&self) -> bool {
         match self {
-            Self::Hook { .. } | Self::Step(_) => false,
+            Self::Hook { .. } | Self::Step(_) | Self::Script(scripts::Error::Failed(_)) => false,
             Self::Inbox(error) => matches!(error, inbox::Error::Down(_)),
             _ => true,
         }
@@ -92,6 +95,7 @@ pub(crate) struct App {
     /// Present when scenarios on this app must take turns.
     turns: Option<Turnstile>,
     codes: totp::Codes,
+    scripts: scripts::Scripts,
 }
 
 /// Held for the length of a scenario.
@@ -107,7 +111,8 @@ impl App {
         let turns =
             config.takes_turns().then(|| Turnstile::open(&config.root, "turn", &config.identity())).transpose()?;
         let server = config.serve.clone().map(|serve| Server::new(config.clone(), serve)).transpose()?;
-        let app = Self { codes: totp::Codes::new(&config)?, config, client, server, turns };
+        let (codes, scripts) = (totp::Codes::new(&config)?, scripts::Scripts::load(config.clone()).await?);
+        let app = Self { config, client, server, turns, codes, scripts };
         match &app.server {
             Some(server) => server.start(&app.client).await.map_err(app.fault(Error::Serve))?,
             None => app.client.answers(None).await.map_err(app.fault(Error::Down))?,
@@ -196,9 +201,9 @@ impl App {
         Ok(person.storage_state.as_ref().map(|path| storage_state::read(&self.config, path)).transpose()?)
     }
 
-    /// What `steps` in retake.yaml makes of this text, which has no keyword.
+    /// What `steps` and `step_files` make of this text, which has no keyword.
     pub fn user_step(&self, text: &str) -> Result<Option<UserStep>, Error> {
-        user_step(&self.config, text)
+        self.find(text, 0).map_err(self.fault(Error::Step))
     }
 
     pub async fn call(&self, call: &Call, step: &Step, memory: &mut Memory) -> Result<(), Error> {

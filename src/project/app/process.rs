@@ -10,7 +10,7 @@ use std::{
 use indexmap::IndexMap;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
-    process::{Child, Command},
+    process::{Child, ChildStdin, ChildStdout, Command},
     task::JoinHandle,
     time::timeout,
 };
@@ -47,6 +47,27 @@ impl Process {
         env: &IndexMap<String, String>,
         input: Option<Vec<u8>>,
     ) -> Result<Self, String> {
+        let mut process = Self::start(config, line, env)?;
+        let output = process.output.clone();
+        let answer = process.child.stdout.take().map(|stream| tokio::spawn(collect(stream, input.is_some(), output)));
+        process.readers.extend(answer);
+        if let Some(input) = input
+            && let Some(mut stdin) = process.child.stdin.take()
+        {
+            // A command need not read its input, so a broken pipe is no fault.
+            tokio::spawn(async move { stdin.write_all(&input).await });
+        }
+        Ok(process)
+    }
+
+    /// Standard input and output are the caller's, and only standard error is logged.
+    pub fn converse(config: &Config, line: &CommandLine) -> Result<(Self, ChildStdin, ChildStdout), String> {
+        let mut process = Self::start(config, line, &IndexMap::new())?;
+        let (input, output) = process.child.stdin.take().zip(process.child.stdout.take()).expect("both are piped");
+        Ok((process, input, output))
+    }
+
+    fn start(config: &Config, line: &CommandLine, env: &IndexMap<String, String>) -> Result<Self, String> {
         let path = env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
         let program = which::which_in(&line.program, path, &config.root).map_err(|_| {
             format!("there is no executable `{}`, on the PATH or from the project's folder", line.program)
@@ -62,16 +83,8 @@ impl Process {
             Group::spawn(&mut command).map_err(|error| format!("cannot start `{line}`: {error}"))?;
 
         let output = Arc::default();
-        let answer =
-            child.stdout.take().map(|stream| tokio::spawn(collect(stream, input.is_some(), Arc::clone(&output))));
         let errors = child.stderr.take().map(|stream| tokio::spawn(collect(stream, false, Arc::clone(&output))));
-        if let Some(input) = input
-            && let Some(mut stdin) = child.stdin.take()
-        {
-            // A command need not read its input, so a broken pipe is no fault.
-            tokio::spawn(async move { stdin.write_all(&input).await });
-        }
-        Ok(Self { group: Some(group), child, output, readers: answer.into_iter().chain(errors).collect() })
+        Ok(Self { group: Some(group), child, output, readers: errors.into_iter().collect() })
     }
 
     pub fn has_ended(&mut self) -> bool {
@@ -103,6 +116,17 @@ impl Process {
         let lines: Vec<_> = text.trim().lines().skip(usize::from(log.len() == LOG_BYTES)).collect();
         let last = &lines[lines.len().saturating_sub(LOG_LINES)..];
         last.iter().map(|line| format!("\n  | {}", console::truncate_str(line, 400, "…"))).collect()
+    }
+
+    pub fn clear_log(&self) {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner).log.clear();
+    }
+
+    /// Ends it at once, and reads the rest of its output.
+    pub async fn kill(&mut self) {
+        self.group.take();
+        let _ = self.child.start_kill();
+        let _ = self.wait().await;
     }
 
     /// Asks it to end, and then makes it.

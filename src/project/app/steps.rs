@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::{App, Error, command, values::remember};
 use crate::{
-    page::{Memory, text::fold},
+    page::{Memory, driver::DevTools, text::fold},
     project::{
-        config::{CommandLine, Config, Hook, Request, with_variables},
+        config::{CommandLine, Hook, Request, with_variables},
         suite::Step,
     },
 };
@@ -22,6 +22,14 @@ pub(crate) enum UserStep {
     /// Other steps' text, with the values filled in. They may be the user's own too, and never loop.
     Steps(Vec<String>),
     Call(Call),
+    Script(ScriptCall),
+}
+
+/// A function in one of the step files, with the values from its step.
+#[derive(Clone, Debug)]
+pub(crate) struct ScriptCall {
+    index: usize,
+    arguments: IndexMap<String, String>,
 }
 
 /// A request or a command, with the values from its step.
@@ -38,33 +46,6 @@ impl Call {
         let Hook { request, command, timeout, .. } = hook.clone();
         Self { request: request.map(Box::new), command, arguments: IndexMap::new(), timeout }
     }
-}
-
-/// As [`App::user_step`], with no app.
-pub(crate) fn user_step(config: &Config, text: &str) -> Result<Option<UserStep>, Error> {
-    find(config, text, 0).map_err(|cause| Error::Step(config.secrets.redact(&cause)))
-}
-
-fn find(config: &Config, text: &str, depth: usize) -> Result<Option<UserStep>, String> {
-    let mut matches = config.steps.iter().filter_map(|(pattern, step)| Some((pattern, step, pattern.arguments(text)?)));
-    let Some((pattern, step, arguments)) = matches.next() else { return Ok(None) };
-    if let Some((other, ..)) = matches.next() {
-        let (first, second) = (&pattern.source, &other.source);
-        return Err(format!("two `steps` in retake.yaml match `{text}`: `{first}` and `{second}`; reword one of them"));
-    }
-    let Some(steps) = &step.steps else {
-        let (request, command) = (step.request.clone().map(Box::new), step.command.clone());
-        return Ok(Some(UserStep::Call(Call { request, command, arguments, timeout: step.timeout })));
-    };
-    if depth == DEEPEST {
-        return Err(format!(
-            "`{}` in retake.yaml leads back to itself, or is nested over {DEEPEST} deep",
-            pattern.source
-        ));
-    }
-    let steps = steps.iter().map(|step| spell_out(step, &arguments)).collect::<Result<Vec<_>, _>>()?;
-    steps.iter().try_for_each(|step| find(config, step, depth + 1).map(drop))?;
-    Ok(Some(UserStep::Steps(steps)))
 }
 
 /// Fills in a step's values. A quoted one gets quotes that it does not hold itself, so that it stays one value.
@@ -92,6 +73,47 @@ fn spell_out(step: &str, arguments: &IndexMap<String, String>) -> Result<String,
 }
 
 impl App {
+    pub(super) fn find(&self, text: &str, depth: usize) -> Result<Option<UserStep>, String> {
+        let configured = &self.config.steps;
+        let patterns = configured.keys().chain(&self.scripts.patterns).enumerate();
+        let mut matches = patterns.filter_map(|(index, pattern)| Some((pattern, index, pattern.arguments(text)?)));
+        let Some((pattern, index, arguments)) = matches.next() else { return Ok(None) };
+        if let Some((other, later, _)) = matches.next() {
+            let (first, second) = (&pattern.source, &other.source);
+            let kind = if later < configured.len() { "`steps` in retake.yaml" } else { "of your own steps" };
+            return Err(format!("two {kind} match `{text}`: `{first}` and `{second}`; reword one of them"));
+        }
+        let Some((_, step)) = configured.get_index(index) else {
+            return Ok(Some(UserStep::Script(ScriptCall { index: index - configured.len(), arguments })));
+        };
+        let Some(steps) = &step.steps else {
+            let (request, command) = (step.request.clone().map(Box::new), step.command.clone());
+            return Ok(Some(UserStep::Call(Call { request, command, arguments, timeout: step.timeout })));
+        };
+        if depth == DEEPEST {
+            return Err(format!(
+                "`{}` in retake.yaml leads back to itself, or is nested over {DEEPEST} deep",
+                pattern.source
+            ));
+        }
+        let steps = steps.iter().map(|step| spell_out(step, &arguments)).collect::<Result<Vec<_>, _>>()?;
+        steps.iter().try_for_each(|step| self.find(step, depth + 1).map(drop))?;
+        Ok(Some(UserStep::Steps(steps)))
+    }
+
+    pub async fn run_script(
+        &self,
+        call: &ScriptCall,
+        step: &Step,
+        page: &DevTools,
+        memory: &mut Memory,
+    ) -> Result<(), Error> {
+        let values = self.scripts.run(call.index, self.input(&call.arguments, step, json!({}), memory), page).await?;
+        memory.remembered.clear();
+        values.iter().for_each(|(name, value)| remember(memory, name, value));
+        Ok(())
+    }
+
     /// `about` says which step or hook this is, and starts a command's input.
     pub(super) async fn carry_out(
         &self,
@@ -105,7 +127,8 @@ impl App {
         }
         if let Some(line) = &call.command {
             let output =
-                command::run(&self.config, line, Some(&self.input(call, step, about, memory)), call.timeout).await?;
+                command::run(&self.config, line, Some(&self.input(&call.arguments, step, about, memory)), call.timeout)
+                    .await?;
             let values =
                 command::to_remember(&output, &self.config.secrets).map_err(|cause| format!("`{line}`: {cause}"))?;
             values.iter().for_each(|(name, value)| remember(memory, name, value));
@@ -113,11 +136,11 @@ impl App {
         Ok(())
     }
 
-    fn input(&self, call: &Call, step: &Step, mut input: Value, memory: &Memory) -> Value {
+    fn input(&self, arguments: &IndexMap<String, String>, step: &Step, mut input: Value, memory: &Memory) -> Value {
         let fill = |text: &String| with_variables(text, &memory.variables);
         let row = |row: &Vec<String>| row.iter().map(fill).collect::<Value>();
         let variables = memory.variables.iter().filter(|(name, _)| !self.config.secrets.names().contains(name));
-        input["args"] = call.arguments.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
+        input["args"] = arguments.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
         input["table"] = step.table.as_ref().map(|rows| rows.iter().map(row).collect::<Value>()).into();
         input["doc_string"] = step.doc_string.as_ref().map(fill).into();
         input["remembered"] = json!(memory.remembered);

@@ -93,6 +93,9 @@ pub(crate) struct Config {
     #[serde(default)]
     #[schemars(with = "IndexMap<String, StepDefinition>")]
     pub steps: IndexMap<StepPattern, StepDefinition>,
+    /// JavaScript or TypeScript files whose default export maps patterns to functions.
+    #[serde(default)]
+    pub step_files: Vec<String>,
     #[serde(default)]
     pub hooks: Hooks,
     /// Origins besides that of `base_url` that the browser may go to.

@@ -145,11 +145,15 @@ pub(crate) struct Timeouts {
     #[serde(deserialize_with = "duration")]
     #[schemars(with = "String", transform = as_duration)]
     pub goal: Duration,
+    /// For a step in one of the `step_files`. The default is 30s.
+    #[serde(deserialize_with = "duration")]
+    #[schemars(with = "String", transform = as_duration)]
+    pub script: Duration,
 }
 
 impl Default for Timeouts {
     fn default() -> Self {
-        Self { step: seconds::<5>(), scenario: seconds::<300>(), goal: seconds::<60>() }
+        Self { step: seconds::<5>(), scenario: seconds::<300>(), goal: seconds::<60>(), script: seconds::<30>() }
     }
 }
 

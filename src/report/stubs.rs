@@ -7,9 +7,9 @@ use regex::{Captures, Regex};
 
 use super::{Entry, Results};
 use crate::{
-    event::{Status, StepInfo},
+    event::{Outcome, Status, StepInfo},
     page::text,
-    project::config::TODO,
+    project::config::{StepPattern, TODO},
 };
 
 struct Wording {
@@ -29,7 +29,13 @@ pub(crate) fn summary(results: &Results) -> Option<String> {
         lines.entry((&entry.info.feature, step.line)).or_default().insert(with_slots(&step.text));
     }
     let patterns: IndexMap<_, _> = lines.iter().map(|(line, texts)| (*line, numbered(&common(texts)))).collect();
-    let pattern = |entry: &Entry, step: &StepInfo| patterns[&(entry.info.feature.as_str(), step.line)].clone();
+    // An outline's pattern also takes in other steps, and a step may match only one stub.
+    let outlines = patterns.iter().filter(|(line, _)| lines[*line].len() > 1);
+    let outlines: Vec<_> = outlines.filter_map(|(_, source)| StepPattern::try_from(source.clone()).ok()).collect();
+    let pattern = |entry: &Entry, step: &StepInfo| {
+        let outline = outlines.iter().find(|outline| outline.arguments(&step.text).is_some());
+        outline.map_or(&patterns[&(entry.info.feature.as_str(), step.line)], |outline| &outline.source).clone()
+    };
     let mut all: IndexMap<String, Wording> = IndexMap::new();
     for (entry, step) in steps() {
         let (pattern, place) = (pattern(entry, step), format!("{}:{}", entry.info.feature, step.line));
@@ -46,11 +52,12 @@ pub(crate) fn summary(results: &Results) -> Option<String> {
         results.scenarios.iter().flat_map(of).collect()
     };
     let refused = keys(|entry| entry.outcome.unread.refused.clone());
-    let passed = keys(|entry| {
-        let steps = entry.outcome.steps.iter().enumerate();
-        steps.filter(|(_, step)| step.status == Status::Passed).map(|(index, _)| index).collect()
+    let tried = keys(|entry| {
+        let Outcome { steps, unread, .. } = &entry.outcome;
+        let was_read_ahead = |index: &usize| !unread.refused.is_empty() && !unread.untried.contains(index);
+        (0..steps.len()).filter(|index| steps[*index].status != Status::Skipped || was_read_ahead(index)).collect()
     });
-    let untried = &(&keys(|entry| entry.outcome.unread.untried.clone()) - &refused) - &passed;
+    let untried = &keys(|entry| entry.outcome.unread.untried.clone()) - &tried;
     let [refused, untried] = [refused, untried]
         .map(|keys| all.iter().filter(|(key, _)| keys.contains(*key)).map(|pair| pair.1).collect::<Vec<_>>());
     if refused.is_empty() {
@@ -137,7 +144,6 @@ fn stubs(wordings: &[&Wording]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::config::StepPattern;
 
     #[test]
     fn a_pattern_matches_the_steps_that_it_stands_for() {

@@ -24,21 +24,25 @@ jobs:
     outputs:
       proposed: ${{ steps.heal.outputs.proposed }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
 
-      # Set the repository variable RETAKE_GIT to the URL that you install retake from.
-      - name: Install retake
-        env:
-          RETAKE_GIT: ${{ vars.RETAKE_GIT }}
-        run: cargo install --locked --git "$RETAKE_GIT" retake
+      # Put the repository that you get retake from here.
+      - uses: OWNER/retake@v0.1.0
+
+      # Pictures from the last green run, which show a healed page as it was.
+      - uses: actions/cache@v6
+        with:
+          path: .retake/pictures
+          key: retake-pictures-${{ github.sha }}
+          restore-keys: retake-pictures-
 
       # Install your app here. retake starts it if retake.yaml has `serve`.
 
       - name: Replay
         id: replay
-        run: retake replay || { echo "exit=$?" >> "$GITHUB_OUTPUT"; exit 1; }
+        run: retake replay --pictures || { echo "exit=$?" >> "$GITHUB_OUTPUT"; exit 1; }
 
       - name: Check recordings and proposals
         run: retake check
@@ -49,15 +53,18 @@ jobs:
         if: failure() && steps.replay.outputs.exit == '1' && !startsWith(github.ref_name, 'retake-heal/')
         run: |
           # Exit 1 means that some scenario has no proposal. The others are still worth reviewing.
-          retake heal || [ $? -eq 1 ]
+          retake heal --pictures || [ $? -eq 1 ]
           mkdir -p "$RUNNER_TEMP/heal"
-          retake review --markdown | tee "$RUNNER_TEMP/heal/review.md" >> "$GITHUB_STEP_SUMMARY"
+          # The pictures have an address only once the next job has committed them.
+          retake review --markdown --pictures-at "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/raw/HEAL_COMMIT" \
+            > "$RUNNER_TEMP/heal/review.md"
+          sed 's/<br><img [^>]*>//g' "$RUNNER_TEMP/heal/review.md" >> "$GITHUB_STEP_SUMMARY"
           mkdir -p heal-proposals
           git add --all heal-proposals
           git diff --cached --binary -- heal-proposals > "$RUNNER_TEMP/heal/proposals.patch"
           if [ -s "$RUNNER_TEMP/heal/proposals.patch" ]; then echo "proposed=true" >> "$GITHUB_OUTPUT"; fi
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure() && steps.heal.outputs.proposed == 'true'
         with:
           name: heal
@@ -73,9 +80,9 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
 
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: heal
           path: ${{ runner.temp }}/heal
@@ -104,6 +111,7 @@ jobs:
           git apply --index --include='heal-proposals/*' "$RUNNER_TEMP/heal/proposals.patch"
           git -c user.name="$BOT" -c user.email="41898282+$BOT@users.noreply.github.com" \
             commit --message "Propose healed recordings"
+          sed -i "s|/raw/HEAL_COMMIT/|/raw/$(git rev-parse HEAD)/|g" "$body"
           git push --force origin "HEAD:refs/heads/$HEAD"
           if [ -n "$open" ]; then
             gh pr edit "$open" --body-file "$body"

@@ -103,7 +103,10 @@ fn find_person(url: &Url) -> Result<Option<String>> {
 /// Registers the server for Claude Code, and for each other agent whose folder is here.
 fn register_agent() -> Result<()> {
     let files = [(".mcp.json", "mcpServers"), (".cursor/mcp.json", "mcpServers"), (".vscode/mcp.json", "servers")];
-    let server = serde_json::json!({ "type": "stdio", "command": "retake", "args": ["mcp"] });
+    // An npm package's program is not on the PATH.
+    let is_from_npm = std::env::current_exe().is_ok_and(|path| path.iter().any(|part| part == "node_modules"));
+    let (command, args) = if is_from_npm { ("npx", &["retake", "mcp"][..]) } else { ("retake", &["mcp"][..]) };
+    let server = serde_json::json!({ "type": "stdio", "command": command, "args": args });
     for (path, key) in files.into_iter().filter(|file| file.0.split_once('/').is_none_or(|(folder, _)| taken(folder))) {
         let known = if taken(path) {
             serde_json::from_str(&fs::read_to_string(path)?).ok()
@@ -127,7 +130,7 @@ fn register_agent() -> Result<()> {
     let codex = ".codex/config.toml";
     let known = if taken(codex) { fs::read_to_string(codex)? } else { String::new() };
     if taken(".codex") && !has_line(&known, "[mcp_servers.retake]") {
-        let entry = "[mcp_servers.retake]\ncommand = \"retake\"\nargs = [\"mcp\"]\n";
+        let entry = format!("[mcp_servers.retake]\ncommand = {command:?}\nargs = {args:?}\n");
         files::write_atomically(Path::new(codex), format!("{known}\n{entry}").trim_start().as_bytes())?;
         say(format_args!("  added  retake to {codex}"));
     }

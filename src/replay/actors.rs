@@ -52,7 +52,7 @@ impl Actor {
 }
 
 /// A configured person in a step.
-pub(super) struct ActorRef<'a> {
+pub(crate) struct ActorRef<'a> {
     pub name: &'a str,
     pub person: &'a Person,
     /// The step says no more than that they are signed in.
@@ -62,7 +62,7 @@ pub(super) struct ActorRef<'a> {
 }
 
 /// The forms that the manual gives: "Ann …", "Ann is signed in", "I sign in as Ann" and "I am Ann".
-pub(super) fn cue<'a>(config: &'a Config, step: &str) -> Option<ActorRef<'a>> {
+pub(crate) fn cue<'a>(config: &'a Config, step: &str) -> Option<ActorRef<'a>> {
     const HELPERS: &str = r"(?:(?:i|i'm|i've|we|am|is|are|was|were|has|have|had|been|also|already|now|then|still) )*";
     const SIGNS_IN: &str = r"(?:(?:sign|log)(?:s|g?ed)?(?: back)?[ -]?(?:in|on)|authenticate[sd]?)";
     static ONLY_SIGNS_IN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{HELPERS}{SIGNS_IN}$")));

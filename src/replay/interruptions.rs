@@ -21,6 +21,11 @@ impl Interruption {
         target(&self.click)
     }
 
+    /// What shows that it has come up.
+    pub(crate) fn sign(&self) -> Target {
+        target(self.when.as_ref().unwrap_or(&self.click))
+    }
+
     pub(crate) fn name(&self) -> Option<String> {
         self.control().part.names.first().map(|name| text::fold(&name.plain()))
     }

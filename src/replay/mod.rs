@@ -23,6 +23,7 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use async_trait::async_trait;
 
+pub(crate) use actors::cue;
 pub(crate) use doubts::Cause;
 pub(crate) use effects::{Effect, can_write, listed};
 pub(crate) use handle::PageHandle;

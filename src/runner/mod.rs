@@ -36,7 +36,7 @@ pub(crate) type Sink = Arc<dyn Fn(Event) + Send + Sync>;
 
 pub(crate) const SKIP: &str = "@skip";
 const SERIAL: &str = "@serial";
-const EXPECT_FAILURE: &str = "@expect-failure";
+pub(crate) const EXPECT_FAILURE: &str = "@expect-failure";
 
 /// The most scenarios that run at once unless `--jobs` says more.
 const DEFAULT_JOBS: usize = 8;

@@ -8,6 +8,7 @@ mod dashboard_pages;
 mod deciders;
 mod errands;
 mod exploring;
+mod exporting;
 mod gherkin;
 mod goal_forms;
 mod goals;

@@ -7,6 +7,7 @@ mod doctor;
 mod errand;
 mod eval;
 mod explore;
+mod export;
 mod first_person;
 mod init;
 mod investigate;
@@ -73,6 +74,8 @@ enum Command {
     Check,
     /// Remove the recordings that no scenario uses
     Prune(review::PruneArgs),
+    /// Write the recordings as Playwright tests, which run without retake
+    Export(export::Args),
     /// Join the --json results of several shards into one set of reports
     Merge(merge::Args),
     /// Check the configuration, the features, the browser, the app and the models
@@ -116,6 +119,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Prune(args) => review::prune(&args, &project),
         Command::Investigate(args) => investigate::run(&args, &project),
         Command::List(args) => list::run(&args, &project),
+        Command::Export(args) => export::run(&args, &project),
         Command::Merge(args) => merge::run(&args),
         Command::Doctor => interruptible(async |cancel| doctor::run(&project, &cancel).await),
         Command::Eval(args) => eval::run(&args, &project),

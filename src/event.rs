@@ -158,10 +158,12 @@ pub(crate) struct Outcome {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Unread {
-    /// Those that no decider understood.
+    /// Those that no decider understood, or that could mean several things.
     pub refused: Vec<usize>,
     /// Those that come after a failed action.
     pub untried: Vec<usize>,
+    /// The people who can sign in already, and so need no stub.
+    pub people: Vec<String>,
 }
 
 impl Unread {
@@ -328,6 +330,11 @@ impl Status {
 }
 
 impl Failure {
+    /// Whether other words for the step could mend it.
+    pub fn is_of_wording(&self) -> bool {
+        matches!(self.kind, FailureKind::Refused | FailureKind::Ambiguous)
+    }
+
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), ..Self::default() }
     }

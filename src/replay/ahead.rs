@@ -21,7 +21,9 @@ impl ScenarioRun<'_> {
     ) -> Unread {
         let steps = &self.scenario.steps;
         let (tell, notes) = (std::mem::replace(&mut self.tell, Arc::new(|_| {})), self.notes.clone());
-        let mut unread = Unread { refused: vec![refused], ..Unread::default() };
+        let people = self.worker.config.people.iter().filter(|(_, person)| person.can_sign_in());
+        let people = people.map(|(name, _)| name.clone()).collect();
+        let mut unread = Unread { refused: vec![refused], untried: Vec::new(), people };
         let mut is_on_track = steps[refused].kind == StepKind::Outcome;
         for (index, step) in steps.iter().enumerate().skip(refused + 1) {
             if !is_on_track || Instant::now() > until {
@@ -29,7 +31,7 @@ impl ScenarioRun<'_> {
                 continue;
             }
             let Err(failure) = self.play_step(index, step, None, executor).await.1 else { continue };
-            unread.refused.extend((failure.kind == FailureKind::Refused).then_some(index));
+            unread.refused.extend(failure.is_of_wording().then_some(index));
             is_on_track = step.kind == StepKind::Outcome && failure.kind != FailureKind::Browser;
         }
         (self.tell, self.notes) = (tell, notes);

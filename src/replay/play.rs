@@ -331,7 +331,7 @@ pub(crate) async fn play(
             Some(run.witness(failure).await)
         }
     };
-    let refused = failure.as_ref().filter(|failure| failure.kind == FailureKind::Refused);
+    let refused = failure.as_ref().filter(|failure| failure.is_of_wording());
     if let Some(step) = refused.and_then(|failure| failure.step).filter(|_| executor.reads_ahead()) {
         // Running out of time would lose the failure itself.
         let until = start + run.worker.config.timeouts.scenario / 2;

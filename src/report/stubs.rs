@@ -70,8 +70,9 @@ pub(crate) fn summary(results: &Results) -> Option<String> {
     if !untried.is_empty() {
         summary += &format!("\nSteps after them that could not be tried:\n{}", list(&untried));
     }
+    let known = results.scenarios.iter().find_map(|entry| entry.outcome.unread.people.first());
     let advice = format!("Reword what was not understood, or merge this into retake.yaml and replace each {TODO}:");
-    Some(format!("{summary}\n{advice}\n\n{}", stubs(&refused)))
+    Some(format!("{summary}\n{advice}\n\n{}", stubs(&refused, known.map(String::as_str))))
 }
 
 /// Stand for a quoted and for a bare value, until they are given names.
@@ -109,7 +110,8 @@ fn numbered(text: &str) -> String {
     })
 }
 
-fn stubs(wordings: &[&Wording]) -> String {
+/// `known` is a person who is configured already.
+fn stubs(wordings: &[&Wording], known: Option<&str>) -> String {
     static FORMS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             r"(?i)^I(?: am|'m| have)? (?:log|sign)(?:g?ed)? ?(?:in|on)(?: as (?:an? |the )?(\w+(?: \w+)?))?$",
@@ -122,10 +124,13 @@ fn stubs(wordings: &[&Wording]) -> String {
     for Wording { pattern, has_data, .. } in wordings {
         let [person, page] = FORMS.each_ref().map(|form| form.captures(pattern).filter(|_| !has_data));
         if let Some(person) = person {
-            let name = person.get(1).map_or("user".into(), |name| name.as_str().to_lowercase());
-            people.insert(name, format!("\n    sign_in: [{TODO}]"));
+            let name = person.get(1).map_or(known.unwrap_or("user").into(), |name| name.as_str().to_lowercase());
             if person.get(1).is_none() {
-                steps.insert(pattern.clone(), "\n    steps: [I am signed in as the user]".into());
+                let step = quoted(&format!("I am signed in as {name}"));
+                steps.insert(pattern.clone(), format!("\n    steps: [{step}]"));
+            }
+            if Some(name.as_str()) != known {
+                people.insert(name, format!("\n    sign_in: [{TODO}]"));
             }
         } else if let Some(page) = page {
             pages.insert(page[1].to_lowercase(), format!(" {TODO}"));
@@ -135,10 +140,14 @@ fn stubs(wordings: &[&Wording]) -> String {
         }
     }
     let section = |(name, entries): &(&str, IndexMap<String, String>)| {
-        let entry = |(key, body): (&String, &String)| format!("  '{}':{body}\n", key.replace('\'', "''"));
+        let entry = |(key, body): (&String, &String)| format!("  {}:{body}\n", quoted(key));
         format!("{name}:\n{}", entries.iter().map(entry).collect::<String>())
     };
     sections.iter().filter(|section| !section.1.is_empty()).map(section).collect()
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
 
 #[cfg(test)]

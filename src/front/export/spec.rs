@@ -109,6 +109,7 @@ impl<'a> Writer<'a> {
             ("`hooks`", hooks.any(|hook| Tags::parse(&hook.tags).is_ok_and(|tags| tags.matches(&scenario.tags)))),
             ("`browser.clock`", config.browser.clock.is_some()),
             ("`browser.device`", config.browser.device.is_some()),
+            ("`browser.proxy`", config.browser.proxy.is_some()),
             (NO_ERRORS, has_tag(NO_ERRORS)),
             (UNVALIDATED, has_tag(UNVALIDATED)),
         ];

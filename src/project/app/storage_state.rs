@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{page::driver::Session, plumbing::files, project::config::Config};
+use crate::{
+    page::driver::Session,
+    plumbing::files,
+    project::config::{Config, browser::Name},
+};
 
 const LARGEST: u64 = 16 << 20;
 
@@ -44,6 +48,27 @@ struct Cookie {
     same_site: Option<String>,
 }
 
+impl Cookie {
+    /// As that browser's protocol takes it.
+    fn for_browser(self, browser: Name) -> Value {
+        let expires = self.expires.filter(|&seconds| seconds > 0.0).map(|seconds| seconds as u64);
+        // Playwright may write `None` for a cookie that did not say, which browsers drop unless it is secure.
+        let same_site = self.same_site.filter(|rule| self.secure || rule != "None");
+        let (value, expiry, same_site) = match browser {
+            Name::Chromium => (json!(self.value), "expires", same_site),
+            Name::Firefox => {
+                (json!({ "type": "string", "value": self.value }), "expiry", same_site.map(|it| it.to_lowercase()))
+            }
+        };
+        let mut cookie = json!({
+            "name": self.name, "value": value, "domain": self.domain, "path": self.path,
+            "httpOnly": self.http_only, "secure": self.secure, expiry: expires, "sameSite": same_site,
+        });
+        cookie.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        cookie
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Origin {
@@ -71,21 +96,11 @@ pub(super) fn read(config: &Config, path: &Path) -> Result<Session, Error> {
     }
     values.into_iter().for_each(|value| config.secrets.learn_tokens("SESSION", value));
 
-    let cookie = |Cookie { name, value, domain, path, expires, http_only, secure, same_site }| {
-        let mut cookie = json!({
-            "name": name, "value": value, "domain": domain, "path": path, "httpOnly": http_only, "secure": secure,
-            "expires": expires.filter(|&seconds| seconds > 0.0),
-            // Playwright writes `None` for a cookie that did not say, which Chromium drops unless it is secure.
-            "sameSite": same_site.filter(|rule| secure || rule != "None"),
-        });
-        cookie.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-        cookie
-    };
     let storage = |origin: Origin| {
         (origin.origin, origin.local_storage.into_iter().map(|item| (item.name, item.value)).collect::<Value>())
     };
     Ok(Session(json!({
-        "cookies": file.cookies.into_iter().map(cookie).collect::<Value>(),
+        "cookies": file.cookies.into_iter().map(|cookie| cookie.for_browser(config.browser.name)).collect::<Value>(),
         "storage": file.origins.into_iter().map(storage).collect::<Map<_, _>>(),
     })))
 }

@@ -9,9 +9,16 @@
 //!
 //! [`Tests`] has more settings, and mixes in steps written in Rust. [`Investigation`] looks into a
 //! scenario that fails, and [`Errand`] carries out one goal with no scenario.
+//!
+//! With `default-features = false`, retake only replays, and builds sooner.
 
+// What only the agent and the command line use is still there.
+#![cfg_attr(not(feature = "agent"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "agent")]
 mod agent;
 mod browser;
+#[cfg(feature = "agent")]
 mod decide;
 mod event;
 mod front;
@@ -22,9 +29,11 @@ mod recording;
 mod replay;
 mod report;
 mod runner;
+#[cfg(feature = "agent")]
 mod tools;
 
 pub use front::harness::{Page, PageError, Tests};
+#[cfg(feature = "agent")]
 pub use tools::{
     investigate::{Investigation, InvestigationError},
     task::{Errand, ErrandError, Receipt, ReceiptLine},
@@ -38,6 +47,7 @@ pub fn test() -> ! {
 }
 
 /// The `retake` binary. Not part of the library's interface.
+#[cfg(feature = "agent")]
 #[doc(hidden)]
 pub fn command_line() -> std::process::ExitCode {
     front::cli::main()

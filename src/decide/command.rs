@@ -14,7 +14,7 @@ use tokio::{
     sync::Mutex,
 };
 
-use super::{Error, Turn, Writer, Written};
+use super::{Error, Turn, Writer, Written, error::CommandProblem};
 use crate::page::text;
 
 /// In bytes.
@@ -49,7 +49,7 @@ impl Command {
         }
     }
 
-    fn start(&self) -> Result<Running, String> {
+    fn start(&self) -> Result<Running, CommandProblem> {
         let program = Path::new(&self.run[0]);
         let is_a_path = program.components().count() > 1;
         let mut command =
@@ -63,14 +63,14 @@ impl Command {
         for secret in &self.withheld {
             command.env_remove(secret);
         }
-        let mut child = command.spawn().map_err(|error| format!("could not be started: {error}"))?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("could not be connected to")?;
+        let mut child = command.spawn()?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         Ok(Running { child, input, output: BufReader::new(output) })
     }
 }
 
 impl Running {
-    async fn exchange(&mut self, turn: &Turn) -> Result<Value, String> {
+    async fn exchange(&mut self, turn: &Turn) -> Result<Value, CommandProblem> {
         let mut line = Vec::new();
         let talk = async {
             self.input.write_all(format!("{}\n", turn.with_help()).as_bytes()).await?;
@@ -81,12 +81,11 @@ impl Running {
             std::io::Result::Ok(())
         };
         if talk.await.is_err() || line.trim_ascii().is_empty() {
-            let status = self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
-            return Err(format!("ended without answering ({status})"));
+            return Err(CommandProblem::Ended(self.child.wait().await?));
         }
         let line = String::from_utf8_lossy(&line);
         let reply = serde_json::from_str(line.trim_start_matches('\u{feff}')).ok().filter(Value::is_object);
-        reply.ok_or_else(|| format!("printed a line that is not a JSON object: {}", text::shorten(&line, 120)))
+        reply.ok_or_else(|| CommandProblem::NotAnObject(text::shorten(&line, 120)))
     }
 }
 
@@ -101,7 +100,7 @@ impl Writer for Command {
         let mut slot = self.running.lock().await;
         // A program that is cut off in a turn is ended, so that its late answer is not taken for the next.
         let mut running = slot.take().map_or_else(|| self.start(), Ok).map_err(failed)?;
-        let late = |_| Err(format!("did not answer within {} s; `timeout` allows more", self.timeout.as_secs()));
+        let late = |_| Err(CommandProblem::Late(self.timeout));
         let reply =
             tokio::time::timeout(self.timeout, running.exchange(turn)).await.unwrap_or_else(late).map_err(failed)?;
         *slot = Some(running);

@@ -27,7 +27,7 @@ pub(crate) use error::Error;
 pub(crate) use menu::{Move, exact, moves};
 pub(crate) use meter::{Exchange, Meter};
 pub(crate) use pointing::Pointer;
-pub(crate) use question::{Answer, Answers, Entailment, Form, Inquiry, Question, Topic};
+pub(crate) use question::{Answer, Answers, Form, Inquiry, Question, Topic};
 pub(crate) use said::Said;
 pub(crate) use settings::{Settings, Thresholds};
 pub(crate) use tiers::{Deciders, Surroundings};

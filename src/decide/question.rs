@@ -135,11 +135,3 @@ impl Answer {
         self.distribution.get(1).copied().unwrap_or(0.0)
     }
 }
-
-/// How a premise bears on a hypothesis. The three add up to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Entailment {
-    pub(crate) entails: f32,
-    pub(crate) neutral: f32,
-    pub(crate) contradicts: f32,
-}

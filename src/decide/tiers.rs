@@ -10,6 +10,7 @@ use super::meter::{Ledger, lock};
 use super::{
     Answer, Decider, Error, Exchange, Form, Inquiry, Meter, Question, Settings, Thresholds, Topic, Turn, Writer,
     command::Command,
+    error::Unusable,
     service,
     settings::{Budget, ServiceKind},
 };
@@ -93,9 +94,10 @@ impl Tier {
                 reply?.answers
             }
         };
-        let invalid = |problem| Error::Invalid { decider: self.name().to_owned(), problem };
+        let invalid =
+            |problem: Unusable| Error::Invalid { decider: self.name().to_owned(), problem: problem.to_string() };
         if answers.len() != inquiry.questions.len() {
-            return Err(invalid(format!("{} answers to {} questions", answers.len(), inquiry.questions.len())));
+            return Err(invalid(Unusable::Answers { given: answers.len(), asked: inquiry.questions.len() }));
         }
         (answers.into_iter().zip(&inquiry.questions))
             .map(|(weights, question)| weights.map(|weights| shares(&weights, question).map_err(invalid)).transpose())
@@ -104,15 +106,15 @@ impl Tier {
 }
 
 /// Scales weights to add up to 1, if they fit the question.
-fn shares(weights: &[f32], question: &Question) -> Result<Vec<f32>, String> {
+fn shares(weights: &[f32], question: &Question) -> Result<Vec<f32>, Unusable> {
     let options = question.form.options().len();
     let total: f32 = weights.iter().sum();
     if weights.len() != options {
-        Err(format!("{} weights for {options} options", weights.len()))
+        Err(Unusable::Weights { given: weights.len(), options })
     } else if total > 0.0 && total.is_finite() && weights.iter().all(|&weight| weight >= 0.0) {
         Ok(weights.iter().map(|weight| weight / total).collect())
     } else {
-        Err(format!("{weights:?} are not probabilities"))
+        Err(Unusable::NotShares(weights.into()))
     }
 }
 
@@ -180,7 +182,7 @@ impl Deciders {
                 _ if service.model.is_empty() => return wrong("model", "must name the model"),
                 (kind, _) => {
                     let client = Arc::new(service::Client::new(index, service, |name| std::env::var(name).ok())?);
-                    writers.extend((kind != ServiceKind::SystemOne).then(|| client.clone() as Arc<dyn Writer>));
+                    writers.extend(kind.writes().then(|| client.clone() as Arc<dyn Writer>));
                     tiers.push(Tier::new(Source::Service(client)));
                 }
             }
@@ -241,12 +243,6 @@ impl Deciders {
         Self { ledger: Ledger::default(), ..self.clone() }
     }
 
-    /// Each tier alone, by name, with a fresh meter.
-    pub(crate) fn each(&self) -> Vec<(String, Self)> {
-        let alone = |tier: &Tier| Self { tiers: vec![tier.clone()], ..self.metered() };
-        self.tiers.iter().map(|tier| (tier.name().to_owned(), alone(tier))).collect()
-    }
-
     pub(crate) fn meter(&self) -> Meter {
         *self.ledger.meter()
     }
@@ -254,10 +250,6 @@ impl Deciders {
     /// What was asked since the last call.
     pub(crate) fn take_log(&self) -> Vec<Exchange> {
         std::mem::take(&mut *self.ledger.log())
-    }
-
-    pub(crate) fn has_embedded(&self) -> bool {
-        self.embedded().is_ok()
     }
 
     pub(crate) fn has_services(&self) -> bool {
@@ -331,18 +323,11 @@ impl Deciders {
         self.embedded()?.similarities(&(self.redact)(query), &texts, &self.ledger).await
     }
 
-    /// Judges each pair of a premise and a hypothesis.
-    #[cfg(test)]
-    pub(crate) async fn entailments(&self, pairs: &[(String, String)]) -> Result<Vec<super::Entailment>, Error> {
-        let pairs = pairs.iter().map(|(premise, hypothesis)| ((self.redact)(premise), (self.redact)(hypothesis)));
-        self.embedded()?.entailments(pairs.collect(), &self.ledger).await
-    }
-
     /// Tries every model and service, downloading what is missing: a name and an outcome for each.
     pub(crate) async fn doctor(&self) -> Vec<(String, Result<String, Error>)> {
         let question = Question {
             topic: Topic::Verdict,
-            instructions: "Does the page bear out the subject?".to_owned(),
+            instructions: "Does the page support the subject?".to_owned(),
             subject: "The door is open".to_owned(),
             form: Form::YesNo,
         };
@@ -351,7 +336,7 @@ impl Deciders {
         let mut lines = Vec::new();
         for tier in &self.tiers {
             if let Source::Embedded(embedded) = &tier.source {
-                lines.extend(embedded.doctor(&self.ledger).await);
+                lines.push(embedded.doctor(&self.ledger).await);
                 continue;
             }
             let start = Instant::now();

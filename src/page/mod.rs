@@ -13,6 +13,7 @@ mod number;
 pub(crate) mod payload;
 mod reading;
 mod rows;
+#[cfg(test)]
 pub(crate) mod sketch;
 mod snapshot;
 mod table;

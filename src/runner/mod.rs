@@ -1,6 +1,8 @@
 //! The one executor behind the command line, `cargo test` and the dashboard. It emits events and
 //! never prints.
 
+#[cfg_attr(not(feature = "agent"), path = "no_agent.rs")]
+mod agent;
 mod attempts;
 pub(crate) mod last_failed;
 mod process;
@@ -19,8 +21,6 @@ pub(crate) use stage::Fixtures;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    agent::{AgentContext, Asker},
-    decide,
     event::{Event, Mode, ScenarioInfo},
     project::{
         config::Config,
@@ -29,6 +29,7 @@ use crate::{
     recording::Store,
     replay::{self, StepCode},
 };
+use agent::Asker;
 use worker::WorkerPool;
 
 /// Receives every event of a run.
@@ -52,7 +53,7 @@ pub(crate) enum Error {
     #[error(transparent)]
     Browser(#[from] crate::page::DriverError),
     #[error(transparent)]
-    Deciders(#[from] decide::Error),
+    Agent(#[from] agent::Error),
     #[error(transparent)]
     Recordings(#[from] crate::recording::Error),
     #[error("{0}")]
@@ -137,12 +138,7 @@ impl Run {
         self.follow_renames(&store, together.iter().chain(&alone).copied())?;
         let shared = match self.options.mode {
             Mode::Replay => None,
-            Mode::Record | Mode::Heal => Some(AgentContext::new(
-                &self.config,
-                &store,
-                self.asker.clone(),
-                self.options.engine.force || self.options.engine.redo.is_some(),
-            )?),
+            Mode::Record | Mode::Heal => Some(agent::start(self, &store)?),
         };
         let opening = Fixtures::open_for(&self.config, store, jobs, &self.options.engine, self.code.clone(), cancel);
         let stage = tokio::select! {

@@ -13,9 +13,12 @@ use std::{
 use futures::{FutureExt, future::join_all};
 use tokio_util::sync::CancellationToken;
 
-use super::{EXPECT_FAILURE, Run, SKIP, Sink, attempts, milliseconds, tagged};
+use super::{
+    EXPECT_FAILURE, Run, SKIP, Sink,
+    agent::{self, AgentContext},
+    attempts, milliseconds, tagged,
+};
 use crate::{
-    agent::{AgentContext, heal, record},
     event::{Event, Failure, FailureKind, Mode, Outcome, Progress, Status, StepOutcome},
     project::suite::Scenario,
     replay::{self, Tell, Worker},
@@ -119,10 +122,9 @@ impl<'a> WorkerPool<'a> {
             }
             sink(Event::Progress { id, progress });
         });
-        let engine = match (self.run.options.mode, shared) {
-            (Mode::Record, Some(shared)) => record::scenario(worker, shared, scenario, tell).boxed_local(),
-            (Mode::Heal, Some(shared)) => heal::scenario(worker, shared, scenario, tell).boxed_local(),
-            _ => replay::scenario(worker, scenario, tell).boxed_local(),
+        let engine = match shared {
+            Some(shared) => agent::attempt(shared, self.run.options.mode, worker, scenario, tell),
+            None => replay::scenario(worker, scenario, tell).boxed_local(),
         };
 
         let limit = worker.config.timeouts.scenario;

@@ -2,7 +2,7 @@
 
 use crate::{
     event::{Failure, FailureKind, Purpose},
-    page::{Action, Snapshot, SnapshotOptions, WaitUntil, text},
+    page::{Action, SnapshotOptions, WaitUntil, text},
     project::suite::Scenario,
     replay::{ScenarioRun, Setup, Worker},
     tools::{

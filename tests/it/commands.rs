@@ -132,6 +132,7 @@ fn the_schema_and_completions_need_no_project() {
     project.retake("completions zsh").exits(0).says("--last-failed");
 }
 
+#[test]
 fn eval_scores_steps_that_the_fit_has_not_seen() {
     let project = Project::empty();
     let bench = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/steps");

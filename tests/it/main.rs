@@ -17,7 +17,6 @@ mod heal;
 mod html_report;
 mod interruptions;
 mod investigating;
-mod layers;
 mod libraries;
 mod machines;
 mod moving;

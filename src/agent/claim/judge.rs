@@ -1,9 +1,9 @@
-//! Where a claim is in other words than the page's, a model or a person ties it to an excerpt.
+//! Where a claim is in other words than the page's, a service ties it to an excerpt.
 
 use super::{Agent, Excerpt, View, first_unmet, words::is_filler};
 use crate::{
     decide::{
-        self, Form, Inquiry, Question, Topic,
+        Form, Inquiry, Question, Topic,
         phrase::{Claim, best_kin, spell, terms},
     },
     event::{Candidate, Decision, Failure},
@@ -31,7 +31,7 @@ impl View<'_> {
 }
 
 impl Agent<'_> {
-    /// The checks of the first excerpt that a decider is sure bears the claim out, or why there is none.
+    /// The checks of the first excerpt that a decider is sure supports the claim, or why there is none.
     pub(super) async fn judge(
         &mut self,
         run: &mut ScenarioRun<'_>,
@@ -39,8 +39,11 @@ impl Agent<'_> {
         claim: &Claim,
         excerpts: Vec<Excerpt>,
     ) -> Result<Result<Vec<Check>, String>, Failure> {
+        if !self.deciders.has_services() {
+            return Ok(Err("the page does not say this in the step's words".into()));
+        }
         let said = if claim.reported { spell(&claim.rest) } else { spell(&claim.tokens) };
-        let (start, loading) = (std::time::Instant::now(), self.deciders.meter().load_time);
+        let start = std::time::Instant::now();
         let mut decision = Decision { question: said.clone(), ..Decision::default() };
         let mut chosen = None;
         for excerpt in excerpts {
@@ -50,16 +53,8 @@ impl Agent<'_> {
                 subject: said.clone(),
                 form: Form::YesNo,
             };
-            let answer = match self
-                .deciders
-                .ask(&Inquiry { step: said.clone(), page: excerpt.text.clone(), questions: vec![question] })
-                .await
-            {
-                Err(decide::Error::Unavailable) => {
-                    return Ok(Err("the page says this in other words, and there is no model to judge them".into()));
-                }
-                answers => answers?.remove(0),
-            };
+            let inquiry = Inquiry { step: said.clone(), page: excerpt.text.clone(), questions: vec![question] };
+            let answer = self.deciders.ask_services(&inquiry).await?.remove(0);
             decision.candidates.push(Candidate {
                 label: excerpt.text.clone(),
                 preference: answer.yes(),
@@ -68,7 +63,7 @@ impl Agent<'_> {
             decision.tier = answer.tier.clone();
             if answer.sure && answer.yes() > 0.5 && first_unmet(run, &excerpt.checks, page).await?.is_none() {
                 run.note(format!(
-                    "{} judged that \"{}\" bears out \"{said}\", by a margin of {:.2}",
+                    "{} judged that \"{}\" supports \"{said}\", by a margin of {:.2}",
                     answer.tier,
                     text::shorten(&excerpt.text, 100),
                     answer.margin()
@@ -79,9 +74,8 @@ impl Agent<'_> {
                 break;
             }
         }
-        self.loading = self.deciders.meter().load_time;
-        decision.decide_ms = start.elapsed().saturating_sub(self.loading - loading).as_secs_f64() * 1000.0;
-        decision.total_ms = start.elapsed().as_secs_f64() * 1000.0;
+        decision.decide_ms = start.elapsed().as_secs_f64() * 1000.0;
+        decision.total_ms = decision.decide_ms;
         decision.exchanges =
             self.deciders.take_log().iter().filter_map(|exchange| serde_json::to_value(exchange).ok()).collect();
         if !decision.exchanges.is_empty() {

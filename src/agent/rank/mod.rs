@@ -7,7 +7,7 @@ mod role;
 
 use std::collections::HashSet;
 
-pub(crate) use features::{FAINT, Features, WEIGHTS};
+pub(crate) use features::{FAINT, Features};
 pub(super) use name::Wanted;
 pub(crate) use name::{fit, label_fit};
 pub(crate) use role::Want;

@@ -1,4 +1,5 @@
-//! How the two models answer typed questions. They read no instructions, so the topic says what is asked.
+//! How the model answers typed questions. It reads no instructions, so the topic says what is asked. It never judges a
+//! claim: no small model tried could tell an offer from a result.
 
 use super::Embedded;
 use crate::decide::meter::Ledger;
@@ -13,9 +14,6 @@ const TEMPERATURE: f32 = 0.05;
 /// Below this cosine, texts have nothing to do with each other.
 const RELATED: f32 = 0.3;
 
-/// The judge was trained on a sentence or two, and gets worse with more.
-const PREMISE_CHARS: usize = 400;
-
 type Weights = Option<Vec<f32>>;
 
 impl Embedded {
@@ -25,8 +23,6 @@ impl Embedded {
             let subject = if subject.is_empty() { &inquiry.step } else { subject };
             answers.push(match (topic, form) {
                 (Topic::Destructive, _) => self.risk(subject, form.options().len(), ledger).await?,
-                (Topic::Verdict | Topic::Complete, Form::YesNo) => self.verdict(subject, &inquiry.page, ledger).await?,
-
                 (Topic::PageKind, Form::Choice(kinds)) => {
                     prefer(&self.similarities(&inquiry.page, kinds, ledger).await?)
                 }
@@ -53,34 +49,6 @@ impl Embedded {
             (3, _) => Some(weights),
             _ => None,
         }))
-    }
-
-    /// Abstains when the page says nothing either way, since a larger model may see more.
-    async fn verdict(&self, claim: &str, page: &str, ledger: &Ledger) -> Result<Weights, Error> {
-        let premise = self.premise(claim, page, ledger).await?;
-        if premise.is_empty() {
-            return Ok(None);
-        }
-        let judged = self.entailments(vec![(premise, claim.to_owned())], ledger).await?[0];
-        Ok((judged.neutral < judged.entails.max(judged.contradicts))
-            .then(|| vec![1.0 - judged.entails, judged.entails]))
-    }
-
-    /// The whole lines closest to the claim that fit, in the page's order.
-    async fn premise(&self, claim: &str, page: &str, ledger: &Ledger) -> Result<String, Error> {
-        let lines: Vec<_> = page.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect();
-        let mut kept: Vec<_> = (0..lines.len()).collect();
-        if page.chars().count() > PREMISE_CHARS {
-            let closeness = self.similarities(claim, &lines, ledger).await?;
-            kept.sort_by(|&a, &b| closeness[b].total_cmp(&closeness[a]));
-            let mut used = 0;
-            kept.retain(|&index| {
-                used += lines[index].chars().count();
-                used <= PREMISE_CHARS
-            });
-            kept.sort_unstable();
-        }
-        Ok(kept.into_iter().map(|index| lines[index].as_str()).collect::<Vec<_>>().join(" "))
     }
 }
 

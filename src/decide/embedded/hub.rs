@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::StatusCode;
 use sha2::{Digest, Sha256};
 
-use super::{DriverError, blocking};
+use super::{Cause, blocking};
 use crate::decide::Error;
 use crate::decide::error::causes;
 
@@ -23,35 +23,15 @@ const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 const TRIES: u32 = 4;
 
 /// A model, the commit that it is taken from, and the SHA-256 of each of `FILES`.
-const PINS: [(&str, &str, [&str; 3]); 3] = [
-    (
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        [
-            "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
-            "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
-            "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-        ],
-    ),
-    (
-        "cross-encoder/nli-MiniLM2-L6-H768",
-        "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
-        [
-            "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3",
-            "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
-            "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
-        ],
-    ),
-    (
-        "cross-encoder/nli-deberta-v3-xsmall",
-        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-        [
-            "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
-            "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
-            "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
-        ],
-    ),
-];
+const PINS: [(&str, &str, [&str; 3]); 1] = [(
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    [
+        "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+        "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    ],
+)];
 
 /// `owner/name` or `owner/name@revision`, safe to put in a path or an address.
 #[derive(Clone, Debug)]
@@ -189,7 +169,7 @@ impl Hub {
     }
 
     /// Gets the rest of a file.
-    async fn resume(&self, url: &str, partial: &mut Partial) -> Result<(), DriverError> {
+    async fn resume(&self, url: &str, partial: &mut Partial) -> Result<(), Cause> {
         let client = crate::plumbing::http::client()
             .connect_timeout(Duration::from_secs(20))
             .read_timeout(self.patience)
@@ -219,7 +199,7 @@ impl Hub {
         Ok(())
     }
 
-    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), DriverError> {
+    async fn download(&self, url: &str, path: &Path, pin: Option<&str>, label: String) -> Result<(), Cause> {
         let style = ProgressStyle::with_template("Downloading {msg} {wide_bar} {bytes}/{total_bytes}")?;
         let bar = ProgressBar::new(0).with_style(style).with_message(label);
         if bar.is_hidden() {
@@ -249,12 +229,12 @@ impl Hub {
     }
 }
 
-fn status(cause: &DriverError) -> Option<StatusCode> {
+fn status(cause: &Cause) -> Option<StatusCode> {
     cause.downcast_ref::<reqwest::Error>()?.status()
 }
 
 /// Whether a failure is the network's or a busy server's.
-fn may_pass(cause: &DriverError) -> bool {
+fn may_pass(cause: &Cause) -> bool {
     let busy = |status: StatusCode| status.is_server_error() || matches!(status.as_u16(), 408 | 429);
     cause.downcast_ref::<reqwest::Error>().is_some_and(|error| !error.is_builder()) && status(cause).is_none_or(busy)
 }

@@ -1,4 +1,4 @@
-//! The two small models that run in-process: one for similarity, one for entailment.
+//! The small model that runs in-process, and says how close two texts are in meaning.
 
 mod answer;
 #[cfg(feature = "embedded")]
@@ -10,7 +10,6 @@ mod network;
 mod tests;
 
 use std::collections::HashMap;
-use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -19,37 +18,26 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use indexmap::IndexSet;
 
+use super::Error;
 use super::meter::{Ledger, lock};
 use super::settings::EmbeddedModels;
-use super::{Entailment, Error};
 use hub::{Hub, ModelName};
-use network::{Embedder, Judge};
+use network::Embedder;
 
 /// Why a model failed to load or run.
-type DriverError = Box<dyn std::error::Error + Send + Sync>;
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
-/// A model that maps inputs to outputs. Both methods block.
-trait Network: Sized + Send + Sync + 'static {
-    type Input: Clone + Eq + Hash + Send + 'static;
-    type Output: Clone + Send + 'static;
-
-    fn load(folder: &std::path::Path) -> Result<Self, DriverError>;
-
-    /// An output per input, and the number of tokens read.
-    fn run(&self, inputs: &[Self::Input]) -> Result<(Vec<Self::Output>, usize), DriverError>;
-}
-
-struct Loaded<N: Network> {
-    network: N,
+struct Loaded {
+    network: Embedder,
     folder: PathBuf,
-    /// Held while the network runs, so that no input is worked on twice.
-    memory: Mutex<HashMap<N::Input, N::Output>>,
+    /// Held while the network runs, so that no text is worked on twice.
+    memory: Mutex<HashMap<String, Arc<[f32]>>>,
 }
 
-impl<N: Network> Loaded<N> {
-    fn recall(&self, inputs: &[N::Input], ledger: &Ledger) -> Result<Vec<N::Output>, DriverError> {
+impl Loaded {
+    fn recall(&self, inputs: &[String], ledger: &Ledger) -> Result<Vec<Arc<[f32]>>, Cause> {
         let mut memory = lock(&self.memory);
-        let new: IndexSet<_> = inputs.iter().filter(|input| !memory.contains_key(input)).cloned().collect();
+        let new: IndexSet<_> = inputs.iter().filter(|input| !memory.contains_key(*input)).cloned().collect();
         if !new.is_empty() {
             let new = Vec::from_iter(new);
             let start = Instant::now();
@@ -61,16 +49,15 @@ impl<N: Network> Loaded<N> {
     }
 }
 
-type Loading<N> = Shared<BoxFuture<'static, Result<Arc<Loaded<N>>, Error>>>;
-
-/// A model that is fetched and loaded on first use, once, even if that fails or the caller gives up.
-struct Lazy<N: Network> {
+/// The model is fetched and loaded on first use, once, even if that fails or the caller gives up.
+pub(super) struct Embedded {
     name: ModelName,
-    loading: Loading<N>,
+    loading: Shared<BoxFuture<'static, Result<Arc<Loaded>, Error>>>,
 }
 
-impl<N: Network> Lazy<N> {
-    fn new(name: ModelName, local: Option<PathBuf>) -> Self {
+impl Embedded {
+    pub fn new(settings: &EmbeddedModels) -> Result<Self, Error> {
+        let (name, local) = (ModelName::parse("similarity", &settings.similarity)?, settings.folder.clone());
         let model = name.clone();
         let loading = async move {
             let folder = match local {
@@ -78,7 +65,7 @@ impl<N: Network> Lazy<N> {
                 None => Hub::from_env(|name| std::env::var(name).ok()).fetch(&model).await?,
             };
             blocking(folder.clone(), move || {
-                Ok(Arc::new(Loaded { network: N::load(&folder)?, folder, memory: Mutex::default() }))
+                Ok(Arc::new(Loaded { network: Embedder::load(&folder)?, folder, memory: Mutex::default() }))
             })
             .await
         };
@@ -87,10 +74,10 @@ impl<N: Network> Lazy<N> {
         let loading = async move {
             tokio::spawn(loading).await.unwrap_or_else(|panic| Err(Error::Model { path, cause: panic.to_string() }))
         };
-        Self { name, loading: loading.boxed().shared() }
+        Ok(Self { name, loading: loading.boxed().shared() })
     }
 
-    async fn get(&self, ledger: &Ledger) -> Result<Arc<Loaded<N>>, Error> {
+    async fn get(&self, ledger: &Ledger) -> Result<Arc<Loaded>, Error> {
         if let Some(loaded) = self.loading.peek() {
             return loaded.clone();
         }
@@ -100,17 +87,20 @@ impl<N: Network> Lazy<N> {
         loaded
     }
 
-    async fn run(&self, inputs: Vec<N::Input>, ledger: &Ledger) -> Result<Vec<N::Output>, Error> {
-        if inputs.is_empty() {
+    pub async fn similarities(&self, query: &str, texts: &[String], ledger: &Ledger) -> Result<Vec<f32>, Error> {
+        if texts.is_empty() {
             return Ok(Vec::new());
         }
+        let inputs: Vec<String> = std::iter::once(query.to_owned()).chain(texts.iter().cloned()).collect();
         let (loaded, ledger) = (self.get(ledger).await?, ledger.clone());
-        blocking(loaded.folder.clone(), move || loaded.recall(&inputs, &ledger)).await
+        let vectors = blocking(loaded.folder.clone(), move || loaded.recall(&inputs, &ledger)).await?;
+        let cosine = |vector: &Arc<[f32]>| vector.iter().zip(vectors[0].iter()).map(|(a, b)| a * b).sum();
+        Ok(vectors[1..].iter().map(cosine).collect())
     }
 
-    async fn doctor(&self, input: N::Input, ledger: &Ledger) -> (String, Result<String, Error>) {
+    pub async fn doctor(&self, ledger: &Ledger) -> (String, Result<String, Error>) {
         let outcome = async {
-            self.run(vec![input], ledger).await?;
+            self.similarities("door", &["gate".to_owned()], ledger).await?;
             Ok(format!("ready in {}", self.get(ledger).await?.folder.display()))
         };
         (self.name.to_string(), outcome.await)
@@ -119,45 +109,8 @@ impl<N: Network> Lazy<N> {
 
 async fn blocking<T: Send + 'static>(
     path: PathBuf,
-    work: impl FnOnce() -> Result<T, DriverError> + Send + 'static,
+    work: impl FnOnce() -> Result<T, Cause> + Send + 'static,
 ) -> Result<T, Error> {
     let outcome = tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.into()));
     outcome.map_err(|cause| Error::Model { path, cause: cause.to_string() })
-}
-
-pub(super) struct Embedded {
-    embedder: Lazy<Embedder>,
-    judge: Lazy<Judge>,
-}
-
-impl Embedded {
-    pub(super) fn new(settings: &EmbeddedModels) -> Result<Self, Error> {
-        Ok(Self {
-            embedder: Lazy::new(ModelName::parse("similarity", &settings.similarity)?, settings.folder.clone()),
-            judge: Lazy::new(ModelName::parse("entailment", &settings.entailment)?, settings.folder.clone()),
-        })
-    }
-
-    pub(super) async fn similarities(&self, query: &str, texts: &[String], ledger: &Ledger) -> Result<Vec<f32>, Error> {
-        if texts.is_empty() {
-            return Ok(Vec::new());
-        }
-        let inputs = std::iter::once(query.to_owned()).chain(texts.iter().cloned()).collect();
-        let vectors = self.embedder.run(inputs, ledger).await?;
-        let cosine = |vector: &Arc<[f32]>| vector.iter().zip(vectors[0].iter()).map(|(a, b)| a * b).sum();
-        Ok(vectors[1..].iter().map(cosine).collect())
-    }
-
-    pub(super) async fn entailments(
-        &self,
-        pairs: Vec<(String, String)>,
-        ledger: &Ledger,
-    ) -> Result<Vec<Entailment>, Error> {
-        self.judge.run(pairs, ledger).await
-    }
-
-    pub(super) async fn doctor(&self, ledger: &Ledger) -> [(String, Result<String, Error>); 2] {
-        let text = || "The door is open".to_owned();
-        [self.embedder.doctor(text(), ledger).await, self.judge.doctor((text(), text()), ledger).await]
-    }
 }

@@ -1,4 +1,4 @@
-//! These run the real models, and download them the first time.
+//! These run the real model, and download it the first time.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,16 +31,6 @@ fn assert_close(found: &[f32], expected: &[f32]) {
     assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{found:?} is not {expected:?}");
 }
 
-/// A pair long enough to reach DeBERTa's shared buckets of distance, and a short one.
-async fn entails(deciders: &Deciders) -> Vec<f32> {
-    let rows: String = (0..17).map(|row| format!("Row {row} of the list is kept by the clerk. ")).collect();
-    let short = |premise: &str| (premise.to_owned(), "the item is unavailable".to_owned());
-    // The last is as long as the second, and must not leak into it.
-    let pairs = [(rows + "The gate is shut.", "the gate is closed".to_owned()), short("Sold out"), short("Sold here")];
-    let judged = deciders.entailments(&pairs).await.unwrap();
-    judged[..2].iter().flat_map(|judged| [judged.entails, judged.contradicts]).collect()
-}
-
 // The expected numbers in this file are what Python's `transformers` gives.
 
 #[tokio::test]
@@ -60,18 +50,6 @@ async fn similarities_match_the_reference_and_are_remembered() {
 }
 
 #[tokio::test]
-async fn entailments_match_the_reference() {
-    assert_close(&entails(&configured(json!({}))).await, &[0.0274, 0.5539, 0.698, 0.026]);
-}
-
-#[tokio::test]
-#[ignore = "downloads 290 MB for a model that is not the default"]
-async fn deberta_matches_the_reference() {
-    let deciders = configured(json!({ "entailment": "cross-encoder/nli-deberta-v3-xsmall" }));
-    assert_close(&entails(&deciders).await, &[0.9808, 0.0009, 0.5241, 0.0067]);
-}
-
-#[tokio::test]
 async fn choices_go_by_meaning_and_unrelated_ones_get_no_answer() {
     let deciders = configured(json!({}));
     let options = || Form::Choice(texts(&["Help", "Upload picture", "Billing history"]));
@@ -84,17 +62,10 @@ async fn choices_go_by_meaning_and_unrelated_ones_get_no_answer() {
 }
 
 #[tokio::test]
-async fn claims_are_judged_by_the_lines_that_bear_on_them() {
-    let deciders = configured(json!({}));
-    let verdict = async |page: &str| {
-        let answer = ask(&deciders, Topic::Verdict, "the request was accepted", Form::YesNo, page).await;
-        answer.sure.then(|| answer.best() == 1)
-    };
-    assert_eq!(verdict("Request approved").await, Some(true));
-    assert_eq!(verdict("Request rejected").await, Some(false));
-    assert_eq!(verdict("").await, None);
-    let preamble = format!("{}\n", "Our offices by the river open at nine on weekdays. ".repeat(8));
-    assert_eq!(verdict(&format!("{}Request approved", preamble.repeat(5))).await, Some(true));
+async fn a_claim_is_never_judged() {
+    let page = "Please confirm your booking";
+    let answer = ask(&configured(json!({})), Topic::Verdict, "the booking is confirmed", Form::YesNo, page).await;
+    assert!(!answer.sure);
 }
 
 #[tokio::test]

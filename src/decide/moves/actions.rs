@@ -275,7 +275,7 @@ impl Lister<'_> {
                 }
                 facts.extend(self.describe(kind, at, &mut reading));
             }
-            None => scene.setting(&mut reading),
+            None => scene.setting(&mut reading, 0.0),
         }
         let left = words.given & words.all & !reading.mask;
         for is_last in [true, false] {

@@ -381,7 +381,10 @@ impl Lister<'_> {
         if !node.is_field() {
             return;
         }
-        if let mask @ 1.. = words.of_class("state.empty") & !reading.mask {
+        let is_named_well = self.scene.names(at).iter().any(|name| name.1.mask == named && name.1.share >= 0.6);
+        if let mask @ 1.. = words.of_class("state.empty") & !reading.mask
+            && is_named_well
+        {
             let mut reading = reading.clone();
             reading.words(words, "state", mask);
             self.add("empty", scope, reading, vec![json!({ "value": it, "is": "" })]);
@@ -465,7 +468,9 @@ impl Lister<'_> {
 
     pub fn finish(&mut self, kind: &str, is_turned: bool, scope: &Scope, mut reading: Reading, checks: Vec<Value>) {
         let words = self.scene.words;
-        self.scene.setting(&mut reading);
+        if !kind.starts_with("line ") {
+            self.scene.setting(&mut reading, 0.5);
+        }
         if words.given & words.all & !reading.mask & !words.of_class("LITERAL") != 0 {
             return;
         }

@@ -127,9 +127,11 @@ impl Lister<'_> {
         let is_of_another_deed = !claimed.is_empty()
             && !claimed.iter().any(|it| topics.contains(it))
             && topics.iter().any(|it| matches!(*it, "deed.create" | "deed.delete" | "deed.edit"));
+        let is_old = reading.features.has(format_args!("line {source} new false"));
         // Only a message can speak for a claim with which it shares no word, and only in the same mood.
-        let is_unrelated =
-            reading.mask == 0 && !is_a_door && (source != "banner" && !(denies && self.negated) || mood == "plain");
+        let is_unrelated = reading.mask == 0
+            && !is_a_door
+            && (source != "banner" && !(denies && self.negated) || mood == "plain" || is_old);
         let is_of_another_mood = (mood == "complains") != (mood_claimed == "complains")
             && !self.negated
             && (mood_claimed != "plain"
@@ -164,6 +166,14 @@ impl Lister<'_> {
             return;
         }
         if is_a_door {
+            // Whoever is signed in is offered the way out.
+            let [is_in, is_out] = ["deed.sign-in", "deed.sign-out"].map(|door| words.has(!words.given, door));
+            let is_of_a_state = members(words.of_class("deed.sign-in") | words.of_class("deed.sign-out"))
+                .any(|at| words.tokens[at].low.ends_with("ed"));
+            let leads_out = if is_of_a_state { is_in != self.negated } else { is_out };
+            if is_in == is_out || self.negated && !is_of_a_state || topics.contains(&"deed.sign-out") != leads_out {
+                return;
+            }
             reading.mask |= words.of_class("deed.sign-in") | words.of_class("deed.sign-out");
         }
         if !claimed.is_empty() {

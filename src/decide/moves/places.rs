@@ -205,13 +205,14 @@ impl<'a> Scene<'a> {
             let is_inside = holders().any(|outer| is_region(&page.nodes[outer], region));
             reading.features.set(format_args!("region {} {is_inside}", region.0));
         }
-        self.setting(reading);
+        self.setting(reading, 0.0);
     }
 
     /// Takes in the words that only say which page this is.
-    pub fn setting(&self, reading: &mut Reading) {
+    /// `least` is how much of the page's name they must have.
+    pub fn setting(&self, reading: &mut Reading, least: f32) {
         for link in &self.whereabouts {
-            if reading.is_free(link.mask) {
+            if reading.is_free(link.mask) && link.share >= least {
                 reading.link(self.words, "page", *link);
             }
         }

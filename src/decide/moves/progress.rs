@@ -154,7 +154,7 @@ impl Progress {
     pub fn done(&self, scene: &Scene) -> Option<Move> {
         let (words, page) = (scene.words, scene.page);
         let mut reading = Reading { mask: self.used, ..Reading::default() };
-        scene.setting(&mut reading);
+        scene.setting(&mut reading, 0.0);
         let left = words.given & words.all & !reading.mask;
         if self.turn == 0 || members(left).any(|at| words.tokens[at].is_quoted()) {
             return None;

@@ -3,7 +3,7 @@
 use super::words::{Mask, Words, bit, first, members, stretch};
 
 /// Words that make a sentence, or say only what kind of thing is meant.
-const IDLE: &str = "MARK article personal actor auxiliary modal copula adverb function perceive display filler assert \
+const IDLE: &str = "MARK article personal auxiliary modal copula adverb function perceive display filler assert \
     naming moving counting changing preposition.near negator vanish kind.button kind.link kind.field kind.toggle \
     kind.select kind.tab kind.option kind.heading kind.image kind.cell kind.record kind.collection kind.dialog \
     kind.message kind.error kind.top kind.navigation kind.side kind.footer kind.area";
@@ -64,7 +64,9 @@ impl Words<'_> {
         let is_idle = |at: usize| {
             let is_actor =
                 at == 0 && self.tokens[0].is_capitalised() && !self.tokens[0].owns && self.has(0b110, "perceive");
-            is_actor || self.given & bit(at) == 0 && self.has_any(bit(at), IDLE)
+            let is_a_subject =
+                self.has(bit(at), "actor") && (at <= first(self.all) + 2 || self.tokens[at].is_grammar());
+            is_actor || is_a_subject || self.given & bit(at) == 0 && self.has_any(bit(at), IDLE)
         };
         members(self.all & !accounted).filter(|&at| !is_idle(at)).map(bit).sum()
     }
@@ -114,7 +116,7 @@ impl Words<'_> {
                 let is_a_place = |at: usize| self.has_any(bit(at), places) && (!is_its_kind || follows_a_joint(at));
                 members(left).any(is_a_place)
                     || members(loose).any(follows_a_joint)
-                    || self.says(left, "by as from to") && !self.has(left, "naming")
+                    || self.says(left, "by as from to") && !self.says(left, "named called titled")
             };
         let most = match kind {
             "line banner" => 3,
@@ -126,7 +128,8 @@ impl Words<'_> {
                     "state.checked state.unchecked state.enabled state.disabled state.selected state.required",
                 ))
             }
-            _ if is_of(&["count", "order", "sorted", "rows"]) => 3,
+            _ if is_of(&["order", "sorted", "rows"]) => 3,
+            _ if is_of(&["count"]) => 1,
             // Only the noun that goes with a name: `the "Tea" product`.
             _ if grip.ties() == 0 => {
                 usize::from(loose & (grip.mask << 1 | grip.mask >> 1) != 0 && !self.has(loose, "UNKNOWN-ed"))
@@ -135,7 +138,16 @@ impl Words<'_> {
         };
         let drops_a_name = members(loose).any(|at| at > 0 && (self.names | self.given) & bit(at) != 0);
         let drops_a_label = grip.is_presence() && loose & labels != 0 && !grip.denies && !grip.in_a_record;
-        !(TELLING.iter().any(is_unheeded)
+        // A message about a thing is not the thing.
+        let drops_a_message = kind.starts_with("shows ") && self.has_any(left, "kind.message kind.error");
+        // In "Ann is told…", Ann is not what is shown.
+        let shows_the_reader = grip.mask & bit(0) != 0 && self.says(0b1110, "told asked informed warned notified");
+        // What is denied must be looked for widely: nearly anything is missing from some one place.
+        let is_too_narrow = grip.denies && kind == "in some record" && !self.has(left, "kind.record");
+        !(drops_a_message
+            || shows_the_reader
+            || is_too_narrow
+            || TELLING.iter().any(is_unheeded)
             || picks_one
             || can
             || is_astray

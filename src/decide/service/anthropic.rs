@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Api, Flaw, Writing, chat, metered};
-use crate::decide::{Answers, HELP, Inquiry, Reply};
+use crate::decide::{Answers, HELP, Inquiry, Reply, error::Unusable};
 
 pub(super) const API: Api = Api {
     name: "anthropic",
@@ -41,7 +41,7 @@ fn flaw(_: &Value, answer: &Value) -> Option<Flaw> {
     (answer["stop_reason"] == "schema_enforcement_failed").then(|| Flaw { cause: cause.into(), transient: true })
 }
 
-fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
+fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, Unusable> {
     let reason = &body["stop_reason"];
     let answers = if reason == "refusal" {
         chat::abstentions(inquiry)
@@ -49,7 +49,7 @@ fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
         let blocks = body["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
         chat::answers(&blocks.filter_map(|block| block["text"].as_str()).collect::<String>(), inquiry)?
     } else {
-        return Err(format!("it ended with the stop_reason {reason}"));
+        return Err(Unusable::Ended { key: "stop_reason", reason: reason.clone() });
     };
     Ok(metered(answers, body, USAGE))
 }
@@ -69,7 +69,7 @@ fn turn(model: &str, turn: &str, picture: Option<String>) -> Value {
     })
 }
 
-fn written(body: &Value) -> Result<Value, String> {
+fn written(body: &Value) -> Result<Value, Unusable> {
     let blocks = |kind: &'static str| {
         body["content"].as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
     };
@@ -79,6 +79,6 @@ fn written(body: &Value) -> Result<Value, String> {
         (Some("end_turn"), _) => {
             chat::written(&blocks("text").filter_map(|block| block["text"].as_str()).collect::<String>())
         }
-        _ => Err(format!("it ended with the stop_reason {}", body["stop_reason"])),
+        _ => Err(Unusable::Ended { key: "stop_reason", reason: body["stop_reason"].clone() }),
     }
 }

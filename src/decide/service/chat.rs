@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{option_id, question_id, state};
-use crate::decide::{Form, Inquiry};
+use crate::decide::{Form, Inquiry, error::Unusable};
 
 pub(super) const SYSTEM: &str = include_str!("prompt.txt");
 
@@ -46,16 +46,16 @@ fn object(properties: impl IntoIterator<Item = (String, Value)>) -> Value {
 }
 
 /// Checks the reply against the options, since a server may ignore the schema.
-pub(super) fn answers(text: &str, inquiry: &Inquiry) -> Result<Vec<Option<Vec<f32>>>, String> {
-    let reply: Value = serde_json::from_str(text).map_err(|_| format!("it is not JSON: {text}"))?;
+pub(super) fn answers(text: &str, inquiry: &Inquiry) -> Result<Vec<Option<Vec<f32>>>, Unusable> {
+    let reply: Value = serde_json::from_str(text).map_err(|_| Unusable::NotJson(text.into()))?;
     let mut answers = Vec::new();
     for (index, question) in inquiry.questions.iter().enumerate() {
         let (id, ids) = (question_id(index), ids(&question.form));
-        let one_of = |field: &str, offered: &[&str]| {
+        let one_of = |field: &'static str, offered: &[&str]| {
             let given = &reply[&id][field];
             let found =
                 offered.iter().position(|word| given.as_str().is_some_and(|given| given.eq_ignore_ascii_case(word)));
-            found.ok_or(format!("{id} has the {field} {given}, which was not offered"))
+            found.ok_or_else(|| Unusable::NotOffered { question: id.clone(), field, given: given.clone() })
         };
         let pick = one_of("pick", &ids.iter().map(String::as_str).collect::<Vec<_>>())?;
         let (_, share) = CONFIDENCES[one_of("confidence", &CONFIDENCES.map(|(word, _)| word))?];
@@ -74,10 +74,10 @@ pub(super) fn abstentions(inquiry: &Inquiry) -> Vec<Option<Vec<f32>>> {
 }
 
 /// A whole reply that came as text. Some servers ignore the schema, and wrap the JSON in prose.
-pub(super) fn written(text: &str) -> Result<Value, String> {
+pub(super) fn written(text: &str) -> Result<Value, Unusable> {
     let object =
         text.find('{').zip(text.rfind('}')).and_then(|(start, end)| serde_json::from_str(text.get(start..=end)?).ok());
-    object.ok_or_else(|| format!("it is not JSON: {text}"))
+    object.ok_or_else(|| Unusable::NotJson(text.into()))
 }
 
 pub(super) fn declined() -> Value {

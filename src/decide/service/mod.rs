@@ -2,7 +2,9 @@
 
 mod anthropic;
 mod chat;
+mod decisions;
 mod openai;
+mod probabilities;
 mod rounds;
 mod system_one;
 #[cfg(test)]
@@ -16,7 +18,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::settings::{Service, ServiceKind};
-use super::{Answers, Decider, Error, Form, Inquiry, Question, Topic, Turn, Writer, Written};
+use super::{Answers, Decider, Error, Form, Inquiry, Question, Topic, Turn, Writer, Written, error::Unusable};
 use transport::Transport;
 
 /// The most levels that every service accepts in a score.
@@ -40,7 +42,7 @@ struct Api {
     max_questions: usize,
     max_page: usize,
     request: fn(model: &str, &Inquiry) -> Value,
-    reply: fn(&Value, &Inquiry) -> Result<Answers, String>,
+    reply: fn(&Value, &Inquiry) -> Result<Answers, Unusable>,
     /// Finds what makes a successful answer to a request unusable.
     flaw: fn(request: &Value, answer: &Value) -> Option<Flaw>,
     /// For a chat model.
@@ -57,7 +59,7 @@ struct Flaw {
 struct Writing {
     /// The picture is a PNG in Base64.
     request: fn(model: &str, turn: &str, picture: Option<String>) -> Value,
-    reply: fn(&Value) -> Result<Value, String>,
+    reply: fn(&Value) -> Result<Value, Unusable>,
     usage: [&'static str; 2],
 }
 
@@ -73,6 +75,7 @@ impl Client {
     pub(super) fn new(index: usize, settings: &Service, env: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
         let api = match settings.kind {
             ServiceKind::SystemOne => &system_one::API,
+            ServiceKind::OpenaiDecisions => &decisions::API,
             ServiceKind::Anthropic => &anthropic::API,
             _ => &openai::API,
         };
@@ -149,7 +152,7 @@ impl Client {
                 self.transport.post(&self.name, &self.private((self.api.request)(&self.settings.model, &part))).await?;
             let reply = (self.api.reply)(&body, &part).map_err(|problem| Error::Invalid {
                 decider: self.name.clone(),
-                problem: self.transport.quote(&problem),
+                problem: self.transport.quote(&problem.to_string()),
             })?;
             count(&mut whole, &reply);
             for (&index, answer) in batch.iter().zip(reply.answers) {
@@ -198,9 +201,11 @@ impl Writer for Client {
     }
 
     async fn write(&self, turn: &Turn, picture: Option<&[u8]>) -> Result<Written, Error> {
-        let invalid =
-            |problem: String| Error::Invalid { decider: self.name.clone(), problem: self.transport.quote(&problem) };
-        let writing = self.api.writing.as_ref().ok_or_else(|| invalid("it only picks among options".into()))?;
+        let invalid = |problem: Unusable| Error::Invalid {
+            decider: self.name.clone(),
+            problem: self.transport.quote(&problem.to_string()),
+        };
+        let writing = self.api.writing.as_ref().ok_or_else(|| invalid(Unusable::OnlyPicks))?;
         let page = turn.page.chars().take(self.settings.limits.page.map_or(usize::MAX, NonZeroUsize::get)).collect();
         let turn = json!(Turn { page, ..turn.clone() }).to_string();
         let picture =

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Api, Flaw, Writing, chat, metered};
-use crate::decide::{Answers, HELP, Inquiry, Reply};
+use crate::decide::{Answers, HELP, Inquiry, Reply, error::Unusable};
 
 pub(super) const API: Api = Api {
     name: "openai",
@@ -54,7 +54,7 @@ fn flaw(request: &Value, answer: &Value) -> Option<Flaw> {
     (sent as f64 > tokens as f64 * if at_a_limit { 4.0 } else { 6.0 }).then_some(Flaw { cause, transient: false })
 }
 
-fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
+fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, Unusable> {
     let choice = &body["choices"][0];
     let (message, reason) = (&choice["message"], &choice["finish_reason"]);
     let answers = if reason == "content_filter" || message["refusal"].as_str().is_some_and(|why| !why.is_empty()) {
@@ -62,7 +62,7 @@ fn reply(body: &Value, inquiry: &Inquiry) -> Result<Answers, String> {
     } else if reason == "stop" {
         chat::answers(message["content"].as_str().unwrap_or_default(), inquiry)?
     } else {
-        return Err(format!("it ended with the finish_reason {reason}"));
+        return Err(Unusable::Ended { key: "finish_reason", reason: reason.clone() });
     };
     Ok(metered(answers, body, USAGE))
 }
@@ -77,13 +77,13 @@ fn turn(model: &str, turn: &str, picture: Option<String>) -> Value {
     })
 }
 
-fn written(body: &Value) -> Result<Value, String> {
+fn written(body: &Value) -> Result<Value, Unusable> {
     let choice = &body["choices"][0];
     let (message, reason) = (&choice["message"], &choice["finish_reason"]);
     match reason.as_str() {
         _ if message["refusal"].as_str().is_some_and(|why| !why.is_empty()) => Ok(chat::declined()),
         Some("content_filter") => Ok(chat::declined()),
         Some("stop") => chat::written(message["content"].as_str().unwrap_or_default()),
-        _ => Err(format!("it ended with the finish_reason {reason}")),
+        _ => Err(Unusable::Ended { key: "finish_reason", reason: reason.clone() }),
     }
 }

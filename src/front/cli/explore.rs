@@ -23,7 +23,7 @@ use crate::{
     replay,
     report::{self, HtmlReport, Junit, Reports, Stream, count, printable, seconds},
     runner::{self, Exit, Fixtures},
-    tools::explore::{self, Exploration, Options, TaskRequest, Tried},
+    tools::explore::{self, Exploration, Options, Order, Tried},
 };
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(super) struct Args {
     url: Option<String>,
     /// The order of the probes: `menu` (repeats and broken rules first), `decider` or `random`
     #[arg(long, value_enum, default_value_t, hide_possible_values = true)]
-    order: TaskRequest,
+    order: Order,
     /// For --order random
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use url::Url;
 
 pub(crate) const SIMILARITY: &str = "sentence-transformers/all-MiniLM-L6-v2";
-const ENTAILMENT: &str = "cross-encoder/nli-MiniLM2-L6-H768";
 
 /// The models that record and heal. Replay uses none.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -34,7 +33,7 @@ impl Default for Settings {
 impl Settings {
     /// Whether some service writes whole replies.
     pub(crate) fn has_writers(&self) -> bool {
-        self.services.iter().any(|service| service.kind != ServiceKind::SystemOne)
+        self.services.iter().any(|service| service.kind.writes())
     }
 
     /// How to use a key that is in the environment, if no service is configured.
@@ -84,7 +83,7 @@ impl Default for Thresholds {
     }
 }
 
-/// The small models that run inside retake.
+/// The small model that runs inside retake.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct EmbeddedModels {
@@ -92,15 +91,13 @@ pub(crate) struct EmbeddedModels {
     pub(crate) enabled: bool,
     /// A sentence embedding model on Hugging Face, as `owner/name` or `owner/name@revision`.
     pub(crate) similarity: String,
-    /// A natural language inference model, named in the same way.
-    pub(crate) entailment: String,
-    /// Read each model from `FOLDER/owner/name`, and download nothing.
+    /// Read the model from `FOLDER/owner/name`, and download nothing.
     pub(crate) folder: Option<PathBuf>,
 }
 
 impl Default for EmbeddedModels {
     fn default() -> Self {
-        Self { enabled: true, similarity: SIMILARITY.to_owned(), entailment: ENTAILMENT.to_owned(), folder: None }
+        Self { enabled: true, similarity: SIMILARITY.to_owned(), folder: None }
     }
 }
 
@@ -135,8 +132,16 @@ pub(crate) struct Service {
 pub(crate) enum ServiceKind {
     SystemOne,
     Openai,
+    OpenaiDecisions,
     Anthropic,
     Command,
+}
+
+impl ServiceKind {
+    /// Whether it writes whole replies. The others pick among options.
+    pub(crate) fn writes(self) -> bool {
+        !matches!(self, Self::SystemOne | Self::OpenaiDecisions)
+    }
 }
 
 /// The most that one request may hold.

@@ -29,7 +29,7 @@ use pass::Pass;
 
 /// In which order probes are tried.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum TaskRequest {
+pub(crate) enum Order {
     /// Repeats and values that break a field's rules first
     #[default]
     Menu,
@@ -41,7 +41,7 @@ pub(crate) enum TaskRequest {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
-    pub order: TaskRequest,
+    pub order: Order,
     pub seed: u64,
     pub most: Option<usize>,
     /// Leave the browser's own validation of forms on.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{Options, TaskRequest, menu::Probe, pass::Pass};
+use super::{Options, Order, menu::Probe, pass::Pass};
 use crate::{
     agent::Agent,
     decide::{self, Form, Inquiry, Question, Topic},
@@ -30,11 +30,11 @@ pub(super) async fn sort(
     options: &Options,
 ) -> Result<(), decide::Error> {
     match options.order {
-        TaskRequest::Menu => {}
-        TaskRequest::Random => {
+        Order::Menu => {}
+        Order::Random => {
             probes.sort_by_cached_key(|probe| Sha256::digest(format!("{} {}", options.seed, probe.0)).to_vec())
         }
-        TaskRequest::Decider => {
+        Order::Decider => {
             let mut shares = Vec::new();
             for batch in probes.chunks(BATCH) {
                 let question = Question {

@@ -100,6 +100,8 @@ impl Connection {
         if !calls.closed {
             calls.last += 1;
             let id = calls.last;
+            // Never the parameters, which hold what is typed.
+            tracing::trace!(id, "send {method}");
             calls.waiting.insert(id, (session.to_owned(), Box::new(then)));
             let mut command = json!({ "id": id, "method": method });
             command["params"] = params;
@@ -123,6 +125,7 @@ impl Connection {
         let parsed = serde_json::from_str::<Message>(text).or_else(|_| serde_json::from_str(&well_formed(text)));
         let Ok(message) = parsed else { return };
         if let Some(id) = message.id {
+            tracing::trace!(id, "reply");
             let reply = match message.error {
                 Some(Value::String(code)) => Err(Error::Refused(format!("{code}: {}", message.message))),
                 Some(error) => Err(Error::Refused(error.text("message").to_owned())),
@@ -134,6 +137,7 @@ impl Connection {
             }
             return;
         }
+        tracing::trace!("event {}", message.method);
         listener.hear(self, &message);
         if message.method == "Target.detachedFromTarget" {
             let gone = message.params.text("sessionId");

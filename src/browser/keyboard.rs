@@ -63,7 +63,7 @@ impl Context {
             Entry::Boxes => return self.fill_boxes(node, text).await,
             Entry::Editor => {
                 self.keys(clipboard::command("selectAll", 'a')?).await?;
-                self.run::<bool>(&frame, "settle", json!([false, 200])).await?;
+                self.run::<Vec<String>>(&frame, "settle", json!([false, 200])).await?;
                 return match text {
                     "" => delivered(self.keys(keys::chord("Backspace")?).await),
                     _ => self.paste_in(&frame, text).await,
@@ -99,7 +99,7 @@ impl Context {
             text.trim().parse().map_err(|_| DriverError::Failed(format!("a slider cannot be set to \"{text}\"")))?;
         let frame = self.frame_of(node)?;
         let level = async || {
-            self.run::<bool>(&frame, "settle", json!([false, 200])).await?;
+            self.run::<Vec<String>>(&frame, "settle", json!([false, 200])).await?;
             self.run::<f64>(&frame, "level", json!([node.id])).await
         };
         let mut now = level().await?;

@@ -99,18 +99,25 @@ impl Context {
             let left = deadline.saturating_duration_since(Instant::now());
             let (course, frames) = (self.read(State::course), self.frames());
             let waits = frames.iter().map(|frame| async move {
-                let wait =
-                    self.run::<bool>(frame, "settle", json!([patience != WaitUntil::Brief, left.as_millis(), late]));
+                let wait = self.run::<Vec<String>>(
+                    frame,
+                    "settle",
+                    json!([patience != WaitUntil::Brief, left.as_millis(), late]),
+                );
                 match frame.parent {
                     None => wait.await,
-                    Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(false)),
+                    Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(Vec::new())),
                 }
             });
             let mut again = false;
             for (frame, waited) in frames.iter().zip(join_all(waits).await) {
                 match waited {
-                    // Work in one frame may have started some in another.
-                    Ok(waited) => again |= waited && frames.len() > 1,
+                    Ok(waited) if waited.is_empty() => {}
+                    Ok(waited) => {
+                        tracing::debug!("    waited for {}", waited.join(", "));
+                        // Work in one frame may have started some in another.
+                        again |= frames.len() > 1;
+                    }
                     Err(Stop::Dialog) => return Ok(()),
                     Err(Stop::DriverError(fault @ DriverError::Lost(_))) => return Err(fault),
                     Err(_) => again |= frame.parent.is_none(),

@@ -207,6 +207,6 @@ impl Context {
             }
             pause().await?;
         }
-        self.run::<bool>(frame, "settle", json!([true, 300])).await.map(drop)
+        self.run::<Vec<String>>(frame, "settle", json!([true, 300])).await.map(drop)
     }
 }

@@ -126,6 +126,17 @@ pub(crate) enum WaitUntil {
     Final,
 }
 
+impl WaitUntil {
+    /// As the log words it.
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Brief => "wait for loads and answers",
+            Self::Full => "wait for rest",
+            Self::Final => "run late timers",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Input {
     Goto(String),

@@ -52,6 +52,7 @@ impl ScenarioRun<'_> {
     pub async fn perform(&mut self, action: &Action) -> Result<(), Failure> {
         let act = &action.act;
         let line = self.redact(&act.to_string());
+        tracing::debug!("do {line}");
         self.prepare(act).await?;
         self.worker.app.refresh_codes(&act.values(), &mut self.memory).await;
         let driver = self.driver();
@@ -223,7 +224,7 @@ impl ScenarioRun<'_> {
     pub(super) async fn input(&mut self, input: &Input) -> Result<(), DriverError> {
         let driver = self.driver();
         self.actors[self.turn].rested = false;
-        timed(&mut self.times.browser, driver.perform(input)).await
+        timed(&mut self.times.browser, "send input", driver.perform(input)).await
     }
 
     fn aim(&mut self, action: &Action, page: &Snapshot) -> Result<Aim, Failure> {

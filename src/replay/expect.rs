@@ -55,6 +55,7 @@ impl ScenarioRun<'_> {
     }
 
     async fn await_check(&mut self, check: &Check) -> Result<Observation, Failure> {
+        tracing::debug!("expect {}", self.redact(&check.to_string()));
         let deadline = Instant::now() + self.patience;
         let look = SnapshotOptions::for_checks([check]);
         let is_fresh = |sight: &Observation| {
@@ -167,7 +168,11 @@ impl ScenarioRun<'_> {
     /// Whether a check holds of this observation.
     pub async fn verify(&mut self, check: &Check, page: &Snapshot) -> Result<Result<(), CheckFailure>, Failure> {
         let reads_state = matches!(check.expect, Expect::AppState { .. });
-        let state = if reads_state { timed(&mut self.times.app, self.worker.app.state()).await? } else { None };
+        let state = if reads_state {
+            timed(&mut self.times.app, "read the state", self.worker.app.state()).await?
+        } else {
+            None
+        };
         let activity = self.driver().activity().await;
         let verdict = CheckContext { app_state: state.as_ref(), ..self.facts(page, &activity) }.verify(check);
         let unfinished = || self.unfinished(page, &activity).filter(|_| check.denies());
@@ -257,7 +262,7 @@ impl ScenarioRun<'_> {
             None => self.observe(&SnapshotOptions::default()).await?,
         };
         let driver = self.driver();
-        timed(&mut self.times.browser, driver.settle(WaitUntil::Final)).await?;
+        timed(&mut self.times.browser, WaitUntil::Final.purpose(), driver.settle(WaitUntil::Final)).await?;
         let page = self.observe(&SnapshotOptions::for_checks(&claims)).await?;
         let has_turned = diff::complaint(&seen, &page, &self.typed).is_some();
         for check in

@@ -10,7 +10,12 @@ use crate::{
 impl ScenarioRun<'_> {
     pub(super) async fn read_email(&mut self, step: &MailStep) -> Result<(), Failure> {
         self.settle(WaitUntil::Full).await?;
-        timed(&mut self.times.app, self.worker.app.read_email(step, &mut self.emails, &mut self.memory)).await?;
+        timed(
+            &mut self.times.app,
+            "read the email",
+            self.worker.app.read_email(step, &mut self.emails, &mut self.memory),
+        )
+        .await?;
         self.journal.push(Entry::Mail(step.clone()));
         Ok(())
     }

@@ -121,8 +121,10 @@ impl ScenarioRun<'_> {
         let (start, before) = (Instant::now(), self.times);
         self.step = index;
         (self.tell)(Progress::StepStarted { step: index });
+        tracing::debug!("step {}: {}", index + 1, self.redact(&step.text));
         let result = self.carry_out(step, recorded, executor, 0).await;
         let status = if result.is_ok() { Status::Passed } else { Status::Failed };
+        tracing::debug!("step {}: {status:?} in {:.1?}", index + 1, start.elapsed());
         let outcome = StepOutcome {
             status,
             duration_ms: start.elapsed().as_millis() as u64,
@@ -220,7 +222,7 @@ impl ScenarioRun<'_> {
     pub async fn state_changes(&mut self) -> Result<Option<state::Changes>, Failure> {
         let Some(before) = self.state_before.clone() else { return Ok(None) };
         self.settle(WaitUntil::Full).await?;
-        let after = timed(&mut self.times.app, self.worker.app.state()).await?;
+        let after = timed(&mut self.times.app, "read the state", self.worker.app.state()).await?;
         Ok(after.map(|after| state::changes(&before, &after)))
     }
 }

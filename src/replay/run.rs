@@ -110,11 +110,13 @@ pub(crate) struct ScenarioRun<'a> {
     code: Option<Box<dyn CodeRun>>,
 }
 
-/// Adds the time that `work` takes to `total`.
-pub(super) async fn timed<T>(total: &mut f64, work: impl Future<Output = T>) -> T {
+/// Adds the time that `work` takes to `total`, and logs it.
+pub(super) async fn timed<T>(total: &mut f64, what: &str, work: impl Future<Output = T>) -> T {
     let start = Instant::now();
     let result = work.await;
-    *total += start.elapsed().as_secs_f64() * 1000.0;
+    let ms = start.elapsed().as_secs_f64() * 1000.0;
+    tracing::debug!("  {what}: {ms:.1} ms");
+    *total += ms;
     result
 }
 
@@ -156,6 +158,7 @@ impl<'a> ScenarioRun<'a> {
 
     /// Resets the app, runs the hooks, and opens `base_url` with no cookies.
     pub async fn start(&mut self) -> Result<(), Failure> {
+        tracing::debug!("start {:?}", self.setup.purpose);
         (self.tell)(Progress::Pass { purpose: self.setup.purpose });
         let variables = self.worker.config.fresh_variables();
         self.memory = Memory { variables, ..Memory::default() };
@@ -166,7 +169,7 @@ impl<'a> ScenarioRun<'a> {
         let (app, tags) = (&self.worker.app, &self.scenario.tags);
         self.reset_clock()?;
         let opening = self.opening(None);
-        let prepare = timed(&mut self.times.app, async {
+        let prepare = timed(&mut self.times.app, "reset", async {
             self.emails = app.open_inbox().await?;
             app.refresh_codes(&[], &mut self.memory).await;
             if reset {
@@ -175,7 +178,10 @@ impl<'a> ScenarioRun<'a> {
             }
             app.state().await
         });
-        let (state, driver) = futures::join!(prepare, self.worker.browser.open(&opening));
+        // It overlaps the reset, so its time is not added.
+        let overlapped = &mut 0.0;
+        let open = timed(overlapped, "get a context", self.worker.browser.open(&opening));
+        let (state, driver) = futures::join!(prepare, open);
         self.state_before = state?;
         self.admit(driver?).await
     }
@@ -190,7 +196,7 @@ impl<'a> ScenarioRun<'a> {
             driver.screencast(&self.worker.config.secrets.values(), frames).await?;
         }
         let home = Input::Goto(self.worker.config.base_url.to_string());
-        match timed(&mut self.times.browser, driver.perform(&home)).await {
+        match timed(&mut self.times.browser, "open base_url", driver.perform(&home)).await {
             Err(fault @ DriverError::Unreachable { .. }) => Err(Failure::new(FailureKind::Setup, fault.to_string())),
             other => Ok(other?),
         }
@@ -271,7 +277,7 @@ impl<'a> ScenarioRun<'a> {
     pub(super) async fn call(&mut self, call: &Call, step: &Step) -> Result<(), Failure> {
         self.settle(WaitUntil::Full).await?;
         self.worker.app.refresh_codes(&[], &mut self.memory).await;
-        timed(&mut self.times.app, self.worker.app.call(call, step, &mut self.memory)).await?;
+        timed(&mut self.times.app, "configured step", self.worker.app.call(call, step, &mut self.memory)).await?;
         self.journal.push(Entry::Call(call.clone(), step.clone()));
         Ok(())
     }
@@ -283,7 +289,9 @@ impl<'a> ScenarioRun<'a> {
         // An empty input, so that the script's requests are not put down to the action before it. A dialog may refuse it.
         let _ = driver.perform(&Input::Type(String::new())).await;
         let page = driver.devtools().await.map_err(|fault| Failure::new(FailureKind::UserStep, fault.to_string()))?;
-        let ran = timed(&mut self.times.browser, app.run_script(call, step, &page, &mut self.memory)).await;
+        let ran =
+            timed(&mut self.times.browser, "step in JavaScript", app.run_script(call, step, &page, &mut self.memory))
+                .await;
         // It may have gone anywhere, so what was known of the page no longer holds.
         self.filled.clear();
         let actor = &mut self.actors[self.turn];
@@ -308,13 +316,13 @@ impl<'a> ScenarioRun<'a> {
 
     pub async fn observe(&mut self, look: &SnapshotOptions) -> Result<Snapshot, Failure> {
         let driver = self.driver();
-        Ok(timed(&mut self.times.observe, driver.observe(look)).await?)
+        Ok(timed(&mut self.times.observe, "read the page", driver.observe(look)).await?)
     }
 
     pub async fn settle(&mut self, patience: WaitUntil) -> Result<(), Failure> {
         let actor = &mut self.actors[self.turn];
         if !actor.rested {
-            timed(&mut self.times.browser, actor.driver.settle(patience)).await?;
+            timed(&mut self.times.browser, patience.purpose(), actor.driver.settle(patience)).await?;
             actor.rested = patience == WaitUntil::Full;
         }
         Ok(())
@@ -325,7 +333,8 @@ impl<'a> ScenarioRun<'a> {
         let left = deadline.saturating_duration_since(Instant::now());
         let driver = self.driver();
         if !left.is_zero() {
-            timed(&mut self.times.browser, driver.changed(left.min(Duration::from_millis(200)))).await;
+            timed(&mut self.times.browser, "wait for a change", driver.changed(left.min(Duration::from_millis(200))))
+                .await;
         }
         !left.is_zero()
     }
@@ -407,7 +416,7 @@ impl<'a> ScenarioRun<'a> {
 
     async fn close_browsers(&mut self) {
         for actor in self.actors.drain(..) {
-            timed(&mut self.times.browser, actor.driver.close()).await;
+            timed(&mut self.times.browser, "close the context", actor.driver.close()).await;
         }
     }
 
@@ -415,6 +424,6 @@ impl<'a> ScenarioRun<'a> {
     pub async fn finish(&mut self) -> Result<(), Failure> {
         self.close_browsers().await;
         let hooks = self.worker.app.hooks(When::After, &self.scenario.tags, &mut self.memory);
-        Ok(timed(&mut self.times.app, hooks).await?)
+        Ok(timed(&mut self.times.app, "hooks", hooks).await?)
     }
 }

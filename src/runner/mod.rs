@@ -146,9 +146,11 @@ impl Run {
             never = self.mention_slow_start(sink) => match never {},
         };
 
+        tracing::debug!(jobs, "the browser and the app are ready");
         crew.work(stage.workers(), shared.as_ref(), together).await;
         crew.work(&stage.workers()[..1], shared.as_ref(), alone).await;
         stage.close().await;
+        tracing::debug!("closed the browser and the app");
         match crew.setup_failure() {
             _ if cancel.is_cancelled() => Err(Error::Interrupted),
             Some(message) => Err(Error::Setup(message)),

@@ -12,6 +12,7 @@ use std::{
 
 use futures::{FutureExt, future::join_all};
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use super::{
     EXPECT_FAILURE, Run, SKIP, Sink,
@@ -58,7 +59,9 @@ impl<'a> WorkerPool<'a> {
         join_all(workers.iter().map(async |worker| {
             while let Some(id) = next() {
                 (self.sink)(Event::ScenarioStarted { id });
-                let outcome = self.stop.run_until_cancelled(Box::pin(self.scenario(worker, shared, id))).await;
+                let span = tracing::debug_span!("scenario", at = %self.run.scenarios[id].location());
+                let scenario = Box::pin(self.scenario(worker, shared, id)).instrument(span);
+                let outcome = self.stop.run_until_cancelled(scenario).await;
                 self.finish(id, outcome.unwrap_or_else(|| skipped("the run ended first".into())));
             }
         }))
@@ -108,6 +111,7 @@ impl<'a> WorkerPool<'a> {
             outcome.notes.push(format!("could not put pictures beside the proposal: {error}"));
         }
         outcome.duration_ms = milliseconds(start);
+        tracing::debug!("{:?} in {} ms", outcome.status, outcome.duration_ms);
         outcome
     }
 

@@ -150,7 +150,9 @@ fn a_secret_is_typed_and_is_in_no_output() {
     let run = |command: &str, code| {
         let name = command.split(' ').next().unwrap();
         let reports = format!("-v --json {name}.json --junit {name}.xml --cucumber-json {name}-c.json --report {name}");
-        let ran = Ran::of(project.command(&format!("{command} {reports}")).env("PHRASE", SECRET)).exits(code);
+        let variables = [("PHRASE", SECRET), ("RETAKE_LOG", "trace")];
+        let ran = Ran::of(project.command(&format!("{command} {reports}")).envs(variables)).exits(code);
+        let ran = ran.says("do fill textbox \"Password\"").says("read the page: ");
         project.write(&format!("{name}.log"), &ran.text());
     };
     run("record", 1);

@@ -23,7 +23,7 @@ interface Retake {
   frames(count: number): Promise<void>;
   run(name: string, parameters: unknown[]): Promise<object>;
   // work.js
-  settle(full: boolean, longest: number, late?: boolean): Promise<boolean>;
+  settle(full: boolean, longest: number, late?: boolean): Promise<string[]>;
   /** Whether a request has been answered since the last input. */
   hasAnswer(): boolean;
   /** Whether the running code is handling an answer. */

@@ -22,7 +22,7 @@
    * @property {boolean} [answered] Whether a request's answer is among its steps.
    * @property {string[]} steps What it has done, by which a poll is known.
    */
-  /** @typedef {{ brief: boolean, until: number }} Work */
+  /** @typedef {{ what: string, brief: boolean, until: number }} Work */
 
   /** @type {Map<unknown, Work>} */
   const pending = new Map();
@@ -92,7 +92,8 @@
         if (name === 'setInterval' && chain?.loading) chain = null;
         if (!chain) return;
         const brief = (frame || delay <= INSTANT) && chain.yielded <= BRIEF;
-        pending.set(kind + id, { brief, until: now() + (frame ? 250 : delay + LONGEST_CHAIN) });
+        const what = `${frame ? 'a frame' : `a ${delay} ms timer`} from ${chain.loading ? 'loading' : 'an input'}`;
+        pending.set(kind + id, { what, brief, until: now() + (frame ? 250 : delay + LONGEST_CHAIN) });
       };
       /** @this {unknown} @param {unknown[]} parameters */
       function fire(...parameters) {
@@ -138,7 +139,7 @@
    * @param {Chain | null} chain @param {number} since */
   function request(chain, since) {
     const key = {};
-    if (chain) pending.set(key, { brief: true, until: since + LONGEST_REQUEST });
+    if (chain) pending.set(key, { what: 'a request', brief: true, until: since + LONGEST_REQUEST });
     return () => {
       end(key);
       answered ||= Boolean(chain);
@@ -246,34 +247,37 @@
   /** A change of these shows nothing new, hides nothing and moves nothing. */
   const COSMETIC = /color|background|shadow|outline|radius|fill|stroke|decoration/;
 
-  /** When each transition that will soon be over ends. */
+  /** The transitions that will soon be over. @returns {Work[]} */
   function transitions() {
     const all = retake.roots().flatMap((root) => root.getAnimations());
     return all.flatMap((animation) => {
       if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return [];
       const end = Number(animation.effect?.getComputedTiming().endTime);
       const left = end - Number(animation.currentTime);
-      return animation.playState === 'running' && end <= LONGEST_TIMER ? [now() + Math.max(left, FRAME)] : [];
+      if (animation.playState !== 'running' || !(end <= LONGEST_TIMER)) return [];
+      const name = Reflect.get(animation, 'transitionProperty') ?? Reflect.get(animation, 'animationName') ?? 'a script';
+      return [{ what: `a ${end} ms animation of ${name}`, brief: false, until: now() + Math.max(left, FRAME) }];
     });
   }
 
   retake.settle = async (full, longest, late = false) => {
-    if (!retake.callsBack()) return false;
+    if (!retake.callsBack()) return [];
     if (late) retake.fireLateTimers();
     const deadline = now() + longest;
     const lastTransition = now() + LONGEST_CHAIN;
-    let waited = false;
+    /** @type {Set<string>} */
+    const waited = new Set();
     let drawn = !full;
     for (let tasks = 0; now() < deadline;) {
       const before = messages;
       await retake.nextTask();
       if (messages !== before && ++tasks < 100) continue;
       for (const [key, work] of pending) if (work.until <= now()) pending.delete(key);
-      const ends = [...pending.values()].filter((work) => full || work.brief).map((work) => work.until);
-      if (full && now() < lastTransition) ends.push(...transitions());
-      if (ends.length) {
-        waited = true;
-        const first = ends.reduce((a, b) => Math.min(a, b), deadline);
+      const awaited = [...pending.values()].filter((work) => full || work.brief);
+      if (full && now() < lastTransition) awaited.push(...transitions());
+      if (awaited.length) {
+        for (const work of awaited) waited.add(work.what);
+        const first = awaited.reduce((first, work) => Math.min(first, work.until), deadline);
         await Promise.race([new Promise((done) => (wake = () => done(null))), retake.delay(first - now())]);
       } else if (drawn || !observing) break;
       else {
@@ -283,6 +287,6 @@
         await retake.nextTask();
       }
     }
-    return waited;
+    return [...waited];
   };
 }

@@ -100,6 +100,10 @@ enum Command {
 
 pub(crate) fn main() -> ExitCode {
     let Cli { command, project } = Cli::parse();
+    if let Err(error) = crate::plumbing::log::start() {
+        complain(error);
+        return Exit::CouldNotRun.into();
+    }
     let ended = match command {
         Command::Init(args) => init::run(&args, project.base_url.as_deref()),
         Command::Record(args) => run::record(args, &project),

@@ -99,6 +99,7 @@ impl Tests {
     }
 
     fn try_run(self) -> Result<Exit, Box<dyn Error>> {
+        crate::plumbing::log::start()?;
         let (mut args, filters) = arguments::parse(self.args.unwrap_or_else(|| env::args_os().collect()));
         let mode = mode(&env::var("RETAKE").unwrap_or_default())?;
         let overrides = Overrides { profile: None, base_url: self.base_url };

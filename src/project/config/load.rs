@@ -12,7 +12,7 @@ use super::{
     Config, Error, Secrets,
     environment::{Environment, Lookup, with_variables},
 };
-use crate::plumbing::{files, yaml};
+use crate::plumbing::{files, log, yaml};
 
 pub(crate) const FILE: &str = "retake.yaml";
 const LARGEST_FILE: u64 = 1 << 20;
@@ -180,8 +180,11 @@ impl Loader<'_> {
         if !listed.names().iter().all(|name| super::validate::is_name(name)) {
             return Err(fault("list the names of environment variables here, and never their values".into()));
         }
-        Secrets::new(listed.names().iter().map(|name| (name.clone(), (self.lookup)(name).unwrap_or_default())))
-            .map_err(fault)
+        let values = listed.names().iter().map(|name| (name.clone(), (self.lookup)(name).unwrap_or_default()));
+        let secrets = Secrets::new(values).map_err(fault)?;
+        let hidden = secrets.clone();
+        log::hide(move |line| hidden.redact(line));
+        Ok(secrets)
     }
 
     fn build(&self, mut file: Keys, worker: Option<usize>, secrets: &Secrets) -> Result<Config, yaml::Error> {

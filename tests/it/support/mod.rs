@@ -63,7 +63,15 @@ impl Project {
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.0.path()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for name in ["RETAKE", "RETAKE_PROFILE", "RETAKE_BASE_URL", "RETAKE_TAGS", "GITHUB_ACTIONS", "CLICOLOR_FORCE"] {
+        for name in [
+            "RETAKE",
+            "RETAKE_PROFILE",
+            "RETAKE_BASE_URL",
+            "RETAKE_TAGS",
+            "RETAKE_LOG",
+            "GITHUB_ACTIONS",
+            "CLICOLOR_FORCE",
+        ] {
             command.env_remove(name);
         }
         command

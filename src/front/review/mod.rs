@@ -19,6 +19,13 @@ use crate::{
     recording::{Error, Store},
 };
 
+#[derive(Debug, thiserror::Error)]
+#[error("could not edit {file}: {cause}")]
+pub(crate) struct Unedited {
+    file: String,
+    cause: rewording::Error,
+}
+
 /// For each proposal, the recording that it has become, or why it was refused.
 pub(crate) fn approve(store: &Store, paths: &[impl AsRef<Path>]) -> Vec<Result<PathBuf, Error>> {
     paths.iter().map(|path| store.approve(path.as_ref())).collect()
@@ -35,9 +42,9 @@ pub(crate) fn rewordings(store: &Store, paths: &[impl AsRef<Path>]) -> Vec<Rewor
 }
 
 /// Makes those edits, after approval. Gives each file that was edited, or why it could not be.
-pub(crate) fn reword(config: &Config, store: &Store, rewordings: &[Rewording]) -> Vec<Result<PathBuf, String>> {
+pub(crate) fn reword(config: &Config, store: &Store, rewordings: &[Rewording]) -> Vec<Result<PathBuf, Unedited>> {
     let apply = |one: &Rewording| {
-        one.apply(config, store).map_err(|error| format!("could not edit {}: {error}", one.file)).transpose()
+        one.apply(config, store).map_err(|cause| Unedited { file: one.file.clone(), cause }).transpose()
     };
     rewordings.iter().filter_map(apply).collect()
 }

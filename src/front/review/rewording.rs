@@ -12,6 +12,16 @@ use crate::{
     recording::{Proposal, RecordedStep, Store},
 };
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error(transparent)]
+    Suite(#[from] suite::Error),
+    #[error(transparent)]
+    Recording(#[from] crate::recording::Error),
+    #[error(transparent)]
+    File(#[from] std::io::Error),
+}
+
 /// One label in one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Rewording {
@@ -44,7 +54,7 @@ impl Rewording {
     }
 
     /// Edits the file and the recordings. `None` while a scenario with this step has yet to be healed or approved.
-    pub(super) fn apply(&self, config: &Config, store: &Store) -> Result<Option<PathBuf>, Box<dyn std::error::Error>> {
+    pub(super) fn apply(&self, config: &Config, store: &Store) -> Result<Option<PathBuf>, Error> {
         let Some(reworded) = self.in_line(&self.step) else { return Ok(None) };
         let is_configured = self.file == config::FILE;
         let words = self.step.split_once(' ').map_or(&*self.step, |pair| pair.1);

@@ -168,7 +168,8 @@ impl ServerState {
                 ),
             );
         }
-        let (mut keys, mut errors) = (Vec::new(), edits.into_iter().filter_map(Result::err).collect::<Vec<_>>());
+        let (mut keys, mut errors) =
+            (Vec::new(), edits.into_iter().filter_map(|edit| Some(edit.err()?.to_string())).collect::<Vec<_>>());
         for (owner, result) in owners.into_iter().zip(results) {
             match result {
                 Ok(_) => keys.extend(owner),

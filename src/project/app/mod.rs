@@ -2,6 +2,7 @@
 
 mod client;
 mod command;
+mod fault;
 mod inbox;
 mod lock;
 mod process;
@@ -18,6 +19,7 @@ mod values;
 use std::{fmt, sync::Arc};
 
 use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 pub(crate) use inbox::{MailStep, Seen, Wanted};
@@ -25,6 +27,7 @@ pub(crate) use steps::{Call, ScriptCall, UserStep};
 
 use self::{
     client::Client,
+    fault::Fault,
     lock::{Held, Turnstile},
     serve::Server,
     values::Values,
@@ -36,6 +39,9 @@ use crate::{
         suite::{Step, Tags},
     },
 };
+
+/// For a command's output, and for the body of a reply.
+const LARGEST_ANSWER: usize = 32 << 20;
 
 /// No message holds a secret.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -222,7 +228,7 @@ impl App {
         address: Option<&str>,
         headers: &IndexMap<String, String>,
         limit: std::time::Duration,
-    ) -> Result<String, String> {
+    ) -> Result<String, Fault> {
         let (method, url, headers) = (Some(method.into()), address.unwrap_or_default().into(), headers.clone());
         let memory = Memory { variables: self.config.fresh_variables(), ..Memory::default() };
         let prepared =
@@ -230,14 +236,14 @@ impl App {
         self.exchange(prepared.request, None, limit).await
     }
 
-    fn fault(&self, kind: impl FnOnce(String) -> Error) -> impl FnOnce(String) -> Error {
-        |cause| kind(self.config.secrets.redact(&cause))
+    fn fault(&self, kind: impl FnOnce(String) -> Error) -> impl FnOnce(Fault) -> Error {
+        |cause| kind(self.config.secrets.redact(&cause.to_string()))
     }
 }
 
-fn read_json(text: &str, secrets: &Secrets) -> Result<Value, String> {
+fn read_json<T: DeserializeOwned>(text: &str, secrets: &Secrets) -> Result<T, Fault> {
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|cause| format!("the answer is not JSON ({cause}): {}", excerpt(text, secrets)))
+        .map_err(|cause| Fault::NotJson { cause, excerpt: excerpt(text, secrets) })
 }
 
 /// Redacted before it is cut, so that no half of a secret is left.

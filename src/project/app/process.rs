@@ -10,23 +10,23 @@ use std::{
 use indexmap::IndexMap;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
-    process::{Child, ChildStdin, ChildStdout, Command},
+    process::{ChildStdin, ChildStdout, Command},
     task::JoinHandle,
     time::timeout,
 };
 
-use crate::project::config::{CommandLine, Config, Secrets};
+use super::{Fault, LARGEST_ANSWER};
+use crate::{
+    plumbing::group::Group,
+    project::config::{CommandLine, Config, Secrets},
+};
 
-/// For a command's output, and for the body of a reply.
-pub(super) const LARGEST_ANSWER: usize = 32 << 20;
 const LOG_BYTES: usize = 64 << 10;
 const LOG_LINES: usize = 30;
 const GRACE: Duration = Duration::from_secs(5);
 
 pub(super) struct Process {
-    // First, so that the group is killed while its child is still known.
-    group: Option<Group>,
-    child: Child,
+    group: Group,
     output: Arc<Mutex<Output>>,
     readers: Vec<JoinHandle<()>>,
 }
@@ -46,13 +46,14 @@ impl Process {
         line: &CommandLine,
         env: &IndexMap<String, String>,
         input: Option<Vec<u8>>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Fault> {
         let mut process = Self::start(config, line, env)?;
         let output = process.output.clone();
-        let answer = process.child.stdout.take().map(|stream| tokio::spawn(collect(stream, input.is_some(), output)));
+        let answer =
+            process.group.child().stdout().take().map(|stream| tokio::spawn(collect(stream, input.is_some(), output)));
         process.readers.extend(answer);
         if let Some(input) = input
-            && let Some(mut stdin) = process.child.stdin.take()
+            && let Some(mut stdin) = process.group.child().stdin().take()
         {
             // A command need not read its input, so a broken pipe is no fault.
             tokio::spawn(async move { stdin.write_all(&input).await });
@@ -61,49 +62,49 @@ impl Process {
     }
 
     /// Standard input and output are the caller's, and only standard error is logged.
-    pub fn converse(config: &Config, line: &CommandLine) -> Result<(Self, ChildStdin, ChildStdout), String> {
+    pub fn converse(config: &Config, line: &CommandLine) -> Result<(Self, ChildStdin, ChildStdout), Fault> {
         let mut process = Self::start(config, line, &IndexMap::new())?;
-        let (input, output) = process.child.stdin.take().zip(process.child.stdout.take()).expect("both are piped");
+        let (input, output) =
+            process.group.child().stdin().take().zip(process.group.child().stdout().take()).expect("both are piped");
         Ok((process, input, output))
     }
 
-    fn start(config: &Config, line: &CommandLine, env: &IndexMap<String, String>) -> Result<Self, String> {
+    fn start(config: &Config, line: &CommandLine, env: &IndexMap<String, String>) -> Result<Self, Fault> {
         let path = env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
-        let program = which::which_in(&line.program, path, &config.root).map_err(|_| {
-            format!("there is no executable `{}`, on the PATH or from the project's folder", line.program)
-        })?;
+        let program = which::which_in(&line.program, path, &config.root)
+            .map_err(|_| Fault::NoProgram { program: line.program.clone() })?;
         let mut command = Command::new(program);
-        command.args(&line.arguments).current_dir(&config.root).kill_on_drop(true);
+        command.args(&line.arguments).current_dir(&config.root);
         command
             .env("RETAKE_BASE_URL", config.base_url.as_str())
             .env("RETAKE_WORKER", config.worker.to_string())
             .envs(env);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (group, mut child) =
-            Group::spawn(&mut command).map_err(|error| format!("cannot start `{line}`: {error}"))?;
+        let mut group = Group::spawn(command).map_err(|cause| Fault::Unstarted { line: line.clone(), cause })?;
 
         let output = Arc::default();
-        let errors = child.stderr.take().map(|stream| tokio::spawn(collect(stream, false, Arc::clone(&output))));
-        Ok(Self { group: Some(group), child, output, readers: errors.into_iter().collect() })
+        let errors =
+            group.child().stderr().take().map(|stream| tokio::spawn(collect(stream, false, Arc::clone(&output))));
+        Ok(Self { group, output, readers: errors.into_iter().collect() })
     }
 
     pub fn has_ended(&mut self) -> bool {
-        !matches!(self.child.try_wait(), Ok(None))
+        !matches!(self.group.child().try_wait(), Ok(None))
     }
 
     /// Waits for the process, and then briefly for its output, which a descendant may keep open.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        let status = self.child.wait().await;
+        let status = self.group.child().wait().await;
         let _ = timeout(Duration::from_secs(1), futures::future::join_all(self.readers.drain(..))).await;
         status
     }
 
     /// Standard output. What the process left running, such as a database, lives on.
-    pub fn into_answer(mut self) -> Result<String, String> {
-        self.group.take().into_iter().for_each(Group::release);
+    pub fn into_answer(self) -> Result<String, Fault> {
+        self.group.release();
         let answer = &self.output.lock().unwrap_or_else(PoisonError::into_inner).answer;
         if answer.len() > LARGEST_ANSWER {
-            return Err(format!("its output is over the limit of {} MiB", LARGEST_ANSWER >> 20));
+            return Err(Fault::LongOutput);
         }
         Ok(String::from_utf8_lossy(answer).into_owned())
     }
@@ -124,17 +125,15 @@ impl Process {
 
     /// Ends it at once, and reads the rest of its output.
     pub async fn kill(&mut self) {
-        self.group.take();
-        let _ = self.child.start_kill();
+        self.group.kill();
         let _ = self.wait().await;
     }
 
     /// Asks it to end, and then makes it.
     pub async fn stop(mut self) {
-        self.group.iter().for_each(Group::terminate);
+        self.group.terminate();
         let _ = timeout(GRACE, self.wait()).await;
-        self.group.take();
-        let _ = self.child.kill().await;
+        self.kill().await;
     }
 }
 
@@ -147,89 +146,5 @@ async fn collect(mut stream: impl AsyncRead + Unpin, is_answer: bool, output: Ar
         }
         log.extend(&buffer[..length]);
         log.drain(..log.len().saturating_sub(LOG_BYTES));
-    }
-}
-
-/// A process group, led by a watcher that kills it when the pipe from retake closes.
-#[cfg(unix)]
-struct Group {
-    watcher: std::process::Child,
-    is_released: bool,
-}
-
-#[cfg(unix)]
-impl Group {
-    fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
-        use std::os::unix::process::CommandExt;
-        const WATCH: &str = "trap '' TERM; read _; kill -TERM 0; sleep 2; kill -KILL 0";
-        let mut watcher = std::process::Command::new("/bin/sh");
-        watcher.args(["-c", WATCH]).process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let group = Self { watcher: watcher.spawn()?, is_released: false };
-        let child = command.process_group(group.watcher.id().cast_signed()).spawn()?;
-        Ok((group, child))
-    }
-
-    fn terminate(&self) {
-        self.signal(libc::SIGTERM);
-    }
-
-    fn release(mut self) {
-        self.is_released = true;
-    }
-
-    fn signal(&self, signal: i32) {
-        // SAFETY: no memory is involved, and the id is still ours, because the watcher has not been waited for.
-        unsafe { libc::killpg(self.watcher.id().cast_signed(), signal) };
-    }
-}
-
-#[cfg(unix)]
-impl Drop for Group {
-    fn drop(&mut self) {
-        if !self.is_released {
-            self.signal(libc::SIGKILL);
-        }
-        let _ = self.watcher.kill().and_then(|()| self.watcher.wait());
-    }
-}
-
-/// The tree under a process, by that process's id.
-#[cfg(not(unix))]
-struct Group(Option<u32>);
-
-#[cfg(not(unix))]
-impl Group {
-    fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
-        command.spawn().map(|child| (Self(child.id()), child))
-    }
-
-    fn terminate(&self) {
-        if let Some(id) = self.0 {
-            let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
-        }
-    }
-
-    fn release(mut self) {
-        self.0 = None;
-    }
-}
-
-#[cfg(not(unix))]
-impl Drop for Group {
-    fn drop(&mut self) {
-        self.terminate();
-    }
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn the_group_dies_when_retake_does() {
-        let (mut group, mut child) = Group::spawn(Command::new("sleep").arg("600")).unwrap();
-        // The system closes this pipe when retake is killed.
-        drop(group.watcher.stdin.take());
-        assert!(!timeout(Duration::from_secs(60), child.wait()).await.unwrap().unwrap().success());
     }
 }

@@ -9,11 +9,9 @@ use reqwest::{
 use serde_json::Value;
 
 use super::{
-    App, Call,
-    client::{cause, label},
-    excerpt,
-    process::LARGEST_ANSWER,
-    read_json,
+    App, Call, Fault, LARGEST_ANSWER,
+    client::label,
+    excerpt, read_json,
     values::{Values, remember},
 };
 use crate::{
@@ -37,7 +35,7 @@ impl App {
         call: &Call,
         step: &Step,
         memory: &mut Memory,
-    ) -> Result<(), String> {
+    ) -> Result<(), Fault> {
         let (header, rows) = rows(request, step)?;
         for (index, row) in rows.into_iter().enumerate() {
             let mut values = Values::new(memory);
@@ -47,23 +45,24 @@ impl App {
             call.arguments.iter().for_each(|(name, value)| values.give(name, value));
             from_step.iter().for_each(|(name, value)| values.give(name, value));
 
-            let place =
-                |cause| if request.each_row { format!("row {} of the table: {cause}", index + 1) } else { cause };
+            let place = |cause: Fault| {
+                if request.each_row { cause.at(format!("row {} of the table", index + 1)) } else { cause }
+            };
             let prepared = self.prepare(request, &mut values).map_err(place)?;
             // Data that is dropped could make a check pass without checking it.
             if let Some((name, _)) = from_step.iter().find(|(name, _)| !values.has_used(name)) {
-                return Err(format!("the step gives `{name}`, but its request in retake.yaml has no `{{{name}}}`"));
+                return Err(Fault::Unused { name: (*name).into() });
             }
             self.settle(prepared, request.expect.status, call.timeout, memory).await.map_err(place)?;
         }
         Ok(())
     }
 
-    pub(super) fn prepare(&self, request: &Request, values: &mut Values) -> Result<Prepared, String> {
-        let url = self.config.url(&values.url(&request.url)?).map_err(|error| error.to_string())?;
+    pub(super) fn prepare(&self, request: &Request, values: &mut Values) -> Result<Prepared, Fault> {
+        let url = self.config.url(&values.url(&request.url)?)?;
         let usual = if request.json.is_some() || request.form.is_some() { "POST" } else { "GET" };
         let method = request.method.as_deref().unwrap_or(usual).to_uppercase();
-        let method: Method = method.parse().map_err(|_| format!("`{method}` is not an HTTP method"))?;
+        let method: Method = method.parse().map_err(|_| Fault::Method(method))?;
         let label = label(&method, &url);
 
         let mut builder = self.client.request(method, url)?;
@@ -79,10 +78,8 @@ impl App {
         }
         let mut headers = HeaderMap::new();
         for (name, value) in &request.headers {
-            let value = HeaderValue::try_from(values.text(value)?)
-                .map_err(|_| format!("the value of the header `{name}` holds a line break or a control character"))?;
-            headers
-                .insert(HeaderName::try_from(name).map_err(|_| format!("`{name}` cannot be a header's name"))?, value);
+            let value = HeaderValue::try_from(values.text(value)?).map_err(|_| Fault::HeaderValue(name.clone()))?;
+            headers.insert(HeaderName::try_from(name).map_err(|_| Fault::HeaderName(name.clone()))?, value);
         }
 
         let pointer = |values: &mut Values, template| {
@@ -105,14 +102,14 @@ impl App {
         (label, request): (String, RequestBuilder),
         wanted: Option<u16>,
         limit: Duration,
-    ) -> Result<String, String> {
-        let failed = |error| format!("{label}: {}", cause(&error));
+    ) -> Result<String, Fault> {
+        let failed = |error| Fault::Http(error).at(&label);
         let mut reply = request.timeout(limit).send().await.map_err(failed)?;
         let mut body = Vec::new();
         while let Some(chunk) = reply.chunk().await.map_err(failed)? {
             body.extend(chunk);
             if body.len() > LARGEST_ANSWER {
-                return Err(format!("{label}: the reply is over the limit of {} MiB", LARGEST_ANSWER >> 20));
+                return Err(Fault::LongReply.at(label));
             }
         }
         let (status, body) = (reply.status(), String::from_utf8_lossy(&body).into_owned());
@@ -125,8 +122,7 @@ impl App {
             }
             _ => excerpt(&body, &self.config.secrets),
         };
-        let wanted = wanted.map(|wanted| format!(", expected {wanted}")).unwrap_or_default();
-        Err(format!("{label} answered {status}{wanted}: {detail}"))
+        Err(Fault::Status { label, status, wanted, detail })
     }
 
     /// Sends the request, checks the reply, and remembers what it captures.
@@ -136,22 +132,21 @@ impl App {
         status: Option<u16>,
         limit: Duration,
         memory: &mut Memory,
-    ) -> Result<(), String> {
+    ) -> Result<(), Fault> {
         let Prepared { request, expected, captures } = prepared;
         let (label, secrets) = (request.0.clone(), &self.config.secrets);
         let body = self.exchange(request, status, limit).await?;
         if expected.is_empty() && captures.is_empty() {
             return Ok(());
         }
-        let reply = read_json(&body, secrets).map_err(|cause| format!("{label}: {cause}"))?;
-        let missing = |at| format!("the reply to {label} has nothing at `{at}`: {}", excerpt(&body, secrets));
+        let reply: Value = read_json(&body, secrets).map_err(|cause| cause.at(&label))?;
+        let missing =
+            |at: &String| Fault::NoField { label: label.clone(), at: at.clone(), excerpt: excerpt(&body, secrets) };
         for (at, expected) in &expected {
             let found = reply.pointer(at).ok_or_else(|| missing(at))?;
             if !agrees(expected, found) {
-                return Err(format!(
-                    "`{at}` is {}, expected {expected}, in the reply to {label}",
-                    excerpt(&found.to_string(), secrets)
-                ));
+                let (at, found) = (at.clone(), excerpt(&found.to_string(), secrets));
+                return Err(Fault::WrongField { label, at, found, expected: expected.clone().into() });
             }
         }
         for (name, at) in &captures {
@@ -162,16 +157,14 @@ impl App {
 }
 
 /// The names of the table's columns, and a row for each request.
-fn rows<'a>(request: &Request, step: &'a Step) -> Result<(&'a [String], Vec<&'a [String]>), String> {
+fn rows<'a>(request: &Request, step: &'a Step) -> Result<(&'a [String], Vec<&'a [String]>), Fault> {
     let is_filled = |row: &&[String]| row.iter().any(|cell| !cell.is_empty());
     let mut rows = step.table.iter().flatten().map(Vec::as_slice).filter(is_filled);
     match (request.each_row, rows.next(), rows.collect::<Vec<_>>()) {
         (false, None, _) => Ok((&[], vec![&[]])),
-        (false, Some(_), _) => {
-            Err("the step has a table, which its request in retake.yaml ignores; add `each_row: true`".into())
-        }
+        (false, Some(_), _) => Err(Fault::UnusedTable),
         (true, Some(header), rows) if !rows.is_empty() => Ok((header, rows)),
-        (true, ..) => Err("`each_row` needs a table under the step, with a row of names and then the values".into()),
+        (true, ..) => Err(Fault::NoRows),
     }
 }
 

@@ -16,7 +16,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tower_http::services::ServeDir;
 
 use super::{
-    Error,
+    Error, Fault,
     client::Client,
     lock::{Held, Lock, Turnstile},
     process::Process,
@@ -54,7 +54,7 @@ impl Server {
         self.users.together().await
     }
 
-    pub async fn start(&self, client: &Client) -> Result<(), String> {
+    pub async fn start(&self, client: &Client) -> Result<(), Fault> {
         let _starting = self.starting.alone().await;
         let mut own = self.own.lock().await;
         if own.is_none() && client.listens().await.is_err() {
@@ -63,7 +63,7 @@ impl Server {
                 (None, folder) => self.serve_folder(folder.as_deref().unwrap_or(Path::new("."))).await?,
             });
         }
-        let mut last = String::from("no answer");
+        let mut last = Fault::Silent;
         let wait = async {
             while let Err(cause) = client.answers(self.serve.ready.as_deref()).await {
                 last = cause;
@@ -73,17 +73,18 @@ impl Server {
             Ok(())
         };
         let limit = self.serve.timeout;
-        timeout(limit, wait).await.unwrap_or_else(|_| {
+        let waited = timeout(limit, wait).await;
+        waited.unwrap_or_else(|_| {
             let log = if let Some(Running::Command(process)) = &*own {
                 process.log(&self.config.secrets)
             } else {
                 String::new()
             };
-            Err(format!("it was not ready after {limit:?} ({last}); check `base_url`, or raise `serve.timeout`{log}"))
+            Err(Fault::NotReady { limit, last: last.into(), log })
         })
     }
 
-    pub async fn keep_up(&self, client: &Client) -> Result<(), String> {
+    pub async fn keep_up(&self, client: &Client) -> Result<(), Fault> {
         if client.listens().await.is_ok() { Ok(()) } else { self.start(client).await }
     }
 
@@ -106,27 +107,28 @@ impl Server {
         }
     }
 
-    async fn check_alive(&self, own: &mut Option<Running>) -> Result<(), String> {
+    async fn check_alive(&self, own: &mut Option<Running>) -> Result<(), Fault> {
         let (Some(Running::Command(process)), Some(line)) = (own, &self.serve.command) else { return Ok(()) };
         if !process.has_ended() {
             return Ok(());
         }
-        let status = process.wait().await.map_err(|error| error.to_string())?;
-        let hint = if status.success() { "; it must stay in the foreground" } else { "" };
-        Err(format!("`{line}` ended with {status}{hint}{}", process.log(&self.config.secrets)))
+        let (ended, line, log) = (process.wait().await, line.clone(), process.log(&self.config.secrets));
+        Err(match ended {
+            Ok(status) => Fault::Ended { line, status, log },
+            Err(cause) => Fault::Lost { line, cause, log },
+        })
     }
 
-    async fn serve_folder(&self, folder: &Path) -> Result<Running, String> {
+    async fn serve_folder(&self, folder: &Path) -> Result<Running, Fault> {
         let (url, path) = (&self.config.base_url, self.config.root.join(folder));
         if !path.is_dir() {
-            return Err(format!("there is no folder `{}`", folder.display()));
+            return Err(Fault::NoFolder(folder.into()));
         }
         if url.scheme() != "http" {
-            return Err("a folder is served over plain HTTP, so `base_url` must start with http://".into());
+            return Err(Fault::FolderOverTls);
         }
         let address = format!("{}:{}", url.host_str().unwrap_or_default(), url.port().unwrap_or(80));
-        let listener =
-            TcpListener::bind(&address).await.map_err(|error| format!("cannot listen on {address}: {error}"))?;
+        let listener = TcpListener::bind(&address).await.map_err(|cause| Fault::Listen { address, cause })?;
         let router = match self.config.prefix() {
             "" => Router::new().fallback_service(ServeDir::new(path)),
             prefix => Router::new().without_v07_checks().nest_service(prefix, ServeDir::new(path)),

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::{App, Error, command, values::remember};
+use super::{App, Error, Fault, command, values::remember};
 use crate::{
     page::{Memory, driver::DevTools, text::fold},
     project::{
@@ -49,7 +49,7 @@ impl Call {
 }
 
 /// Fills in a step's values. A quoted one gets quotes that it does not hold itself, so that it stays one value.
-fn spell_out(step: &str, arguments: &IndexMap<String, String>) -> Result<String, String> {
+fn spell_out(step: &str, arguments: &IndexMap<String, String>) -> Result<String, Fault> {
     static SLOT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"^(?:Given|When|Then|And|But|\*)\s+|"\{([^{}]+)\}"|'\{([^{}]+)\}'|\{([^{}]+)\}"#)
             .expect("a valid expression")
@@ -69,19 +69,19 @@ fn spell_out(step: &str, arguments: &IndexMap<String, String>) -> Result<String,
         }
     };
     let step = SLOT.replace_all(step.trim(), fill).into_owned();
-    unquotable.map_or(Ok(step), |name| Err(format!("`{{{name}}}` holds every kind of quote, so no step can quote it")))
+    unquotable.map_or(Ok(step), |name| Err(Fault::Unquotable { name: name.clone() }))
 }
 
 impl App {
-    pub(super) fn find(&self, text: &str, depth: usize) -> Result<Option<UserStep>, String> {
+    pub(super) fn find(&self, text: &str, depth: usize) -> Result<Option<UserStep>, Fault> {
         let configured = &self.config.steps;
         let patterns = configured.keys().chain(&self.scripts.patterns).enumerate();
         let mut matches = patterns.filter_map(|(index, pattern)| Some((pattern, index, pattern.arguments(text)?)));
         let Some((pattern, index, arguments)) = matches.next() else { return Ok(None) };
         if let Some((other, later, _)) = matches.next() {
-            let (first, second) = (&pattern.source, &other.source);
-            let kind = if later < configured.len() { "`steps` in retake.yaml" } else { "of your own steps" };
-            return Err(format!("two {kind} match `{text}`: `{first}` and `{second}`; reword one of them"));
+            let (first, second) = (pattern.source.clone(), other.source.clone());
+            let among = if later < configured.len() { "`steps` in retake.yaml" } else { "of your own steps" };
+            return Err(Fault::Ambiguous { among, step: text.into(), first, second });
         }
         let Some((_, step)) = configured.get_index(index) else {
             return Ok(Some(UserStep::Script(ScriptCall { index: index - configured.len(), arguments })));
@@ -91,10 +91,7 @@ impl App {
             return Ok(Some(UserStep::Call(Call { request, command, arguments, timeout: step.timeout })));
         };
         if depth == DEEPEST {
-            return Err(format!(
-                "`{}` in retake.yaml leads back to itself, or is nested over {DEEPEST} deep",
-                pattern.source
-            ));
+            return Err(Fault::Circular { pattern: pattern.source.clone(), deepest: DEEPEST });
         }
         let steps = steps.iter().map(|step| spell_out(step, &arguments)).collect::<Result<Vec<_>, _>>()?;
         steps.iter().try_for_each(|step| self.find(step, depth + 1).map(drop))?;
@@ -121,7 +118,7 @@ impl App {
         step: &Step,
         about: Value,
         memory: &mut Memory,
-    ) -> Result<(), String> {
+    ) -> Result<(), Fault> {
         if let Some(request) = &call.request {
             self.send(request, call, step, memory).await?;
         }
@@ -130,7 +127,7 @@ impl App {
                 command::run(&self.config, line, Some(&self.input(&call.arguments, step, about, memory)), call.timeout)
                     .await?;
             let values =
-                command::to_remember(&output, &self.config.secrets).map_err(|cause| format!("`{line}`: {cause}"))?;
+                command::to_remember(&output, &self.config.secrets).map_err(|cause| cause.at(format!("`{line}`")))?;
             values.iter().for_each(|(name, value)| remember(memory, name, value));
         }
         Ok(())

@@ -7,6 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde_json::Value;
 
+use super::Fault;
 use crate::{
     page::{Memory, text::fold},
     project::config::with_variables,
@@ -37,36 +38,35 @@ impl<'a> Values<'a> {
         self.given.get(&fold(name)).is_some_and(|(_, used)| *used)
     }
 
-    pub fn text(&mut self, template: &str) -> Result<String, String> {
+    pub fn text(&mut self, template: &str) -> Result<String, Fault> {
         self.fill(template, |value, _, _| Ok(value.into()))
     }
 
-    pub fn url(&mut self, template: &str) -> Result<String, String> {
+    pub fn url(&mut self, template: &str) -> Result<String, Fault> {
         self.fill(template, |value, before, is_variable| match value {
             // A variable may hold the address of another service.
             _ if is_variable && before.is_empty() => Ok(value.into()),
             "" | "." | ".." if !before.contains('?') => {
-                Err(format!("\"{value}\" cannot be part of the path in `{template}`"))
+                Err(Fault::NoSegment { value: value.into(), template: template.into() })
             }
             _ => Ok(utf8_percent_encode(value, RESERVED).to_string()),
         })
     }
 
     /// Fills every string. One that is only `{name:json}` becomes the JSON that its value spells.
-    pub fn json(&mut self, template: &Value) -> Result<Value, String> {
+    pub fn json(&mut self, template: &Value) -> Result<Value, Fault> {
         Ok(match template {
             Value::String(text) => match text.strip_prefix('{').and_then(|text| text.strip_suffix(":json}")) {
                 Some(name) => {
                     let value = self.named(name)?;
-                    serde_json::from_str(&value)
-                        .map_err(|_| format!("`{text}` needs a number or other JSON, and is \"{value}\""))?
+                    serde_json::from_str(&value).map_err(|_| Fault::ValueNotJson { slot: text.clone(), value })?
                 }
                 None => self.text(text)?.into(),
             },
             Value::Array(items) => items.iter().map(|item| self.json(item)).collect::<Result<_, _>>()?,
             Value::Object(fields) => {
                 let filled = fields.iter().map(|(key, value)| Ok((self.text(key)?, self.json(value)?)));
-                Value::Object(filled.collect::<Result<_, String>>()?)
+                Value::Object(filled.collect::<Result<_, Fault>>()?)
             }
             other => other.clone(),
         })
@@ -76,8 +76,8 @@ impl<'a> Values<'a> {
     pub fn fill(
         &mut self,
         template: &str,
-        encode: impl Fn(&str, &str, bool) -> Result<String, String>,
-    ) -> Result<String, String> {
+        encode: impl Fn(&str, &str, bool) -> Result<String, Fault>,
+    ) -> Result<String, Fault> {
         let (mut filled, mut end) = (String::new(), 0);
         for slot in SLOT.captures_iter(template) {
             filled.push_str(&template[end..slot.get_match().start()]);
@@ -92,16 +92,14 @@ impl<'a> Values<'a> {
         Ok(filled + &template[end..])
     }
 
-    fn named(&mut self, name: &str) -> Result<String, String> {
+    fn named(&mut self, name: &str) -> Result<String, Fault> {
         if let Some((value, used)) = self.given.get_mut(&fold(name)) {
             *used = true;
             return Ok(value.clone());
         }
         self.memory.remembered.get(&fold(name)).cloned().ok_or_else(|| {
-            let known: Vec<_> =
-                self.given.keys().chain(self.memory.remembered.keys()).map(|name| format!("{{{name}}}")).collect();
-            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-            format!("`{{{name}}}` has no value (those that do: {known}); write `{{{{` for a plain brace")
+            let known = self.given.keys().chain(self.memory.remembered.keys()).cloned().collect();
+            Fault::NoValue { name: name.into(), known }
         })
     }
 }

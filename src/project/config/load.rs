@@ -181,7 +181,7 @@ impl Loader<'_> {
             return Err(fault("list the names of environment variables here, and never their values".into()));
         }
         let values = listed.names().iter().map(|name| (name.clone(), (self.lookup)(name).unwrap_or_default()));
-        let secrets = Secrets::new(values).map_err(fault)?;
+        let secrets = Secrets::new(values).map_err(|cause| fault(cause.to_string()))?;
         let hidden = secrets.clone();
         log::hide(move |line| hidden.redact(line));
         Ok(secrets)

@@ -21,6 +21,14 @@ const SHORTEST_START: usize = 4;
 /// Shorter parts of a session are settings, such as a language or a name.
 const SHORTEST_TOKEN: usize = 16;
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TooLong {
+    #[error("the value of {name} is over the limit of {LONGEST} bytes")]
+    One { name: String },
+    #[error("together, the secrets are too long to search for")]
+    Together,
+}
+
 #[derive(Clone, Default, Deserialize)]
 #[serde(from = "Vec<String>")]
 pub(crate) struct Secrets {
@@ -41,21 +49,21 @@ impl From<Vec<String>> for Secrets {
 
 impl Secrets {
     /// Secrets with these names and values. An empty value counts as unset, which is how CI services pass one.
-    pub fn new(pairs: impl IntoIterator<Item = (String, String)>) -> Result<Self, String> {
+    pub fn new(pairs: impl IntoIterator<Item = (String, String)>) -> Result<Self, TooLong> {
         let mut known: Vec<_> = pairs.into_iter().collect();
         let names: Vec<_> = known.iter().map(|(name, _)| name.clone()).collect();
         known.retain(|(_, value)| !value.trim().is_empty());
         known.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
         let Some((name, longest)) = known.first() else { return Ok(Self::from(names)) };
         if longest.len() > LONGEST {
-            return Err(format!("the value of {name} is over the limit of {LONGEST} bytes"));
+            return Err(TooLong::One { name: name.clone() });
         }
         let values = known.iter().map(|(_, value)| format!("({})", spellings(value)));
         // A `$NAME` is matched and kept, so that a value inside it is not redacted again.
         let marks = names.iter().map(|name| format!(r"(?i:\${})", regex::escape(name)));
         let finder = RegexBuilder::new(&values.chain(marks).collect::<Vec<_>>().join("|")).size_limit(1 << 28).build();
         // The library's error would quote the values.
-        let finder = finder.map_err(|_| "together, the secrets are too long to search for")?;
+        let finder = finder.map_err(|_| TooLong::Together)?;
         Ok(Self { names, known, finder: Some(finder), ..Self::default() })
     }
 
@@ -260,7 +268,7 @@ mod tests {
 
     #[test]
     fn a_value_over_the_limit_is_refused() {
-        assert!(Secrets::new([("BIG".into(), "x".repeat(LONGEST + 1))]).unwrap_err().contains("BIG"));
+        assert!(Secrets::new([("BIG".into(), "x".repeat(LONGEST + 1))]).unwrap_err().to_string().contains("BIG"));
     }
 
     #[test]

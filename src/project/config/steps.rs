@@ -96,6 +96,16 @@ pub(crate) struct StepPattern {
     names: Vec<String>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadPattern {
+    #[error("`{{{name}}}` is used twice; rename one")]
+    Twice { name: String },
+    #[error("a placeholder needs a name between its braces, as in `{{name}}`")]
+    Unnamed,
+    #[error(transparent)]
+    Expression(#[from] regex::Error),
+}
+
 const QUOTES: &str = "\"'“”„‘’«»";
 const QUOTED: &str = r#""([^"]*)"|'([^']*)'|[“„]([^“”]*)[”“]|‘([^‘’]*)’|«\s*([^»]*?)\s*»"#;
 /// A bare value holds no double quote, so that it cannot swallow the rest of a longer step.
@@ -112,13 +122,13 @@ impl StepPattern {
         Some(arguments)
     }
 
-    fn expression(source: &str) -> Result<(String, Vec<String>), String> {
-        let alone = Regex::new(source).map_err(|cause| cause.to_string())?;
+    fn expression(source: &str) -> Result<(String, Vec<String>), BadPattern> {
+        let alone = Regex::new(source)?;
         let names = alone.capture_names().enumerate().skip(1);
         Ok((source.into(), names.map(|(place, name)| name.map_or(place.to_string(), String::from)).collect()))
     }
 
-    fn sentence(source: &str) -> Result<(String, Vec<String>), String> {
+    fn sentence(source: &str) -> Result<(String, Vec<String>), BadPattern> {
         static PIECE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?s)["“]\{([^{}]+)\}["”]|'\{([^{}]+)\}'|\{([^{}]+)\}|\s+|."#).expect("a valid expression")
         });
@@ -127,7 +137,7 @@ impl StepPattern {
             let name = piece.iter().skip(1).flatten().next().map(|name| name.as_str().trim().to_owned());
             body += &match (name, &piece[0]) {
                 (Some(name), _) if names.contains(&name) => {
-                    return Err(format!("`{{{name}}}` is used twice; rename one"));
+                    return Err(BadPattern::Twice { name });
                 }
                 (Some(name), _) => {
                     let value =
@@ -135,7 +145,7 @@ impl StepPattern {
                     names.extend(std::iter::repeat_n(name, value.matches("([^").count()));
                     value
                 }
-                (None, "{" | "}") => return Err("a placeholder needs a name between its braces, as in `{name}`".into()),
+                (None, "{" | "}") => return Err(BadPattern::Unnamed),
                 (None, space) if space.trim().is_empty() => r"\s+".into(),
                 (None, quote) if QUOTES.contains(quote) => format!("[{QUOTES}]"),
                 (None, literal) => regex::escape(literal),
@@ -146,11 +156,11 @@ impl StepPattern {
 }
 
 impl TryFrom<String> for StepPattern {
-    type Error = String;
+    type Error = BadPattern;
 
-    fn try_from(source: String) -> Result<Self, String> {
+    fn try_from(source: String) -> Result<Self, BadPattern> {
         let (body, names) = if source.starts_with('^') { Self::expression(&source) } else { Self::sentence(&source) }?;
-        let regex = Regex::new(&format!("^(?:{body})$")).map_err(|cause| cause.to_string())?;
+        let regex = Regex::new(&format!("^(?:{body})$"))?;
         Ok(Self { source, regex, names })
     }
 }

@@ -9,19 +9,35 @@ use url::Url;
 
 const LONGEST: Duration = Duration::from_hours(24);
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Invalid {
+    #[error("`{0}` must be over 0s, and at most 24h")]
+    OutOfRange(String),
+    #[error("`{0}` is not a duration with a unit, such as `500ms`, `5s` or `2m`")]
+    Duration(String),
+    #[error("put quotes around `{0}`")]
+    Unquoted(Value),
+    #[error("expected a command, as a line or as a list of words")]
+    NoCommand,
+    #[error("the command is empty")]
+    EmptyCommand,
+    #[error("cannot split the command into words: {0}")]
+    Split(#[from] shell_words::ParseError),
+    #[error("`{0}` needs a shell, and retake uses none; write `sh -c '…'`, or call a script")]
+    NeedsShell(String),
+}
+
 pub(super) fn seconds<const N: u64>() -> Duration {
     Duration::from_secs(N)
 }
 
 /// Reads `500ms`, `5s` or `2m 30s`. A bare number is refused, because tools differ on its unit.
-fn parse_duration(text: &str) -> Result<Duration, String> {
+fn parse_duration(text: &str) -> Result<Duration, Invalid> {
     let signed = text.trim().to_lowercase().parse::<jiff::SignedDuration>().ok();
     match signed.and_then(|signed| Duration::try_from(signed).ok()) {
-        Some(duration) if duration.is_zero() || duration > LONGEST => {
-            Err(format!("`{text}` must be over 0s, and at most 24h"))
-        }
+        Some(duration) if duration.is_zero() || duration > LONGEST => Err(Invalid::OutOfRange(text.into())),
         Some(duration) => Ok(duration),
-        None => Err(format!("`{text}` is not a duration with a unit, such as `500ms`, `5s` or `2m`")),
+        None => Err(Invalid::Duration(text.into())),
     }
 }
 
@@ -53,32 +69,32 @@ pub(crate) struct CommandLine {
 }
 
 impl TryFrom<Value> for CommandLine {
-    type Error = String;
+    type Error = Invalid;
 
-    fn try_from(value: Value) -> Result<Self, String> {
+    fn try_from(value: Value) -> Result<Self, Invalid> {
         let word = |word: Value| match word {
             Value::String(word) => Ok(word),
             Value::Number(number) if !number.is_f64() => Ok(number.to_string()),
             Value::Bool(truth) => Ok(truth.to_string()),
-            other => Err(format!("put quotes around `{other}`")),
+            other => Err(Invalid::Unquoted(other)),
         };
         let words = match value {
             Value::Array(words) => words.into_iter().map(word).collect::<Result<_, _>>()?,
-            Value::Object(_) => return Err("expected a command, as a line or as a list of words".into()),
+            Value::Object(_) => return Err(Invalid::NoCommand),
             line => split(&word(line)?)?,
         };
         let mut words = words.into_iter();
-        let program = words.next().filter(|program| !program.is_empty()).ok_or("the command is empty")?;
+        let program = words.next().filter(|program| !program.is_empty()).ok_or(Invalid::EmptyCommand)?;
         Ok(Self { program, arguments: words.collect() })
     }
 }
 
-fn split(line: &str) -> Result<Vec<String>, String> {
-    let words = shell_words::split(line).map_err(|cause| format!("cannot split the command into words: {cause}"))?;
+fn split(line: &str) -> Result<Vec<String>, Invalid> {
+    let words = shell_words::split(line)?;
     let is_operator = |word: &&String| ["&&", "||", "|", ";", "&", "<", ">", ">>", "2>&1"].contains(&word.as_str());
     let assignment = words.first().filter(|first| first.contains('='));
     match words.iter().find(is_operator).or(assignment) {
-        Some(word) => Err(format!("`{word}` needs a shell, and retake uses none; write `sh -c '…'`, or call a script")),
+        Some(word) => Err(Invalid::NeedsShell(word.clone())),
         None => Ok(words),
     }
 }

@@ -12,7 +12,8 @@ use regex::Regex;
 use super::{
     Problem, Scenario, Step, StepKind,
     keywords::Heading,
-    reader::{self, Block, DriverError},
+    reader::{self, Block},
+    syntax::{AtLine, Mistake},
 };
 
 const MOST_SCENARIOS: usize = 50_000;
@@ -30,11 +31,11 @@ pub(super) struct Placed {
 pub(super) fn compile(file: &str, source: &str) -> Result<Vec<Placed>, Vec<Problem>> {
     let placed =
         reader::read(source).and_then(|blocks| place(file, &blocks, source.lines().count()).map_err(|f| vec![f]));
-    let problem = |(line, cause)| Problem { file: file.into(), line: Some(line), cause };
+    let problem = |(line, cause): AtLine| Problem { file: file.into(), line: Some(line), cause: cause.to_string() };
     placed.map_err(|faults| faults.into_iter().map(problem).collect())
 }
 
-fn place(file: &str, blocks: &[Block], last_line: usize) -> Result<Vec<Placed>, DriverError> {
+fn place(file: &str, blocks: &[Block], last_line: usize) -> Result<Vec<Placed>, AtLine> {
     let end_of = |index: usize| blocks.get(index + 1).map_or(last_line + 1, |next| next.start);
     let mut output = Output { file, blocks, placed: Vec::new(), names: HashMap::new(), room: MOST_BYTES };
     // The Feature and Rule that the next scenario is in, and their Backgrounds.
@@ -71,7 +72,7 @@ fn place(file: &str, blocks: &[Block], last_line: usize) -> Result<Vec<Placed>, 
 }
 
 /// A `<name>` that is a slip for a column which nothing uses. Left as text, it would make an absence hold for ever.
-fn mistyped_placeholder(outline: &Block, columns: &[String]) -> Option<DriverError> {
+fn mistyped_placeholder(outline: &Block, columns: &[String]) -> Option<AtLine> {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new("<([^<>]+)>").expect("a valid pattern"));
     let texts = outline.steps.iter().flat_map(|(step, _)| {
         let cells = step.table.iter().flatten().flatten();
@@ -84,7 +85,7 @@ fn mistyped_placeholder(outline: &Block, columns: &[String]) -> Option<DriverErr
     let unused = columns.iter().filter(|column| !written.contains_key(column.as_str()));
     written.iter().filter(|(name, _)| !known.contains(*name)).take(MOST_SUSPECTS).find_map(|(name, &line)| {
         let column = unused.clone().find(|column| is_slip(name, column))?;
-        Some((line, format!("no column of the Examples is called `{name}`; write `<{column}>`")))
+        Some((line, Mistake::Placeholder { name: (*name).into(), column: column.clone() }))
     })
 }
 
@@ -109,13 +110,7 @@ struct Output<'a> {
 
 impl Output<'_> {
     /// Adds the scenario that these blocks make together, outermost first.
-    fn add(
-        &mut self,
-        parts: &[usize],
-        line: usize,
-        values: &Values,
-        spans: Vec<Range<usize>>,
-    ) -> Result<(), DriverError> {
+    fn add(&mut self, parts: &[usize], line: usize, values: &Values, spans: Vec<Range<usize>>) -> Result<(), AtLine> {
         let blocks = self.blocks;
         let mut scenario = Scenario { feature: self.file.into(), line, ..Scenario::default() };
         let mut kind = StepKind::Unknown;
@@ -139,8 +134,7 @@ impl Output<'_> {
             }
         }
         if self.room == 0 || self.placed.len() == MOST_SCENARIOS {
-            let limits = format!("{MOST_SCENARIOS} scenarios or {} MiB", MOST_BYTES >> 20);
-            return Err((line, format!("written out, this file is over the limit of {limits}; split it")));
+            return Err((line, Mistake::TooLarge { scenarios: MOST_SCENARIOS, mebibytes: MOST_BYTES >> 20 }));
         }
         scenario.twin = *self.names.entry(scenario.name.clone()).and_modify(|seen| *seen += 1).or_default();
         self.placed.push(Placed { scenario, spans });

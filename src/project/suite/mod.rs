@@ -5,6 +5,7 @@ mod keywords;
 mod reader;
 mod scenario;
 mod select;
+mod syntax;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -27,7 +28,7 @@ pub(crate) enum Error {
     #[error("no scenario is at {file}:{line}; `retake list {file}` shows their lines")]
     NothingAt { file: String, line: usize },
     #[error("cannot read the tag expression `{expression}`: {cause}")]
-    Tags { expression: String, cause: String },
+    Tags { expression: String, cause: tags::Malformed },
     #[error("--name takes a regular expression: {0}")]
     Name(#[from] regex::Error),
     #[error("there is no shard {0}/{1}; write K/N, with K from 1 to N")]

@@ -5,6 +5,7 @@ use std::str::Lines;
 use super::{
     Step, StepKind,
     keywords::{Heading, Keywords},
+    syntax::{AtLine, Mistake},
 };
 use crate::page::text;
 
@@ -25,8 +26,6 @@ pub(super) struct Block {
     pub rows: Vec<(usize, Vec<String>)>,
 }
 
-pub(super) type DriverError = (usize, String);
-
 struct Reader<'a> {
     lines: Lines<'a>,
     number: usize,
@@ -40,7 +39,7 @@ struct Reader<'a> {
     is_described: bool,
 }
 
-pub(super) fn read(source: &str) -> Result<Vec<Block>, Vec<DriverError>> {
+pub(super) fn read(source: &str) -> Result<Vec<Block>, Vec<AtLine>> {
     let source = source.trim_start_matches('\u{feff}');
     let keywords = language(source).map_err(|fault| vec![fault])?;
     let lines = source.lines();
@@ -55,13 +54,13 @@ pub(super) fn read(source: &str) -> Result<Vec<Block>, Vec<DriverError>> {
         faults.extend(reader.line(line).err().map(|cause| (number, cause)));
     }
     if let Some((line, _)) = reader.tags.filter(|_| faults.is_empty()) {
-        faults.push((line, "the file ends after these tags; put a scenario under them, or remove them".into()));
+        faults.push((line, Mistake::TrailingTags));
     }
     if faults.is_empty() { Ok(reader.blocks) } else { Err(faults) }
 }
 
 /// The keywords that a `# language:` comment at the top asks for.
-fn language(source: &str) -> Result<Keywords, DriverError> {
+fn language(source: &str) -> Result<Keywords, AtLine> {
     let top = source.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with('#'));
     let named = top.zip(1..).find_map(|(line, number)| {
         let (key, code) = line.strip_prefix('#')?.split_once(':')?;
@@ -69,19 +68,18 @@ fn language(source: &str) -> Result<Keywords, DriverError> {
         (key.trim().eq_ignore_ascii_case("language") && is_code).then_some((number, code.trim()))
     });
     let (number, code) = named.unwrap_or((1, "en"));
-    Keywords::of(&code.replace('_', "-"))
-        .ok_or_else(|| (number, format!("Gherkin has no language `{code}`; use a code such as `fr`, `de` or `zh-CN`")))
+    Keywords::of(&code.replace('_', "-")).ok_or_else(|| (number, Mistake::Language { code: code.into() }))
 }
 
 impl Reader<'_> {
-    fn line(&mut self, raw: &str) -> Result<(), String> {
+    fn line(&mut self, raw: &str) -> Result<(), Mistake> {
         let line = raw.trim();
         if line.is_empty() || line.starts_with('#') {
             return Ok(());
         }
         let was_in_table = std::mem::replace(&mut self.in_table, line.starts_with('|'));
         if line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>") {
-            return Err("this is a merge conflict marker; resolve the conflict".into());
+            return Err(Mistake::Conflict);
         }
         if line.starts_with('@') {
             return self.tag_line(line);
@@ -112,43 +110,40 @@ impl Reader<'_> {
         }
     }
 
-    fn tag_line(&mut self, line: &str) -> Result<(), String> {
+    fn tag_line(&mut self, line: &str) -> Result<(), Mistake> {
         let comment = line.match_indices('#').find(|(at, _)| line[..*at].ends_with(char::is_whitespace));
         let names = line[..comment.map_or(line.len(), |(at, _)| at)].split('@').map(str::trim_end);
         let (_, tags) = self.tags.get_or_insert((self.number, Vec::new()));
         for name in names.filter(|name| !name.is_empty()) {
             if name.contains(char::is_whitespace) {
-                return Err(format!(
-                    "the tag `@{}` holds white space; join its words with `-`",
-                    text::shorten(name, 60)
-                ));
+                return Err(Mistake::SpacedTag { name: text::shorten(name, 60) });
             }
             tags.push(format!("@{name}"));
         }
         Ok(())
     }
 
-    fn heading(&mut self, kind: Heading, name: &str) -> Result<(), String> {
+    fn heading(&mut self, kind: Heading, name: &str) -> Result<(), Mistake> {
         use Heading::{Background, Examples, Feature, Rule, Scenario};
         let (start, tags) = self.tags.take().unwrap_or((self.number, Vec::new()));
         self.is_described = false;
         let previous = self.blocks.last().map(|block| block.kind);
         let fault = match (previous, kind) {
             (None, Feature) => None,
-            (None, _) => Some("expected `Feature:` before this"),
-            (Some(_), Feature) => Some("a file holds one Feature; move this one to a file of its own"),
-            (_, Background) if !tags.is_empty() => Some("a Background cannot have tags"),
+            (None, _) => Some(Mistake::NoFeature),
+            (Some(_), Feature) => Some(Mistake::SecondFeature),
+            (_, Background) if !tags.is_empty() => Some(Mistake::TaggedBackground),
             (Some(Feature | Rule), Background) | (Some(Scenario | Examples), Examples) | (_, Rule | Scenario) => None,
-            (_, Background) => Some("a Feature or Rule has one Background, before its scenarios"),
-            (_, Examples) => Some("Examples belong under a Scenario Outline"),
+            (_, Background) => Some(Mistake::LateBackground),
+            (_, Examples) => Some(Mistake::StrayExamples),
         };
         let (steps, rows) = (Vec::new(), Vec::new());
         self.blocks.push(Block { kind, name: name.into(), line: self.number, start, tags, steps, rows });
-        fault.map_or(Ok(()), |fault| Err(fault.into()))
+        fault.map_or(Ok(()), Err)
     }
 
     /// Free text is allowed here, but a slip that would silently drop a step or a scenario is not.
-    fn description(&mut self, line: &str) -> Result<(), String> {
+    fn description(&mut self, line: &str) -> Result<(), Mistake> {
         let has_steps =
             self.blocks.last().is_some_and(|block| matches!(block.kind, Heading::Background | Heading::Scenario));
         let visible =
@@ -156,7 +151,7 @@ impl Reader<'_> {
         if visible != line
             && (self.keywords.step(visible.trim()).is_some() || self.keywords.heading(visible.trim()).is_some())
         {
-            return Err("an invisible character before the keyword makes this a description; delete it".into());
+            return Err(Mistake::Invisible);
         }
         let next = || self.lines.clone().map(str::trim).find(|next| !next.is_empty() && !next.starts_with('#'));
         // Under a scenario, the steps run whatever its description says.
@@ -167,22 +162,18 @@ impl Reader<'_> {
         if let Some(keyword) = opening
             && next().is_some_and(|next| self.keywords.step(next).is_some_and(|(word, ..)| word != "*" || has_steps))
         {
-            return Err(format!(
-                "this would be read as a description; write `{keyword}:` if the steps below are to run"
-            ));
+            return Err(Mistake::MistypedHeading { keyword: keyword.into() });
         }
         // A later line of prose may well start with "when".
         let is_first = !std::mem::replace(&mut self.is_described, true);
         match self.keywords.mistyped_step(line).filter(|_| has_steps && is_first) {
-            Some(keyword) => {
-                Err(format!("this would be read as a description and never run; start a step with `{keyword} `"))
-            }
+            Some(keyword) => Err(Mistake::MistypedStep { keyword: keyword.into() }),
             None => Ok(()),
         }
     }
 
     /// A table row or a doc string, under a step.
-    fn argument(&mut self, raw: &str, was_in_table: bool) -> Result<(), String> {
+    fn argument(&mut self, raw: &str, was_in_table: bool) -> Result<(), Mistake> {
         let line = raw.trim();
         let fence = ["\"\"\"", "```"].into_iter().find(|fence| line.starts_with(fence));
         if fence.is_none() && !self.in_table {
@@ -192,9 +183,9 @@ impl Reader<'_> {
         let doc_string = fence.map(|fence| self.doc_string(fence, indent)).transpose()?;
         let Some((step, _)) = self.blocks.last_mut().and_then(|block| block.steps.last_mut()) else { return Ok(()) };
         match doc_string {
-            Some(_) if step.doc_string.is_some() => return Err("this step has a doc string already".into()),
+            Some(_) if step.doc_string.is_some() => return Err(Mistake::SecondDocString),
             Some(_) => step.doc_string = doc_string,
-            None if step.table.is_some() && !was_in_table => return Err("this step has a table already".into()),
+            None if step.table.is_some() && !was_in_table => return Err(Mistake::SecondTable),
             None => {
                 let table = step.table.get_or_insert_default();
                 table.push(cells(line, table.first())?);
@@ -203,7 +194,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn doc_string(&mut self, fence: &str, indent: usize) -> Result<String, String> {
+    fn doc_string(&mut self, fence: &str, indent: usize) -> Result<String, Mistake> {
         let escaped: String = fence.chars().flat_map(|c| ['\\', c]).collect();
         let mut content = Vec::new();
         for line in self.lines.by_ref() {
@@ -214,10 +205,10 @@ impl Reader<'_> {
             let margin: usize = line.chars().take(indent).take_while(|c| c.is_whitespace()).map(char::len_utf8).sum();
             content.push(line[margin..].replace(&escaped, fence));
         }
-        Err(format!("the file ends inside this doc string; close it with {fence}"))
+        Err(Mistake::OpenDocString { fence: fence.into() })
     }
 
-    fn unexpected(&self, line: &str, expected: &str) -> String {
+    fn unexpected(&self, line: &str, expected: &'static str) -> Mistake {
         let speaks = |code: &&str| Keywords::of(code).is_some_and(|other| other.heading(line).is_some());
         let hint = if let Some((keyword, _)) = self.keywords.mistyped_heading(line) {
             format!("; write `{keyword}:`")
@@ -228,12 +219,12 @@ impl Reader<'_> {
         } else {
             String::new()
         };
-        format!("expected {expected}, found `{}`{hint}", text::shorten(line, 60))
+        Mistake::Unexpected { expected, found: text::shorten(line, 60), hint }
     }
 }
 
 /// The cells of a row, which must be as many as those of its table's first row.
-fn cells(line: &str, first: Option<&Vec<String>>) -> Result<Vec<String>, String> {
+fn cells(line: &str, first: Option<&Vec<String>>) -> Result<Vec<String>, Mistake> {
     let (mut cells, mut cell) = (Vec::new(), String::new());
     let mut chars = line.chars().skip(1).peekable();
     while let Some(c) = chars.next() {
@@ -249,10 +240,7 @@ fn cells(line: &str, first: Option<&Vec<String>>) -> Result<Vec<String>, String>
         }
     }
     match first.map(Vec::len) {
-        Some(width) if width != cells.len() => Err(format!(
-            "inconsistent cell count: this row has {} and the table's first row has {width}; every cell ends with `|`",
-            cells.len()
-        )),
+        Some(width) if width != cells.len() => Err(Mistake::CellCount { found: cells.len(), width }),
         _ => Ok(cells),
     }
 }

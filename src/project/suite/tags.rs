@@ -18,6 +18,24 @@ enum Expression {
     Any(Vec<Expression>),
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Malformed {
+    #[error("expected `and` or `or` before `{0}`")]
+    NoOperator(String),
+    #[error("expected a tag before `{0}`")]
+    NoTag(String),
+    #[error("it ends where a tag is expected")]
+    CutShort,
+    #[error("it ends with a backslash")]
+    Backslash,
+    #[error("a `(` is not closed")]
+    Unclosed,
+    #[error("write `not` for `~`, and `or` for a comma")]
+    OldSyntax,
+    #[error("it has more than {MOST_TOKENS} parts")]
+    TooLong,
+}
+
 type Tokens = Peekable<IntoIter<String>>;
 
 impl Tags {
@@ -25,7 +43,7 @@ impl Tags {
         let parse = || {
             let mut tokens = tokens(expression)?;
             let whole = if tokens.peek().is_some() { Some(any(&mut tokens)?) } else { None };
-            tokens.next().map_or(Ok(Self(whole)), |extra| Err(format!("expected `and` or `or` before `{extra}`")))
+            tokens.next().map_or(Ok(Self(whole)), |extra| Err(Malformed::NoOperator(extra)))
         };
         parse().map_err(|cause| Error::Tags { expression: expression.into(), cause })
     }
@@ -46,7 +64,7 @@ impl Expression {
     }
 }
 
-fn tokens(expression: &str) -> Result<Tokens, String> {
+fn tokens(expression: &str) -> Result<Tokens, Malformed> {
     let mut tokens = vec![String::new()];
     let mut chars = expression.chars();
     while let Some(c) = chars.next() {
@@ -59,27 +77,27 @@ fn tokens(expression: &str) -> Result<Tokens, String> {
                 tokens.push(String::new());
                 continue;
             }
-            '\\' => chars.next().ok_or("it ends with a backslash")?,
+            '\\' => chars.next().ok_or(Malformed::Backslash)?,
             _ => c,
         };
         tokens.last_mut().into_iter().for_each(|token| token.push(literal));
     }
     tokens.retain(|token| !token.is_empty());
     if tokens.len() > MOST_TOKENS {
-        return Err(format!("it has more than {MOST_TOKENS} parts"));
+        return Err(Malformed::TooLong);
     }
     Ok(tokens.into_iter().peekable())
 }
 
-fn any(tokens: &mut Tokens) -> Result<Expression, String> {
+fn any(tokens: &mut Tokens) -> Result<Expression, Malformed> {
     joined(tokens, "or", |tokens| joined(tokens, "and", one).map(Expression::All)).map(Expression::Any)
 }
 
 fn joined(
     tokens: &mut Tokens,
     word: &str,
-    part: fn(&mut Tokens) -> Result<Expression, String>,
-) -> Result<Vec<Expression>, String> {
+    part: fn(&mut Tokens) -> Result<Expression, Malformed>,
+) -> Result<Vec<Expression>, Malformed> {
     let mut parts = vec![part(tokens)?];
     while tokens.next_if(|token| token.eq_ignore_ascii_case(word)).is_some() {
         parts.push(part(tokens)?);
@@ -87,16 +105,16 @@ fn joined(
     Ok(parts)
 }
 
-fn one(tokens: &mut Tokens) -> Result<Expression, String> {
-    let token = tokens.next().ok_or("it ends where a tag is expected")?;
+fn one(tokens: &mut Tokens) -> Result<Expression, Malformed> {
+    let token = tokens.next().ok_or(Malformed::CutShort)?;
     match token.to_ascii_lowercase().as_str() {
         "not" => Ok(Expression::Not(Box::new(one(tokens)?))),
         "(" => {
             let inner = any(tokens)?;
-            tokens.next_if_eq(")").map(|_| inner).ok_or_else(|| "a `(` is not closed".into())
+            tokens.next_if_eq(")").map(|_| inner).ok_or(Malformed::Unclosed)
         }
-        ")" | "and" | "or" => Err(format!("expected a tag before `{token}`")),
-        old if old.starts_with('~') || old.contains(",@") => Err("write `not` for `~`, and `or` for a comma".into()),
+        ")" | "and" | "or" => Err(Malformed::NoTag(token)),
+        old if old.starts_with('~') || old.contains(",@") => Err(Malformed::OldSyntax),
         _ => Ok(Expression::Tag(token.strip_prefix('@').unwrap_or(&token).into())),
     }
 }

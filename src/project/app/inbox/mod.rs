@@ -13,7 +13,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use self::email::Email;
 pub(crate) use self::wording::{MailStep, Wanted};
-use super::{App, client};
+use super::{App, Fault};
 use crate::{
     page::{Memory, text},
     project::config::with_variables,
@@ -148,8 +148,9 @@ impl App {
         let inbox = self.config.inbox.as_ref().ok_or_else(|| Error::Down("it is not set".into()))?;
         let address = format!("{}/api/v1/{path}", inbox.mailpit.as_str().trim_end_matches('/'));
         let url = address.parse().map_err(|cause: url::ParseError| Error::Down(cause.to_string()))?;
-        let request = self.client.request(Method::GET, url).map_err(Error::Down)?.timeout(inbox.timeout);
+        let down = |fault: Fault| Error::Down(fault.to_string());
+        let request = self.client.request(Method::GET, url).map_err(down)?.timeout(inbox.timeout);
         let answer = async { request.send().await?.error_for_status()?.json().await };
-        answer.await.map_err(|error| Error::Down(client::cause(&error.without_url())))
+        answer.await.map_err(|error| down(error.without_url().into()))
     }
 }

@@ -107,7 +107,8 @@ impl Host {
             .map_err(|cause| Error::Load(format!("cannot write under .retake/: {cause}")))?;
         let arguments = [script.to_string_lossy().into_owned()].into_iter().chain(config.step_files.clone()).collect();
         let line = CommandLine { program: "node".into(), arguments };
-        let (process, orders, replies) = Process::converse(config, &line).map_err(Error::Load)?;
+        let (process, orders, replies) =
+            Process::converse(config, &line).map_err(|fault| Error::Load(fault.to_string()))?;
         let mut host = Self { process, orders, replies: BufReader::new(replies).lines() };
         match host.reply(LOADING).await {
             Reply::Patterns(sources) => Ok((host, sources)),

@@ -68,11 +68,11 @@ impl Project {
     }
 
     /// Runs one of the user's steps, written with any table or doc string under it.
-    async fn step(&mut self, text: &str) -> Result<(), String> {
+    async fn step(&mut self, text: &str) -> Result<(), Error> {
         let scenarios = crate::project::suite::parse("a.feature", &format!("Feature:\nScenario:\n* {text}")).unwrap();
         let step = &scenarios[0].steps[0];
         let Some(UserStep::Call(call)) = self.app.user_step(&step.text).unwrap() else { panic!("{text} is no call") };
-        self.app.call(&call, step, &mut self.memory).await.map_err(|error| error.to_string())
+        self.app.call(&call, step, &mut self.memory).await
     }
 
     fn seen(&self, field: &str) -> Vec<String> {

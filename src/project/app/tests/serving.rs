@@ -11,7 +11,7 @@ fn site() -> (tempfile::TempDir, Arc<Config>) {
     (folder, config)
 }
 
-async fn home(app: &App) -> Result<String, String> {
+async fn home(app: &App) -> Result<String, Fault> {
     app.fetch("GET", Some("/"), &IndexMap::new(), std::time::Duration::from_secs(60)).await
 }
 

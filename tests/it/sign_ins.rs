@@ -192,7 +192,9 @@ fn the_link_and_the_code_come_from_the_new_email() {
     run("replay --name Link", "lost@example.com").exits(1).says("no new email to lost@example.com");
 
     for file in ["recordings/a/link.yaml", "recordings/a/code.yaml"] {
-        project.write(file, &project.read(file).replace("text: Welcome", "text: Goodbye"));
+        let falsify =
+            |line: &str| if line.contains("step:") { line.into() } else { line.replace("Welcome", "Goodbye") };
+        project.write(file, &project.read(file).split_inclusive('\n').map(falsify).collect::<String>());
     }
     let failed = run("replay", "new@example.com").exits(1);
     assert!(["You gave $EMAIL_TOKEN", "You gave $EMAIL_CODE"].iter().all(|it| project.read("out.json").contains(it)));

@@ -3,12 +3,11 @@ use serde_json::json;
 use super::*;
 
 #[test]
-fn a_sample_of_the_tests_passes_in_firefox_where_it_is_installed() {
+#[ignore = "needs Firefox"]
+fn a_sample_of_the_tests_passes_in_firefox() {
     NAME.set(Name::Firefox);
-    let browser = shared();
-    if let Err(missing) = browser.settings.program() {
-        return eprintln!("skipped: {missing}");
-    }
+    // Held, so that one Firefox serves them all.
+    let _browser = shared();
     boundaries::frames_of_any_origin_are_read_and_used();
     boundaries::native_dialogs_are_answered_like_any_other();
     inputs::a_reload_forgets_what_was_typed();

@@ -18,7 +18,6 @@ pub(crate) const SURE: f32 = 0.9;
 /// From this one on, it takes a step that the grammar could not read.
 pub(crate) const LIKELY: f32 = 0.7;
 /// A wrong check is worse than a wrong action, which a later check is likely to catch.
-
 pub(crate) const CLAIM: f32 = 0.85;
 /// How many moves a service is offered, besides "none of these".
 const SHORTLIST: usize = 25;

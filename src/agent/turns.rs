@@ -29,9 +29,9 @@ pub(super) enum Decider {
     Writer(Arc<dyn Writer>),
     /// The fitted scorer, where its chance is at least this.
     Scorer(f32),
-    /// The grammar and the embedded models, which need no key.
-    Embedded,
-    /// The System One services, which pick among the scorer's moves.
+    /// The grammar and the embedded model.
+    Grammar,
+    /// The services that pick among the scorer's moves.
     Choosers,
     /// A person, or their coding agent.
     Asker,
@@ -88,10 +88,14 @@ impl Agent<'_> {
             true if run.worker.config.deciders.rules => vec![Decider::Recordings, Decider::Exact],
             true => Vec::new(),
             false if said.address().is_some() && !said.does("open") && !said.says("am") => {
-                vec![Decider::Exact, Decider::Embedded]
+                vec![Decider::Exact, Decider::Grammar]
             }
-            false if self.shared.measures => vec![Decider::Embedded, Decider::Exact],
-            false => vec![Decider::Scorer(SURE), Decider::Embedded, Decider::Exact, Decider::Scorer(LIKELY)],
+            // A Given may be so already, which the scorer cannot tell.
+            false if said.kind == StepKind::Context && !said.names_a_gesture() && !self.shared.measures => {
+                vec![Decider::Grammar, Decider::Exact, Decider::Scorer(LIKELY)]
+            }
+            false if self.shared.measures => vec![Decider::Grammar, Decider::Exact],
+            false => vec![Decider::Scorer(SURE), Decider::Grammar, Decider::Exact, Decider::Scorer(LIKELY)],
         };
         lineup.extend((self.deciders.has_services() && !self.has_strong_decider()).then_some(Decider::Choosers));
         lineup.extend(writers.chain(asker.map(|_| Decider::Asker)));
@@ -128,7 +132,7 @@ impl Agent<'_> {
         let mut reasons: Vec<Failure> = Vec::new();
         for decider in self.lineup(run, &job.said) {
             let ending = match &decider {
-                Decider::Recordings | Decider::Embedded => self.audited(run, job, &decider).await?,
+                Decider::Recordings | Decider::Grammar => self.audited(run, job, &decider).await?,
                 _ => self.converse(run, job, &decider).await?,
             };
             match ending {
@@ -175,7 +179,7 @@ impl Agent<'_> {
     ) -> Result<Ending, Failure> {
         let abandoned = run.abandoned.len();
         let result = match decider {
-            Decider::Embedded => self.by_grammar(run, job).await,
+            Decider::Grammar => self.by_grammar(run, job).await,
             _ if self.follow_precedent(run, job.step).await? => Ok(()),
             _ => return Ok(Ending::Passed(None)),
         };
@@ -210,7 +214,7 @@ impl Agent<'_> {
         if has_acted && !has_successor || !self.undo(run, job).await? {
             return Ok(Ending::Stuck(reason.into()));
         }
-        Ok(Ending::Passed(Some(reason.into()).filter(|_| matches!(decider, Decider::Embedded))))
+        Ok(Ending::Passed(Some(reason.into()).filter(|_| matches!(decider, Decider::Grammar))))
     }
 
     /// A doubt about checks that hold, where the scorer reads more into the claim and finds that false.

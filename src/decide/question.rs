@@ -8,15 +8,12 @@ use serde::Serialize;
 pub(crate) enum Topic {
     /// Which option carries out the subject?
     Next,
-    /// Does the page show that the subject has been done?
-    Complete,
     /// Does the subject, a control, destroy something? As a score, the levels go from safe up.
     Destructive,
     /// Which option describes the page?
     PageKind,
-    /// Does the page bear out the subject, a claim?
+    /// Does the page support the subject, a claim?
     Verdict,
-
     Other,
 }
 

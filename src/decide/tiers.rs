@@ -121,7 +121,7 @@ fn shares(weights: &[f32], question: &Question) -> Result<Vec<f32>, Unusable> {
 impl Thresholds {
     pub(crate) fn of(self, topic: Topic) -> f32 {
         match topic {
-            Topic::Complete | Topic::Verdict => self.complete,
+            Topic::Verdict => self.complete,
             Topic::Destructive => self.destructive,
             Topic::Next | Topic::PageKind | Topic::Other => self.act,
         }

@@ -31,25 +31,10 @@ pub(crate) struct Features {
     pub front: f32,
 }
 
-/// What each feature counts for beside the name. `retake eval --fit` refits them.
-pub(crate) const WEIGHTS: [(&str, f32); 7] = [
-    ("role", 0.2),
-    ("kind", 0.1),
-    ("place", 0.12),
-    ("around", 0.06),
-    ("fresh", 0.08),
-    ("at_hand", 0.12),
-    ("front", 0.08),
-];
-
 impl Features {
     pub fn score(&self) -> f32 {
-        self.weighed(WEIGHTS.map(|weight| weight.1))
-    }
-
-    pub fn weighed(&self, weights: [f32; WEIGHTS.len()]) -> f32 {
-        let values = [self.role, self.kind, self.place, self.around, self.fresh, self.at_hand, self.front];
-        values.iter().zip(weights).fold(self.name, |sum, (value, weight)| sum + weight * value)
+        let fit = 0.2 * self.role + 0.1 * self.kind + 0.12 * self.place + 0.06 * self.around;
+        self.name + fit + 0.08 * self.fresh + 0.12 * self.at_hand + 0.08 * self.front
     }
 }
 

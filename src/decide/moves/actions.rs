@@ -1,5 +1,7 @@
 //! The actions that a page and a step allow together. Each comes twice: as the step's last, and with more to follow.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use serde_json::{Value, json};
 
 use super::{
@@ -7,10 +9,10 @@ use super::{
     features::Reading,
     places::Scene,
     progress::Progress,
-    words::{Link, Mask, Span, bit, end, first, members, stretch, terms_of},
+    words::{Link, MOST_KEPT, Mask, Span, bit, end, first, members, stretch, terms_of},
 };
 use crate::{
-    decide::phrase::{chord, list, opposed, terms},
+    decide::phrase::{chord, list, opposed, terms, tokenize},
     page::{Flag, Node, Template, text},
 };
 
@@ -23,10 +25,19 @@ const MOST_UNNAMED: usize = 12;
 const PURPOSES: &str = "commit opener hub destructive disclosure detour dismissing deed.sign-in deed.sign-out deed.search \
                         deed.create deed.delete deed.edit verb.accept verb.dismiss";
 
+/// Kept by name, since each move of a control asks again.
 pub(super) fn purposes(node: &Node) -> Vec<&'static str> {
-    let name = text::shorten(&node.name, 60);
-    let tokens = crate::decide::phrase::tokenize(&name.replace(['"', '“', '”'], " "));
-    PURPOSES.split_whitespace().filter(|purpose| list(purpose).find(&tokens).is_some()).collect()
+    thread_local!(static KNOWN: RefCell<HashMap<String, Vec<&'static str>>> = RefCell::default());
+    let read = |name: &String| {
+        let tokens = tokenize(&name.replace(['"', '“', '”'], " "));
+        PURPOSES.split_whitespace().filter(|purpose| list(purpose).find(&tokens).is_some()).collect()
+    };
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() > MOST_KEPT {
+            known.clear();
+        }
+        known.entry(text::shorten(&node.name, 60)).or_insert_with_key(read).clone()
+    })
 }
 
 struct Lister<'a> {
@@ -339,7 +350,8 @@ impl Lister<'_> {
         let is_whole = words
             .links(&node.name)
             .any(|link| link.mask & named != 0 && matches!(link.how, "\"exact" | "exact" | "stems"));
-        node.is_pressable() && !is_whole && named != 0 && opposed(&terms(&words.spell(named)), &terms(&node.name))
+        let said = || terms(&words.spell((named | named >> 1) & words.all));
+        node.is_pressable() && !is_whole && named != 0 && opposed(&said(), &terms(&node.name))
     }
 
     /// What a control is like. The step's other words are weighed against what this returns.

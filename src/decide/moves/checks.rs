@@ -330,6 +330,7 @@ impl Lister<'_> {
                     && name.1.how != "vague"
                     && (node.is_field() || node.is_toggle() || name.1.share > 0.45)
                     && !scene.is_cut_short(name.1.mask)
+                    && (name.1.share > 0.9 || !words.is_a_kind(name.1.mask))
                     && (name.0 != "mark" || !node.has_own_label())
             });
             let is_the_only_box = scope.record.is_some() && node.is_toggle();

@@ -144,20 +144,31 @@ impl Lister<'_> {
             && words.loose(reading.mask) & participles != 0
             && mood != "confirms"
             && !self.negated;
-        let says_why = mood == "complains"
-            && reading.mask == 0
-            && members(words.loose(0)).any(|at| {
-                !["trouble", "complaint", "deed.sign-in"].iter().any(|class| words.has(bit(at), class))
-                    && participles & bit(at) != 0
-            });
         // A line that was not sent as a message has to have all that the claim says, or say that there is nothing.
         let is_bystander = !matches!(source, "banner" | "main heading" | "title" | "dialog")
             && !is_a_door
             && !(text::says_none(&folded) && self.negated)
             && shared < 0.6 * telling as f32;
+        let loose = words.loose(reading.mask);
+        // Words that the line does not have must only say how things went, and the line must say the same.
+        let is_an_outcome = mood != "plain" && mood == mood_claimed || claimed.iter().any(|it| topics.contains(it));
+        let is_beside_the_point = !is_a_door
+            && (source == "control"
+                || (loose != 0 || reading.mask == 0) && !is_an_outcome && !(self.negated && denies)
+                || words.is_about_a_session()
+                    && mood != "complains"
+                    && !topics.iter().any(|it| !it.starts_with("deed.") || it.starts_with("deed.sign")));
+        let is_of_the_trouble =
+            |at: usize| ["trouble", "complaint", "deed.sign-in"].iter().any(|it| words.has(bit(at), it));
+        let gives_another_reason =
+            mood == "complains" && members(loose).filter(|&at| !is_of_the_trouble(at)).count() > 1;
+        // Any other word may turn it round, as in "free of errors".
+        let may_be_denied = mood == "complains" && reading.mask == 0 && members(loose).any(|at| !is_of_the_trouble(at));
         if is_bystander
+            || is_beside_the_point
+            || gives_another_reason
+            || may_be_denied
             || is_unconfirmed
-            || says_why
             || is_of_another_deed
             || is_unrelated
             || is_of_another_mood
@@ -168,13 +179,12 @@ impl Lister<'_> {
         if is_a_door {
             // Whoever is signed in is offered the way out.
             let [is_in, is_out] = ["deed.sign-in", "deed.sign-out"].map(|door| words.has(!words.given, door));
-            let is_of_a_state = members(words.of_class("deed.sign-in") | words.of_class("deed.sign-out"))
-                .any(|at| words.tokens[at].low.ends_with("ed"));
+            let is_of_a_state = words.is_about_a_session();
             let leads_out = if is_of_a_state { is_in != self.negated } else { is_out };
             if is_in == is_out || self.negated && !is_of_a_state || topics.contains(&"deed.sign-out") != leads_out {
                 return;
             }
-            reading.mask |= words.of_class("deed.sign-in") | words.of_class("deed.sign-out");
+            reading.mask |= words.door();
         }
         if !claimed.is_empty() {
             reading.features.set(format_args!(

@@ -153,7 +153,8 @@ fn blocks(scene: &Scene) -> Vec<Scope> {
     let main = main_list(scene);
     for at in page.all(0, is_block).skip(1).filter(|&at| page.nodes[at].end > at + 1 && page.nodes[at].is_reachable()) {
         let node = &page.nodes[at];
-        for (source, link) in scene.block(at).iter().filter(|found| found.1.share > 0.6).take(2) {
+        let is_its_name = |found: &&(&str, Link)| found.1.share > 0.6 && !found.1.how.ends_with("synonym");
+        for (source, link) in scene.block(at).iter().filter(is_its_name).take(2) {
             let mut reading = Reading::default();
             reading.link(words, "block", *link);
             add(at, source, reading);

@@ -23,9 +23,11 @@ const TELLING: [(&str, &[&str]); 11] = [
     ("deed.sign-in", &["line ", "labelled"]),
 ];
 
+const STATES: &str = "state.checked state.unchecked state.enabled state.disabled state.selected state.required";
+
 /// Words for a part of the page, which a check that looks everywhere would not heed.
 const PLACES: &str = "kind.record kind.collection kind.dialog kind.side kind.footer kind.navigation kind.select kind.tab \
-                      kind.field kind.toggle kind.cell";
+                      kind.field kind.toggle kind.cell kind.option";
 
 /// What a check rests on.
 pub(super) struct Grip<'a> {
@@ -59,6 +61,31 @@ impl Words<'_> {
         classes.split_whitespace().any(|class| self.has(among, class))
     }
 
+    /// Whether a token is a value or a name, which the step would not give for nothing.
+    fn is_particular(&self, at: usize) -> bool {
+        let token = &self.tokens[at];
+        self.given & bit(at) != 0 || at > first(self.all) && token.is_capitalised() && !token.is_grammar()
+    }
+
+    fn drops_a_name(&self, accounted: Mask) -> bool {
+        members(self.loose(accounted)).any(|at| at > 0 && (self.names & bit(at) != 0 || self.is_particular(at)))
+    }
+
+    /// The words for signing in or out.
+    pub fn door(&self) -> Mask {
+        (self.of_class("deed.sign-in") | self.of_class("deed.sign-out")) & !self.given
+    }
+
+    /// Whether the step says that somebody is signed in, or out.
+    pub fn is_about_a_session(&self) -> bool {
+        members(self.door()).any(|at| self.tokens[at].low.ends_with("ed"))
+    }
+
+    /// Whether these words say only what kind of thing is meant.
+    pub fn is_a_kind(&self, mask: Mask) -> bool {
+        members(mask).all(|at| !self.is_particular(at) && self.has_any(bit(at), "kind.field kind.toggle kind.select"))
+    }
+
     /// The words left over that may mean something.
     pub fn loose(&self, accounted: Mask) -> Mask {
         let is_idle = |at: usize| {
@@ -66,7 +93,7 @@ impl Words<'_> {
                 at == 0 && self.tokens[0].is_capitalised() && !self.tokens[0].owns && self.has(0b110, "perceive");
             let is_a_subject =
                 self.has(bit(at), "actor") && (at <= first(self.all) + 2 || self.tokens[at].is_grammar());
-            is_actor || is_a_subject || self.given & bit(at) == 0 && self.has_any(bit(at), IDLE)
+            is_actor || is_a_subject || !self.is_particular(at) && self.has_any(bit(at), IDLE)
         };
         members(self.all & !accounted).filter(|&at| !is_idle(at)).map(bit).sum()
     }
@@ -122,12 +149,7 @@ impl Words<'_> {
             "line banner" => 3,
             "is focused" if !self.says(left, "focus focused focussed cursor caret") => return false,
             _ if is_of(&["line "]) => 0,
-            _ if is_of(&["is "]) => {
-                1 + usize::from(self.has_any(
-                    left,
-                    "state.checked state.unchecked state.enabled state.disabled state.selected state.required",
-                ))
-            }
+            _ if is_of(&["is "]) => 1 + usize::from(self.has_any(left, STATES)),
             _ if is_of(&["order", "sorted", "rows"]) => 3,
             _ if is_of(&["count"]) => 1,
             // Only the noun that goes with a name: `the "Tea" product`.
@@ -136,7 +158,24 @@ impl Words<'_> {
             }
             _ => 2 * grip.ties(),
         };
-        let drops_a_name = members(loose).any(|at| at > 0 && (self.names | self.given) & bit(at) != 0);
+        let drops_a_name = self.drops_a_name(grip.mask);
+        // "Reported by alice" is more than "Reported", wherever that is looked for.
+        let drops_a_value = grip.is_presence()
+            && !grip.denies
+            && members(loose).any(|at| at > 0 && self.tokens[at - 1].is("by to") && grip.mask & bit(at - 1) >> 1 != 0);
+        let invents_a_state =
+            is_of(&["is "]) && loose == 0 && !self.has_any(left, STATES) && !self.says(left, "can able");
+        // "Has lost its tick" is not "is ticked".
+        let may_turn_a_state = is_of(&["is "])
+            && members(loose)
+                .any(|at| self.classes[at][0].starts_with("UNKNOWN") && grip.mask & (bit(at) << 1 | bit(at) >> 1) == 0);
+        // A link that says "Log in" is no proof of being logged in.
+        let mistakes_a_session =
+            self.is_about_a_session() && !is_of(&["line ", "labelled"]) && grip.mask & self.door() != 0;
+        // A line that is no message has to have the nouns too.
+        let drops_a_noun = is_of(&["line "])
+            && kind != "line banner"
+            && self.has_any(left, "kind.button kind.link kind.field kind.toggle kind.select kind.option kind.cell");
         let drops_a_label = grip.is_presence() && loose & labels != 0 && !grip.denies && !grip.in_a_record;
         // A message about a thing is not the thing.
         let drops_a_message = kind.starts_with("shows ") && self.has_any(left, "kind.message kind.error");
@@ -144,7 +183,12 @@ impl Words<'_> {
         let shows_the_reader = grip.mask & bit(0) != 0 && self.says(0b1110, "told asked informed warned notified");
         // What is denied must be looked for widely: nearly anything is missing from some one place.
         let is_too_narrow = grip.denies && kind == "in some record" && !self.has(left, "kind.record");
-        !(drops_a_message
+        !(invents_a_state
+            || drops_a_message
+            || drops_a_value
+            || may_turn_a_state
+            || mistakes_a_session
+            || drops_a_noun
             || shows_the_reader
             || is_too_narrow
             || TELLING.iter().any(is_unheeded)
@@ -186,7 +230,10 @@ impl Words<'_> {
             _ => false,
         };
         let has_more = members(left).any(|at| self.tokens[at].is_quoted())
-            || self.says(left, "twice thrice times holding except unless until if or");
+            || self.says(left, "twice thrice times holding except unless until if or last before")
+            || self.has(left, "ordinal")
+            || self.drops_a_name(accounted)
+            || own & self.door() != 0 && left & self.door() != 0 && self.door().count_ones() == 2;
         !has_more && !asks_for_another && !self.said.clauses.iter().any(|clause| is_undone(&clause.span))
     }
 }

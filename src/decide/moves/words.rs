@@ -19,6 +19,9 @@ const LONGEST_VALUE: usize = 9;
 /// A longer text is prose, and is linked only by the quotations and names in it.
 const LONGEST_NAME: usize = 14;
 
+/// How many texts a cache holds before it starts afresh.
+pub(super) const MOST_KEPT: usize = 50_000;
+
 /// The word lists whose members the scorer treats alike.
 const CLASSES: &str = "article personal actor auxiliary modal copula adverb negator vanish function perceive display \
     filler assert moving counting ordering exception qualifier naming describing intend attempt changing ordinal \
@@ -105,7 +108,7 @@ pub(crate) fn terms_of(text: &str) -> Rc<[(String, bool)]> {
     type Known = HashMap<String, Rc<[(String, bool)]>>;
     thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
     KNOWN.with_borrow_mut(|known| {
-        if known.len() > 50_000 {
+        if known.len() > MOST_KEPT {
             known.clear();
         }
         let read = || {

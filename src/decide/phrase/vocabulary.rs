@@ -9,6 +9,8 @@ use super::token::{Token, tokenize};
 pub(crate) struct List {
     exact: bool,
     entries: Vec<Vec<String>>,
+    /// The entries that each word begins.
+    by_first: HashMap<String, Vec<usize>>,
 }
 
 struct Vocabulary {
@@ -48,23 +50,30 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
             }
             (_, Some((one, other))) => all.opposites.push([terms(one), terms(other)]),
             _ => {
-                all.lists.entry(name).or_insert(List { exact, entries: Vec::new() }).entries.extend(entries(line));
+                all.lists.entry(name).or_insert(List { exact, ..List::default() }).extend(entries(line));
                 continue;
             }
         }
-        all.phrases.entries.extend(entries(&line.replace(" | ", ", ")).into_iter().filter(|entry| entry.len() > 1));
+        all.phrases.extend(entries(&line.replace(" | ", ", ")).into_iter().filter(|entry| entry.len() > 1));
     }
     all
 });
 
 /// The list of this name.
 pub(crate) fn list(name: &str) -> &'static List {
-    static EMPTY: List = List { exact: true, entries: Vec::new() };
+    static EMPTY: LazyLock<List> = LazyLock::new(List::default);
     debug_assert!(VOCABULARY.lists.contains_key(name), "no list {name}");
     VOCABULARY.lists.get(name).unwrap_or(&EMPTY)
 }
 
 impl List {
+    fn extend(&mut self, entries: impl IntoIterator<Item = Vec<String>>) {
+        for entry in entries.into_iter().filter(|entry| !entry.is_empty()) {
+            self.by_first.entry(entry[0].clone()).or_default().push(self.entries.len());
+            self.entries.push(entry);
+        }
+    }
+
     fn matches(&self, entry: &[String], tokens: &[Token]) -> bool {
         entry.len() <= tokens.len()
             && entry
@@ -75,7 +84,9 @@ impl List {
 
     /// The length of the longest entry that these tokens start with.
     pub fn starts(&self, tokens: &[Token]) -> Option<usize> {
-        self.entries.iter().filter(|entry| self.matches(entry, tokens)).map(Vec::len).max()
+        let first = tokens.first()?;
+        let entries = self.by_first.get(if self.exact { &first.low } else { &first.stem })?.iter();
+        entries.map(|&n| &self.entries[n]).filter(|entry| self.matches(entry, tokens)).map(Vec::len).max()
     }
 
     /// The length of the longest entry that these tokens end with.

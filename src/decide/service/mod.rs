@@ -105,7 +105,7 @@ impl Client {
 
     /// Whether the service can answer this soundly. `cut` says that it would see only part of the page.
     fn fits(&self, question: &Question, cut: bool) -> bool {
-        if cut && matches!(question.topic, Topic::Verdict | Topic::Complete) {
+        if cut && question.topic == Topic::Verdict {
             return false;
         }
         let most = self.most_options();

@@ -23,7 +23,7 @@ fn inquiry() -> Inquiry {
     let options = |options: [&str; 3]| options.map(str::to_owned).into();
     let questions = [
         (Topic::Next, "Which control carries out the subject?", Form::Choice(options(["Help", "Sign in", "None"]))),
-        (Topic::Complete, "Has the subject been done?", Form::YesNo),
+        (Topic::Verdict, "Has the subject been done?", Form::YesNo),
         (Topic::Destructive, "How risky is the subject?", Form::Score(options(["safe", "lasting", "destructive"]))),
     ];
     let question = |(topic, words, form): (_, &str, _)| Question {

@@ -58,7 +58,7 @@ async fn only_unsure_questions_reach_the_next_tier() {
     let large = scripted("large", &[("b", &[19.0, 1.0])]);
     let deciders = Deciders::with(vec![small, large.clone()]);
 
-    let answers = deciders.ask(&inquiry(Topic::Complete, &["a", "b", "c", "d"])).await.unwrap();
+    let answers = deciders.ask(&inquiry(Topic::Verdict, &["a", "b", "c", "d"])).await.unwrap();
 
     let summary: Vec<_> = answers.iter().map(|answer| (answer.tier.as_str(), answer.sure, answer.yes())).collect();
     assert_eq!(summary, [("small", true, 0.9), ("large", true, 0.05), ("small", false, 0.7), ("none", false, 0.5)]);
@@ -73,7 +73,7 @@ async fn only_unsure_questions_reach_the_next_tier() {
 async fn the_topic_picks_the_threshold() {
     let deciders = Deciders::with(vec![scripted("only", &[("a", &[0.22, 0.78])])]);
     for (topic, sure) in
-        [(Topic::Next, true), (Topic::Destructive, true), (Topic::Complete, false), (Topic::Verdict, false)]
+        [(Topic::Next, true), (Topic::Destructive, true), (Topic::Verdict, false), (Topic::Verdict, false)]
     {
         assert_eq!(deciders.ask(&inquiry(topic, &["a"])).await.unwrap()[0].sure, sure, "{topic:?}");
     }

@@ -31,11 +31,11 @@ pub(super) struct Args {
     /// A folder with one folder for each app; the default is in retake's repository
     #[arg(default_value = "benches/steps", value_hint = ValueHint::DirPath)]
     folder: PathBuf,
-    /// Leave each voice out of the fit, instead of each app
+    /// Also leave each voice out of the fit
     #[arg(long)]
     voices: bool,
-    /// Fit on no more than this many apps; give several for a learning curve
-    #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "voices")]
+    /// Also fit on no more than this many apps; give several for a learning curve
+    #[arg(long, value_name = "N", value_delimiter = ',')]
     apps: Vec<usize>,
     /// Also fit on all the steps, and write the weights
     #[arg(long, value_name = "FILE")]
@@ -57,11 +57,9 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
     }
     let (apps, stream) = (apps(&args.folder)?, stream_beside(&args.json));
     let bench = Bench::new(&apps);
-    let ways: Vec<LeftOut> = match &args.apps[..] {
-        [] if args.voices => vec![LeftOut::Voices],
-        [] => vec![LeftOut::Apps(usize::MAX)],
-        counts => counts.iter().copied().map(LeftOut::Apps).collect(),
-    };
+    args.fit.as_ref().map(|file| std::fs::write(file, bench.weights())).transpose()?;
+    let ways = [usize::MAX].iter().chain(&args.apps).copied().map(LeftOut::Apps);
+    let ways = ways.chain(args.voices.then_some(LeftOut::Voices));
     let mut tables = Vec::new();
     for way in ways {
         let title = match way {
@@ -74,7 +72,6 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
         tables.push(json!({ "title": title, "rows": rows }));
     }
     stream.line("A harmful answer is a wrong action, or a false claim that holds. A misread claim is true, and fails.");
-    args.fit.as_ref().map(|file| std::fs::write(file, bench.weights())).transpose()?;
     args.json.as_deref().map(|file| report::save_json(file, &json!({ "tables": tables }))).transpose()?;
     Ok(Exit::Passed)
 }

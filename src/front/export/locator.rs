@@ -40,7 +40,10 @@ fn placed(scope: &str, part: &Part) -> Option<String> {
 fn matches(scope: &str, part: &Part) -> Option<String> {
     let (role, mut names, mut with) = (part.role.as_str(), part.names.iter(), part.with.iter());
     let by_role = |role: &str| format!("{scope}.getByRole({})", js::string(role));
-    let by_name = |role: &str, name| format!("{scope}.getByRole({}, named({}))", js::string(role), text(name));
+    let by_name = |role: &str, name| match role {
+        "link" => format!("link({scope}, {})", text(name)),
+        _ => format!("{scope}.getByRole({}, named({}))", js::string(role), text(name)),
+    };
     let any_of = |all: Vec<String>| all.into_iter().reduce(|all, next| format!("{all}.or({next})"));
     let mut found = match role {
         _ if part.near.is_some() || !part.cells.is_empty() => return None,

@@ -12,16 +12,18 @@ const query = (scope, kind, pattern, mark) =>
 /** @param {string} name The whole name, for `getByRole`. */
 export const named = (name) => ({ name: whole(name) });
 
+/** @type {(scope: Scope, name: string) => Locator} By its role, or an `a` with no address, which has none. */
+export const link = (scope, name) =>
+  scope.getByRole('link', named(name)).or(query(scope.locator('a:not([href], [role]):visible'), 'called', whole(name)));
+
 /**
  * A control by its name or, if it has none, by its caption or icon.
  * @type {(scope: Scope, role: Parameters<Locator['getByRole']>[0], name: string) => Locator}
  */
 export const control = (scope, role, name) =>
-  scope
-    .getByRole(role, named(name))
-    .or(
-      query(role === 'link' ? scope.locator('a:visible') : scope.getByRole(role), 'hinted', whole(name), expand(name)),
-    );
+  (role === 'link' ? link(scope, name) : scope.getByRole(role, named(name))).or(
+    query(role === 'link' ? scope.locator('a:visible') : scope.getByRole(role), 'hinted', whole(name), expand(name)),
+  );
 
 /** @type {(scope: Scope, name: string) => Locator} Something with no role that reacts to clicks. */
 export const clickable = (scope, name) => query(scope, 'clickable', whole(name), expand(name));

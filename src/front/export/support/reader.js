@@ -54,7 +54,9 @@ export function installReader() {
   /** @param {Element} element */
   function label(element) {
     const ids = element.getAttribute('aria-labelledby')?.split(' ') ?? [];
-    const labels = ids.length ? ids.map((id) => document.getElementById(id)) : (Reflect.get(element, 'labels') ?? []);
+    // A form's `labels` is its field of that name.
+    const own = element.matches('form') ? [] : (Reflect.get(element, 'labels') ?? []);
+    const labels = ids.length ? ids.map((id) => document.getElementById(id)) : own;
     return squeeze(element.ariaLabel ?? [...labels].map((it) => it?.textContent).join(' '));
   }
 
@@ -134,8 +136,21 @@ export function installReader() {
     const texts = [...captions, ...own, value(element)];
     const cell = element.closest(CELLS);
     if (cell?.parentElement && inColumn(cell.parentElement, name).includes(cell)) return true;
+    // A box that is alone in its cell goes by the next cell.
+    const next =
+      cell && !lines(cell).length && element.matches('[type=checkbox], [type=radio]') && cell.nextElementSibling;
+    if (next) texts.push(lines(next)[0]);
     const isByIcon = mark === mark.toLowerCase() && isMarked([element, ...descendants(element)], mark);
     return isByIcon || texts.some((text) => name.test(text ?? ''));
+  }
+
+  /** @param {Element} icon Whether it is part of something clickable that goes by its text. */
+  function isBesideText(icon) {
+    const isClickable = (/** @type {Element} */ it) =>
+      !it.matches('[role]') && getComputedStyle(it).cursor === 'pointer';
+    let box = icon;
+    while (box.parentElement && isClickable(box.parentElement)) box = box.parentElement;
+    return box !== icon && lines(box).length > 0;
   }
 
   /** @param {Element} element */
@@ -162,9 +177,9 @@ export function installReader() {
     },
     text: (root, name) => innermost(descendants(root).filter((it) => name.test(lines(it).join(' ')))),
     clickable(root, name, mark) {
-      const all = descendants(root).filter((it) => isShown(it) && !it.closest('a[href], button'));
+      const all = descendants(root).filter((it) => isShown(it) && !it.closest('a[href], button:not([role])'));
       const said = all.filter((it) => name.test(lines(it).join(' ')) || name.test(label(it)));
-      return innermost(said.length ? said : all.filter((it) => isMarked([it], mark)));
+      return innermost(said.length ? said : all.filter((it) => isMarked([it], mark) && !isBesideText(it)));
     },
     // These keep the root, or drop it.
     called: is,

@@ -9,7 +9,7 @@ use crate::{
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
     page::{Act, WaitUntil, text},
     project::{
-        app::{MailStep, UserStep},
+        app::{self, MailStep, UserStep},
         config::TODO,
         suite::{Scenario, Step, StepKind},
     },
@@ -163,7 +163,7 @@ impl ScenarioRun<'_> {
                 return by(done, "configuration");
             }
             Some(UserStep::Steps(texts)) => {
-                parts.play(self, &texts, &mut done, executor).await?;
+                parts.play(self, &texts, step.kind, &mut done, executor).await?;
                 return by(done, "configuration");
             }
             Some(UserStep::Script(call)) => Some(call),
@@ -178,7 +178,7 @@ impl ScenarioRun<'_> {
                 // In a sign-in, "I" is the person who signs in.
                 self.narrator = self.turn;
                 if signs_in {
-                    parts.play(self, &cue.person.sign_in, &mut done, executor).await?;
+                    parts.play(self, &cue.person.sign_in, StepKind::Context, &mut done, executor).await?;
                     self.signed_in(&cue).await?;
                 }
                 self.narrator = narrator;
@@ -239,6 +239,7 @@ impl Parts<'_> {
         &mut self,
         run: &mut ScenarioRun<'_>,
         texts: &[String],
+        kind: StepKind,
         done: &mut RecordedStep,
         executor: &mut dyn StepExecutor,
     ) -> Result<(), Failure> {
@@ -246,18 +247,8 @@ impl Parts<'_> {
             let message = format!("retake.yaml still says {TODO} for \"{}\"", self.whole.text);
             return Err(Failure::new(FailureKind::UserStep, message));
         }
-        for (at, text) in texts.iter().enumerate() {
-            let keyword = ["Given ", "When ", "Then ", "And ", "But ", "* "]
-                .into_iter()
-                .find_map(|keyword| text.strip_prefix(keyword));
-            let kind = if text.starts_with("Then ") { StepKind::Outcome } else { StepKind::Unknown };
-            let part = Step {
-                keyword: "*".into(),
-                kind,
-                text: keyword.unwrap_or(text).into(),
-                line: self.whole.line,
-                ..Step::default()
-            };
+        for (at, (kind, text)) in app::parts(texts, kind).enumerate() {
+            let part = Step { keyword: "*".into(), kind, text: text.into(), line: self.whole.line, ..Step::default() };
             let known = self.recorded.map_or(&[][..], |recorded| &recorded.parts);
             let recorded = known.get(at).into_iter().chain(known).find(|recorded| recorded.is(&part));
             done.parts.push(Box::pin(run.carry_out(&part, recorded, executor, self.depth + 1)).await?);

@@ -58,3 +58,15 @@ fn a_failed_record_lists_the_wordings_and_their_stubs_can_be_filled_in() {
     project.write("retake.yaml", &format!("{config}{}", stubs.replace("[TODO]", "['Then I see \"Hello\"']")));
     project.retake("record --name Moods").exits(0);
 }
+
+#[test]
+fn a_configured_step_that_stands_for_a_claim_checks_and_does_nothing() {
+    let steps = r#"steps:
+  I can pin: { steps: ['Then there is a "Pin" button'] }
+  I can enter: { steps: ['there is a "Pin" button'] }"#;
+    let board = Board::start();
+    let project = board.project(steps, "Feature: F\nScenario: Pins\nGiven I can pin\nThen I can enter\n");
+    project.retake("record").exits(0);
+    let recording = project.read("recordings/board/pins.yaml");
+    assert!(recording.matches("expect:").count() == 2 && !recording.contains("do:"), "{recording}");
+}

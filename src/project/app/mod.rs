@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 pub(crate) use inbox::{MailStep, Seen, Wanted};
-pub(crate) use steps::{Call, ScriptCall, UserStep};
+pub(crate) use steps::{Call, ScriptCall, UserStep, parts};
 
 use self::{
     client::Client,

@@ -11,7 +11,7 @@ use crate::{
     page::{Memory, driver::DevTools, text::fold},
     project::{
         config::{CommandLine, Hook, Request, with_variables},
-        suite::Step,
+        suite::{Step, StepKind},
     },
 };
 
@@ -19,7 +19,7 @@ const DEEPEST: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) enum UserStep {
-    /// Other steps' text, with the values filled in. They may be the user's own too, and never loop.
+    /// Other steps, with any keyword and with the values filled in. They may be the user's own too, and never loop.
     Steps(Vec<String>),
     Call(Call),
     Script(ScriptCall),
@@ -48,15 +48,27 @@ impl Call {
     }
 }
 
+fn split_keyword(step: &str) -> (&str, &str) {
+    let split = step.split_once(' ').filter(|(word, _)| ["Given", "When", "Then", "And", "But", "*"].contains(word));
+    split.map_or(("", step), |(keyword, text)| (keyword, text.trim_start()))
+}
+
+/// The kind and text of each step in a configured list. `Then` starts claims, `Given` and `When` end them, and any other
+/// step is like the one before, or like the `whole` that the list stands for. A claim must never be taken for an action.
+pub(crate) fn parts(steps: &[String], whole: StepKind) -> impl Iterator<Item = (StepKind, &str)> {
+    steps.iter().map(|step| split_keyword(step)).scan(whole == StepKind::Outcome, |claims, (keyword, text)| {
+        *claims = keyword == "Then" || *claims && !matches!(keyword, "Given" | "When");
+        Some((if *claims { StepKind::Outcome } else { StepKind::Unknown }, text))
+    })
+}
+
 /// Fills in a step's values. A quoted one gets quotes that it does not hold itself, so that it stays one value.
 fn spell_out(step: &str, arguments: &IndexMap<String, String>) -> Result<String, Fault> {
-    static SLOT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^(?:Given|When|Then|And|But|\*)\s+|"\{([^{}]+)\}"|'\{([^{}]+)\}'|\{([^{}]+)\}"#)
-            .expect("a valid expression")
-    });
+    static SLOT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""\{([^{}]+)\}"|'\{([^{}]+)\}'|\{([^{}]+)\}"#).expect("a valid expression"));
     let mut unquotable = None;
     let fill = |slot: &Captures| {
-        let Some(name) = slot.iter().skip(1).flatten().next() else { return String::new() };
+        let name = slot.iter().skip(1).flatten().next().expect("each form of a slot has a group");
         let Some((name, value)) = arguments.iter().find(|(known, _)| fold(known) == fold(name.as_str())) else {
             return slot[0].to_owned();
         };
@@ -94,7 +106,7 @@ impl App {
             return Err(Fault::Circular { pattern: pattern.source.clone(), deepest: DEEPEST });
         }
         let steps = steps.iter().map(|step| spell_out(step, &arguments)).collect::<Result<Vec<_>, _>>()?;
-        steps.iter().try_for_each(|step| self.find(step, depth + 1).map(drop))?;
+        steps.iter().try_for_each(|step| self.find(split_keyword(step).1, depth + 1).map(drop))?;
         Ok(Some(UserStep::Steps(steps)))
     }
 

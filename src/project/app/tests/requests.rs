@@ -93,8 +93,18 @@ async fn a_step_may_stand_for_others_but_not_for_itself_or_two_things() {
   about: { steps: [round] }"#;
     let app = Project::new(yaml).await.app;
     let Some(UserStep::Steps(steps)) = app.user_step("I label it '5\" pot'").unwrap() else { panic!() };
-    assert_eq!(steps, ["I type '5\" pot' into \"{other}\"", "I see 5\" pot"]);
+    assert_eq!(steps, ["When I type '5\" pot' into \"{other}\"", "I see 5\" pot"]);
     assert!(app.user_step("I label").unwrap().is_none());
     assert_says(app.user_step("I label it twice"), "two `steps` in retake.yaml match");
     assert_says(app.user_step("round"), "leads back to itself");
+}
+
+#[test]
+fn a_part_is_a_claim_after_then_or_under_it() {
+    use crate::project::suite::StepKind::{Action, Outcome, Unknown};
+    let steps = ["a", "When b", "And c", "Then d", "But e"].map(String::from);
+    let rest = [(Unknown, "b"), (Unknown, "c"), (Outcome, "d"), (Outcome, "e")];
+    for (whole, first) in [(Outcome, Outcome), (Action, Unknown)] {
+        assert_eq!(parts(&steps, whole).collect::<Vec<_>>(), [&[(first, "a")], &rest[..]].concat());
+    }
 }

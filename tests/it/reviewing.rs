@@ -124,3 +124,28 @@ fn a_change_has_pictures_of_the_old_page_and_the_new_until_it_is_approved() {
     project.retake("approve --all").exits(0);
     assert_eq!(std::fs::read_dir(project.path("heal-proposals")).unwrap().count(), 0);
 }
+
+#[test]
+fn approval_puts_each_new_label_in_the_file_that_holds_its_step() {
+    let page = |[name, enter, save]: [&str; 3]| {
+        format!(
+            "<form onsubmit='this.hidden = true; note.hidden = false; return false'><label>{name} <input></label>
+            <button>{enter}</button></form><p id=note hidden><button onclick='this.after(\"Kept\")'>{save}</button>"
+        )
+    };
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let config = r#"serve: { folder: site }
+timeouts: { step: 2s }
+people: { clerk: { sign_in: ['I fill in "Staff name" with "kim"', 'I click "Enter shop"'] } }"#;
+    let project = Project::at(&format!("http://127.0.0.1:{port}"), config);
+    let steps = "Given I am signed in as the clerk\nWhen I click \"Save note\"\nThen I see \"Kept\"";
+    project.write("features/a.feature", &format!("Feature: A\nScenario: Keep\n{steps}\n"));
+    project.write("site/index.html", &page(["Staff name", "Enter shop", "Save note"])).retake("record").exits(0);
+    project.write("site/index.html", &page(["Your staff name", "Enter the shop", "Save this note"]));
+    project.retake("heal").exits(0);
+    project.retake("review --markdown").says(r#"retake.yaml: I click "Enter shop" → I click "Enter the shop""#);
+    project.retake("approve --all").exits(0);
+    assert!(project.read("retake.yaml").contains(r#""Your staff name" with "kim"', 'I click "Enter the shop"'"#));
+    assert!(project.read("features/a.feature").contains("Save this note"));
+    project.retake("replay").exits(0);
+}

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::rewording::Rewording;
 use crate::{
     recording::{Change, Difference, Line, Proposal, Store},
     report::words::{self, Words},
@@ -46,8 +47,8 @@ pub(crate) struct Place {
     pub scenario: String,
     pub step: String,
     pub suggested_step: Option<String>,
-    /// The file that holds the step.
-    pub holder: String,
+    /// The edits to steps that approval makes.
+    pub rewordings: Vec<String>,
 }
 
 /// What goes and what comes, without the details that stay the same.
@@ -128,7 +129,7 @@ impl Edit {
                 scenario: proposal.scenario.clone(),
                 step: real.step.clone(),
                 suggested_step: change.suggested_step.clone(),
-                holder: super::rewording::holder(proposal, &real.step),
+                rewordings: Rewording::of(proposal, change).iter().filter_map(Rewording::describe).collect(),
             }],
         }
     }
@@ -140,11 +141,7 @@ impl Edit {
 
     /// Its explanations, each kind under a label, the most pressing first.
     pub(super) fn notes(&self) -> impl Iterator<Item = (&'static str, Vec<String>)> {
-        let suggest = |place: &Place| {
-            let step = place.suggested_step.as_ref()?;
-            Some(format!("{}: {} → {step}", place.holder, place.step))
-        };
-        let suggestions: IndexSet<_> = self.places.iter().filter_map(suggest).collect();
+        let suggestions: IndexSet<_> = self.places.iter().flat_map(|place| place.rewordings.clone()).collect();
         let notes = [
             ("read closely", self.cautions.clone()),
             ("now always true", self.absence_checks.clone()),

@@ -35,8 +35,10 @@ pub(crate) fn approve(store: &Store, paths: &[impl AsRef<Path>]) -> Vec<Result<P
 pub(crate) fn rewordings(store: &Store, paths: &[impl AsRef<Path>]) -> Vec<Rewording> {
     let sound = paths.iter().filter_map(|path| store.examine(path.as_ref()).ok());
     let mut all: Vec<Rewording> = Vec::new();
-    for one in sound.flat_map(|(proposal, _)| Rewording::of(&proposal)) {
-        all.extend((!all.contains(&one)).then_some(one));
+    for (proposal, _) in sound {
+        for one in proposal.changes.iter().flat_map(|change| Rewording::of(&proposal, change)) {
+            all.extend((!all.contains(&one)).then_some(one));
+        }
     }
     all
 }

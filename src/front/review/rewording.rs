@@ -9,7 +9,7 @@ use crate::{
         config::{self, Config},
         suite::{self, Scenario},
     },
-    recording::{Proposal, RecordedStep, Store},
+    recording::{Change, Proposal, RecordedStep, Store},
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -34,20 +34,49 @@ pub(crate) struct Rewording {
 }
 
 impl Rewording {
-    pub fn of(proposal: &Proposal) -> Vec<Self> {
-        let suggested = proposal.changes.iter().filter(|change| change.suggested_step.is_some());
-        let one = |change: &crate::recording::Change| {
-            let (old, new) = change.renamed.clone()?;
-            Some(Self { file: holder(proposal, &change.step), step: change.step.clone(), old, new })
+    /// Those in the configured steps that the changed step stands for, or else the one in that step itself.
+    pub fn of(proposal: &Proposal, change: &Change) -> Vec<Self> {
+        let Some((old, new)) = change.renamed.clone().filter(|_| change.suggested_step.is_some()) else {
+            return Vec::new();
         };
-        suggested.filter_map(one).collect()
+        let wholes = proposal.proposed.steps.iter().filter(|whole| whole.step == change.step);
+        let configured: Vec<_> = wholes.flat_map(parts).filter_map(|part| Self::of_part(part, change)).collect();
+        if configured.is_empty() {
+            return vec![Self { file: proposal.feature.clone(), step: change.step.clone(), old, new }];
+        }
+        configured
+    }
+
+    /// A change names one rename, and a sign-in may have several. So each is read off its part: the one quotation that
+    /// only the old lines hold, and the name of the one control that is used now.
+    fn of_part(part: &RecordedStep, change: &Change) -> Option<Self> {
+        let holds = |lines: &[String], name: &str| {
+            lines.iter().any(|line| text::fold(line).contains(&format!("\"{}\"", text::fold(name))))
+        };
+        let quotations = ['"', '\''].into_iter().flat_map(|mark| part.step.split(mark).skip(1).step_by(2));
+        let gone: Vec<_> = quotations.filter(|it| holds(&change.before, it) && !holds(&change.after, it)).collect();
+        let ([old], [action]) = (&gone[..], &part.actions[..]) else { return None };
+        let new = action.act.target()?.part.name();
+        (holds(&change.after, &new) && !holds(&change.before, &new)).then(|| Self {
+            file: config::FILE.into(),
+            step: part.step.clone(),
+            old: (*old).into(),
+            new,
+        })
+    }
+
+    /// The file, and the step before and after. `None` if the new name cannot be put in it safely.
+    pub(super) fn describe(&self) -> Option<String> {
+        let (old, new) = (&self.step, self.in_line(&self.step)?);
+        Some(format!("{}: {} → {}", self.file, old.trim_start_matches("* "), new.trim_start_matches("* ")))
     }
 
     /// A line that quotes the old name once, with the new one. A page's text must not change how the line is read.
     fn in_line(&self, line: &str) -> Option<String> {
         let is_plain = !self.new.contains(['"', '\'', '\\', '<', '>', '$', '{', '\n'])
             && !self.new.contains(": ")
-            && !self.new.contains(" #");
+            && !self.new.contains(" #")
+            && (self.file != config::FILE || !self.new.contains([',', '[', ']', '}']));
         let quoted = ['"', '\''].map(|mark| (format!("{mark}{}{mark}", self.old), format!("{mark}{}{mark}", self.new)));
         let (old, new) = quoted.into_iter().find(|(old, _)| line.matches(old).count() == 1).filter(|_| is_plain)?;
         Some(line.replace(&old, &new))
@@ -106,10 +135,8 @@ impl Rewording {
     }
 }
 
-/// The file in which a proposal's step is written.
-pub(super) fn holder(proposal: &Proposal, step: &str) -> String {
-    let is_the_features = proposal.proposed.steps.iter().any(|own| own.step == step);
-    if is_the_features { proposal.feature.clone() } else { config::FILE.into() }
+fn parts(step: &RecordedStep) -> Vec<&RecordedStep> {
+    step.parts.iter().flat_map(|part| parts(part).into_iter().chain([part])).collect()
 }
 
 fn collect<'a>(

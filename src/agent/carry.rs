@@ -4,7 +4,7 @@ use std::{rc::Rc, time::Instant};
 
 use serde_json::Value;
 
-use super::{Agent, turns::Job};
+use super::{Agent, turns::Job, view::neighbours};
 use crate::{
     decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling},
     event::{Failure, FailureKind, Purpose},
@@ -20,282 +20,287 @@ pub(super) enum Carried {
     Refused(Refusal),
 }
 
-impl Agent<'_> {
-    pub(super) fn read(&self, run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot, reply: Value) -> Ruling<Reply> {
-        let pointer = Pointer { page, said: &job.said, memory: &run.memory };
-        let secrets: Vec<String> = run.memory.variables.keys().cloned().collect();
-        Reply::read(reply, &secrets, &|at, pointing| pointer.target(at, pointing).map(String::from))
-    }
+pub(super) fn read(run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot, reply: Value) -> Ruling<Reply> {
+    let pointer = Pointer { page, said: &job.said, memory: &run.memory };
+    let secrets: Vec<String> = run.memory.variables.keys().cloned().collect();
+    Reply::read(reply, &secrets, &|at, pointing| pointer.target(at, pointing).map(String::from))
+}
 
-    pub(super) fn audit<T>(&self, run: &ScenarioRun<'_>, said: &Said, ask: impl FnOnce(Audit) -> T) -> T {
-        let config = &run.worker.config;
-        let earlier: Vec<Said> = run.scenario.steps.iter().take(run.step).map(Said::of).collect();
-        let people: Vec<String> =
-            config.people.iter().flat_map(|(name, person)| person.aliases.iter().chain([name])).cloned().collect();
-        let addresses: Vec<String> = config
-            .pages
-            .values()
-            .cloned()
-            .chain([config.base_url.to_string(), config.path_of(&config.base_url)])
-            .collect();
-        let may_rename = run.setup.purpose == Purpose::Healing || self.by_a_person;
-        let next = run.scenario.steps.get(run.step + 1).map(Said::of);
-        ask(Audit {
-            said,
-            earlier: &earlier,
-            next: next.as_ref(),
-            addresses: &addresses,
-            people: &people,
-            memory: &run.memory,
-            history: run.history(),
-            may_rename,
-        })
-    }
+pub(super) fn audit<T>(agent: &Agent, run: &ScenarioRun<'_>, said: &Said, ask: impl FnOnce(Audit) -> T) -> T {
+    let config = &run.worker.config;
+    let earlier: Vec<Said> = run.scenario.steps.iter().take(run.step).map(Said::of).collect();
+    let people: Vec<String> =
+        config.people.iter().flat_map(|(name, person)| person.aliases.iter().chain([name])).cloned().collect();
+    let addresses: Vec<String> =
+        config.pages.values().cloned().chain([config.base_url.to_string(), config.path_of(&config.base_url)]).collect();
+    let may_rename = run.setup.purpose == Purpose::Healing || agent.by_a_person;
+    let next = run.scenario.steps.get(run.step + 1).map(Said::of);
+    ask(Audit {
+        said,
+        earlier: &earlier,
+        next: next.as_ref(),
+        addresses: &addresses,
+        people: &people,
+        memory: &run.memory,
+        history: run.history(),
+        may_rename,
+    })
+}
 
-    /// What has been done for the step so far.
-    pub(super) async fn deeds(&self, run: &ScenarioRun<'_>, job: &Job<'_>) -> Vec<ActionInContext> {
-        let moves = run.moves(job.from).await.into_iter();
-        moves.map(|done| ActionInContext { act: done.action.act, page: done.page, at: done.at }).collect()
-    }
+/// What has been done for the step so far.
+pub(super) async fn performed(run: &ScenarioRun<'_>, job: &Job<'_>) -> Vec<ActionInContext> {
+    let moves = run.moves(job.from).await.into_iter();
+    moves.map(|done| ActionInContext { act: done.action.act, page: done.page, at: done.at }).collect()
+}
 
-    pub(super) async fn carry_reply(
-        &mut self,
-        run: &mut ScenarioRun<'_>,
-        job: &mut Job<'_>,
-        actions: &[Action],
-        done: bool,
-        checks: Option<Vec<Check>>,
-    ) -> Result<Carried, Failure> {
-        let ends = done && checks.is_none();
-        if let Err(refusal) = self.foresee(run, job, actions, ends, checks.is_some()).await? {
-            return Ok(Carried::Refused(refusal));
+pub(super) async fn carry_reply(
+    agent: &mut Agent<'_>,
+    run: &mut ScenarioRun<'_>,
+    job: &mut Job<'_>,
+    actions: &[Action],
+    done: bool,
+    checks: Option<Vec<Check>>,
+) -> Result<Carried, Failure> {
+    let ends = done && checks.is_none();
+    if let Err(refusal) = foresee(agent, run, job, actions, ends, checks.is_some()).await? {
+        return Ok(Carried::Refused(refusal));
+    }
+    let before = run.journal.len();
+    for (number, action) in actions.iter().enumerate() {
+        if let Err(Refusal { rule, why, .. }) = attempt(agent, run, job, action).await? {
+            job.turn += usize::from(run.journal.len() > before);
+            let why = if number == 0 { why } else { format!("{why}. The {number} before it were carried out") };
+            return Ok(Carried::Refused(rule.refusal(why)));
         }
-        let before = run.journal.len();
-        for (number, action) in actions.iter().enumerate() {
-            if let Err(Refusal { rule, why, .. }) = self.attempt(run, job, action).await? {
-                job.turn += usize::from(run.journal.len() > before);
-                let why = if number == 0 { why } else { format!("{why}. The {number} before it were carried out") };
-                return Ok(Carried::Refused(rule.refusal(why)));
-            }
-        }
-        job.turn += usize::from(!actions.is_empty());
-        let ruling = match checks {
-            Some(checks) => self.prove(run, job, checks).await?,
-            None if done => self.audit_whole(run, job).await?,
-            None => return Ok(Carried::More),
-        };
-        Ok(ruling.map_or_else(Carried::Refused, |()| Carried::Over))
     }
+    job.turn += usize::from(!actions.is_empty());
+    let ruling = match checks {
+        Some(checks) => prove(agent, run, job, checks).await?,
+        None if done => audit_whole(agent, run, job).await?,
+        None => return Ok(Carried::More),
+    };
+    Ok(ruling.map_or_else(Carried::Refused, |()| Carried::Over))
+}
 
-    /// Refuses what can be seen to be wrong before any of it is done.
-    async fn foresee(
-        &mut self,
-        run: &mut ScenarioRun<'_>,
-        job: &Job<'_>,
-        actions: &[Action],
-        ends: bool,
-        checks: bool,
-    ) -> Result<Ruling, Failure> {
-        let mut deeds = self.deeds(run, job).await;
-        let most = run.worker.config.agent.max_actions;
-        if deeds.len() + actions.len() > most {
-            return Ok(Rule::Aim.refuse(format!("a step may take {most} actions at most")));
-        } else if actions.is_empty() {
-            let is_idle = !checks && (!ends || deeds.is_empty() && !job.said.needs_nothing());
-            return Ok(if is_idle {
-                Rule::SomethingDone.refuse("nothing was done. If it is already so, answer with a check")
-            } else {
-                Ok(())
-            });
-        }
-        let page = Rc::new(run.observe(&SnapshotOptions::default()).await?);
-        let planned = actions.iter().map(|action| {
-            let at = action.act.target().and_then(|target| Finder::usable(&page, &run.memory).one(target).ok());
-            ActionInContext { act: action.act.clone(), page: page.clone(), at }
+/// Refuses what can be seen to be wrong before any of it is done.
+async fn foresee(
+    agent: &mut Agent<'_>,
+    run: &mut ScenarioRun<'_>,
+    job: &Job<'_>,
+    actions: &[Action],
+    ends: bool,
+    checks: bool,
+) -> Result<Ruling, Failure> {
+    let mut performed = self::performed(run, job).await;
+    let most = run.worker.config.agent.max_actions;
+    if performed.len() + actions.len() > most {
+        return Ok(Rule::Aim.refuse(format!("a step may take {most} actions at most")));
+    } else if actions.is_empty() {
+        let is_idle = !checks && (!ends || performed.is_empty() && !job.said.needs_nothing());
+        return Ok(if is_idle {
+            Rule::SomethingDone.refuse("nothing was done. If it is already so, answer with a check")
+        } else {
+            Ok(())
         });
-        let planned: Vec<ActionInContext> = planned.collect();
-        let remembers = actions.iter().any(|action| matches!(action.act, Act::Remember { .. }));
-        // A goal may end on the page that it names, so only a gesture's aim is known beforehand.
-        let is_known = ends
-            && job.said.names_a_gesture()
-            && !remembers
-            && planned.iter().all(|deed| deed.at.is_some() || deed.act.target().is_none());
-        deeds.extend(planned.clone());
-        Ok(self.audit(run, &job.said, |audit| {
-            let foreseeable = planned.iter().filter(|_| !remembers);
-            foreseeable
-                .filter(|deed| deed.at.is_some() || deed.act.values().is_empty())
-                .try_for_each(|deed| audit.action(deed))?;
-            if is_known { audit.aim(&deeds, &[], &page) } else { Ok(()) }
-        }))
     }
+    let page = Rc::new(run.observe(&SnapshotOptions::default()).await?);
+    let planned = actions.iter().map(|action| {
+        let at = action.act.target().and_then(|target| Finder::usable(&page, &run.memory).one(target).ok());
+        ActionInContext { act: action.act.clone(), page: page.clone(), at }
+    });
+    let planned: Vec<ActionInContext> = planned.collect();
+    let remembers = actions.iter().any(|action| matches!(action.act, Act::Remember { .. }));
+    // A goal may end on the page that it names, so only a gesture's aim is known beforehand.
+    let is_known = ends
+        && job.said.names_a_gesture()
+        && !remembers
+        && planned.iter().all(|done| done.at.is_some() || done.act.target().is_none());
+    performed.extend(planned.clone());
+    Ok(audit(agent, run, &job.said, |audit| {
+        let foreseeable = planned.iter().filter(|_| !remembers);
+        foreseeable
+            .filter(|done| done.at.is_some() || done.act.values().is_empty())
+            .try_for_each(|done| audit.action(done))?;
+        if is_known { audit.aim(&performed, &[], &page) } else { Ok(()) }
+    }))
+}
 
-    /// Waits for an action's control as a replay would, and sends it if nothing objects.
-    async fn attempt(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>, action: &Action) -> Result<Ruling, Failure> {
-        let (act, deadline) = (&action.act, Instant::now() + run.patience);
-        let look = SnapshotOptions {
-            selector: act.target().and_then(crate::page::Target::selector),
-            ..SnapshotOptions::default()
-        };
-        let (page, at) = loop {
-            let page = self.look(run, look.clone()).await?;
-            match act.target().map(|target| (target, Finder::usable(&page, &run.memory).one(target))) {
-                None => break (page, None),
-                Some((_, Ok(at))) => break (page, Some(at)),
-                Some(_) if run.is_optional(act) => break (page, None),
-                Some((_, Err(LocateError::None))) if run.leave().await? || run.wait(deadline).await => {}
-                Some((target, Err(miss))) => return Ok(sent_back(run.missing(target, &page, miss))),
-            }
-        };
-        let deed = ActionInContext { act: act.clone(), page: Rc::new(page), at };
-        let allowed =
-            self.audit(run, &job.said, |audit| audit.action(&deed)).and_then(|()| self.guard(run, job, &deed));
-        if allowed.is_err() {
-            return Ok(allowed);
+/// Waits for an action's control as a replay would, and sends it if nothing objects.
+async fn attempt(
+    agent: &mut Agent<'_>,
+    run: &mut ScenarioRun<'_>,
+    job: &Job<'_>,
+    action: &Action,
+) -> Result<Ruling, Failure> {
+    let (act, deadline) = (&action.act, Instant::now() + run.patience);
+    let look = SnapshotOptions {
+        selector: act.target().and_then(crate::page::Target::selector),
+        ..SnapshotOptions::default()
+    };
+    let (page, at) = loop {
+        let page = agent.look(run, look.clone()).await?;
+        match act.target().map(|target| (target, Finder::usable(&page, &run.memory).one(target))) {
+            None => break (page, None),
+            Some((_, Ok(at))) => break (page, Some(at)),
+            Some(_) if run.is_optional(act) => break (page, None),
+            Some((_, Err(LocateError::None))) if run.leave().await? || run.wait(deadline).await => {}
+            Some((target, Err(miss))) => return Ok(sent_back(run.missing(target, &page, miss))),
         }
-        let seen = at.and_then(|at| self.view(&deed.page, run).whereabouts(at, run));
-        let length = run.journal.len();
-        match self.follow(run, &deed.page, &Action { seen, ..action.clone() }).await {
-            Err(failure)
-                if run.journal.len() == length
-                    && matches!(
-                        failure.kind,
-                        FailureKind::Missing | FailureKind::Ambiguous | FailureKind::Recording
-                    ) =>
-            {
-                Ok(sent_back(failure))
-            }
-            other => other.map(Ok),
-        }
+    };
+    let done = ActionInContext { act: act.clone(), page: Rc::new(page), at };
+    let allowed =
+        audit(agent, run, &job.said, |audit| audit.action(&done)).and_then(|()| guard(agent, run, job, &done));
+    if allowed.is_err() {
+        return Ok(allowed);
     }
-
-    fn guard(&mut self, run: &ScenarioRun<'_>, job: &Job<'_>, deed: &ActionInContext) -> Ruling {
-        let page = &*deed.page;
-        let worked = match &deed.act {
-            Act::Press { head, .. } if matches!(&**head, "Enter" | "Space") => {
-                deed.at.or(page.all(0, |node| node.is(Flag::Focused)).last())
-            }
-            Act::Click { .. }
-            | Act::DoubleClick { .. }
-            | Act::Check { .. }
-            | Act::Uncheck { .. }
-            | Act::Expand { .. }
-            | Act::Collapse { .. } => deed.at,
-            _ => None,
-        };
-        // "Yes" is asked for by the step that brought the question up.
-        let answers = job.said.does("accept answer")
-            || job.said.says("confirm confirms confirmed yes agree agrees ok proceed proceeds");
-        let is_asked = |at: usize| {
-            page.enclosing(at, |node| node.is_dialog()).is_some()
-                && job.said.items.iter().any(|item| text::fold(&item.text) == text::fold(&page.nodes[at].name))
-        };
-        self.permission.confirms = self.context.last_deed.clone().filter(|_| answers || worked.is_some_and(is_asked));
-        let is_quoted = |at: usize| {
-            !job.said.is_english
-                && matches!(&job.said.items[..], [item, ..] if text::fold(&item.text) == text::fold(&page.nodes[at].name))
-        };
-        let objection =
-            worked.filter(|&at| !is_quoted(at)).and_then(|at| Some((page.label(at), self.objection(run, page, at)?)));
-        let options = if matches!(deed.act, Act::Select { .. }) { deed.act.values() } else { Vec::new() };
-        let loses = options.iter().map(|option| option.plain()).find(|option| !self.permission.allows_option(option));
-        match objection.or(loses
-            .map(|option| (format!("\"{option}\""), "it is destructive, and the step does not ask for that".into())))
+    let seen = at.and_then(|at| neighbours::whereabouts(&agent.view(&done.page, run), at, run));
+    let length = run.journal.len();
+    match agent.follow(run, &done.page, &Action { seen, ..action.clone() }).await {
+        Err(failure)
+            if run.journal.len() == length
+                && matches!(failure.kind, FailureKind::Missing | FailureKind::Ambiguous | FailureKind::Recording) =>
         {
-            Some((what, why)) => Rule::Guard.refuse(format!("{what} may not be used: {why}")),
-            None => Ok(()),
+            Ok(sent_back(failure))
         }
+        other => other.map(Ok),
     }
+}
 
-    /// Audits checks, and then waits for them. One that comes out false fails the step, with no second try.
-    async fn prove(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>, checks: Vec<Check>) -> Result<Ruling, Failure> {
-        let page = self.look(run, SnapshotOptions::for_checks(&checks)).await?;
-        for check in &checks {
-            let is_single = matches!(
-                check.expect,
-                Expect::Value { .. }
-                    | Expect::State { all: false, .. }
-                    | Expect::Description { .. }
-                    | Expect::Attribute { .. }
-                    | Expect::Offers { .. }
-            );
-            let found = check.expect.target().map(|target| (target, Finder::visible(&page, &run.memory).one(target)));
-            match found {
-                Some((target, Err(miss @ LocateError::Unknown(_)))) => {
-                    return Ok(sent_back(run.missing(target, &page, miss)));
-                }
-                Some((target, Err(miss @ LocateError::Several(_)))) if is_single => {
-                    return Ok(sent_back(run.missing(target, &page, miss)));
-                }
-                _ => {}
+fn guard(agent: &mut Agent, run: &ScenarioRun<'_>, job: &Job<'_>, action: &ActionInContext) -> Ruling {
+    let page = &*action.page;
+    let worked = match &action.act {
+        Act::Press { head, .. } if matches!(&**head, "Enter" | "Space") => {
+            action.at.or(page.all(0, |node| node.is(Flag::Focused)).last())
+        }
+        Act::Click { .. }
+        | Act::DoubleClick { .. }
+        | Act::Check { .. }
+        | Act::Uncheck { .. }
+        | Act::Expand { .. }
+        | Act::Collapse { .. } => action.at,
+        _ => None,
+    };
+    // "Yes" is asked for by the step that brought the question up.
+    let answers = job.said.does("accept answer")
+        || job.said.says("confirm confirms confirmed yes agree agrees ok proceed proceeds");
+    let is_asked = |at: usize| {
+        page.enclosing(at, |node| node.is_dialog()).is_some()
+            && job.said.items.iter().any(|item| text::fold(&item.text) == text::fold(&page.nodes[at].name))
+    };
+    agent.permission.confirms = agent.context.last_action.clone().filter(|_| answers || worked.is_some_and(is_asked));
+    let is_quoted = |at: usize| {
+        !job.said.is_english
+            && matches!(&job.said.items[..], [item, ..] if text::fold(&item.text) == text::fold(&page.nodes[at].name))
+    };
+    let objection =
+        worked.filter(|&at| !is_quoted(at)).and_then(|at| Some((page.label(at), agent.objection(run, page, at)?)));
+    let options = if matches!(action.act, Act::Select { .. }) { action.act.values() } else { Vec::new() };
+    let loses = options.iter().map(|option| option.plain()).find(|option| !agent.permission.allows_option(option));
+    match objection
+        .or(loses
+            .map(|option| (format!("\"{option}\""), "it is destructive, and the step does not ask for that".into())))
+    {
+        Some((what, why)) => Rule::Guard.refuse(format!("{what} may not be used: {why}")),
+        None => Ok(()),
+    }
+}
+
+/// Audits checks, and then waits for them. One that comes out false fails the step, with no second try.
+async fn prove(
+    agent: &mut Agent<'_>,
+    run: &mut ScenarioRun<'_>,
+    job: &Job<'_>,
+    checks: Vec<Check>,
+) -> Result<Ruling, Failure> {
+    let page = agent.look(run, SnapshotOptions::for_checks(&checks)).await?;
+    for check in &checks {
+        let is_single = matches!(
+            check.expect,
+            Expect::Value { .. }
+                | Expect::State { all: false, .. }
+                | Expect::Description { .. }
+                | Expect::Attribute { .. }
+                | Expect::Offers { .. }
+        );
+        let found = check.expect.target().map(|target| (target, Finder::visible(&page, &run.memory).one(target)));
+        match found {
+            Some((target, Err(miss @ LocateError::Unknown(_)))) => {
+                return Ok(sent_back(run.missing(target, &page, miss)));
             }
-        }
-        if let Err(refusal) = self.audit_checks(run, job, &checks, &page).await {
-            return Ok(Err(refusal));
-        }
-        let mut last = page;
-        for check in &checks {
-            last = run.try_check(check).await?;
-            run.found(check);
-        }
-        let judged = match self.audit_checks(run, job, &checks, &last).await {
-            Ok(judged) => judged,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
-        run.unplace();
-        checks.into_iter().for_each(|check| run.checked(Check { judged, ..check }, &last));
-        Ok(Ok(()))
-    }
-
-    async fn audit_checks(
-        &self,
-        run: &ScenarioRun<'_>,
-        job: &Job<'_>,
-        checks: &[Check],
-        page: &Snapshot,
-    ) -> Ruling<bool> {
-        let (deeds, activity) = (self.deeds(run, job).await, run.driver().activity().await);
-        self.audit(run, &job.said, |audit| audit.checks(checks, &deeds, &run.facts(page, &activity)))
-    }
-
-    /// Audits all that the journal has for a step that is said to be over.
-    pub(super) async fn audit_whole(&mut self, run: &mut ScenarioRun<'_>, job: &Job<'_>) -> Result<Ruling, Failure> {
-        let checks: Vec<Check> = run.checks_since(job.from).cloned().collect();
-        let (deeds, page) = (self.deeds(run, job).await, self.look(run, SnapshotOptions::for_checks(&checks)).await?);
-        let said = &job.said;
-        if let Err(refusal) = self.audit(run, said, |audit| deeds.iter().try_for_each(|deed| audit.action(deed))) {
-            return Ok(Err(refusal));
-        }
-        if !checks.is_empty() {
-            let judged = self.audit_checks(run, job, &checks, &page).await;
-            if judged == Ok(true) && said.items.is_empty() {
-                run.amend(job.from, |check| Check { judged: true, ..check.clone() });
+            Some((target, Err(miss @ LocateError::Several(_)))) if is_single => {
+                return Ok(sent_back(run.missing(target, &page, miss)));
             }
-            return Ok(judged.map(drop));
+            _ => {}
         }
-        let claims = said.clauses.iter().skip(1).any(|clause| said.states(clause)) && said.kind != StepKind::Context;
-        Ok(match deeds.is_empty() {
-            _ if claims => Rule::SomethingDone.refuse("the step makes a claim too, and that needs a check"),
-            true if said.needs_nothing()
-                || said.does("open")
-                || said.kind == StepKind::Context && said.says("on at") =>
-            {
-                Ok(())
-            }
-            true => Rule::SomethingDone.refuse("nothing was done, and nothing checked"),
-            false => self.audit(run, said, |audit| audit.aim(&deeds, &[], &page)),
-        })
     }
+    if let Err(refusal) = audit_checks(agent, run, job, &checks, &page).await {
+        return Ok(Err(refusal));
+    }
+    let mut last = page;
+    for check in &checks {
+        last = run.try_check(check).await?;
+        run.found(check);
+    }
+    let judged = match audit_checks(agent, run, job, &checks, &last).await {
+        Ok(judged) => judged,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    run.unplace();
+    checks.into_iter().for_each(|check| run.checked(Check { judged, ..check }, &last));
+    Ok(Ok(()))
+}
 
-    /// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.
-    pub(super) fn doubt_a_refused_goal(&self, run: &mut ScenarioRun<'_>, job: &Job<'_>) {
-        let last = run.last_refusal().filter(|_| run.actions_since(job.from).next().is_some());
-        let only_tries = job.said.has("attempt")
-            || job.said.names_a_gesture()
-            || job.said.says("submit submits wrong invalid incorrect without");
-        if let Some(said) = last.filter(|_| !only_tries && job.said.is_english) {
-            run.doubt(Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
+async fn audit_checks(
+    agent: &Agent<'_>,
+    run: &ScenarioRun<'_>,
+    job: &Job<'_>,
+    checks: &[Check],
+    page: &Snapshot,
+) -> Ruling<bool> {
+    let (performed, activity) = (self::performed(run, job).await, run.driver().activity().await);
+    audit(agent, run, &job.said, |audit| audit.checks(checks, &performed, &run.facts(page, &activity)))
+}
+
+/// Audits all that the journal has for a step that is said to be over.
+pub(super) async fn audit_whole(
+    agent: &mut Agent<'_>,
+    run: &mut ScenarioRun<'_>,
+    job: &Job<'_>,
+) -> Result<Ruling, Failure> {
+    let checks: Vec<Check> = run.checks_since(job.from).cloned().collect();
+    let (performed, page) =
+        (self::performed(run, job).await, agent.look(run, SnapshotOptions::for_checks(&checks)).await?);
+    let said = &job.said;
+    if let Err(refusal) = audit(agent, run, said, |audit| performed.iter().try_for_each(|action| audit.action(action)))
+    {
+        return Ok(Err(refusal));
+    }
+    if !checks.is_empty() {
+        let judged = audit_checks(agent, run, job, &checks, &page).await;
+        if judged == Ok(true) && said.items.is_empty() {
+            run.amend(job.from, |check| Check { judged: true, ..check.clone() });
         }
+        return Ok(judged.map(drop));
+    }
+    let claims = said.clauses.iter().skip(1).any(|clause| said.states(clause)) && said.kind != StepKind::Context;
+    Ok(match performed.is_empty() {
+        _ if claims => Rule::SomethingDone.refuse("the step makes a claim too, and that needs a check"),
+        true if said.needs_nothing() || said.does("open") || said.kind == StepKind::Context && said.says("on at") => {
+            Ok(())
+        }
+        true => Rule::SomethingDone.refuse("nothing was done, and nothing checked"),
+        false => self::audit(agent, run, said, |audit| audit.aim(&performed, &[], &page)),
+    })
+}
+
+/// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.
+pub(super) fn doubt_a_refused_goal(run: &mut ScenarioRun<'_>, job: &Job<'_>) {
+    let last = run.last_refusal().filter(|_| run.actions_since(job.from).next().is_some());
+    let only_tries = job.said.has("attempt")
+        || job.said.names_a_gesture()
+        || job.said.says("submit submits wrong invalid incorrect without");
+    if let Some(said) = last.filter(|_| !only_tries && job.said.is_english) {
+        run.doubt(Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
     }
 }
 

@@ -109,7 +109,7 @@ impl Permission {
     }
 }
 
-/// The words of a step that can ask for a deed. A value that is typed cannot, nor a record's name, nor a deed that is denied.
+/// The words of a step that can ask for an action. A value that is typed cannot, nor a record's name, nor an action that is denied.
 fn request(said: &str) -> String {
     let tokens = tokenize(said);
     let is_a_label = |at: usize| {
@@ -150,10 +150,10 @@ fn asks_for(said: &str, name: &str) -> bool {
         !word.is_ascii() && !word.contains(char::is_alphanumeric) && best_kin(word, &terms("delete")) > 0.7
     };
     let by_verb = list("destroying").is_in(said) || said.split(' ').any(is_a_glyph) || own.contains(&"cross".into());
-    let same_deed = list("destructive").is_in(said) && wanted.iter().any(|term| own.contains(term));
+    let same_intent = list("destructive").is_in(said) && wanted.iter().any(|term| own.contains(term));
     // Deleting a comment is no warrant for "Delete account", nor one thing for "Delete all".
     let reaches_further = wanted.iter().any(|term| list("sweeping").is(term) && best_kin(term, &own) <= 0.7);
-    names_it || (by_verb || same_deed) && !reaches_further
+    names_it || (by_verb || same_intent) && !reaches_further
 }
 
 /// Whether a control's first word means this one.
@@ -201,7 +201,7 @@ mod tests {
     }
 
     #[test]
-    fn a_destructive_control_needs_its_deed_asked_for() {
+    fn a_destructive_control_needs_its_intent_asked_for() {
         assert!(allowed("button \"Remove\"", "I get rid of the note", None));
         assert!(allowed("button \"Close account\"", "I close my account", None));
         assert!(!allowed("button \"Remove\"", "I tidy up", None));

@@ -1,61 +1,48 @@
-//! Turns one step into actions, or into checks. `turns` is the loop; `clauses` leads to the decider that needs no key.
+//! Turns one step into actions, or into checks. `turns` is the loop, and `record` and `heal` stand on it.
 
-mod answer;
 mod ask;
 mod carry;
-mod choose;
-mod claim;
-mod clauses;
-pub(crate) mod collection;
-mod entering;
-mod explain;
-mod fields;
-mod gesture;
-mod goal;
+mod grammar;
 pub(crate) mod guard;
 pub(crate) mod heal;
-mod interruptions;
-mod kinds;
-mod landmarks;
-mod meaning;
-mod neighbours;
-mod options;
-mod place;
-mod precedent;
-pub(crate) mod rank;
+mod pick;
 pub(crate) mod record;
-mod remarks;
-mod reveal;
+pub(crate) mod remarks;
 pub(crate) mod scored;
-mod selector;
-mod service;
-mod source;
+mod step_cache;
 #[cfg(test)]
 mod tests;
-mod turns;
-mod typing;
+pub(crate) mod turns;
 pub(crate) mod usability;
-mod values;
-mod view;
+pub(crate) mod view;
 
-use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
+use std::{
+    cell::RefCell,
+    rc::Rc,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 pub(crate) use ask::{Answer, Asker, Query};
-pub(crate) use choose::{Effort, Pick};
-pub(crate) use explain::{Asked, preferences};
-pub(crate) use fields::{option_fit, truth};
-pub(crate) use meaning::Closeness;
-pub(crate) use values::Given;
+pub(crate) use grammar::gesture::fields::{option_fit, truth};
+pub(crate) use grammar::gesture::values::Given;
+pub(crate) use pick::explain::{Asked, preferences};
+pub(crate) use pick::meaning::Closeness;
+pub(crate) use pick::{Effort, Pick};
 pub(crate) use view::{Context, View};
 
+use self::{
+    guard::{Guard, Permission},
+    pick::explain,
+    view::neighbours,
+};
 use crate::{
-    agent::guard::Permission,
     decide::{
         self, Deciders,
         phrase::{self, Clause},
     },
     event::{Failure, FailureKind, Outcome},
-    page::{Act, Action, Snapshot, SnapshotOptions, text},
+    page::{Act, Action, Finder, Snapshot, SnapshotOptions, WaitUntil, text},
     project::{config::Config, suite::Step},
     recording::{Recording, Store},
     replay::ScenarioRun,
@@ -64,7 +51,7 @@ use crate::{
 /// What the agents of one run share.
 pub(crate) struct AgentContext {
     pub deciders: Deciders,
-    precedents: RefCell<precedent::StepCache>,
+    step_cache: RefCell<step_cache::StepCache>,
     asker: Option<Rc<dyn Asker>>,
     /// The embedded decider goes first, because how sure it is of each control is what is being measured.
     measures: bool,
@@ -95,7 +82,7 @@ impl AgentContext {
             decide::Surroundings { folder: &config.root, secrets: config.secrets.names() },
             Arc::new(move |text: &str| secrets.redact(text)),
         )?;
-        Ok(Self { deciders, precedents: RefCell::default(), asker: None, measures: false })
+        Ok(Self { deciders, step_cache: RefCell::default(), asker: None, measures: false })
     }
 
     pub fn measuring(self) -> Self {
@@ -103,7 +90,7 @@ impl AgentContext {
     }
 
     pub fn learn(&self, recording: &Recording) {
-        self.precedents.borrow_mut().add(recording);
+        self.step_cache.borrow_mut().add(recording);
     }
 }
 
@@ -179,7 +166,7 @@ impl<'a> Agent<'a> {
             self.context.subjects = subjects;
         }
         if acts {
-            self.context.last_deed = Some(step.text.clone());
+            self.context.last_action = Some(step.text.clone());
         } else if !tokens.last().is_some_and(|last| last.is("not too")) {
             self.context.last_claim = Some(step.text.clone());
         }
@@ -188,14 +175,17 @@ impl<'a> Agent<'a> {
     /// Reads a step by the grammar and, where that is unsure, as it was recorded elsewhere.
     async fn by_grammar(&mut self, run: &mut ScenarioRun<'_>, job: &turns::Job<'_>) -> Result<(), Failure> {
         let (step, from) = (job.step, job.from);
-        let result = self.clauses(run, step).await;
+        let result = grammar::clauses(self, run, step).await;
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
-        if result.as_ref().is_err_and(unsure) && run.journal.len() == from && self.follow_precedent(run, step).await? {
+        if result.as_ref().is_err_and(unsure)
+            && run.journal.len() == from
+            && step_cache::follow_precedent(self, run, step).await?
+        {
             return Ok(());
         }
         result?;
-        let (deeds, page) = (self.deeds(run, job).await, self.look(run, SnapshotOptions::default()).await?);
-        match self.audit(run, &job.said, |audit| audit.unsaved(&deeds, &page)) {
+        let (performed, page) = (carry::performed(run, job).await, self.look(run, SnapshotOptions::default()).await?);
+        match carry::audit(self, run, &job.said, |audit| audit.unsaved(&performed, &page)) {
             Some(button) => self.click_node(run, page, button).await,
             None => Ok(()),
         }
@@ -209,9 +199,9 @@ impl<'a> Agent<'a> {
             Act::Click { .. } | Act::DoubleClick { .. } | Act::Press { .. } | Act::Check { .. } | Act::Uncheck { .. }
         );
         if works_it && self.objection(run, page, *at).is_some() {
-            return Err(self.blocked(run, page, *at));
+            return Err(explain::blocked(self, run, page, *at));
         }
-        let seen = self.view(page, run).whereabouts(*at, run);
+        let seen = neighbours::whereabouts(&self.view(page, run), *at, run);
         self.noted(page, *at, &act);
         run.perform(&Action { seen, ..act.into() }).await
     }
@@ -221,7 +211,7 @@ impl<'a> Agent<'a> {
     }
 
     pub async fn click_node(&mut self, run: &mut ScenarioRun<'_>, page: Snapshot, at: usize) -> Result<(), Failure> {
-        let pick = self.pick_node(run, page, at)?;
+        let pick = pick::pick_node(self, run, page, at)?;
         self.click(run, &pick).await
     }
 
@@ -240,5 +230,76 @@ impl<'a> Agent<'a> {
         self.context.record = record.filter(|_| stays_on_record).map(|record| page.nodes[record].handle());
         self.context.last = Some(page.nodes[at].handle());
         self.context.before = Some(page.clone());
+    }
+
+    /// The page at rest, with any configured interruption clicked away.
+    pub async fn look(&mut self, run: &mut ScenarioRun<'_>, look: SnapshotOptions) -> Result<Snapshot, Failure> {
+        let look = SnapshotOptions { rects: run.worker.options.watch, ..look };
+        for _ in 0..3 {
+            run.settle(WaitUntil::Full).await?;
+            let start = Instant::now();
+            let page = run.observe(&look).await?;
+            self.observed = start.elapsed();
+            if !run.dismiss_interruption(&page, &self.context.said).await? {
+                return Ok(page);
+            }
+        }
+        run.observe(&look).await
+    }
+
+    pub fn view<'v>(&'v self, page: &'v Snapshot, run: &'v ScenarioRun<'_>) -> View<'v> {
+        View::new(page, &self.context, &run.memory)
+    }
+
+    /// Why the guard rules this node out for the clause at hand, if it does.
+    pub fn objection(&self, run: &ScenarioRun<'_>, page: &Snapshot, at: usize) -> Option<String> {
+        let guard = Guard(&run.worker.config.guard);
+        let config = &run.worker.config;
+        let is_known = |origin: &String| {
+            let here = url::Url::parse(&page.url).map(|url| url.origin().ascii_serialization());
+            config.origins.contains(origin)
+                || *origin == config.base_url.origin().ascii_serialization()
+                || here.as_ref() == Ok(origin)
+        };
+        // A link to another site is followed only where the step gives its whole name.
+        let link =
+            page.enclosing(at, |node| node.href.is_some()).filter(|_| page.nodes[at].href.is_none()).unwrap_or(at);
+        let is_named =
+            || [at, link].iter().any(|&it| crate::page::text::mentions(&self.context.said, &page.nodes[it].name));
+        let foreign = page
+            .destination(at)
+            .and_then(|href| url::Url::parse(href).ok())
+            .map(|url| url.origin().ascii_serialization())
+            .filter(|origin| {
+                !run.allows_origin(origin) || origin.starts_with("http") && !is_known(origin) && !is_named()
+            });
+        let leaves = foreign.map(|origin| format!("it leads to {origin}, which is not under `origins`"));
+        leaves.or_else(|| guard.objection(page, at, guard.label(page, at), &self.permission))
+    }
+
+    /// The similarity in meaning of `words` to each text, or nothing if no model is at hand.
+    pub async fn similarities(&self, words: &str, texts: &[String]) -> Result<Option<Vec<f32>>, Failure> {
+        match self.deciders.similarities(words, texts).await {
+            Err(decide::Error::Unavailable) => Ok(None),
+            other => Ok(Some(other?)),
+        }
+    }
+
+    /// Carries a recorded action out on this page, and keeps up with it, so that later steps can refer to it.
+    pub(crate) async fn follow(
+        &mut self,
+        run: &mut ScenarioRun<'_>,
+        page: &Snapshot,
+        action: &Action,
+    ) -> Result<(), Failure> {
+        match action.act.target().and_then(|target| Finder::usable(page, &run.memory).one(target).ok()) {
+            Some(at) => self.noted(page, at, &action.act),
+            None => self.context.before = Some(page.clone()),
+        }
+        run.perform(action).await
+    }
+
+    pub fn has_strong_decider(&self) -> bool {
+        !self.deciders.writers().is_empty() || self.shared.asker.as_ref().is_some_and(|asker| !asker.is_a_person())
     }
 }

@@ -2,10 +2,10 @@
 
 use async_trait::async_trait;
 
+use super::{Agent, AgentContext, turns};
 use crate::{
-    agent::{Agent, AgentContext},
     event::{Failure, FailureKind, Outcome, Purpose, Status},
-    page::{Action, Finder, Snapshot, SnapshotOptions},
+    page::{Action, SnapshotOptions},
     project::suite::{Scenario, Step},
     recording::{FORMAT, RecordedStep, Recording},
     replay::{self, AsRecorded, Effect, Played, ScenarioRun, StepExecutor, Tell, Worker, state},
@@ -47,7 +47,9 @@ impl StepExecutor for Agent<'_> {
         step: &Step,
         recorded: Option<&RecordedStep>,
     ) -> Result<(), Failure> {
-        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else { return self.step(run, step).await };
+        let Some(recorded) = recorded.filter(|recorded| recorded.is_own()) else {
+            return turns::step(self, run, step).await;
+        };
         self.begin(step);
         for action in &recorded.actions {
             let page = self.look(run, SnapshotOptions::default()).await?;
@@ -59,22 +61,6 @@ impl StepExecutor for Agent<'_> {
         }
         self.end(step);
         Ok(())
-    }
-}
-
-impl Agent<'_> {
-    /// Carries a recorded action out on this page, and keeps up with it, so that later steps can refer to it.
-    pub(crate) async fn follow(
-        &mut self,
-        run: &mut ScenarioRun<'_>,
-        page: &Snapshot,
-        action: &Action,
-    ) -> Result<(), Failure> {
-        match action.act.target().and_then(|target| Finder::usable(page, &run.memory).one(target).ok()) {
-            Some(at) => self.noted(page, at, &action.act),
-            None => self.context.before = Some(page.clone()),
-        }
-        run.perform(action).await
     }
 }
 
@@ -130,7 +116,8 @@ pub(crate) async fn scenario(worker: &Worker, shared: &AgentContext, scenario: &
 
 /// A scenario that does just what it did must change the app's state as it did, or rewording a claim would accept a bug.
 fn unaccepted_state(worker: &Worker, scenario: &Scenario, old: &Recording, pass: &Played) -> Option<Failure> {
-    if worker.options.accept_state || pass.outcome.failure.is_some() || deeds(&old.steps) != deeds(&pass.steps) {
+    if worker.options.accept_state || pass.outcome.failure.is_some() || performed(&old.steps) != performed(&pass.steps)
+    {
         return None;
     }
     let message = "the actions are those that were recorded, but the app's state did not change as it did then";
@@ -142,7 +129,7 @@ fn unaccepted_state(worker: &Worker, scenario: &Scenario, old: &Recording, pass:
 }
 
 /// All that steps do, in order, as opposed to what they check.
-fn deeds(steps: &[RecordedStep]) -> Vec<String> {
+fn performed(steps: &[RecordedStep]) -> Vec<String> {
     let of = |step: &RecordedStep| {
         let by_user =
             (step.by.is_some() && !step.is_own()).then(|| format!("{:?}", (&step.step, &step.table, &step.doc_string)));

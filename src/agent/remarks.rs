@@ -12,42 +12,40 @@ use crate::{
 /// The most findings that are mentioned beside a refusal.
 const MOST: usize = 3;
 
-impl Agent<'_> {
-    /// `since` is how many actions had been abandoned before the step.
-    pub(super) async fn remark(&self, run: &mut ScenarioRun<'_>, since: usize, result: &Result<(), Failure>) {
-        let kind = result.as_ref().err().map(|failure| failure.kind);
-        let is_unsure = matches!(kind, Some(FailureKind::Refused | FailureKind::Ambiguous));
-        let is_stuck = matches!(kind, Some(FailureKind::Refused | FailureKind::Missing));
-        let now = if is_unsure || is_stuck { run.observe(&SnapshotOptions::default()).await.ok() } else { None };
-        let found = match &now {
-            Some(page) if is_unsure => obstacles(run, page),
-            None if result.is_ok() => self.decoys(run, since),
-            _ => Vec::new(),
-        };
-        found.iter().for_each(|finding| run.note(finding.to_string()));
-        let now = now.filter(|_| is_stuck);
-        let way_out =
-            now.as_ref().or(self.context.before.as_ref()).and_then(|page| Some(page.label(way_out_of_banner(page)?)));
-        if let Some(control) = way_out.filter(|control| run.interruption_named(control).is_none()) {
-            run.note(format!(
-                "a banner was on the page. If it comes only sometimes, add to retake.yaml: interruptions: [{{ click: '{control}' }}]"
-            ));
-        }
+/// `since` is how many actions had been abandoned before the step.
+pub(super) async fn remark(agent: &Agent<'_>, run: &mut ScenarioRun<'_>, since: usize, result: &Result<(), Failure>) {
+    let kind = result.as_ref().err().map(|failure| failure.kind);
+    let is_unsure = matches!(kind, Some(FailureKind::Refused | FailureKind::Ambiguous));
+    let is_stuck = matches!(kind, Some(FailureKind::Refused | FailureKind::Missing));
+    let now = if is_unsure || is_stuck { run.observe(&SnapshotOptions::default()).await.ok() } else { None };
+    let found = match &now {
+        Some(page) if is_unsure => obstacles(run, page),
+        None if result.is_ok() => decoys(agent, run, since),
+        _ => Vec::new(),
+    };
+    found.iter().for_each(|finding| run.note(finding.to_string()));
+    let now = now.filter(|_| is_stuck);
+    let way_out =
+        now.as_ref().or(agent.context.before.as_ref()).and_then(|page| Some(page.label(way_out_of_banner(page)?)));
+    if let Some(control) = way_out.filter(|control| run.interruption_named(control).is_none()) {
+        run.note(format!(
+            "a banner was on the page. If it comes only sometimes, add to retake.yaml: interruptions: [{{ click: '{control}' }}]"
+        ));
     }
+}
 
-    /// The buttons that go by the step's own words, and were tried in vain before another did the deed.
-    pub fn decoys(&self, run: &ScenarioRun<'_>, since: usize) -> Vec<Finding> {
-        let said = terms(&self.permission.said);
-        let kept = |act: &Act| run.actions_since(0).any(|action| action.act == *act);
-        let decoy = |act: &Act| {
-            let Act::Click { head } = act else { return None };
-            let name = terms(&head.part.names.first()?.plain());
-            let fits = name.first() == said.first() && name.iter().all(|term| best_kin(term, &said) > 0.7);
-            (fits && head.part.role == "button" && !kept(act))
-                .then(|| usability::decoy(&head.to_string(), "another control leads there"))
-        };
-        run.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
-    }
+/// The buttons that go by the step's own words, and were tried in vain before another did the action.
+pub(crate) fn decoys(agent: &Agent, run: &ScenarioRun<'_>, since: usize) -> Vec<Finding> {
+    let said = terms(&agent.permission.said);
+    let kept = |act: &Act| run.actions_since(0).any(|action| action.act == *act);
+    let decoy = |act: &Act| {
+        let Act::Click { head } = act else { return None };
+        let name = terms(&head.part.names.first()?.plain());
+        let fits = name.first() == said.first() && name.iter().all(|term| best_kin(term, &said) > 0.7);
+        (fits && head.part.role == "button" && !kept(act))
+            .then(|| usability::decoy(&head.to_string(), "another control leads there"))
+    };
+    run.abandoned.iter().skip(since).filter_map(|action| decoy(&action.act)).collect()
 }
 
 /// What is amiss with the controls that a refusal lists, and the page's unnamed ones.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, turns::Job};
+use super::{Agent, carry, turns::Job};
 use crate::{
     decide::{
         Form, Inquiry, Question, Reply, Topic,
@@ -22,103 +22,99 @@ pub(crate) const CLAIM: f32 = 0.85;
 /// How many moves a service is offered, besides "none of these".
 const SHORTLIST: usize = 25;
 
-impl Agent<'_> {
-    async fn situation<T>(
-        &self,
-        run: &ScenarioRun<'_>,
-        job: &Job<'_>,
-        page: &Snapshot,
-        ask: impl FnOnce(&Situation) -> T,
-    ) -> T {
-        let (deeds, activity) = (self.deeds(run, job).await, run.driver().activity().await);
-        let facts = run.facts(page, &activity);
-        self.audit(run, &job.said, |audit| ask(&Situation { audit, facts, deeds: &deeds }))
-    }
+async fn situation<T>(
+    agent: &Agent<'_>,
+    run: &ScenarioRun<'_>,
+    job: &Job<'_>,
+    page: &Snapshot,
+    ask: impl FnOnce(&Situation) -> T,
+) -> T {
+    let (performed, activity) = (carry::performed(run, job).await, run.driver().activity().await);
+    let facts = run.facts(page, &activity);
+    carry::audit(agent, run, &job.said, |audit| ask(&Situation { audit, facts, performed: &performed }))
+}
 
-    /// The scorer's reply, if it is sure enough. It never fails a step: a claim that it finds false is left to others.
-    pub(super) async fn by_scorer(
-        &mut self,
-        run: &ScenarioRun<'_>,
-        job: &mut Job<'_>,
-        page: &Snapshot,
-        least: f32,
-    ) -> Option<Value> {
-        // It would only say the same again.
-        if job.refused.is_some() {
-            return None;
-        }
-        let choice = self.situation(run, job, page, |situation| situation.choose()).await;
-        if job.turn == 0 {
-            job.opinion.clone_from(&choice);
-        }
-        let Choice { reply, chance, holds, at } = choice?;
-        let is_risky = at.is_some_and(|at| self.is_risky(run, page, at)) && !job.said.names_a_gesture();
-        let is_one_move = reply["done"] != false && !is_risky;
-        let may_go_on = match least {
-            // A goal is first looked for in other recordings, and its confirmation is the search's to give.
-            SURE => is_one_move,
-            _ => run.worker.app.can_reset() || job.said.names_a_gesture() || chance >= SURE,
+/// The scorer's reply, if it is sure enough. It never fails a step: a claim that it finds false is left to others.
+pub(super) async fn by_scorer(
+    agent: &mut Agent<'_>,
+    run: &ScenarioRun<'_>,
+    job: &mut Job<'_>,
+    page: &Snapshot,
+    least: f32,
+) -> Option<Value> {
+    // It would only say the same again.
+    if job.refused.is_some() {
+        return None;
+    }
+    let choice = situation(agent, run, job, page, |situation| situation.choose()).await;
+    if job.turn == 0 {
+        job.opinion.clone_from(&choice);
+    }
+    let Choice { reply, chance, holds, at } = choice?;
+    let is_risky = at.is_some_and(|at| self::is_risky(run, page, at)) && !job.said.names_a_gesture();
+    let is_one_move = reply["done"] != false && !is_risky;
+    let may_go_on = match least {
+        // A goal is first looked for in other recordings, and its confirmation is the search's to give.
+        SURE => is_one_move,
+        _ => run.worker.app.can_reset() || job.said.names_a_gesture() || chance >= SURE,
+    };
+    let least = if holds.is_some() { least.max(CLAIM) } else { least };
+    (chance >= least && holds != Some(false) && may_go_on).then_some(reply)
+}
+
+fn is_risky(run: &ScenarioRun<'_>, page: &Snapshot, at: usize) -> bool {
+    super::guard::Guard(&run.worker.config.guard).label(page, at) > super::guard::Risk::Safe
+}
+
+/// The move that a System One service picks, if it is sure.
+pub(super) async fn by_choosers(
+    agent: &Agent<'_>,
+    run: &ScenarioRun<'_>,
+    job: &Job<'_>,
+    page: &Snapshot,
+) -> Result<Option<Value>, Failure> {
+    let (mut labels, mut replies): (Vec<String>, Vec<Value>) = Default::default();
+    let moves = situation(agent, run, job, page, |situation| situation.ranked()).await;
+    for one in moves.into_iter().take(4 * SHORTLIST).filter(|_| job.refused.is_none()) {
+        let Ok(Reply::Do { actions, checks, done }) = carry::read(run, job, page, one.reply.clone()) else {
+            continue;
         };
-        let least = if holds.is_some() { least.max(CLAIM) } else { least };
-        (chance >= least && holds != Some(false) && may_go_on).then_some(reply)
-    }
-
-    fn is_risky(&self, run: &ScenarioRun<'_>, page: &Snapshot, at: usize) -> bool {
-        super::guard::Guard(&run.worker.config.guard).label(page, at) > super::guard::Risk::Safe
-    }
-
-    /// The move that a System One service picks, if it is sure.
-    pub(super) async fn by_choosers(
-        &self,
-        run: &ScenarioRun<'_>,
-        job: &Job<'_>,
-        page: &Snapshot,
-    ) -> Result<Option<Value>, Failure> {
-        let (mut labels, mut replies): (Vec<String>, Vec<Value>) = Default::default();
-        let moves = self.situation(run, job, page, |situation| situation.ranked()).await;
-        for one in moves.into_iter().take(4 * SHORTLIST).filter(|_| job.refused.is_none()) {
-            let Ok(Reply::Do { actions, checks, done }) = self.read(run, job, page, one.reply.clone()) else {
-                continue;
-            };
-            let label = match (checks, actions.first()) {
-                (Some(checks), _) => {
-                    format!("check {}", checks.iter().map(Check::to_string).collect::<Vec<_>>().join(" and "))
-                }
-                (_, Some(action)) => format!("{action}{}", if done { "" } else { ", and go on" }),
-                _ => "nothing more: the step is done".into(),
-            };
-            if !labels.contains(&label) && labels.len() < SHORTLIST {
-                labels.push(label);
-                replies.push(one.reply);
+        let label = match (checks, actions.first()) {
+            (Some(checks), _) => {
+                format!("check {}", checks.iter().map(Check::to_string).collect::<Vec<_>>().join(" and "))
             }
-        }
-        if replies.is_empty() {
-            return Ok(None);
-        }
-        labels.push("none of these".into());
-        let done: String = run.actions_since(job.from).map(|action| format!("; done so far: {}", action.act)).collect();
-        let question = Question {
-            topic: if job.said.only_claims() { Topic::Verdict } else { Topic::Next },
-            instructions: "Which of these does what the step says, or checks all that it claims, true or not?".into(),
-            subject: format!("{}{done}", job.step),
-            form: Form::Choice(labels),
+            (_, Some(action)) => format!("{action}{}", if done { "" } else { ", and go on" }),
+            _ => "nothing more: the step is done".into(),
         };
-        let inquiry = Inquiry { step: job.said.whole.clone(), page: page.outline(), questions: vec![question] };
-        let answer = self.deciders.ask_services(&inquiry).await?.remove(0);
-        Ok(answer
-            .sure
-            .then(|| replies.get(answer.best()).cloned().unwrap_or(json!({ "pass": "none of the moves fits" }))))
+        if !labels.contains(&label) && labels.len() < SHORTLIST {
+            labels.push(label);
+            replies.push(one.reply);
+        }
     }
+    if replies.is_empty() {
+        return Ok(None);
+    }
+    labels.push("none of these".into());
+    let done: String = run.actions_since(job.from).map(|action| format!("; done so far: {}", action.act)).collect();
+    let question = Question {
+        topic: if job.said.only_claims() { Topic::Verdict } else { Topic::Next },
+        instructions: "Which of these does what the step says, or checks all that it claims, true or not?".into(),
+        subject: format!("{}{done}", job.step),
+        form: Form::Choice(labels),
+    };
+    let inquiry = Inquiry { step: job.said.whole.clone(), page: page.outline(), questions: vec![question] };
+    let answer = agent.deciders.ask_services(&inquiry).await?.remove(0);
+    Ok(answer.sure.then(|| replies.get(answer.best()).cloned().unwrap_or(json!({ "pass": "none of the moves fits" }))))
+}
 
-    /// The scorer's reading of a claim, where it is false and says more than checks that only find something.
-    pub(super) fn tighter_reading(&self, run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Option<Check> {
-        let only_finds = |check: &Check| matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. });
-        let opinion = job.opinion.as_ref().filter(|it| it.holds == Some(false) && it.chance >= LIKELY)?;
-        let Ok(Reply::Do { checks: Some(checks), .. }) = self.read(run, job, page, opinion.reply.clone()) else {
-            return None;
-        };
-        let is_tighter =
-            |check: &Check| matches!(check.expect, Expect::State { .. } | Expect::Offers { .. } | Expect::Value { .. });
-        checks.into_iter().find(is_tighter).filter(|_| run.checks_since(job.from).all(only_finds))
-    }
+/// The scorer's reading of a claim, where it is false and says more than checks that only find something.
+pub(super) fn tighter_reading(run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Option<Check> {
+    let only_finds = |check: &Check| matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. });
+    let opinion = job.opinion.as_ref().filter(|it| it.holds == Some(false) && it.chance >= LIKELY)?;
+    let Ok(Reply::Do { checks: Some(checks), .. }) = carry::read(run, job, page, opinion.reply.clone()) else {
+        return None;
+    };
+    let is_tighter =
+        |check: &Check| matches!(check.expect, Expect::State { .. } | Expect::Offers { .. } | Expect::Value { .. });
+    checks.into_iter().find(is_tighter).filter(|_| run.checks_since(job.from).all(only_finds))
 }

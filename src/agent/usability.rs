@@ -45,7 +45,7 @@ impl fmt::Display for Finding {
     }
 }
 
-/// `instead` says what the control does, or what does the deed.
+/// `instead` says what the control does, or what does the action.
 pub(crate) fn decoy(control: &str, instead: &str) -> Finding {
     let message = format!("{control} reads like the way there, but {instead}");
     Finding { kind: Kind::Decoy, message, fix: "name each control for what it really does" }

@@ -64,7 +64,7 @@ pub(crate) struct Said {
 const GESTURES: &str = "click double right hover focus check uncheck type append prepend fill clear choose upload drag \
                         scroll expand collapse toggle reload";
 /// The other verbs that can only be something to do.
-const DEEDS: &str = "open remember wait accept dismiss answer enable disable";
+const INTENTS: &str = "open remember wait accept dismiss answer enable disable";
 
 impl Said {
     pub fn of(step: &Step) -> Self {
@@ -78,7 +78,8 @@ impl Said {
         let mut said = Self { kind, whole, tokens, table, ..Self::default() };
         let common = "the is are should see be and with of my has have not from it that into for she he they there";
         said.is_english = said.tokens.iter().any(|token| token.is(common) || token.is_word() && token.text == "I")
-            || (0..said.tokens.len().min(3)).any(|at| said.verb_at(at, GESTURES).or(said.verb_at(at, DEEDS)).is_some())
+            || (0..said.tokens.len().min(3))
+                .any(|at| said.verb_at(at, GESTURES).or(said.verb_at(at, INTENTS)).is_some())
             || said.tokens.iter().any(|token| list("display").has(token));
         said.items = said.read_items();
         let end = said.tokens.len()..said.tokens.len();
@@ -201,7 +202,7 @@ impl Said {
             let is_actor = ["personal", "actor", "adverb", "article"].iter().any(|kind| list(kind).has(token));
             is_actor
                 || token.is("have has had")
-                || at == 0 && token.is_capitalised() && self.verb_at(0, GESTURES).or(self.verb_at(0, DEEDS)).is_none()
+                || at == 0 && token.is_capitalised() && self.verb_at(0, GESTURES).or(self.verb_at(0, INTENTS)).is_none()
         };
         clause.span.clone().find(|at| !is_subject(at)).unwrap_or(clause.span.start)
     }
@@ -228,7 +229,7 @@ impl Said {
 
     /// Whether it plainly says to do something.
     pub fn commands(&self) -> bool {
-        self.does(GESTURES) || self.does(DEEDS)
+        self.does(GESTURES) || self.does(INTENTS)
     }
 
     /// The address that is all that a Given gives, whatever its verb.
@@ -262,7 +263,7 @@ impl Said {
         let first = words.iter().position(|word| word.is(shows)).or(words.windows(2).position(is_so));
         // "the row that says X" and "until it appears" only tell where or when.
         first.is_some_and(|first| !words[..first].iter().any(|word| word.is("that which where whose until when if to")))
-            && self.gesture(clause).or(self.opens_with(clause, DEEDS)).is_none()
+            && self.gesture(clause).or(self.opens_with(clause, INTENTS)).is_none()
     }
 
     /// Whether it only makes claims, so that nothing may be done for it.

@@ -72,7 +72,7 @@ pub(super) fn changes(
     new: &mut Recording,
     effects: &[Effect],
     repairs: &[Repair],
-    witness: StateCheck,
+    state_check: StateCheck,
 ) -> Result<Vec<Change>, Failure> {
     let olds = old.steps.iter().flat_map(RecordedStep::with_parts).filter(|part| part.is_own());
     let (unverified, mut effects) = (new.unverified && !old.unverified, effects.iter());
@@ -95,14 +95,15 @@ pub(super) fn changes(
         if then != now {
             // Another control that sends something else is another feature, unless the app's state says otherwise.
             let is_other_control = own.iter().any(|repair| repair.other_control);
-            let vouched = witness == StateCheck::Watching || !is_other_control || does_the_same(&was.actions, actions);
+            let vouched =
+                state_check == StateCheck::Watching || !is_other_control || does_the_same(&was.actions, actions);
             if (now.is_empty() || !vouched) && !own.iter().any(|repair| repair.only_reads) {
                 let message = format!("`{}` could be repaired, but its effect has {}", was.step, change.effects);
                 return Err(Reason::Bug.given(Failure::new(FailureKind::Effect, message)));
             }
             change.cautions.push("it sends other writes than were recorded".into());
         }
-        change.state = witness.word().into();
+        change.state = state_check.word().into();
         change.cautions.extend(unverified.then(|| "not replayed: it wrote, and the app has no `reset`".into()));
         changes.push(Change { step: was.step.clone(), ..change });
     }
@@ -120,12 +121,12 @@ fn does_the_same(old: &[Action], new: &[Action]) -> bool {
         let name = control(action);
         old.iter().map(control).any(|old| old == name || kinship(&old, &name) >= SYNONYMOUS)
     };
-    let moved = then.iter().map(|write| deed(write)).eq(now.iter().map(|write| deed(write)));
+    let moved = then.iter().map(|write| intent(write)).eq(now.iter().map(|write| intent(write)));
     moved || now.len() >= then.len() && new.iter().filter(|action| action.sends.is_some()).all(was_there)
 }
 
 /// What a write does, whatever prefix and format its path has: `PUT /api/v2/notes/{#}.json` as `POST /notes/{#}/` does.
-pub(super) fn deed(write: &str) -> (bool, &str) {
+pub(super) fn intent(write: &str) -> (bool, &str) {
     let (method, path) = write.split_once(' ').unwrap_or_default();
     let mut words = path.rsplit('/').filter_map(|segment| segment.split('.').next());
     (method == "DELETE", words.find(|word| !matches!(*word, "" | "{#}")).unwrap_or_default())

@@ -10,6 +10,7 @@ use super::{
     strictness::{heirs, is_quoted, literals, verdict},
 };
 use crate::{
+    agent::turns,
     decide::phrase::{self, Clause},
     event::{Failure, FailureKind},
     page::{Check, Expect, Snapshot, SnapshotOptions, text},
@@ -78,7 +79,7 @@ impl Healer<'_> {
         run.patience /= 5;
         let mut compiled = Ok(());
         for claim in claims(step) {
-            compiled = compiled.and(self.agent.step(run, &claim).await);
+            compiled = compiled.and(turns::step(&mut self.agent, run, &claim).await);
         }
         run.patience = run.worker.config.timeouts.step;
         self.agent.context = context;
@@ -111,12 +112,12 @@ impl Healer<'_> {
                 let quoted = literals(&first.expect).iter().any(|literal| is_quoted(&said, literal));
                 let page = self.agent.look(run, SnapshotOptions::default()).await?;
                 let message = successor(&self.agent.view(&page, run), &first.expect);
-                let may_reword = self.witness == StateCheck::Watching && !quoted && broken.len() == 1;
+                let may_reword = self.state_check == StateCheck::Watching && !quoted && broken.len() == 1;
                 let Some(check) = message.filter(|_| may_reword) else {
                     let reason = if quoted { Reason::Stated } else { Reason::Bug };
                     return Err(self.refuse(run, step, first, reason, failure));
                 };
-                (vec![check], "the app's state bears out the one message in its place")
+                (vec![check], "the app's state supports the one message in its place")
             }
         };
         let mut change = Change::default();

@@ -2,7 +2,7 @@
 
 use super::{healer::Healer, likeness::contrary, lost::name_of, reason::Reason};
 use crate::{
-    agent::{View, guard::Permission},
+    agent::{View, guard::Permission, pick, view::neighbours},
     decide::phrase::{best_kin, terms},
     event::{Failure, FailureKind},
     page::{Act, Action, Finder, Flag, Node, SnapshotOptions, text},
@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The question that the last action brought up, and the one control that says yes to it.
-pub(super) fn waiting(view: &View, deed: &str) -> Option<(String, usize)> {
+pub(super) fn waiting(view: &View, intent: &str) -> Option<(String, usize)> {
     let page = view.page;
     let is_new = |at: usize| !view.stayed() || view.is_fresh(at);
     let dialog = page.all(0, |node| node.is_dialog() || node.is(Flag::Modal)).filter(|&at| is_new(at)).last();
@@ -23,11 +23,11 @@ pub(super) fn waiting(view: &View, deed: &str) -> Option<(String, usize)> {
         .filter(|line| is_new(line.0) && page.enclosing(line.0, Node::is_control).is_none() && !view.is_chrome(line.0));
     let asks = |line: &&(usize, String)| line.1.contains('?') || text::mentions(&line.1, "confirm");
     let question = prose.clone().find(asks).or_else(|| prose.next().filter(|_| dialog.is_some()))?;
-    let deed_terms = terms(deed);
+    let intent_terms = terms(intent);
     let agreement = |at: usize| {
         let name = &view.node(at).name;
-        let first = terms(name).into_iter().next().filter(|_| !contrary("confirm", name) && !contrary(deed, name))?;
-        let grades = [best_kin(&first, &yes) > 0.7, best_kin(&first, &deed_terms) > 0.7, first == onward[0]];
+        let first = terms(name).into_iter().next().filter(|_| !contrary("confirm", name) && !contrary(intent, name))?;
+        let grades = [best_kin(&first, &yes) > 0.7, best_kin(&first, &intent_terms) > 0.7, first == onward[0]];
         grades.iter().position(|&fits| fits)
     };
     let controls = page.all(area, |node| node.is_pressable() && node.is_reachable());
@@ -55,17 +55,17 @@ impl Healer<'_> {
             return Ok(false);
         }
         let page = self.agent.look(run, SnapshotOptions::default()).await?;
-        let deed = last.act.target().map(|target| name_of(&target.part)).unwrap_or_default();
+        let intent = last.act.target().map(|target| name_of(&target.part)).unwrap_or_default();
         let view = self.agent.view(&page, run);
-        let Some((question, at)) = waiting(&view, &deed) else { return Ok(false) };
+        let Some((question, at)) = waiting(&view, &intent) else { return Ok(false) };
         // One that the scenario goes on to answer, either way, is not new.
-        let (finder, peers) = (Finder::usable(&page, &run.memory), view.peers(at));
+        let (finder, peers) = (Finder::usable(&page, &run.memory), neighbours::peers(&view, at));
         let mut later = self.turns[own + 1..].iter().flat_map(|turn| &turn.actions).take(1);
         let answers = |found: usize| found == at || peers.contains(&found);
         if later.any(|next| next.act.target().is_some_and(|target| finder.one(target).is_ok_and(answers))) {
             return Ok(false);
         }
-        let seen = view.whereabouts(at, run);
+        let seen = neighbours::whereabouts(&view, at, run);
         let asked = Permission { said: self.turns[own].step.clone(), confirms: None };
         let permission = std::mem::replace(&mut self.agent.permission, asked);
         let objection = self.agent.objection(run, &page, at);
@@ -75,7 +75,8 @@ impl Healer<'_> {
             let message = format!("the app now asks {question}, and {} was not used: {why}", page.label(at));
             return Err(Reason::Gone.given(Failure::new(FailureKind::Blocked, message)));
         }
-        let head = self.agent.target(run, &page, at, None, None).map_err(|twins| Reason::Ambiguous.given(twins))?;
+        let head =
+            pick::target(&self.agent, run, &page, at, None, None).map_err(|twins| Reason::Ambiguous.given(twins))?;
         let sends = match run.journal.last_mut() {
             Some(Entry::Acted { action, .. }) => action.sends.take(),
             _ => None,

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{
-    account::{StateCheck, deed},
+    account::{StateCheck, intent},
     explain::explain,
     healer::{Healer, wrote_nothing},
     likeness::{Candidate, SAME, Veto, original, winner},
@@ -12,8 +12,10 @@ use super::{
 };
 use crate::{
     agent::{
-        Asked,
+        Asked, ask,
         guard::{Guard, Risk},
+        pick::{self, service},
+        view::neighbours,
     },
     event::{Failure, FailureKind},
     page::{Act, Action, Finder, LocateError, Request, Snapshot, SnapshotOptions, Target, diff, text},
@@ -107,8 +109,8 @@ impl Healer<'_> {
         let now = run.effects().await.pop().unwrap_or_default().accepted;
         let then: Vec<&str> = listed(&action.sends).collect();
         let has_values = tried.iter().any(|(request, _)| run.carries_values(request));
-        let is_moved = then.iter().all(|old| now.iter().any(|new| deed(new) == deed(old)));
-        let is_vouched = self.witness == StateCheck::Watching || is_moved || has_values && now.len() >= then.len();
+        let is_moved = then.iter().all(|old| now.iter().any(|new| intent(new) == intent(old)));
+        let is_vouched = self.state_check == StateCheck::Watching || is_moved || has_values && now.len() >= then.len();
         let is_other = !then.is_empty() && now.iter().any(|write| !then.contains(&write.as_str()));
         let page = self.agent.look(run, SnapshotOptions::default()).await?;
         // A search may go from POST to GET, and the first format took what the next page sends for a link's own write.
@@ -267,13 +269,13 @@ impl Healer<'_> {
         if matches!(stuck, Stuck::Unfound(_)) {
             let options: Vec<usize> = open().filter(|one| !one.doubtful).take(12).map(|one| one.at).collect();
             let words = format!("the control that was {}", lost.target);
-            if let Some((n, tier)) = self.agent.by_service(run, &search.page, &words, &options).await? {
+            if let Some((n, tier)) = service::by_service(&self.agent, run, &search.page, &words, &options).await? {
                 return self.replace(run, step, lost, search, options[n], &tier).await;
             }
         }
         let options: Vec<(usize, f32)> = open().map(|one| (one.at, one.likeness.score())).collect();
         let question = format!("Which control was {}?", lost.target);
-        if let Some(at) = self.agent.pick_by_person(run, &search.page, step, question, &options).await {
+        if let Some(at) = ask::pick_by_person(&self.agent, run, &search.page, step, question, &options).await {
             return self.replace(run, step, lost, search, at, "person").await;
         }
         self.report(run, lost, search, None, "rules");
@@ -290,7 +292,7 @@ impl Healer<'_> {
     ) {
         let scored: Vec<(usize, f32)> = search.ranked.iter().map(|one| (one.at, one.likeness.score())).collect();
         let asked = Asked { question: &format!("what was {}", lost.target), tier, since: search.since };
-        self.agent.report(run, &search.page, asked, &scored, chosen);
+        crate::agent::pick::explain::report(&mut self.agent, run, &search.page, asked, &scored, chosen);
     }
 
     /// Does the action to the node `at` instead, and says why.
@@ -307,8 +309,9 @@ impl Healer<'_> {
         self.report(run, lost, search, Some(at), tier);
         let scope = search.area.as_ref().and_then(|area| area.scope.as_ref());
         let kept = Some(lost.target.clone()).filter(|old| Finder::usable(page, &run.memory).one(old) == Ok(at));
-        let target = self.agent.target(run, page, at, scope, kept).map_err(|twins| Reason::Ambiguous.given(twins))?;
-        let seen = self.agent.view(page, run).whereabouts(at, run);
+        let target =
+            pick::target(&self.agent, run, page, at, scope, kept).map_err(|twins| Reason::Ambiguous.given(twins))?;
+        let seen = neighbours::whereabouts(&self.agent.view(page, run), at, run);
         let action = Action { act: lost.action.act.on(target), seen, ..lost.action.clone() };
         let (change, other_control) = explain(step, lost, search, at, tier);
         self.repaired(change, other_control);

@@ -44,7 +44,7 @@ pub(super) struct Healer<'a> {
     pub picture: Option<Arc<[u8]>>,
     /// The length of the journal when this turn began.
     pub from: usize,
-    pub witness: StateCheck,
+    pub state_check: StateCheck,
     /// The step at which the unchanged replay failed.
     broken: Option<usize>,
 }
@@ -83,10 +83,19 @@ impl StepExecutor for Healer<'_> {
 }
 
 impl<'a> Healer<'a> {
-    pub fn new(shared: &'a AgentContext, old: &'a Recording, witness: StateCheck, broken: Option<usize>) -> Self {
+    pub fn new(shared: &'a AgentContext, old: &'a Recording, state_check: StateCheck, broken: Option<usize>) -> Self {
         let turns = old.steps.iter().flat_map(RecordedStep::with_parts).filter(|part| part.is_own()).collect();
 
-        Self { agent: Agent::new(shared), witness, turns, turn: 0, repairs: Vec::new(), picture: None, from: 0, broken }
+        Self {
+            agent: Agent::new(shared),
+            state_check,
+            turns,
+            turn: 0,
+            repairs: Vec::new(),
+            picture: None,
+            from: 0,
+            broken,
+        }
     }
 
     /// How long to wait for what the recording names. The unchanged replay has already waited at its broken step.

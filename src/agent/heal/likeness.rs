@@ -2,7 +2,7 @@
 
 use super::lost::{Area, Lost, name_of, sides};
 use crate::{
-    agent::View,
+    agent::{View, view::neighbours},
     decide::phrase::{best_kin, list, opposed, terms},
     page::{Action, Finder, Flag, Node, Part, text},
 };
@@ -150,13 +150,14 @@ impl Lost<'_> {
 
     /// How many of the recorded neighbours stand beside this node.
     pub fn beside(&self, view: &View, at: usize) -> f32 {
-        let peers = view.peers(at);
+        let peers = neighbours::peers(view, at);
         let (earlier, later) = peers.split_at(peers.partition_point(|&other| other < at));
         let near: [Vec<usize>; 2] =
             [earlier.iter().rev().take(2).copied().collect(), later.iter().take(2).copied().collect()];
         let fit = |side: usize, was: &Part| {
             let is = |&other: &usize| {
-                same_name(was, &view.brief(other)) || kinship(&name_of(was), &view.node(other).name) >= 0.75
+                same_name(was, &neighbours::brief(view, other))
+                    || kinship(&name_of(was), &view.node(other).name) >= 0.75
             };
             match (near[side].iter().position(is), near[1 - side].iter().position(is)) {
                 (Some(0), _) => 1.0,
@@ -179,7 +180,7 @@ impl Lost<'_> {
 
     /// Whether the recording knows this node as some other control.
     fn knows(&self, view: &View, at: usize, recorded: &[&Action]) -> bool {
-        let (brief, finder) = (view.brief(at), Finder::usable(view.page, view.memory));
+        let (brief, finder) = (neighbours::brief(view, at), Finder::usable(view.page, view.memory));
         let own = |part: &Part| part.role == brief.role && same_name(part, &brief);
         let neighbour = self.sides.iter().flatten().any(|part| same_name(part, &brief));
         neighbour
@@ -210,8 +211,8 @@ impl Lost<'_> {
         let candidate = |&at: &usize| {
             let node = view.node(at);
             // A link that is a record's name may have been renamed by mistake.
-            let names_record = node.is_pressable() && view.datum(at).is_some() && !self.has_record();
-            let address = self.address.is_some() && view.address(at).as_deref() == self.address;
+            let names_record = node.is_pressable() && neighbours::datum(view, at).is_some() && !self.has_record();
+            let address = self.address.is_some() && neighbours::address(view, at).as_deref() == self.address;
             let likeness = Likeness {
                 name: self.name_fit(view, at).max(if address && !names_record { SAME } else { 0.0 }),
                 address,
@@ -220,7 +221,7 @@ impl Lost<'_> {
                 beside: self.beside(view, at),
                 alone: match () {
                     () if particular && (pool.len() == 1 || of_role == 1 && node.role == was.role) => 1.0,
-                    () if self.sides.iter().all(Option::is_none) && view.peers(at).is_empty() => 0.5,
+                    () if self.sides.iter().all(Option::is_none) && neighbours::peers(view, at).is_empty() => 0.5,
                     () if self.is_sole_button(view, at) => 0.5,
                     () => 0.0,
                 },
@@ -242,7 +243,8 @@ impl Lost<'_> {
         let mut all: Vec<Candidate> = pool.iter().map(candidate).collect();
         // While the old address is in use, a like name on another address says little.
         if all.iter().any(|one| one.likeness.address && one.veto.is_none()) {
-            let elsewhere = all.iter_mut().filter(|one| !one.likeness.address && view.address(one.at).is_some());
+            let elsewhere =
+                all.iter_mut().filter(|one| !one.likeness.address && neighbours::address(view, one.at).is_some());
             elsewhere.for_each(|one| one.likeness.name = one.likeness.name.min(AKIN));
         }
         all
@@ -251,7 +253,7 @@ impl Lost<'_> {
     /// Whether a candidate lacks a kind of evidence that no score makes up for.
     pub fn doubts(&self, view: &View, area: &Area, candidate: &Candidate) -> bool {
         let (node, likeness) = (view.node(candidate.at), &candidate.likeness);
-        let is_data = view.datum(candidate.at).is_some();
+        let is_data = neighbours::datum(view, candidate.at).is_some();
         // The name of a row is its data, and a row of another name is another row.
         let other_record = is_data && !self.has_record() && !self.name.is_empty() && likeness.name < SYNONYMOUS;
         let only_text = !self.node().is_control() && likeness.name < SAME;
@@ -272,7 +274,8 @@ impl Lost<'_> {
 pub(super) fn original(view: &View, lost: &Lost<'_>, matches: &[Candidate]) -> Option<usize> {
     let page = view.page;
     let others = |at: usize| matches.iter().map(|one| one.at).filter(move |&it| it != at && !page.same_link(it, at));
-    let leads_elsewhere = |at: usize| view.address(at).is_some_and(|address| Some(&*address) != lost.address);
+    let leads_elsewhere =
+        |at: usize| neighbours::address(view, at).is_some_and(|address| Some(&*address) != lost.address);
     let by_address = matches.iter().find(|one| one.likeness.address && others(one.at).all(leads_elsewhere));
     let by_place = || {
         let best = winner(view, matches).ok()?;

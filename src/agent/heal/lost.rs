@@ -4,6 +4,7 @@ use crate::{
     agent::{
         View,
         guard::{Guard, Risk},
+        view::landmarks,
     },
     page::{Act, Action, Finder, Node, Part, Pattern, Snapshot, Target, Template, text},
 };
@@ -122,7 +123,7 @@ fn rehoused(view: &View, scope: &Part, within: &[usize]) -> Vec<usize> {
     let holder = |anchor: usize| {
         let has_control =
             |outer: &usize| page.all(*outer, Node::is_control).any(|control| !page.contains(control, anchor));
-        let record = view.record_around(anchor).filter(|_| is_record(scope));
+        let record = landmarks::record_around(view, anchor).filter(|_| is_record(scope));
         record.or_else(|| std::iter::once(anchor).chain(page.ancestors(anchor)).find(has_control))
     };
     let holders = |pattern: &Pattern, whole: bool| -> Vec<usize> {

@@ -108,7 +108,7 @@ async fn heal(
     }
     let proposed = async {
         let (mut new, effects) = prove(worker, scenario, old, pass, &healer, tell).await?;
-        let changes = account::changes(old, &mut new, &effects, &healer.repairs, healer.witness)?;
+        let changes = account::changes(old, &mut new, &effects, &healer.repairs, healer.state_check)?;
         let changes = changes.into_iter().map(|change| account::redacted(change, &worker.config.secrets)).collect();
         let path = worker.store.propose(scenario, old, &new, changes)?;
         Ok((worker.store.examine(&path)?.0.changes, path))

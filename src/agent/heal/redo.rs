@@ -7,6 +7,7 @@ use super::{
     reason::{Reason, is_fatal},
 };
 use crate::{
+    agent::turns,
     event::{Failure, FailureKind},
     page::{Act, Action, Check, SnapshotOptions, Template, text},
     project::suite::Step,
@@ -39,7 +40,7 @@ impl Healer<'_> {
         self.repairs.retain(|repair| repair.turn != turn || repair.belated);
         run.patience = run.worker.config.timeouts.step / 5;
         self.agent.recorded = recorded.actions.iter().map(|action| action.act.to_string()).collect();
-        let redone = self.agent.step(run, step).await;
+        let redone = turns::step(&mut self.agent, run, step).await;
         self.agent.recorded.clear();
         run.patience = run.worker.config.timeouts.step;
         match redone {
@@ -120,9 +121,9 @@ pub(super) fn departure(
         let neighbours = old.actions.iter().flat_map(sides).flatten().map(|part| text::fold(&name_of(&part)));
         let beside = neighbours.chain(known.iter().map(|action| control(action))).any(|other| other == name);
         let sibling = text::mentions(said, &lost) && text::mentions(&name, &lost);
-        // A known control may well lie on the way, but the deed is not done with it.
-        let does_deed = !values(action).is_empty() || new.last() == Some(action);
-        if beside && does_deed || sibling || contrary(&lost, &name) && new.len() == 1 {
+        // A known control may well lie on the way, but the action is not done with it.
+        let does_intent = !values(action).is_empty() || new.last() == Some(action);
+        if beside && does_intent || sibling || contrary(&lost, &name) && new.len() == 1 {
             return Some(format!("would {}, which is another control", action.act));
         }
     }

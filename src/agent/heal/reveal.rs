@@ -8,7 +8,10 @@ use super::{
     reason::{Reason, is_fatal},
 };
 use crate::{
-    agent::guard::{Guard, Risk},
+    agent::{
+        guard::{Guard, Risk},
+        view::neighbours,
+    },
     decide::phrase::{best_kin, terms},
     page::{Act, Action, Flag, LocateError, Snapshot, SnapshotOptions},
     project::suite::Step,
@@ -85,7 +88,7 @@ impl Healer<'_> {
         openers.sort_by(|a, b| b.1.total_cmp(&a.1));
         let clicks = openers.into_iter().filter_map(|(at, _)| {
             let act = Act::Click { head: view.target(at, area.scope.as_ref())? };
-            Some(Action { seen: view.whereabouts(at, run), ..act.into() })
+            Some(Action { seen: neighbours::whereabouts(&view, at, run), ..act.into() })
         });
         let row = area.scope.clone().filter(|_| lost.has_record() && !hidden.is_empty());
         clicks.take(MOST_MENUS).chain(row.map(|head| Act::Hover { head }.into())).collect()

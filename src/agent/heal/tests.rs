@@ -1,7 +1,7 @@
 //! The rules of healing, on sketched pages.
 
 use super::{
-    account::{StateCheck, deed},
+    account::{StateCheck, intent},
     clear::in_the_way,
     confirm::waiting,
     likeness::{original, winner},
@@ -124,9 +124,9 @@ fn only_a_harmless_dialog_is_closed() {
 
 #[test]
 fn a_write_may_move_but_not_become_another() {
-    assert_eq!(deed("POST /notes/{#}/"), deed("PUT /api/v2/notes/{#}.json"));
-    assert_ne!(deed("POST /notes/{#}"), deed("DELETE /notes/{#}"));
-    assert_ne!(deed("POST /notes/{#}/pin"), deed("POST /notes/{#}/hide"));
+    assert_eq!(intent("POST /notes/{#}/"), intent("PUT /api/v2/notes/{#}.json"));
+    assert_ne!(intent("POST /notes/{#}"), intent("DELETE /notes/{#}"));
+    assert_ne!(intent("POST /notes/{#}/pin"), intent("POST /notes/{#}/hide"));
 }
 
 #[test]
@@ -181,8 +181,11 @@ fn a_check_that_finds_its_subject_changed_is_not_repaired() {
 
 #[test]
 fn a_message_in_other_words_keeps_its_numbers_and_its_mood() {
-    let context =
-        Context { said: "Noor gets 2 parcels".into(), last_deed: Some("I buy 2 parcels".into()), ..Context::default() };
+    let context = Context {
+        said: "Noor gets 2 parcels".into(),
+        last_action: Some("I buy 2 parcels".into()),
+        ..Context::default()
+    };
     let heir = |page: &str| {
         let (page, memory) = (sketch(page), Memory::default());
         successor(&View::new(&page, &context, &memory), &check("{text: Sent 2 parcels}").expect).map(|it| it.expect)
@@ -225,15 +228,15 @@ fn one_new_check_does_not_stand_for_two_old_ones() {
 
 #[test]
 fn the_state_vouches_only_where_it_is_read_and_shows_the_scenario() {
-    let witness = |changes: &str, state: &str| {
+    let state_check = |changes: &str, state: &str| {
         let old: Recording =
             yaml::from_str(&format!("{{format: 1, scenario: A, steps: [], state: {{changes: {changes}}}}}")).unwrap();
         let mut config = Config::for_url(".", "http://app.test".parse().unwrap());
         config.state = yaml::from_str(state).unwrap();
         StateCheck::of(&old, &config)
     };
-    assert_eq!(witness("{/sent: 2}", "{get: /state}"), StateCheck::Watching);
-    assert_eq!(witness("{/sent: 2}", "null"), StateCheck::Absent);
-    assert_eq!(witness("{}", "{get: /state}"), StateCheck::Blind);
-    assert_eq!(witness("{/sent: 2}", "{get: /state, ignore: [/sent]}"), StateCheck::Blind);
+    assert_eq!(state_check("{/sent: 2}", "{get: /state}"), StateCheck::Watching);
+    assert_eq!(state_check("{/sent: 2}", "null"), StateCheck::Absent);
+    assert_eq!(state_check("{}", "{get: /state}"), StateCheck::Blind);
+    assert_eq!(state_check("{/sent: 2}", "{get: /state, ignore: [/sent]}"), StateCheck::Blind);
 }

@@ -7,7 +7,7 @@ mod still;
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Agent, AgentContext};
+use super::{Agent, AgentContext, turns};
 use crate::{
     event::Purpose,
     page::sketch::sketch,
@@ -47,7 +47,7 @@ async fn carry_out(worker: &Worker, shared: &AgentContext, steps: &str) -> Resul
     run.start().await.unwrap();
     for (index, step) in scenario.steps.iter().enumerate() {
         run.step = index;
-        agent.step(&mut run, step).await.map_err(|failure| failure.message)?;
+        turns::step(&mut agent, &mut run, step).await.map_err(|failure| failure.message)?;
     }
     let done = run.journal.iter().map(|entry| match entry {
         Entry::Acted { action, .. } => action.act.to_string(),

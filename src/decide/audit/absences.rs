@@ -46,7 +46,7 @@ impl Audit<'_> {
         };
         let is_lengthened =
             |words: &String| !self.spells_out(words) && said.items.iter().any(|item| text::mentions(words, &item.text));
-        let may_guess = said.items.is_empty() && said.has("deed.sign-in")
+        let may_guess = said.items.is_empty() && said.has("intent.sign-in")
             || said.items.is_empty()
                 && one.expected.iter().any(|words| {
                     self.alludes_to(words) || self.history.iter().any(|page| super::coverage::is_on(page, words))

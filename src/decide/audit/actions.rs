@@ -44,8 +44,8 @@ impl ActionInContext {
 }
 
 impl Audit<'_> {
-    pub fn action(&self, deed: &ActionInContext) -> Ruling {
-        let act = &deed.act;
+    pub fn action(&self, done: &ActionInContext) -> Ruling {
+        let act = &done.act;
         Rule::SelfFulfilment.require(!self.said.only_claims(), || {
             "the step makes a claim, so nothing may be done for it: answer with `expect`".into()
         })?;
@@ -56,7 +56,7 @@ impl Audit<'_> {
         let expand = |template: &Template| template.expand(self.memory).or_else(|why| Rule::Origin.refuse(why));
         match act {
             Act::Fill { with: value, .. } | Act::Type { head: value } | Act::Paste { with: Some(value), .. } => {
-                let held = deed.node().and_then(|node| node.value.as_deref()).unwrap_or_default();
+                let held = done.node().and_then(|node| node.value.as_deref()).unwrap_or_default();
                 let typed = expand(value)?;
                 Rule::Origin.require(self.has_value(value, held), || foreign(&typed))?;
                 let recased = self
@@ -71,15 +71,15 @@ impl Audit<'_> {
                         || self.said.whole.contains(&typed),
                     || format!("the step spells it {}", quote(&spellings[0])),
                 )?;
-                self.right_field(deed, &typed)
+                self.right_field(done, &typed)
             }
             Act::Select { options, .. } => options.iter().try_for_each(|option| {
                 let option = expand(option)?;
                 // "the cheapest delivery" names no option, and is free to mean any.
                 let is_open =
-                    self.said.items.iter().all(|item| deed.names().iter().any(|name| resembles(name, &item.text)));
+                    self.said.items.iter().all(|item| done.names().iter().any(|name| resembles(name, &item.text)));
                 let is_kept =
-                    deed.node().is_some_and(|node| node.options.iter().any(|own| own.selected && own.label == option));
+                    done.node().is_some_and(|node| node.options.iter().any(|own| own.selected && own.label == option));
                 let is_given = is_kept
                     || self.alludes_to(&option)
                     || self.scenario_has(&option)
@@ -92,7 +92,7 @@ impl Audit<'_> {
                     .require(is_given || is_open || !self.said.is_english && !self.said.whole.contains('"'), || {
                         foreign(&option)
                     })?;
-                self.right_field(deed, &option)
+                self.right_field(done, &option)
             }),
             Act::Open { head } => {
                 let address = Item { text: expand(head)?, form: Form::Literal, span: 0..0 };
@@ -138,7 +138,7 @@ impl Audit<'_> {
                     is_length || self.has_value(head, "") || value.split([' ', 'T']).next().is_some_and(is_stated);
                 Rule::Origin.require(is_given, || foreign(&value))
             }
-            Act::Click { .. } => self.right_role(deed),
+            Act::Click { .. } => self.right_role(done),
             _ => Ok(()),
         }
     }
@@ -183,11 +183,11 @@ impl Audit<'_> {
     }
 
     /// A value belongs in the field that the step names next to it.
-    fn right_field(&self, deed: &ActionInContext, value: &str) -> Ruling {
-        let (said, page) = (self.said, &deed.page);
+    fn right_field(&self, action: &ActionInContext, value: &str) -> Ruling {
+        let (said, page) = (self.said, &action.page);
         let is_value = |item: &&Item| text::fold(&item.text) == text::fold(value);
         let places: Vec<Vec<String>> = said.items.iter().filter(is_value).map(|item| self.words_for(item)).collect();
-        let own = deed.names();
+        let own = action.names();
         // One value for several fields that the step names.
         let is_label = |item: &&Item| {
             page.all(0, |node| node.is_field() && text::fold(text::bare(&node.name)) == text::fold(&item.text))
@@ -205,7 +205,7 @@ impl Audit<'_> {
                 Some(content(text::bare(name))).filter(|name| is_run_of(name, words)).map_or(0, |name| name.len())
             };
             let mine = own.iter().map(|name| fit(name)).max().unwrap_or(0);
-            let others = page.all(0, |node| node.is_field() && node.is_reachable()).filter(|&at| Some(at) != deed.at);
+            let others = page.all(0, |node| node.is_field() && node.is_reachable()).filter(|&at| Some(at) != action.at);
             // "Confirm password" takes the password too.
             let is_akin = |rival: &str| own.iter().any(|name| is_run_of(&content(text::bare(rival)), &content(name)));
             let rival = others
@@ -215,7 +215,7 @@ impl Audit<'_> {
         };
         let rivals: Option<Vec<usize>> = places.iter().map(is_meant).collect();
         match rivals.as_deref() {
-            Some([rival, ..]) if deed.at.is_some() => {
+            Some([rival, ..]) if action.at.is_some() => {
                 Rule::Aim.refuse(format!("the step gives {} for {}", quote(value), page.label(*rival)))
             }
             _ => Ok(()),
@@ -246,8 +246,8 @@ impl Audit<'_> {
     }
 
     /// A step that says "button" does not mean the link of that name, unless there is nothing else that it can mean.
-    fn right_role(&self, deed: &ActionInContext) -> Ruling {
-        let (Some(at), Some(node), said) = (deed.at, deed.node(), self.said) else { return Ok(()) };
+    fn right_role(&self, action: &ActionInContext) -> Ruling {
+        let (Some(at), Some(node), said) = (action.at, action.node(), self.said) else { return Ok(()) };
         let Some(item) = said.items.iter().find(|item| terms(&item.text) == terms(&node.name)) else { return Ok(()) };
         let noun = said.tokens.get(item.span.end).filter(|_| said.kind != StepKind::Outcome || said.commands());
         let role = match noun {
@@ -255,7 +255,7 @@ impl Audit<'_> {
             Some(noun) if list("kind.link").has(noun) => "link",
             _ => return Ok(()),
         };
-        let page = &deed.page;
+        let page = &action.page;
         let has_namesake = page
             .all(0, |other| {
                 other.role == role && other.is_reachable() && text::fold(&other.name) == text::fold(&node.name)

@@ -15,14 +15,15 @@ use crate::{
 
 impl Audit<'_> {
     /// `checked` has the items that the step's checks account for. `page` is as the actions left it.
-    pub fn aim(&self, deeds: &[ActionInContext], checked: &[&Item], page: &Snapshot) -> Ruling {
+    pub fn aim(&self, performed: &[ActionInContext], checked: &[&Item], page: &Snapshot) -> Ruling {
         let said = self.said;
-        if deeds.is_empty() {
+        if performed.is_empty() {
             return self.may_do_nothing();
         }
-        let values: Vec<String> = deeds.iter().flat_map(|deed| self.values(deed)).collect();
-        let own: Vec<String> = deeds.iter().flat_map(|deed| self.own_words(deed)).chain(values.clone()).collect();
-        let mut around: Vec<String> = deeds.iter().flat_map(surroundings).chain(own.clone()).collect();
+        let values: Vec<String> = performed.iter().flat_map(|action| self.values(action)).collect();
+        let own: Vec<String> =
+            performed.iter().flat_map(|action| self.own_words(action)).chain(values.clone()).collect();
+        let mut around: Vec<String> = performed.iter().flat_map(surroundings).chain(own.clone()).collect();
         around.extend(whereabouts(page));
         around.push(values.join(" "));
         around.push(values.concat());
@@ -31,16 +32,16 @@ impl Audit<'_> {
             for item in said.items_of(clause).filter(|item| !checked.contains(item)) {
                 let is_object = object.as_ref().is_some_and(|object| object.span == item.span);
                 let texts = if is_object { &own } else { &around };
-                let is_shown = || deeds.iter().any(|deed| is_on(&deed.page, &item.text));
+                let is_shown = || performed.iter().any(|action| is_on(&action.page, &item.text));
                 let is_used = give(texts, item, page.notation())
                     || self.may_go_unused(item, &values, page)
                     || self.is_set_aside(item, clause)
-                    || self.is_position(item, deeds)
-                    || self.is_paraphrased(item, deeds, is_object)
+                    || self.is_position(item, performed)
+                    || self.is_paraphrased(item, performed, is_object)
                     || item.form == Form::Name && !is_object && !is_shown() && said.names_a_gesture()
                     || !is_shown()
                         && (self.may_rename && (is_object || !values.is_empty() || !said.does("type fill choose"))
-                            || self.is_renamed_list(item, deeds));
+                            || self.is_renamed_list(item, performed));
                 Rule::Aim.require(is_used, || {
                     format!(
                         "the step's {} is not used: it must be a value, a control, or that control's row or place",
@@ -49,7 +50,7 @@ impl Audit<'_> {
                 })?;
             }
             if object.is_none() {
-                self.plain_object(clause, deeds)?;
+                self.plain_object(clause, performed)?;
             }
         }
         let given = said
@@ -62,23 +63,23 @@ impl Audit<'_> {
             && !said.says("enter enters paste pastes pasted");
         Rule::Aim
             .require(!types || !values.is_empty(), || "the step says to type something, and nothing is typed".into())?;
-        if let Some(option) = dropped_option(deeds, page) {
+        if let Some(option) = dropped_option(performed, page) {
             return Rule::Aim
                 .refuse(format!("{} is no longer selected: use `select` with all the options", page.label(option)));
         }
-        if let Some(button) = self.unsaved(deeds, page) {
+        if let Some(button) = self.unsaved(performed, page) {
             return Rule::SomethingDone
-                .refuse(format!("the form is filled in, but not handed in by {}", page.label(button)));
+                .refuse(format!("the form is filled in, but not submitted by {}", page.label(button)));
         }
-        deeds.iter().try_for_each(|deed| self.right_record(deed, &own).and_then(|()| self.right_way(deed)))
+        performed.iter().try_for_each(|action| self.right_record(action, &own).and_then(|()| self.right_way(action)))
     }
 
     /// The button that has yet to be pressed, where a step says to make or change something and only fills its form.
-    pub fn unsaved(&self, deeds: &[ActionInContext], page: &Snapshot) -> Option<usize> {
+    pub fn unsaved(&self, performed: &[ActionInContext], page: &Snapshot) -> Option<usize> {
         let said = self.said;
-        let last = deeds
-            .last()
-            .filter(|deed| matches!(deed.act, Act::Fill { .. }) && self.next.is_none_or(|next| next.only_claims()))?;
+        let last = performed.last().filter(|action| {
+            matches!(action.act, Act::Fill { .. }) && self.next.is_none_or(|next| next.only_claims())
+        })?;
         let verb = said.tokens.iter().take(4).position(|token| {
             "updat save creat add submit regist book send post renam"
                 .split(' ')
@@ -90,7 +91,7 @@ impl Audit<'_> {
             .take_while(|token| token.is_word() && !token.is_grammar());
         let object = object.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
         let is_a_field = said.has("kind.field")
-            || deeds.iter().flat_map(ActionInContext::names).any(|name| resembles(&name, &object));
+            || performed.iter().flat_map(ActionInContext::names).any(|name| resembles(&name, &object));
         let is_lead = said.tokens[..verb]
             .iter()
             .all(|token| token.is_grammar() || token.is_capitalised() || list("actor").has(token));
@@ -107,7 +108,7 @@ impl Audit<'_> {
         let may = match said.kind {
             _ if said.needs_nothing() => true,
             _ if said.commands() => is_idempotent,
-            // "the box is checked" may be a deed or a claim.
+            // "the box is checked" may be an action or a claim.
             StepKind::Action | StepKind::Unknown => {
                 said.only_claims()
                     || !said.is_english
@@ -123,9 +124,9 @@ impl Audit<'_> {
         Rule::SomethingDone.require(may, || "the step says to do something, and a check is no substitute".into())
     }
 
-    fn values(&self, deed: &ActionInContext) -> Vec<String> {
-        let mut values = self.spellings(&deed.act.values());
-        match &deed.act {
+    fn values(&self, action: &ActionInContext) -> Vec<String> {
+        let mut values = self.spellings(&action.act.values());
+        match &action.act {
             Act::Open { head } => values.extend(self.spellings([head])),
             Act::Press { head, .. } => {
                 let spellings = [
@@ -153,26 +154,26 @@ impl Audit<'_> {
     }
 
     /// What its control is called, and what else it is done with.
-    fn own_words(&self, deed: &ActionInContext) -> Vec<String> {
-        let other = match &deed.act {
+    fn own_words(&self, action: &ActionInContext) -> Vec<String> {
+        let other = match &action.act {
             Act::Drag { to, .. } => Some(to),
             Act::Scroll { until, .. } => until.as_ref(),
             _ => None,
         };
-        let written = deed.act.target().map(|target| Target::from(target.part.clone()));
-        let marks = deed.node().map(|node| {
+        let written = action.act.target().map(|target| Target::from(target.part.clone()));
+        let marks = action.node().map(|node| {
             if node.has_own_label() {
                 node.constraints.get("name").cloned().unwrap_or_default()
             } else {
                 node.marks.clone()
             }
         });
-        let held = deed.node().and_then(|node| node.value.clone());
+        let held = action.node().and_then(|node| node.value.clone());
         written
             .iter()
             .chain(other)
             .flat_map(|target| self.target_words(target))
-            .chain(deed.names())
+            .chain(action.names())
             .chain(marks)
             .chain(held)
             .collect()
@@ -196,22 +197,24 @@ impl Audit<'_> {
     }
 
     /// An unquoted "click save" is held to the control of that name, if the page has one.
-    fn plain_object(&self, clause: &Clause, deeds: &[ActionInContext]) -> Ruling {
+    fn plain_object(&self, clause: &Clause, performed: &[ActionInContext]) -> Ruling {
         let Some(("click", from)) = self.said.gesture(clause) else { return Ok(()) };
         let words = self.said.tokens[from..clause.span.end].iter().skip_while(|token| list("article").has(token));
         let words =
             words.take_while(|token| token.is_word() && !token.is("in on of next for at beside under button link"));
         let object = terms(&words.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" "));
         let is_it = |node: &Node| node.is_pressable() && node.is_reachable() && terms(&node.name) == object;
-        let named =
-            deeds.iter().find_map(|deed| Some((deed, deed.page.all(0, is_it).next()?))).filter(|_| !object.is_empty());
+        let named = performed
+            .iter()
+            .find_map(|action| Some((action, action.page.all(0, is_it).next()?)))
+            .filter(|_| !object.is_empty());
         let Some((first, at)) = named else { return Ok(()) };
-        let is_worked = |deed: &ActionInContext| {
-            matches!(deed.act, Act::Press { .. })
-                || deed.at.is_none()
-                || deed.names().iter().any(|name| is_run_of(&object, &terms(name)))
+        let is_worked = |action: &ActionInContext| {
+            matches!(action.act, Act::Press { .. })
+                || action.at.is_none()
+                || action.names().iter().any(|name| is_run_of(&object, &terms(name)))
         };
-        Rule::Aim.require(deeds.iter().any(is_worked), || format!("the step names {}", first.page.label(at)))
+        Rule::Aim.require(performed.iter().any(is_worked), || format!("the step names {}", first.page.label(at)))
     }
 
     /// Whether an item is who acts, or what the step says not to use.
@@ -223,28 +226,28 @@ impl Audit<'_> {
     }
 
     /// A list is known by the option that the step quotes, whatever the step calls it.
-    fn is_renamed_list(&self, item: &Item, deeds: &[ActionInContext]) -> bool {
-        let [deed] = deeds else { return false };
-        let Some(option) = deed.act.values().pop().filter(|_| matches!(deed.act, Act::Select { .. })) else {
+    fn is_renamed_list(&self, item: &Item, performed: &[ActionInContext]) -> bool {
+        let [action] = performed else { return false };
+        let Some(option) = action.act.values().pop().filter(|_| matches!(action.act, Act::Select { .. })) else {
             return false;
         };
         let has_it = |node: &Node| node.options.iter().any(|own| text::fold(&own.label) == text::fold(&option.plain()));
-        self.is_a_place(item) && self.spells_out(&option.plain()) && deed.page.all(0, has_it).eq(deed.at)
+        self.is_a_place(item) && self.spells_out(&option.plain()) && action.page.all(0, has_it).eq(action.at)
     }
 
     /// "4 stars" as the fourth of a row of like controls, "3 times" as three actions.
-    fn is_position(&self, item: &Item, deeds: &[ActionInContext]) -> bool {
+    fn is_position(&self, item: &Item, performed: &[ActionInContext]) -> bool {
         let Some(n) = number(&item.text).filter(|n| n.fract() == 0.0 && *n >= 1.0).map(|n| n as usize) else {
             return false;
         };
-        let is_nth = |deed: &ActionInContext| {
-            let written = deed
+        let is_nth = |action: &ActionInContext| {
+            let written = action
                 .act
                 .target()
                 .is_some_and(|target| target.parts().any(|part| part.position == Some(Position::Nth(n))));
             written
-                || deed.at.is_some_and(|at| {
-                    let page = &deed.page;
+                || action.at.is_some_and(|at| {
+                    let page = &action.page;
                     [at].into_iter().chain(page.ancestors(at).take(3)).any(|own| {
                         let like = page.nodes[own].parent.into_iter().flat_map(|parent| page.children(parent));
                         let like: Vec<usize> =
@@ -255,47 +258,50 @@ impl Audit<'_> {
         };
         let counts = self.said.tokens.get(item.span.end).is_some_and(|next| next.is_word() && !next.is_grammar());
         item.form == Form::Number
-            && (deeds.iter().any(is_nth) && !self.said.does("type fill")
-                || counts && deeds.len() >= n && n > 1
+            && (performed.iter().any(is_nth) && !self.said.does("type fill")
+                || counts && performed.len() >= n && n > 1
                 || self.said.does("wait scroll"))
     }
 
     /// Whether the page calls by another name, or shows as an icon, what the step quotes.
-    fn is_paraphrased(&self, item: &Item, deeds: &[ActionInContext], is_object: bool) -> bool {
-        let has_own = |deed: &ActionInContext| {
+    fn is_paraphrased(&self, item: &Item, performed: &[ActionInContext], is_object: bool) -> bool {
+        let has_own = |action: &ActionInContext| {
             let is_it = |node: &Node| {
                 node.is_control() && node.is_reachable() && terms(text::bare(&node.name)) == terms(&item.text)
             };
-            deed.page.all(0, is_it).next().is_some()
+            action.page.all(0, is_it).next().is_some()
         };
         let is_symbol = !item.text.contains(char::is_alphanumeric);
         let is_held = matches!(&*text::fold(&item.text), "shift" | "ctrl" | "control" | "alt" | "cmd" | "meta")
             || item.text.to_lowercase().ends_with("-click");
-        let is_key =
-            is_held || deeds.iter().any(|deed| matches!(deed.act, Act::Press { .. })) && list("key").is(&item.text);
-        let fits = |deed: &ActionInContext| {
-            let options = matches!(deed.act, Act::Select { .. }).then(|| self.values(deed)).unwrap_or_default();
+        let is_key = is_held
+            || performed.iter().any(|action| matches!(action.act, Act::Press { .. })) && list("key").is(&item.text);
+        let fits = |action: &ActionInContext| {
+            let options = matches!(action.act, Act::Select { .. }).then(|| self.values(action)).unwrap_or_default();
             let is_wordless =
-                deed.node().is_some_and(|node| !node.has_own_label() || !node.name.contains(char::is_alphabetic));
-            let is_native = deed.at.is_some_and(|at| deed.page.enclosing(at, |node| node.kind == "native").is_some());
-            deed.names().iter().chain(&options).any(|name| {
+                action.node().is_some_and(|node| !node.has_own_label() || !node.name.contains(char::is_alphabetic));
+            let is_native =
+                action.at.is_some_and(|at| action.page.enclosing(at, |node| node.kind == "native").is_some());
+            action.names().iter().chain(&options).any(|name| {
                 resembles(name, &item.text.replace('_', " "))
                     || text::fold(name).replace(' ', "") == text::fold(&item.text).replace(['_', '-'], "")
             }) || is_symbol
                 || is_object && (is_wordless || is_native)
         };
-        let is_respelled = deeds
+        let is_respelled = performed
             .iter()
             .flat_map(ActionInContext::names)
             .any(|name| text::fold(text::bare(&name)) == text::fold(&item.text.replace(['_', '-'], " ")));
-        is_key || is_respelled || item.form != Form::Number && !deeds.iter().any(has_own) && deeds.iter().any(fits)
+        is_key
+            || is_respelled
+            || item.form != Form::Number && !performed.iter().any(has_own) && performed.iter().any(fits)
     }
 
     /// A control in one row is wrong where the step's words pick out another.
-    fn right_record(&self, deed: &ActionInContext, used: &[String]) -> Ruling {
-        let page = &deed.page;
+    fn right_record(&self, action: &ActionInContext, used: &[String]) -> Ruling {
+        let page = &action.page;
         let Some((at, node)) =
-            deed.at.zip(deed.node()).filter(|_| self.said.clauses.len() == 1 && self.said.table.is_empty())
+            action.at.zip(action.node()).filter(|_| self.said.clauses.len() == 1 && self.said.table.is_empty())
         else {
             return Ok(());
         };
@@ -341,13 +347,13 @@ impl Audit<'_> {
     }
 
     /// "Untick" is not done by ticking, nor "approve" by "Reject".
-    fn right_way(&self, deed: &ActionInContext) -> Ruling {
+    fn right_way(&self, action: &ActionInContext) -> Ruling {
         let said = self.said;
         let (on, off) = (said.does("check enable"), said.does("uncheck disable"));
-        let is_contrary = match &deed.act {
+        let is_contrary = match &action.act {
             Act::Check { .. } => off && !on && said.clauses.len() == 1,
             Act::Uncheck { .. } => on && !off && said.clauses.len() == 1,
-            Act::Click { .. } => deed.node().is_some_and(|node| {
+            Act::Click { .. } => action.node().is_some_and(|node| {
                 let verbs: Vec<&str> =
                     said.tokens.iter().filter(|token| !token.is_quoted()).map(|token| token.text.as_str()).collect();
                 let is_short = content(&node.name).len() == 1;
@@ -359,13 +365,14 @@ impl Audit<'_> {
             }),
             _ => false,
         };
-        Rule::Aim.require(!is_contrary, || format!("{} is the opposite of what the step says", deed.act))
+        Rule::Aim.require(!is_contrary, || format!("{} is the opposite of what the step says", action.act))
     }
 }
 
 /// An option that was clicked, where a later click in its list has taken its place.
-fn dropped_option(deeds: &[ActionInContext], page: &Snapshot) -> Option<usize> {
-    let clicked = deeds.iter().filter(|deed| matches!(deed.act, Act::Click { .. })).filter_map(ActionInContext::node);
+fn dropped_option(performed: &[ActionInContext], page: &Snapshot) -> Option<usize> {
+    let clicked =
+        performed.iter().filter(|action| matches!(action.act, Act::Click { .. })).filter_map(ActionInContext::node);
     let options: Vec<usize> =
         clicked.filter(|node| node.role == "option").filter_map(|node| page.index_of(node.handle())).collect();
     let is_chosen = |at: usize| page.is_in_state(at, crate::page::State::Selected);
@@ -377,13 +384,13 @@ fn dropped_option(deeds: &[ActionInContext], page: &Snapshot) -> Option<usize> {
 }
 
 /// The texts that say where a control is: its row, its column, what it is in, and the page.
-fn surroundings(deed: &ActionInContext) -> Vec<String> {
-    let page = &deed.page;
+fn surroundings(action: &ActionInContext) -> Vec<String> {
+    let page = &action.page;
     let mut texts = whereabouts(page);
     texts.extend(
-        deed.act.target().into_iter().flat_map(Target::parts).flat_map(|part| part.texts()).map(|text| text.plain()),
+        action.act.target().into_iter().flat_map(Target::parts).flat_map(|part| part.texts()).map(|text| text.plain()),
     );
-    let Some(at) = deed.at else { return texts };
+    let Some(at) = action.at else { return texts };
     let holders = || [at].into_iter().chain(page.ancestors(at));
     texts.extend(holders().skip(1).map(|outer| page.nodes[outer].name.clone()));
     texts.extend(holders().filter_map(|outer| page.column_of(outer)));

@@ -37,7 +37,7 @@ const STATES: [(&str, &[State]); 15] = {
 
 impl Audit<'_> {
     /// Whether these checks may answer the step, after these actions. True if a person should read them too.
-    pub fn checks(&self, checks: &[Check], deeds: &[ActionInContext], facts: &CheckContext) -> Ruling<bool> {
+    pub fn checks(&self, checks: &[Check], performed: &[ActionInContext], facts: &CheckContext) -> Ruling<bool> {
         let (said, page) = (self.said, facts.page);
         Rule::SomethingDone.require(!checks.is_empty(), || "a claim needs a check".into())?;
         let all: Vec<Evidence> = checks.iter().map(|check| self.evidence(check, page)).collect();
@@ -54,7 +54,7 @@ impl Audit<'_> {
             rulings.fold(first, Result::or)?;
         }
         // What an action clause names is for the actions to use.
-        let claims: Vec<&Clause> = said.clauses.iter().filter(|it| deeds.is_empty() || said.states(it)).collect();
+        let claims: Vec<&Clause> = said.clauses.iter().filter(|it| performed.is_empty() || said.states(it)).collect();
         let claimed: Vec<&Item> = claims.iter().flat_map(|clause| said.items_of(clause)).collect();
         let texts: Vec<String> = all.iter().flat_map(|one| one.all.clone()).collect();
         let checked: Vec<&Item> = said
@@ -64,7 +64,7 @@ impl Audit<'_> {
                 claimed.contains(item) || item.form == Form::DocString && give(&texts, item, page.notation())
             })
             .collect();
-        self.aim(deeds, &checked, page)?;
+        self.aim(performed, &checked, page)?;
         let mut judged = !said.is_english;
         for item in &claimed {
             judged |= !self.covered(item, &all, page)?;
@@ -85,7 +85,7 @@ impl Audit<'_> {
         };
         Rule::Coverage.require(
             !said.says("clipboard")
-                || !deeds.is_empty()
+                || !performed.is_empty()
                 || said.says("told message button")
                 || all.iter().any(is_of_the_clipboard),
             || "the step is about the clipboard, and no check is".into(),

@@ -1,4 +1,4 @@
-//! Whether what a check finds bears the claim out, or only has its words.
+//! Whether what a check finds supports the claim, or only has its words.
 
 use super::{
     Audit, Refusal, Rule, Ruling,
@@ -196,7 +196,7 @@ impl Audit<'_> {
             && said.clauses.iter().all(|clause| clause.negated == Some(false));
         let is_presence = matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. }) && one.states().is_empty();
         // Being signed in shows by the way out, and the reverse.
-        let is_a_door = (said.has("deed.sign-in") || said.has("deed.sign-out"))
+        let is_a_door = (said.has("intent.sign-in") || said.has("intent.sign-out"))
             && one.nodes.iter().all(|&at| page.nodes[at].is_control());
         if !is_presence || one.nodes.is_empty() || is_a_door {
             return Ok(());
@@ -217,11 +217,10 @@ impl Audit<'_> {
             let takes_away = list("destroying").is_in(&line)
                 && !list("destroying").is_in(sentence)
                 && !said.has("vanish")
-                && !said.has("deed.delete");
-            let is_denied =
-                said.tokens.iter().filter(|token| token.low.ends_with("ed")).any(|deed| {
-                    text::occurrences(&line, &deed.low).iter().any(|span| text::is_negated(&line, span.start))
-                });
+                && !said.has("intent.delete");
+            let is_denied = said.tokens.iter().filter(|token| token.low.ends_with("ed")).any(|intent| {
+                text::occurrences(&line, &intent.low).iter().any(|span| text::is_negated(&line, span.start))
+            });
             let is_short = line.split(' ').count() <= 16;
             is_short
                 && (is_outcome

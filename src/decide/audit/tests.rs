@@ -79,12 +79,16 @@ fn ruling(page: &Snapshot, said: &Said, reply: &str) -> Result<bool, Rule> {
         may_rename: false,
     };
     let verdict = if let Ok(actions) = serde_yaml::from_str::<Vec<Action>>(&format!("[{reply}]")) {
-        let deed = |action: Action| {
+        let done = |action: Action| {
             let at = action.act.target().map(|target| Finder::usable(page, &memory).one(target).expect(reply));
             ActionInContext { act: action.act, page: Rc::new(page.clone()), at }
         };
-        let deeds: Vec<ActionInContext> = actions.into_iter().map(deed).collect();
-        deeds.iter().try_for_each(|deed| audit.action(deed)).and_then(|()| audit.aim(&deeds, &[], page)).map(|()| false)
+        let performed: Vec<ActionInContext> = actions.into_iter().map(done).collect();
+        performed
+            .iter()
+            .try_for_each(|done| audit.action(done))
+            .and_then(|()| audit.aim(&performed, &[], page))
+            .map(|()| false)
     } else {
         let checks: Vec<Check> = serde_yaml::from_str(&format!("[{reply}]")).unwrap();
         let typed = ["Leave it by the door".to_owned()];
@@ -173,7 +177,7 @@ fn clicks_that_leave_one_of_two_options_selected_are_refused() {
 }
 
 #[test]
-fn a_claim_is_not_made_true_and_a_deed_is_not_skipped() {
+fn a_claim_is_not_made_true_and_an_intent_is_not_skipped() {
     all_are(
         |ruling| ruling == Err(SelfFulfilment),
         r#"

@@ -22,8 +22,8 @@ const MOST_NAMES: usize = 3;
 const MOST_UNNAMED: usize = 12;
 
 /// The kinds of word in a control's name that say what it does.
-const PURPOSES: &str = "commit opener hub destructive disclosure detour dismissing deed.sign-in deed.sign-out deed.search \
-                        deed.create deed.delete deed.edit verb.accept verb.dismiss";
+const PURPOSES: &str = "commit opener hub destructive disclosure detour dismissing intent.sign-in intent.sign-out intent.search \
+                        intent.create intent.delete intent.edit verb.accept verb.dismiss";
 
 /// Kept by name, since each move of a control asks again.
 pub(super) fn purposes(node: &Node) -> Vec<&'static str> {
@@ -182,7 +182,7 @@ impl Lister<'_> {
             && name.is_some()
             && (words.has(!reading.mask, "verb.clear")
                 || words.has(!reading.mask, "state.empty")
-                || words.has(!reading.mask, "deed.delete"))
+                || words.has(!reading.mask, "intent.delete"))
         {
             self.add("clear", Some(at), reading.clone(), vec![json!({ "fill": it, "with": "" })]);
         }
@@ -381,7 +381,7 @@ impl Lister<'_> {
         ];
         traits.iter().for_each(|(is_so, name)| reading.features.when(*is_so, format_args!("{kind} {name}")));
         let is_search = node.role == "searchbox"
-            || node.is_field() && (list("deed.search").is_in(&node.name) || is_in(|node| node.role == "search"));
+            || node.is_field() && (list("intent.search").is_in(&node.name) || is_in(|node| node.role == "search"));
         let is_beaten = node.is_pressable() && !self.scene.is_best_named(at);
         reading.features.when(is_beaten, "another is named better");
         let twins = page.all(0, |other| other.role == node.role && other.name == node.name && other.is_reachable());

@@ -458,7 +458,7 @@ impl Lister<'_> {
         let words = self.scene.words;
         let is_a_guess = reading.mask & (words.given | words.names) == 0 && !kind.starts_with("any ");
         let may_deny = !is_a_guess
-            && ["deed.delete", "verb.dismiss", "verb.clear"].iter().any(|class| words.has(!reading.mask, class));
+            && ["intent.delete", "verb.dismiss", "verb.clear"].iter().any(|class| words.has(!reading.mask, class));
         let denials = [Some(self.negated), (may_deny && !self.negated).then_some(true)];
         for not in denials.into_iter().flatten() {
             let mut checks = checks.clone();
@@ -475,11 +475,11 @@ impl Lister<'_> {
         if words.given & words.all & !reading.mask & !words.of_class("LITERAL") != 0 {
             return;
         }
-        let deeds = ["deed.delete", "verb.dismiss", "verb.clear"]
+        let intents = ["intent.delete", "verb.dismiss", "verb.clear"]
             .iter()
             .filter(|_| is_turned)
             .map(|class| words.of_class(class));
-        let (mask, denies) = (deeds.fold(reading.mask, |all, own| all | own), checks[0]["not"] == true);
+        let (mask, denies) = (intents.fold(reading.mask, |all, own| all | own), checks[0]["not"] == true);
         let grip = Grip { kind, mask, is_scoped: scope.target.is_some(), in_a_record: scope.record.is_some(), denies };
         if !words.may_check(&grip, self.labels) {
             return;

@@ -43,7 +43,7 @@ pub(crate) struct Situation<'a> {
     pub audit: Audit<'a>,
     pub facts: CheckContext<'a>,
     /// What has been done for the step so far.
-    pub deeds: &'a [ActionInContext],
+    pub performed: &'a [ActionInContext],
 }
 
 impl Situation<'_> {
@@ -53,7 +53,7 @@ impl Situation<'_> {
         let Some(mut words) = Words::new(said).filter(|_| said.is_english || said.tokens.len() < 12) else {
             return Vec::new();
         };
-        let claims = self.deeds.is_empty()
+        let claims = self.performed.is_empty()
             && (said.only_claims()
                 || said.kind == StepKind::Outcome
                 || said.kind == StepKind::Context && !said.commands());
@@ -66,7 +66,7 @@ impl Situation<'_> {
             words.all = part;
             let scene = Scene::new(&words, self.facts.page, self.facts.past.before);
             let mut features = Features::default();
-            features.set(format_args!("pass under {:?} turn {}", said.kind, self.deeds.len().min(1)));
+            features.set(format_args!("pass under {:?} turn {}", said.kind, self.performed.len().min(1)));
             features.put(format_args!("pass length {claims}"), part.count_ones().min(24) as f32 / 8.0);
             features.put(format_args!("pass values {claims}"), (words.given & part).count_ones().min(4) as f32);
             let mut moves = vec![Move { reply: json!({ "pass": "no move fits" }), at: None, features }];

@@ -16,7 +16,7 @@ use crate::{
 const LONGEST_LINE: usize = 200;
 
 /// The kinds of word by which a line says what has happened.
-const TOPICS: &str = "deed.sign-in deed.sign-out deed.create deed.delete deed.edit deed.save greeting";
+const TOPICS: &str = "intent.sign-in intent.sign-out intent.create intent.delete intent.edit intent.save greeting";
 
 impl Lister<'_> {
     pub fn paraphrases(&mut self) {
@@ -29,7 +29,7 @@ impl Lister<'_> {
             let is_in = |test: fn(&Node) -> bool| page.enclosing(at, test).is_some();
             let is_main_heading = heading.is_some_and(|heading| page.contains(heading, at));
             let is_a_door =
-                line.len() < 30 && (list("deed.sign-in").is_in(&line) || list("deed.sign-out").is_in(&line));
+                line.len() < 30 && (list("intent.sign-in").is_in(&line) || list("intent.sign-out").is_in(&line));
             let is_said = words.shared_with(&line) != 0;
             let is_news = || diff::read(page, at, line.clone(), true).banner || text::says_none(&text::fold(&line));
             if !(is_said || is_a_door || is_main_heading || is_news()) || seen.contains(&line) && !is_main_heading {
@@ -114,7 +114,7 @@ impl Lister<'_> {
         let done: Vec<&str> = line.split(|c: char| !c.is_alphabetic()).filter(|word| word.ends_with("ed")).collect();
         let is_claimed = |topic: &&str| words.has(participles, topic);
         let is_told = |topic: &&str| {
-            if topic.starts_with("deed.sign") {
+            if topic.starts_with("intent.sign") {
                 list(topic).is_in(line)
             } else {
                 done.iter().any(|word| list(topic).is(word))
@@ -123,10 +123,10 @@ impl Lister<'_> {
         let topics: Vec<&str> = TOPICS.split(' ').filter(is_told).collect();
         let claimed: Vec<&str> = TOPICS.split(' ').filter(is_claimed).collect();
         let is_a_door =
-            source == "control" && line.len() < 30 && topics.iter().any(|topic| topic.starts_with("deed.sign"));
-        let is_of_another_deed = !claimed.is_empty()
+            source == "control" && line.len() < 30 && topics.iter().any(|topic| topic.starts_with("intent.sign"));
+        let is_of_another_intent = !claimed.is_empty()
             && !claimed.iter().any(|it| topics.contains(it))
-            && topics.iter().any(|it| matches!(*it, "deed.create" | "deed.delete" | "deed.edit"));
+            && topics.iter().any(|it| matches!(*it, "intent.create" | "intent.delete" | "intent.edit"));
         let is_old = reading.features.has(format_args!("line {source} new false"));
         // Only a message can speak for a claim with which it shares no word, and only in the same mood.
         let is_unrelated = reading.mask == 0
@@ -137,7 +137,7 @@ impl Lister<'_> {
             && (mood_claimed != "plain"
                 || reading.mask == 0
                 || !words.has(words.all, "perceive") && words.loose(reading.mask) != 0);
-        let is_about_a_door = ["deed.sign-in", "deed.sign-out"].iter().any(|class| words.has(!words.given, class))
+        let is_about_a_door = ["intent.sign-in", "intent.sign-out"].iter().any(|class| words.has(!words.given, class))
             && !words.has(words.all, "kind.message")
             && source != "banner";
         let is_unconfirmed = mood_claimed != "complains"
@@ -157,9 +157,9 @@ impl Lister<'_> {
                 || (loose != 0 || reading.mask == 0) && !is_an_outcome && !(self.negated && denies)
                 || words.is_about_a_session()
                     && mood != "complains"
-                    && !topics.iter().any(|it| !it.starts_with("deed.") || it.starts_with("deed.sign")));
+                    && !topics.iter().any(|it| !it.starts_with("intent.") || it.starts_with("intent.sign")));
         let is_of_the_trouble =
-            |at: usize| ["trouble", "complaint", "deed.sign-in"].iter().any(|it| words.has(bit(at), it));
+            |at: usize| ["trouble", "complaint", "intent.sign-in"].iter().any(|it| words.has(bit(at), it));
         let gives_another_reason =
             mood == "complains" && members(loose).filter(|&at| !is_of_the_trouble(at)).count() > 1;
         // Any other word may turn it round, as in "free of errors".
@@ -169,7 +169,7 @@ impl Lister<'_> {
             || gives_another_reason
             || may_be_denied
             || is_unconfirmed
-            || is_of_another_deed
+            || is_of_another_intent
             || is_unrelated
             || is_of_another_mood
             || is_about_a_door && !is_a_door
@@ -178,10 +178,10 @@ impl Lister<'_> {
         }
         if is_a_door {
             // Whoever is signed in is offered the way out.
-            let [is_in, is_out] = ["deed.sign-in", "deed.sign-out"].map(|door| words.has(!words.given, door));
+            let [is_in, is_out] = ["intent.sign-in", "intent.sign-out"].map(|door| words.has(!words.given, door));
             let is_of_a_state = words.is_about_a_session();
             let leads_out = if is_of_a_state { is_in != self.negated } else { is_out };
-            if is_in == is_out || self.negated && !is_of_a_state || topics.contains(&"deed.sign-out") != leads_out {
+            if is_in == is_out || self.negated && !is_of_a_state || topics.contains(&"intent.sign-out") != leads_out {
                 return;
             }
             reading.mask |= words.door();

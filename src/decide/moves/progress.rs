@@ -25,7 +25,7 @@ pub(super) struct Progress {
     visited: Vec<String>,
     /// What the last action was like.
     last: Vec<String>,
-    /// The kinds of deed that the step asks for, and those that some control was for.
+    /// The kinds of action that the step asks for, and those that some control was for.
     asked: Vec<&'static str>,
     met: Vec<&'static str>,
     /// The fields that a value most likely goes to, if the step names none.
@@ -35,32 +35,33 @@ pub(super) struct Progress {
 impl Progress {
     pub fn of(scene: &Scene, situation: &Situation) -> Self {
         let (words, page) = (scene.words, scene.page);
-        let mut progress = Self { turn: situation.deeds.len(), ..Self::default() };
-        for deed in situation.deeds {
+        let mut progress = Self { turn: situation.performed.len(), ..Self::default() };
+        for action in situation.performed {
             let mut reading = Reading::default();
-            let values = deed.act.values().into_iter().map(|value| value.source().replace(['{', '}'], ""));
-            for value in values.chain(if let Act::Press { head, .. } = &deed.act { Some(head.clone()) } else { None }) {
+            let values = action.act.values().into_iter().map(|value| value.source().replace(['{', '}'], ""));
+            for value in values.chain(if let Act::Press { head, .. } = &action.act { Some(head.clone()) } else { None })
+            {
                 let links = || words.links(&value).filter(|link| link.share > 0.5);
                 let link = links().find(|link| link.mask & progress.typed == 0).or_else(|| links().next());
                 reading.mask |= link.map_or(0, |link| link.mask);
             }
             progress.typed |= reading.mask;
             let is_entry =
-                matches!(deed.act, Act::Fill { .. } | Act::Select { .. } | Act::Check { .. } | Act::Uncheck { .. });
-            progress.last = vec![deed.act.to_string().split(' ').next().unwrap_or_default().to_owned()];
+                matches!(action.act, Act::Fill { .. } | Act::Select { .. } | Act::Check { .. } | Act::Uncheck { .. });
+            progress.last = vec![action.act.to_string().split(' ').next().unwrap_or_default().to_owned()];
             if !is_entry {
                 progress
                     .last
                     .extend((!progress.filled.is_empty() || progress.typed != 0).then(|| "after typing".into()));
                 progress.filled.clear();
             }
-            if let Some(at) = deed.at {
-                let (then, node) = (Scene::new(words, &deed.page, None), &deed.page.nodes[at]);
+            if let Some(at) = action.at {
+                let (then, node) = (Scene::new(words, &action.page, None), &action.page.nodes[at]);
                 let is_name = |name: &(&str, super::words::Link)| {
                     reading.is_free(name.1.mask) && (name.1.share > 0.7 || name.1.mask & words.given == 0)
                 };
                 reading.mask |= then.names(at).into_iter().find(is_name).map_or(0, |name| name.1.mask);
-                let row = deed.page.enclosing(at, Node::is_record).map(|record| then.block(record));
+                let row = action.page.enclosing(at, Node::is_record).map(|record| then.block(record));
                 reading.mask |= row
                     .iter()
                     .flat_map(|links| links.iter())
@@ -69,20 +70,21 @@ impl Progress {
                 progress.worked.push((node.role.clone(), node.name.clone()));
                 progress
                     .filled
-                    .extend(page.index_of(node.handle()).filter(|_| is_entry && deed.page.path() == page.path()));
+                    .extend(page.index_of(node.handle()).filter(|_| is_entry && action.page.path() == page.path()));
                 if node.is_pressable() {
                     progress.met.extend(purposes(node));
                     progress.last.extend(purposes(node).into_iter().map(String::from));
                     progress.last.push(if node.is(Flag::Submit) { "submit".into() } else { node.role.clone() });
                 }
             }
-            progress.visited.push(deed.page.url.clone());
+            progress.visited.push(action.page.url.clone());
             progress.used |= reading.mask;
         }
-        let deeds = "deed.sign-in deed.sign-out deed.search deed.create deed.delete deed.edit deed.open verb.open verb.click verb.type";
+        let performed = "intent.sign-in intent.sign-out intent.search intent.create intent.delete intent.edit intent.open verb.open verb.click verb.type";
         let plain = !(words.given | words.names);
         let opening = members(words.all & plain).filter(|&at| !words.tokens[at].is_grammar());
-        let asked = |at: usize| deeds.split(' ').filter(|deed| words.classes[at].contains(deed)).collect::<Vec<_>>();
+        let asked =
+            |at: usize| performed.split(' ').filter(|action| words.classes[at].contains(action)).collect::<Vec<_>>();
         progress.asked = opening.map(asked).find(|found| !found.is_empty()).unwrap_or(vec!["other"]);
         let fields: Vec<usize> = page.all(0, |node| node.is_editable() && node.is_reachable()).collect();
         let is_likely = |&at: &usize| {
@@ -105,7 +107,7 @@ impl Progress {
         self.likely.contains(&at)
     }
 
-    /// Weighs an action against those before it, and against the kind of deed that the step asks for.
+    /// Weighs an action against those before it, and against the kind of action that the step asks for.
     pub fn weigh(&self, scene: &Scene, kind: &str, mode: &str, at: Option<usize>, reading: &mut Reading) {
         let (page, features) = (scene.page, &mut reading.features);
         let left = (scene.words.given & scene.words.all & !self.used).count_ones().min(2);

@@ -20,7 +20,7 @@ const TELLING: [(&str, &[&str]); 11] = [
     ("superlative", &["sorted"]),
     ("ordinal", &["sorted", "order"]),
     ("exception", &[]),
-    ("deed.sign-in", &["line ", "labelled"]),
+    ("intent.sign-in", &["line ", "labelled"]),
 ];
 
 const STATES: &str = "state.checked state.unchecked state.enabled state.disabled state.selected state.required";
@@ -73,7 +73,7 @@ impl Words<'_> {
 
     /// The words for signing in or out.
     pub fn door(&self) -> Mask {
-        (self.of_class("deed.sign-in") | self.of_class("deed.sign-out")) & !self.given
+        (self.of_class("intent.sign-in") | self.of_class("intent.sign-out")) & !self.given
     }
 
     /// Whether the step says that somebody is signed in, or out.

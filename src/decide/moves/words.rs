@@ -29,7 +29,7 @@ const CLASSES: &str = "article personal actor auxiliary modal copula adverb nega
     verb.click verb.double verb.right verb.hover verb.focus verb.check verb.uncheck verb.enable verb.disable \
     verb.toggle verb.type verb.append verb.prepend verb.fill verb.clear verb.choose verb.upload verb.drag verb.scroll \
     verb.open verb.expand verb.collapse verb.remember verb.wait verb.accept verb.dismiss verb.reload \
-    deed.sign-in deed.sign-out deed.search deed.create deed.delete deed.edit deed.done deed.save deed.open \
+    intent.sign-in intent.sign-out intent.search intent.create intent.delete intent.edit intent.done intent.save intent.open \
     kind.button kind.link kind.field kind.toggle kind.select kind.tab kind.option kind.heading kind.image kind.cell \
     kind.record kind.collection kind.dialog kind.message kind.error kind.top kind.navigation kind.side kind.footer \
     kind.area state.checked state.unchecked state.enabled state.disabled state.selected state.empty state.required \

@@ -62,7 +62,7 @@ fn by_verb(tokens: &[Token], kind: StepKind) -> Option<usize> {
 }
 
 /// "books", but not "shows" or "equals".
-fn may_be_a_deed(word: &Token) -> bool {
+fn may_be_an_intent(word: &Token) -> bool {
     let states = list("display").has(word) || list("copula").has(word) || word.is_grammar();
     word.is_word() && word.low.ends_with('s') && !states
 }
@@ -74,7 +74,7 @@ fn has_known_verb(tokens: &[Token]) -> bool {
             let is_participle = !verb.is_capitalised() && (verb.low.ends_with("ed") || verb.is("gone chosen"));
             is_participle && !object.is_empty() && is_verb(&tokens[1..])
         }
-        [verb, ..] => may_be_a_deed(verb) && is_verb(tokens),
+        [verb, ..] => may_be_an_intent(verb) && is_verb(tokens),
         [] => false,
     }
 }
@@ -82,7 +82,7 @@ fn has_known_verb(tokens: &[Token]) -> bool {
 /// A verb that no list knows is the word before the object.
 fn has_verb_and_object(tokens: &[Token]) -> bool {
     let [verb, object, ..] = tokens else { return false };
-    may_be_a_deed(verb) && (object.is_quoted() || list("article").has(object) || object.is("it them"))
+    may_be_an_intent(verb) && (object.is_quoted() || list("article").has(object) || object.is("it them"))
 }
 
 /// Only a person sees, or is told.

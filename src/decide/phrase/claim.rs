@@ -82,7 +82,7 @@ fn is_the_person(who: &[Token], after: &[Token]) -> bool {
     let helped = |words: &str| helping.iter().any(|helper| helper.is(words));
     let sees = rest.first().is_some_and(|verb| verb.stem == "see" || verb.is("told warned"));
     let starts = |names: &[&str]| names.iter().any(|name| list(name).starts(rest).is_some());
-    let signs = starts(&["deed.sign-in", "deed.sign-out"]);
+    let signs = starts(&["intent.sign-in", "intent.sign-out"]);
     if sees || list("personal").has(&who[0]) {
         true
     } else if who[0].is_capitalised() && !list("article").has(&who[0]) {

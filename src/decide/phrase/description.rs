@@ -307,11 +307,11 @@ impl Description {
     /// "Ana's Edit link" as "the Edit link next to Ana".
     fn reading_by_owner(&self) -> Option<Reading> {
         let name = cuts(&self.0).first().map_or(self.0.len(), |cut| cut.0);
-        let has_own_deed =
+        let has_own_intent =
             |pair: &[Token]| pair[0].is_quoted() && (pair[1].is("edit") || list("destroying").has(&pair[1]));
         let owner = self.0[..name]
             .windows(2)
-            .position(|pair| pair[0].owns || has_own_deed(pair) && pair[0].text.chars().count() > 1)?;
+            .position(|pair| pair[0].owns || has_own_intent(pair) && pair[0].text.chars().count() > 1)?;
         let (owner, thing) = self.0.split_at(owner + 1);
         let mut reading = Self::new(thing).readings_by_preposition().pop()?;
         let owner = Phrase::new(owner);

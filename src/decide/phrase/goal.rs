@@ -4,7 +4,7 @@ use super::{Token, list, spell, terms, tokenize, trim};
 
 /// The schema that carries a goal out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Deed {
+pub(crate) enum Intent {
     SignIn,
     SignOut,
     Search,
@@ -38,8 +38,8 @@ pub(crate) struct Mention {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Goal {
-    pub deed: Deed,
+pub(crate) struct GoalClause {
+    pub intent: Intent,
     pub verb: String,
     pub mentions: Vec<Mention>,
     /// Its other words that carry meaning.
@@ -128,9 +128,9 @@ pub(crate) fn mentions(tokens: &[Token], first: usize) -> Vec<Mention> {
 fn with_particle(tokens: &[Token]) -> Option<Vec<Token>> {
     let at = (2..tokens.len()).find(|&at| tokens[at].is("off out away down up"))?;
     let verb = [tokens[0].clone(), tokens[at].clone()];
-    let is_one = ["deed.delete", "deed.done", "deed.create", "deed.search"]
+    let is_one = ["intent.delete", "intent.done", "intent.create", "intent.search"]
         .iter()
-        .any(|deed| list(deed).starts(&verb) == Some(2));
+        .any(|intent| list(intent).starts(&verb) == Some(2));
     let rest = trim(&tokens[at + 1..], |token| token.is("of from ."));
     let from = if rest.first().is_none_or(|next| !list("article").has(next) && next.is_grammar()) {
         Vec::new()
@@ -174,24 +174,24 @@ fn is_month(token: &Token) -> bool {
     token.is_capitalised() && crate::page::date::month(&token.low).is_some()
 }
 
-impl Goal {
+impl GoalClause {
     /// Reads the tokens from the verb on.
     pub fn parse(tokens: &[Token], tentative: bool) -> Self {
-        const DEEDS: [(&str, Deed); 14] = [
-            ("deed.open", Deed::Open),
-            ("verb.open", Deed::Open),
-            ("verb.type", Deed::Fill),
-            ("verb.choose", Deed::Fill),
-            ("verb.fill", Deed::Fill),
-            ("deed.save", Deed::Save),
-            ("deed.edit", Deed::Edit),
-            ("deed.undone", Deed::Mark(false)),
-            ("deed.done", Deed::Mark(true)),
-            ("deed.delete", Deed::Delete),
-            ("deed.create", Deed::Create),
-            ("deed.search", Deed::Search),
-            ("deed.sign-out", Deed::SignOut),
-            ("deed.sign-in", Deed::SignIn),
+        const INTENTS: [(&str, Intent); 14] = [
+            ("intent.open", Intent::Open),
+            ("verb.open", Intent::Open),
+            ("verb.type", Intent::Fill),
+            ("verb.choose", Intent::Fill),
+            ("verb.fill", Intent::Fill),
+            ("intent.save", Intent::Save),
+            ("intent.edit", Intent::Edit),
+            ("intent.undone", Intent::Mark(false)),
+            ("intent.done", Intent::Mark(true)),
+            ("intent.delete", Intent::Delete),
+            ("intent.create", Intent::Create),
+            ("intent.search", Intent::Search),
+            ("intent.sign-out", Intent::SignOut),
+            ("intent.sign-in", Intent::SignIn),
         ];
         // "bulk-archives" archives.
         let plain = tokens
@@ -211,32 +211,32 @@ impl Goal {
             return Self::parse(&tokens[1..], tentative);
         }
         // Of equally long verbs, the later list wins.
-        let found = DEEDS
+        let found = INTENTS
             .into_iter()
-            .filter_map(|(name, deed)| Some((deed, list(name).starts(tokens)?)))
+            .filter_map(|(name, intent)| Some((intent, list(name).starts(tokens)?)))
             .max_by_key(|found| found.1);
-        let other = list("deed.other").starts(tokens).unwrap_or(tokens.len().min(1));
-        let (mut deed, length) = found.filter(|found| found.1 >= other).unwrap_or((Deed::Other, other));
+        let other = list("intent.other").starts(tokens).unwrap_or(tokens.len().min(1));
+        let (mut intent, length) = found.filter(|found| found.1 >= other).unwrap_or((Intent::Other, other));
         let rest = &tokens[length..];
-        if deed == Deed::Mark(true) && rest.iter().any(|token| token.is("form fields field")) {
-            deed = Deed::Fill;
+        if intent == Intent::Mark(true) && rest.iter().any(|token| token.is("form fields field")) {
+            intent = Intent::Fill;
         }
         let marks = tokens.first().is_some_and(|verb| verb.stem == "mark");
         if marks && list("state.done").find(rest).is_some() {
-            deed = Deed::Mark(!rest.iter().any(|token| token.is("not")));
+            intent = Intent::Mark(!rest.iter().any(|token| token.is("not")));
         } else if marks && list("state.undone").find(rest).is_some() {
-            deed = Deed::Mark(false);
+            intent = Intent::Mark(false);
         }
         // To look up "the invoice X" is to open it, where to look up "x" is to search.
         let seeks_one = rest.first().is_some_and(|first| first.is("the")) && rest.get(1).is_some_and(Token::is_word);
         if seeks_one && length == 2 && tokens[0].stem == "look" && tokens[1].is("up") {
-            deed = Deed::Open;
+            intent = Intent::Open;
         }
         // What closes "with the password sesame" is that password.
         if let [.., noun, last] = rest
             && noun.is("password passphrase passcode")
             && last.is_word()
-            && deed == Deed::SignIn
+            && intent == Intent::SignIn
             && !last.is_grammar()
         {
             let quoted = Token { class: super::Class::Quoted, ..last.clone() };
@@ -253,7 +253,7 @@ impl Goal {
         let verb = spell(trim(&tokens[..length], |token| token.is("a an for by")));
         let tentative =
             tentative || tokens.first().is_some_and(|verb| ["start", "begin"].contains(&verb.stem.as_str()));
-        Self { deed, verb, mentions, words, tentative, tokens: tokens.to_vec() }
+        Self { intent, verb, mentions, words, tentative, tokens: tokens.to_vec() }
     }
 
     /// The terms of its plain words.
@@ -272,19 +272,21 @@ mod tests {
 
     #[test]
     fn values_come_with_the_words_that_say_what_they_are() {
-        let goal =
-            Goal::parse(&tokenize(r#"books a "Loft" room for Ana Silva with a deposit of £40 on 3 May 2031"#), false);
+        let goal = GoalClause::parse(
+            &tokenize(r#"books a "Loft" room for Ana Silva with a deposit of £40 on 3 May 2031"#),
+            false,
+        );
         let found: Vec<_> =
             goal.mentions.iter().map(|mention| (mention.text.as_str(), mention.hint.as_str())).collect();
         assert_eq!(found, [("Loft", "room"), ("Ana Silva", ""), ("£40", "deposit"), ("3 May 2031", "")]);
-        assert_eq!(goal.deed, Deed::Create);
+        assert_eq!(goal.intent, Intent::Create);
     }
 
     #[test]
-    fn a_turn_of_phrase_picks_the_deed_that_it_means() {
-        let deed = |sentence| Goal::parse(&tokenize(sentence), false).deed;
-        assert_eq!(["make Ana an editor", "raise the limit to 5"].map(deed), [Deed::Edit; 2]);
-        assert_eq!(["make a booking", "raise a ticket", "start a club"].map(deed), [Deed::Create; 3]);
-        assert_eq!(["move Fern to the bin", "start following Ana"].map(deed), [Deed::Delete, Deed::Other]);
+    fn a_turn_of_phrase_picks_the_intent_that_it_means() {
+        let intent = |sentence| GoalClause::parse(&tokenize(sentence), false).intent;
+        assert_eq!(["make Ana an editor", "raise the limit to 5"].map(intent), [Intent::Edit; 2]);
+        assert_eq!(["make a booking", "raise a ticket", "start a club"].map(intent), [Intent::Create; 3]);
+        assert_eq!(["move Fern to the bin", "start following Ana"].map(intent), [Intent::Delete, Intent::Other]);
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use command::{
 };
 pub(crate) use day::Day;
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
-pub(crate) use goal::{Deed, Goal, Mention, mentions};
+pub(crate) use goal::{GoalClause, Intent, Mention, mentions};
 pub(crate) use sentence::{Clause, parse, parse_whole, parse_with_list};
 pub(crate) use token::{Class, Token, items, respell, spell, tokenize, trim};
 pub(crate) use vocabulary::{best_kin, kinship, list, opposed, terms};

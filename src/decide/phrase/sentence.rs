@@ -1,7 +1,7 @@
 //! Cuts a step into clauses.
 
 use super::{
-    Command, Description, Goal, Kind, Token, Verb,
+    Command, Description, GoalClause, Kind, Token, Verb,
     actor::actor,
     command::idiom,
     items, list, tokenize,
@@ -17,7 +17,7 @@ pub(crate) enum Clause {
     /// The command, where the verb names a gesture, is tried first.
     Act {
         command: Option<Command>,
-        goal: Goal,
+        goal: GoalClause,
     },
     Claim(Vec<Token>),
 }
@@ -123,17 +123,17 @@ fn sharing_a_verb(tokens: &[Token]) -> Option<Vec<Clause>> {
 }
 
 pub(super) fn is_verb(tokens: &[Token]) -> bool {
-    const DEEDS: [&str; 8] = [
-        "deed.sign-out",
-        "deed.search",
-        "deed.create",
-        "deed.delete",
-        "deed.edit",
-        "deed.save",
-        "deed.other",
-        "deed.done",
+    const INTENTS: [&str; 8] = [
+        "intent.sign-out",
+        "intent.search",
+        "intent.create",
+        "intent.delete",
+        "intent.edit",
+        "intent.save",
+        "intent.other",
+        "intent.done",
     ];
-    Verb::of(tokens).is_some() || DEEDS.iter().any(|name| list(name).starts(tokens).is_some())
+    Verb::of(tokens).is_some() || INTENTS.iter().any(|name| list(name).starts(tokens).is_some())
 }
 
 /// Where the first clause ends and the second starts.
@@ -159,13 +159,13 @@ fn starts_clause(before: &[Token], rest: &[Token], is_new_sentence: bool) -> boo
     let is_a_plural =
         before.first().is_some_and(|subject| subject.is("i we")) && first.low == format!("{}s", first.stem);
     let may_be_a_noun = first.is_capitalised() || is_a_plural || list("noun-or-verb").has(first) && !has_object;
-    let is_an_order = is_verb(rest) && (is_new_sentence || !may_be_a_noun) && !continues_the_deed(before, first);
+    let is_an_order = is_verb(rest) && (is_new_sentence || !may_be_a_noun) && !continues_the_intent(before, first);
     let declines = first.is("do does did") && after.first().is_some_and(|next| next.is("not"));
     has_subject || states || is_an_order || declines || first.is("see sees verify should")
 }
 
 /// Whether a second verb is part of the first one's gesture: "drag and drop", "…, confirming with X".
-fn continues_the_deed(before: &[Token], verb: &Token) -> bool {
+fn continues_the_intent(before: &[Token], verb: &Token) -> bool {
     let says_how = verb.low.ends_with("ing") && !before.iter().any(|token| token.is("am is are"));
     let drops = verb.stem == "drop" || before.last().is_some_and(|last| last.stem == "drag");
     let pastes = verb.stem == "past" && before.iter().any(|token| token.stem == "copi");

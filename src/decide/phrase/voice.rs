@@ -1,7 +1,7 @@
 //! Tells a clause that acts from one that claims, in any person, tense and voice.
 
 use super::{
-    Clause, Command, Goal, Token, Verb,
+    Clause, Command, GoalClause, Token, Verb,
     actor::actor,
     command::idiom,
     list,
@@ -55,7 +55,7 @@ fn without_opening(mut tokens: &[Token]) -> &[Token] {
 
 /// The clause for these tokens, which start at the verb.
 pub(super) fn act(tokens: &[Token], tentative: bool) -> Clause {
-    Clause::Act { command: Command::parse(tokens), goal: Goal::parse(tokens, tentative) }
+    Clause::Act { command: Command::parse(tokens), goal: GoalClause::parse(tokens, tentative) }
 }
 
 /// Whether its main clause has "is" or the like.
@@ -128,15 +128,15 @@ impl<'a> Predicate<'a> {
 
     /// "I do not tick the box" leaves it unticked, and "I don't enter a name" does nothing.
     fn inaction(&self, kind: StepKind) -> Option<Clause> {
-        let (not, deed) = self.rest.split_first()?;
+        let (not, intent) = self.rest.split_first()?;
         let is_a_choice = not.is("not") && self.is_helped("do does did") && kind != StepKind::Outcome;
-        match Verb::starting(deed).filter(|_| is_a_choice)? {
-            (Verb::Check, length) => Some(act(&[&tokenize("uncheck"), &deed[length..]].concat(), false)),
-            (Verb::Accept, _) if matches!(Command::parse(deed), Some(Command::Answer { .. })) => {
-                Some(act(&[&tokenize("dismiss"), &deed[1..]].concat(), false))
+        match Verb::starting(intent).filter(|_| is_a_choice)? {
+            (Verb::Check, length) => Some(act(&[&tokenize("uncheck"), &intent[length..]].concat(), false)),
+            (Verb::Accept, _) if matches!(Command::parse(intent), Some(Command::Answer { .. })) => {
+                Some(act(&[&tokenize("dismiss"), &intent[1..]].concat(), false))
             }
             (Verb::Click | Verb::Type | Verb::Fill | Verb::Choose | Verb::Upload, _) => {
-                Some(Clause::Act { command: Some(Command::Wait), goal: Goal::parse(self.rest, false) })
+                Some(Clause::Act { command: Some(Command::Wait), goal: GoalClause::parse(self.rest, false) })
             }
             _ => None,
         }
@@ -172,9 +172,10 @@ impl<'a> Predicate<'a> {
 
     fn is_a_plain_act(&self, is_a_person: bool) -> bool {
         let verb = Verb::of(self.rest);
-        let is_deed =
-            ["deed.sign-out", "deed.delete", "deed.save", "deed.search"].iter().any(|name| self.starts_with(name));
-        let is_known = is_deed || verb.is_some_and(|verb| verb != Verb::Find);
+        let is_intent = ["intent.sign-out", "intent.delete", "intent.save", "intent.search"]
+            .iter()
+            .any(|name| self.starts_with(name));
+        let is_known = is_intent || verb.is_some_and(|verb| verb != Verb::Find);
         let has_auxiliary = self.helpers.iter().any(|helper| list("auxiliary").has(helper));
         !has_auxiliary && (self.starts_with("verb.click") || is_a_person && is_known)
     }
@@ -183,14 +184,14 @@ impl<'a> Predicate<'a> {
     fn perceives(&self, verb: &Token) -> bool {
         let may_act = ["send", "take", "return", "ask", "show"].contains(&verb.stem.as_str());
         self.starts_with("perceive")
-            && !self.starts_with("deed.delete")
+            && !self.starts_with("intent.delete")
             && (!may_act || self.is_helped("am is are was were"))
     }
 
     /// "I am away" and "I have £5", but not "I am editing" or "I have clicked".
     fn is_a_state(&self, verb: &Token, kind: StepKind) -> bool {
         let signs =
-            kind != StepKind::Outcome && (self.starts_with("deed.sign-in") || self.starts_with("deed.sign-out"));
+            kind != StepKind::Outcome && (self.starts_with("intent.sign-in") || self.starts_with("intent.sign-out"));
         let is_participle = verb.is_word() && (verb.low.ends_with("ed") || is_verb(self.rest) && !verb.is_literal());
         let is = self.is_helped("am is are was were been") && !signs;
         let has = self.is_helped("have has had") && !is_participle;
@@ -203,7 +204,7 @@ impl<'a> Predicate<'a> {
     }
 }
 
-/// The length of a "want to" or "try to" before the verb, and whether it makes the deed an attempt.
+/// The length of a "want to" or "try to" before the verb, and whether it makes the action an attempt.
 fn lead_in(tokens: &[Token]) -> Option<(usize, bool)> {
     let (first, rest) = tokens.split_first()?;
     let has_object = |length: usize| tokens.get(length + 1).is_some_and(|next| list("article").has(next));
@@ -223,14 +224,14 @@ fn passive(tokens: &[Token], kind: StepKind) -> Option<Clause> {
     let verb =
         helper + tokens[helper..].iter().take_while(|token| list("auxiliary").has(token) || token.is("gets")).count();
     let word = tokens.get(verb).filter(|word| word.low.ends_with("ed") || word.is("chosen set hit left written"))?;
-    let is_a_deed = match kind {
+    let is_an_intent = match kind {
         StepKind::Action => is_verb(&tokens[verb..]) || word.is("left"),
         StepKind::Context => word.is("clicked pressed tapped typed entered filled uploaded"),
         _ => false,
     };
     let has_particle = matches!(Verb::starting(&tokens[verb..]), Some((Verb::Fill | Verb::Click | Verb::Hover, 2)));
-    let (deed, tail) = tokens[verb..].split_at(1 + usize::from(has_particle));
+    let (intent, tail) = tokens[verb..].split_at(1 + usize::from(has_particle));
     // "… by the user"
     let doer = tail.iter().rposition(|token| token.is("by")).filter(|&by| list("actor").ends(&tail[by..]).is_some());
-    is_a_deed.then(|| act(&[deed, &tokens[..helper], &tail[..doer.unwrap_or(tail.len())]].concat(), false))
+    is_an_intent.then(|| act(&[intent, &tokens[..helper], &tail[..doer.unwrap_or(tail.len())]].concat(), false))
 }

@@ -112,9 +112,9 @@ fn capture(project: &Project) -> Result {
     let config = project.load()?;
     let stops = Leg::read(&config.root)?;
     interruptible(async |cancel| {
-        let stage = Fixtures::open(&config, &Default::default(), &cancel).await?;
-        let walked = cancel.run_until_cancelled(Box::pin(tour::capture(stage.worker(), &stops))).await;
-        stage.close().await;
+        let fixtures = Fixtures::open(&config, &Default::default(), &cancel).await?;
+        let walked = cancel.run_until_cancelled(Box::pin(tour::capture(fixtures.worker(), &stops))).await;
+        fixtures.close().await;
         let (pages, result) = walked.ok_or(runner::Error::Interrupted)?;
         let mut packed = GzEncoder::new(Vec::new(), Compression::best());
         serde_json::to_writer(&mut packed, &config.secrets.redact_json(json!(pages)))?;

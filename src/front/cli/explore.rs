@@ -109,12 +109,12 @@ fn explore(args: &Args, project: &Project, stream: Stream, found: &mut Explorati
     let engine = replay::Options { allow_repeat, screenshots: args.report.is_some(), ..Default::default() };
     interruptible(async |cancel| {
         let shared = AgentContext::blank(&config)?;
-        let stage = Fixtures::open(&config, &engine, &cancel).await?;
+        let fixtures = Fixtures::open(&config, &engine, &cancel).await?;
         stream.line(stream.style().bold().apply_to(format!("Exploring around {}", count(scenarios.len(), "scenario"))));
         let tell = |tried: &Tried| show(stream, tried);
-        let work = explore::explore(stage.worker(), &shared, &scenarios, &options, found, &tell);
+        let work = explore::explore(fixtures.worker(), &shared, &scenarios, &options, found, &tell);
         let ended = cancel.run_until_cancelled(Box::pin(work)).await;
-        stage.close().await;
+        fixtures.close().await;
         ended.unwrap_or(Err(runner::Error::Interrupted))?;
         Ok(Exit::Passed)
     })

@@ -18,7 +18,7 @@ use crate::{
     replay,
     report::{self, Stream, printable},
     runner::Exit,
-    tools::investigate::{self, Desk, Ending, Findings, Update, Verdict},
+    tools::investigate::{self, Console, Ending, Findings, Update, Verdict},
 };
 
 #[derive(clap::Args)]
@@ -52,16 +52,16 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
         out.line(out.style().dim().apply_to("To steer, type a line such as: keep step 2; test without step 3 first"));
     }
 
-    let desk = Desk::new(move |update| show(out, &update));
+    let console = Console::new(move |update| show(out, &update));
     for instruction in &args.instruct {
-        desk.instruct(instruction);
+        console.instruct(instruction);
     }
-    let typist = desk.clone();
+    let typist = console.clone();
     thread::spawn(move || io::stdin().lines().map_while(io::Result::ok).all(|line| typist.instruct(&line)));
 
     let options = replay::Options { allow_repeat: args.allow_repeat, ..replay::Options::default() };
     interruptible(async |cancel| {
-        let findings = investigate::run(&config, &options, &scenario, &desk, &cancel).await;
+        let findings = investigate::run(&config, &options, &scenario, &console, &cancel).await;
         let findings = findings.map_err(|error| config.secrets.redact(&error.to_string()))?;
         conclude(out, &findings);
         if let Some(path) = &args.json {

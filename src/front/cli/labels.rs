@@ -31,7 +31,7 @@ pub(super) struct Args {
 }
 
 const OVERRIDING: &str = "
-A destructive control is used only when a step asks for its deed. To override a label, list the control,
+A destructive control is used only when a step asks for its intent. To override a label, list the control,
 or only its name, in retake.yaml:
 
   guard:
@@ -44,9 +44,9 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
     let stream = stream_beside(&args.json);
     interruptible(async |cancel| {
         let shared = AgentContext::blank(&config)?;
-        let stage = Fixtures::open(&config, &Default::default(), &cancel).await?;
-        let found = cancel.run_until_cancelled(Box::pin(labels::of_page(stage.worker(), &shared, start))).await;
-        stage.close().await;
+        let fixtures = Fixtures::open(&config, &Default::default(), &cancel).await?;
+        let found = cancel.run_until_cancelled(Box::pin(labels::of_page(fixtures.worker(), &shared, start))).await;
+        fixtures.close().await;
         let labels =
             found.ok_or(runner::Error::Interrupted)?.map_err(|failure| config.secrets.redact(&failure.message))?;
         for one in &labels {

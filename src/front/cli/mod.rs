@@ -4,7 +4,6 @@ mod agent;
 mod args;
 mod describe;
 mod doctor;
-mod errand;
 mod eval;
 mod explore;
 mod export;
@@ -18,6 +17,7 @@ mod merge;
 mod probe;
 mod review;
 mod run;
+mod task;
 mod ui;
 
 use std::process::ExitCode;
@@ -81,7 +81,7 @@ enum Command {
     /// Check the configuration, the features, the browser, the app and the models
     Doctor,
     /// Carry out one goal, and give a receipt for the values that it was asked to use
-    Run(errand::Args),
+    Run(task::Args),
     /// See how plainly a page leads a newcomer to a goal, and what stands in the way
     Probe(probe::Args),
     /// Look for bugs around recorded scenarios, with awkward values and repeats
@@ -112,7 +112,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Ui(args) => interruptible(async |cancel| ui::run(&args, &project, &cancel).await),
         Command::Agent(call) => agent::run(call, &project),
         Command::Mcp => agent::serve(&project),
-        Command::Run(args) => errand::run(args, &project),
+        Command::Run(args) => task::run(args, &project),
         Command::Probe(args) => probe::run(&args, &project),
         Command::Explore(args) => explore::run(args, &project),
         Command::Labels(args) => labels::run(&args, &project),

@@ -51,10 +51,10 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
         for (config, start) in starts {
             let mut config = probe::unaided(config);
             args.window.apply(&mut config);
-            let stage = Fixtures::open(&config, &Default::default(), &cancel).await?;
+            let fixtures = Fixtures::open(&config, &Default::default(), &cancel).await?;
             let probed =
-                cancel.run_until_cancelled(Box::pin(probe::probe(stage.worker(), &args.sentence, start))).await;
-            stage.close().await;
+                cancel.run_until_cancelled(Box::pin(probe::probe(fixtures.worker(), &args.sentence, start))).await;
+            fixtures.close().await;
             pages.push(probed.unwrap_or(Err(runner::Error::Interrupted))?);
             pages.last().into_iter().for_each(|page| print(stream, page));
         }

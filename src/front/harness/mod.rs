@@ -146,12 +146,16 @@ impl Tests {
     }
 }
 
-fn mode(word: &str) -> Result<Mode, String> {
+#[derive(Debug, thiserror::Error)]
+#[error("RETAKE is {0:?}, and must be record, replay or heal")]
+struct UnknownMode(String);
+
+fn mode(word: &str) -> Result<Mode, UnknownMode> {
     match word.trim().to_lowercase().as_str() {
         "" | "replay" => Ok(Mode::Replay),
         "record" => Ok(Mode::Record),
         "heal" => Ok(Mode::Heal),
-        _ => Err(format!("RETAKE is {word:?}, and must be record, replay or heal")),
+        _ => Err(UnknownMode(word.into())),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Puts the agent's question on the board, and waits for a page to answer it.
+//! Puts the agent's question on the view model, and waits for a page to answer it.
 
 use std::sync::{
     Arc, Mutex,

@@ -1,4 +1,4 @@
-//! Carries out one goal, as `retake run` does, and puts its receipt on the board.
+//! Carries out one goal, as `retake run` does, and puts its receipt on the view model.
 
 use std::{
     path::PathBuf,
@@ -35,7 +35,7 @@ pub(super) struct Goal {
     save: bool,
 }
 
-pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, goal: Goal) -> Ended {
+pub(super) async fn run(Setup { server, config, engine, cancel, .. }: Setup, goal: Goal) -> Ended {
     let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     let field = |line: &str| {
         let pair = line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
@@ -49,10 +49,11 @@ pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, goal:
         save: goal.save.then(PathBuf::new),
         ..TaskRequest::default()
     };
-    let live = Arc::new(Mutex::new(Live::begin(desk.clone(), KEY, runner::info(&order.scenario(&config).0, &config))));
+    let live =
+        Arc::new(Mutex::new(Live::begin(server.clone(), KEY, runner::info(&order.scenario(&config).0, &config))));
     let follower = live.clone();
     let tell = Arc::new(move |progress| locked(&follower).note(&progress));
-    let (board, start) = (&desk.board, Instant::now());
+    let (board, start) = (&server.board, Instant::now());
     let done = task::run(&config, &order, &engine, tell, &cancel).await;
     let Done { receipt, scenario, mut outcome, .. } =
         done.inspect_err(|_| if cancel.is_cancelled() { locked(&live).abandon() } else { board.forget_result(KEY) })?;

@@ -1,4 +1,4 @@
-//! Investigates a scenario, as `retake investigate` does, and keeps a log of it on the board.
+//! Investigates a scenario, as `retake investigate` does, and keeps a log of it on the view model.
 
 use std::sync::{Arc, Mutex};
 
@@ -17,7 +17,7 @@ use crate::{
     tools::investigate::{self, Update},
 };
 
-/// The board's `investigation`.
+/// The view model's `investigation`.
 #[derive(Default, Serialize)]
 struct Case {
     key: String,
@@ -45,15 +45,19 @@ impl Case {
     }
 }
 
-pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, of: &str, instructions: &[String]) -> Ended {
+pub(super) async fn run(
+    Setup { server, config, engine, cancel, .. }: Setup,
+    of: &str,
+    instructions: &[String],
+) -> Ended {
     let (scenarios, _) = suite::read(&config, &[])?;
     let scenario = scenarios.iter().find(|scenario| key(scenario) == of).ok_or("that scenario is gone")?;
     let case = Case { key: of.into(), name: config.secrets.redact(&scenario.name), ..Case::default() };
-    desk.board.set("investigation", &case);
+    server.board.set("investigation", &case);
 
     let case = Arc::new(Mutex::new(case));
-    let (shared, noted) = (desk.clone(), case.clone());
-    let steering = investigate::Desk::new(move |update| match update {
+    let (shared, noted) = (server.clone(), case.clone());
+    let steering = investigate::Console::new(move |update| match update {
         Update::Progress { progress: Progress::Frame { jpeg } } => shared.board.show(jpeg),
         update => {
             let mut case = locked(&noted);
@@ -67,9 +71,9 @@ pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, of: &
     {
         steering.instruct(instruction);
     }
-    *locked(&desk.steering) = Some(steering.clone());
+    *locked(&server.steering) = Some(steering.clone());
     let findings = investigate::run(&config, &engine, scenario, &steering, &cancel).await;
-    *locked(&desk.steering) = None;
+    *locked(&server.steering) = None;
     let findings = findings?;
 
     // Whole trials are large, and are in the report.
@@ -81,6 +85,6 @@ pub(super) async fn run(Setup { desk, config, engine, cancel, .. }: Setup, of: &
     shown["files"] = json!(investigate::save(&findings, &folder)?);
     let mut case = locked(&case);
     case.findings = Some(shown);
-    desk.board.set("investigation", &*case);
+    server.board.set("investigation", &*case);
     Ok(format!("Verdict: {}", findings.verdict.word()))
 }

@@ -29,7 +29,7 @@ pub(super) enum Job {
         keys: Vec<String>,
         afresh: Option<Afresh>,
     },
-    // What was typed may hold a secret, so it stays off the board.
+    // What was typed may hold a secret, so it stays off the view model.
     Goal {
         #[serde(skip)]
         goal: Goal,
@@ -67,7 +67,7 @@ struct State {
 
 /// What any job starts from.
 pub(super) struct Setup {
-    pub desk: Arc<ServerState>,
+    pub server: Arc<ServerState>,
     pub config: Arc<Config>,
     pub engine: replay::Options,
     pub asker: Option<Rc<dyn Asker>>,
@@ -126,20 +126,20 @@ impl Queue {
 }
 
 /// Returns when the dashboard closes, once the job under way has closed its browser.
-pub(super) async fn work(desk: &Arc<ServerState>) {
-    let (board, queue) = (&desk.board, &desk.jobs);
+pub(super) async fn work(server: &Arc<ServerState>) {
+    let (board, queue) = (&server.board, &server.jobs);
     while let Some((job, cancel)) = queue.closing.run_until_cancelled(queue.next()).await {
         board.show(Arc::default());
         board.clear("ended");
         board.clear("notes");
         board.set("job", &job);
-        let ended = match perform(desk, job, cancel.clone()).await {
+        let ended = match perform(server, job, cancel.clone()).await {
             _ if cancel.is_cancelled() => json!({ "summary": "Stopped" }),
             Ok(summary) => json!({ "summary": summary }),
             Err(error) => json!({ "summary": "Could not run", "error": error.to_string() }),
         };
         locked(&queue.state).running = None;
-        desk.refresh();
+        server.refresh();
         for field in ["question", "waiting", "progress", "job"] {
             board.clear(field);
         }
@@ -148,15 +148,15 @@ pub(super) async fn work(desk: &Arc<ServerState>) {
     }
 }
 
-async fn perform(desk: &Arc<ServerState>, job: Job, cancel: CancellationToken) -> Ended {
-    let settings = *locked(&desk.settings);
-    let mut config = desk.config()?;
+async fn perform(server: &Arc<ServerState>, job: Job, cancel: CancellationToken) -> Ended {
+    let settings = *locked(&server.settings);
+    let mut config = server.config()?;
     settings.apply(&mut config);
     let config = Arc::new(config);
-    desk.board.set("screen", config.browser.screen());
+    server.board.set("screen", config.browser.screen());
     let engine = replay::Options { watch: true, screenshots: true, trace: settings.trace, ..Default::default() };
-    let asker = settings.ask.then(|| Rc::new(Person(desk.clone())) as Rc<dyn Asker>);
-    let setup = Setup { desk: desk.clone(), config: config.clone(), engine, asker, cancel };
+    let asker = settings.ask.then(|| Rc::new(Person(server.clone())) as Rc<dyn Asker>);
+    let setup = Setup { server: server.clone(), config: config.clone(), engine, asker, cancel };
     let ended = match job {
         Job::Scenarios { mode, keys, afresh } => scenarios::run(setup, mode, &keys, afresh).await,
         Job::Goal { goal } => goal::run(setup, goal).await,

@@ -1,4 +1,4 @@
-//! A scenario under way, as the board shows it.
+//! A scenario under way, as the view model shows it.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub(super) struct Live {
-    desk: Arc<ServerState>,
+    server: Arc<ServerState>,
     key: String,
     entry: Entry,
     purpose: Option<Purpose>,
@@ -20,21 +20,21 @@ pub(super) struct Live {
 
 impl Live {
     /// Stands in for the last result under `key`.
-    pub fn begin(desk: Arc<ServerState>, key: &str, info: ScenarioInfo) -> Self {
-        desk.board.show(Arc::default());
+    pub fn begin(server: Arc<ServerState>, key: &str, info: ScenarioInfo) -> Self {
+        server.board.show(Arc::default());
 
         let outcome = Outcome { steps: vec![StepOutcome::default(); info.steps.len()], ..Outcome::default() };
         let live =
-            Self { desk, key: key.into(), entry: Entry { info, outcome, reached: true }, purpose: None, step: None };
+            Self { server, key: key.into(), entry: Entry { info, outcome, reached: true }, purpose: None, step: None };
         live.publish();
-        live.desk.show_statuses(&super::locked(&live.desk.suite));
+        live.server.show_statuses(&super::locked(&live.server.suite));
         live
     }
 
     pub fn note(&mut self, progress: &Progress) {
         let steps = &mut self.entry.outcome.steps;
         match progress {
-            Progress::Frame { jpeg } => return self.desk.board.show(jpeg.clone()),
+            Progress::Frame { jpeg } => return self.server.board.show(jpeg.clone()),
             &Progress::Pass { purpose } => {
                 for step in steps {
                     // The choices stay in view while they are verified.
@@ -63,11 +63,11 @@ impl Live {
     pub fn abandon(&self) {
         let mut view = view(&self.entry, None);
         view["notes"] = json!(["Stopped. The actions listed may have reached the app."]);
-        let frame = self.desk.board.frame.borrow().clone();
+        let frame = self.server.board.frame.borrow().clone();
         if !frame.is_empty() {
-            view["pictures"]["last"] = json!(self.desk.board.keep_picture(&self.key, "last", Arc::from(&*frame)));
+            view["pictures"]["last"] = json!(self.server.board.keep_picture(&self.key, "last", Arc::from(&*frame)));
         }
-        self.desk.board.set_result(&self.key, view);
+        self.server.board.set_result(&self.key, view);
     }
 
     fn publish(&self) {
@@ -79,6 +79,6 @@ impl Live {
                 view["steps"][at]["status"] = json!(if self.step == Some(at) { "running" } else { "idle" });
             }
         }
-        self.desk.board.set_result(&self.key, view);
+        self.server.board.set_result(&self.key, view);
     }
 }

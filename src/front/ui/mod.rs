@@ -1,7 +1,6 @@
 //! The dashboard. Its pages draw the [`ViewModel`], and post commands that change it.
 
 mod ask;
-mod board;
 mod commands;
 mod fence;
 mod goal;
@@ -13,6 +12,7 @@ mod scenarios;
 mod server;
 mod status;
 mod undo;
+mod view_model;
 
 use std::{
     io,
@@ -27,7 +27,7 @@ use crate::{
     project::config::{self, Config, Overrides},
     tools::investigate,
 };
-use board::ViewModel;
+use view_model::ViewModel;
 
 /// What the server, the watcher and the jobs share.
 struct ServerState {
@@ -37,7 +37,7 @@ struct ServerState {
     jobs: jobs::Queue,
     questions: ask::Questions,
     /// Takes instructions for the investigation under way.
-    steering: Mutex<Option<investigate::Desk>>,
+    steering: Mutex<Option<investigate::Console>>,
     settings: Mutex<commands::Settings>,
     suite: Mutex<project::Suite>,
     undo: Mutex<undo::Undo>,
@@ -57,7 +57,7 @@ pub(crate) async fn serve(
     overrides: Overrides,
     cancel: &CancellationToken,
 ) -> io::Result<()> {
-    let desk = Arc::new(ServerState {
+    let server = Arc::new(ServerState {
         root,
         overrides,
         board: ViewModel::new(),
@@ -68,13 +68,13 @@ pub(crate) async fn serve(
         suite: Mutex::default(),
         undo: Mutex::default(),
     });
-    desk.board.set("settings", *locked(&desk.settings));
-    desk.refresh();
-    let router = server::router(desk.clone(), listener.local_addr()?.port());
+    server.board.set("settings", *locked(&server.settings));
+    server.refresh();
+    let router = server::router(server.clone(), listener.local_addr()?.port());
     tokio::spawn(axum::serve(listener, router).into_future());
-    tokio::spawn(project::watch_files(desk.clone()));
-    tokio::spawn(project::watch_app(desk.clone()));
-    jobs::work(&desk).await;
+    tokio::spawn(project::watch_files(server.clone()));
+    tokio::spawn(project::watch_app(server.clone()));
+    jobs::work(&server).await;
     Ok(())
 }
 

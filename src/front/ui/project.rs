@@ -69,7 +69,7 @@ pub(super) fn key(scenario: &Scenario) -> String {
 }
 
 impl ServerState {
-    /// Reads the project again. What cannot be read becomes a problem on the board.
+    /// Reads the project again. What cannot be read becomes a problem on the view model.
     pub(super) fn refresh(&self) {
         let mut known = locked(&self.suite);
         let problems = match self.config() {
@@ -184,31 +184,31 @@ impl ServerState {
 type Stamps = BTreeMap<PathBuf, SystemTime>;
 
 /// Polls, which works alike with every editor and file system.
-pub(super) fn watch_files(desk: Arc<ServerState>) -> impl Future<Output = ()> {
-    let mut stamps = desk.stamps();
+pub(super) fn watch_files(server: Arc<ServerState>) -> impl Future<Output = ()> {
+    let mut stamps = server.stamps();
     // A file may have been saved since the reading that told which folders to watch.
-    desk.refresh();
+    server.refresh();
     async move {
         loop {
             sleep(FILE_POLL).await;
-            stamps = tokio::task::block_in_place(|| desk.notice_changes(&stamps));
+            stamps = tokio::task::block_in_place(|| server.notice_changes(&stamps));
         }
     }
 }
 
 /// Asks at the start, after each job, and while the app is down. An app that retake serves is started by each job.
-pub(super) async fn watch_app(desk: Arc<ServerState>) {
+pub(super) async fn watch_app(server: Arc<ServerState>) {
     loop {
-        let config = desk.config().map(Arc::new).ok();
+        let config = server.config().map(Arc::new).ok();
         let unreadable = config.is_none();
         let down = match config.filter(|config| config.serve.is_none()) {
             Some(config) => App::start(config.clone()).await.err().map(|why| config.secrets.redact(&why.to_string())),
             None => None,
         };
-        if down.is_none() && desk.board.get("app_down").is_string() {
-            desk.forget_error();
+        if down.is_none() && server.board.get("app_down").is_string() {
+            server.forget_error();
         }
-        desk.board.set("app_down", &down);
-        if unreadable || down.is_some() { sleep(APP_POLL).await } else { desk.jobs.ended.notified().await }
+        server.board.set("app_down", &down);
+        if unreadable || down.is_some() { sleep(APP_POLL).await } else { server.jobs.ended.notified().await }
     }
 }

@@ -1,4 +1,4 @@
-//! Records, replays or heals scenarios, and keeps the board up to date from the run's events.
+//! Records, replays or heals scenarios, and keeps the view model up to date from the run's events.
 
 use std::{
     collections::HashSet,
@@ -25,7 +25,7 @@ use crate::{
 };
 
 pub(super) async fn run(
-    Setup { desk, config, mut engine, asker, cancel }: Setup,
+    Setup { server, config, mut engine, asker, cancel }: Setup,
     mode: Mode,
     keys: &[String],
     afresh: Option<Afresh>,
@@ -39,7 +39,7 @@ pub(super) async fn run(
     let ended = Arc::new(Mutex::new(Ok(String::new())));
     let keys = scenarios.iter().map(key).collect();
     let follower = Follower {
-        desk,
+        server,
         config: config.clone(),
         scenarios: scenarios.clone(),
         keys,
@@ -63,7 +63,7 @@ pub(super) async fn run(
 }
 
 struct Follower {
-    desk: Arc<ServerState>,
+    server: Arc<ServerState>,
     /// Indexed by the events' `id`.
     keys: Vec<String>,
     scenarios: Vec<suite::Scenario>,
@@ -78,13 +78,13 @@ struct Follower {
 
 impl Reporter for Follower {
     fn event(&mut self, event: &Event, results: &Results) {
-        let board = &self.desk.board;
+        let board = &self.server.board;
         match event {
             Event::RunStarted { .. } => {}
             &Event::ScenarioStarted { id } => {
                 let done = results.scenarios.iter().filter(|entry| entry.reached).count();
                 (self.earlier, self.frames) = (Some((id, board.result(&self.keys[id]))), Vec::new());
-                self.live = Some(Live::begin(self.desk.clone(), &self.keys[id], results.scenarios[id].info.clone()));
+                self.live = Some(Live::begin(self.server.clone(), &self.keys[id], results.scenarios[id].info.clone()));
                 board.clear("waiting");
                 board.set("progress", json!({ "key": self.keys[id], "done": done, "total": self.keys.len() }));
             }
@@ -106,7 +106,7 @@ impl Reporter for Follower {
                 }
                 view["screen"] = board.get("screen");
                 view["fingerprint"] =
-                    json!(fingerprint(&self.desk.root, &Store::new(&self.config), &self.scenarios[*id]));
+                    json!(fingerprint(&self.server.root, &Store::new(&self.config), &self.scenarios[*id]));
                 if outcome.status == Status::Passed {
                     let shown = self.frames.drain(..).filter(|frame| !frame.1.is_empty());
                     let before = shown.map(|(step, jpeg)| {
@@ -116,7 +116,7 @@ impl Reporter for Follower {
                 }
                 self.earlier = None;
                 board.set_result(key, view);
-                self.desk.show_statuses(&locked(&self.desk.suite));
+                self.server.show_statuses(&locked(&self.server.suite));
             }
             Event::Note { .. } => board.set("notes", &results.notes),
             Event::Waiting { message } => board.set("waiting", message),

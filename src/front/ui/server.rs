@@ -1,4 +1,4 @@
-//! The routes: the page and its files, the board over a WebSocket, pictures, and commands.
+//! The routes: the page and its files, the view model over a WebSocket, pictures, and commands.
 
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ const ASSETS: &[(&str, &str)] = assets![
 
 type Shared = State<Arc<ServerState>>;
 
-pub(super) fn router(desk: Arc<ServerState>, port: u16) -> Router {
+pub(super) fn router(server: Arc<ServerState>, port: u16) -> Router {
     let shared = html::MODULES.into_iter().chain([("style.css", page::STYLE), ("icon.svg", page::ICON)]);
     let files = shared.map(|file| (SHARED, file)).chain(ASSETS.iter().map(|&file| (OWN, file)));
     let router = files.fold(Router::new(), |router, (folder, (name, text))| {
@@ -56,33 +56,33 @@ pub(super) fn router(desk: Arc<ServerState>, port: u16) -> Router {
         .route("/pictures/{key}/{name}", get(picture))
         .route("/command", post(command))
         .layer(middleware::from_fn_with_state(port, fence::guard))
-        .with_state(desk)
+        .with_state(server)
 }
 
-async fn picture(State(desk): Shared, Path((key, name)): Path<(String, String)>) -> Response {
-    let Some(bytes) = desk.board.picture(&key, &name) else { return StatusCode::NOT_FOUND.into_response() };
+async fn picture(State(server): Shared, Path((key, name)): Path<(String, String)>) -> Response {
+    let Some(bytes) = server.board.picture(&key, &name) else { return StatusCode::NOT_FOUND.into_response() };
     let kind = if bytes.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" };
     ([(CONTENT_TYPE, kind)], Bytes::from_owner(bytes)).into_response()
 }
 
-async fn command(State(desk): Shared, Json(command): Json<Command>) -> Response {
-    match tokio::task::spawn_blocking(move || desk.obey(command)).await {
+async fn command(State(server): Shared, Json(command): Json<Command>) -> Response {
+    match tokio::task::spawn_blocking(move || server.obey(command)).await {
         Ok(Ok(())) => StatusCode::NO_CONTENT.into_response(),
         Ok(Err(refusal)) => (StatusCode::CONFLICT, refusal.to_string()).into_response(),
         Err(crash) => (StatusCode::INTERNAL_SERVER_ERROR, crash.to_string()).into_response(),
     }
 }
 
-async fn connect(State(desk): Shared, upgrade: WebSocketUpgrade) -> Response {
-    upgrade.on_upgrade(async move |socket| _ = feed(&desk, socket).await)
+async fn connect(State(server): Shared, upgrade: WebSocketUpgrade) -> Response {
+    upgrade.on_upgrade(async move |socket| _ = feed(&server, socket).await)
 }
 
-/// Text messages are fields of the board, and binary ones are frames of the live page.
-async fn feed(desk: &ServerState, mut socket: WebSocket) -> Result<(), axum::Error> {
-    let mut frames = desk.board.frame.subscribe();
+/// Text messages are fields of the view model, and binary ones are frames of the live page.
+async fn feed(server: &ServerState, mut socket: WebSocket) -> Result<(), axum::Error> {
+    let mut frames = server.board.frame.subscribe();
     frames.mark_changed();
     loop {
-        let (whole, mut changes) = desk.board.follow();
+        let (whole, mut changes) = server.board.follow();
         socket.send(Message::text(whole)).await?;
         loop {
             let message = tokio::select! {

@@ -19,7 +19,7 @@ use crate::{
 pub(crate) struct Turn {
     pub page: Rc<Snapshot>,
     pub before: Option<Rc<Snapshot>>,
-    pub deeds: Vec<ActionInContext>,
+    pub performed: Vec<ActionInContext>,
     pub moves: Vec<Move>,
     /// For each move. Empty where nothing is known, as for one part of a claim.
     pub right: Vec<bool>,
@@ -45,7 +45,7 @@ impl<'a> Episode<'a> {
         let mut turn = Turn {
             page: app.stops[from].page.clone(),
             before: episode.history.last().cloned(),
-            deeds: Vec::new(),
+            performed: Vec::new(),
             moves: Vec::new(),
             right: Vec::new(),
         };
@@ -82,7 +82,7 @@ impl<'a> Episode<'a> {
             may_rename: false,
         };
         let facts = CheckContext { page: &turn.page, memory, activity, base_url, app_state: None, past };
-        work(&Situation { audit, facts, deeds: &turn.deeds })
+        work(&Situation { audit, facts, performed: &turn.performed })
     }
 
     fn keep(&mut self, turn: &Turn, moves: Vec<Move>, mut right: Vec<bool>) {
@@ -93,7 +93,7 @@ impl<'a> Episode<'a> {
         self.turns.push(Turn {
             page: turn.page.clone(),
             before: turn.before.clone(),
-            deeds: turn.deeds.clone(),
+            performed: turn.performed.clone(),
             moves,
             right,
         });
@@ -128,7 +128,7 @@ impl<'a> Episode<'a> {
                 ends_well && wanted[n..n + entries].iter().any(|wanted| wanted.is_met_by(one, &page, has_typed))
             });
             let Ok(action) = serde_json::from_value::<Action>(next.written(&page)) else { return };
-            turn.deeds.push(ActionInContext { act: action.act, page: page.clone(), at: next.at });
+            turn.performed.push(ActionInContext { act: action.act, page: page.clone(), at: next.at });
             let mut after = Snapshot::clone(&page);
             if let Some(at) = next.at.filter(|_| next.is_an_entry()) {
                 after.nodes.iter_mut().enumerate().for_each(|(own, node)| node.set(Flag::Focused, own == at));

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, sync::LazyLock, time::Duration};
 use regex::Regex;
 
 use crate::{
-    agent::Agent,
+    agent::{Agent, turns},
     decide::phrase::{self, Clause},
     event::Failure,
     page::{Check, Expect, Finder, Node, Pattern, Snapshot, text},
@@ -86,14 +86,18 @@ impl Bound {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}`, under explore.always, is an action and not a claim")]
+pub(super) struct NotAClaim(String);
+
 impl Always {
-    pub fn new(claims: &[String]) -> Result<Self, String> {
+    pub fn new(claims: &[String]) -> Result<Self, NotAClaim> {
         let read = |claim: &String| {
             let claim = claim.strip_prefix("Then ").unwrap_or(claim).trim();
             let acts = || phrase::parse(claim, StepKind::Outcome).iter().any(|it| matches!(it, Clause::Act { .. }));
             match Bound::parse(claim) {
                 Some(bound) => Ok((claim.into(), Test::Bound(bound, false))),
-                None if acts() => Err(format!("`{claim}`, under explore.always, is an action and not a claim")),
+                None if acts() => Err(NotAClaim(claim.into())),
                 None => Ok((claim.into(), Test::Unread(String::new()))),
             }
         };
@@ -152,7 +156,7 @@ impl Always {
 async fn compile(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, claim: &str) -> Test {
     let step = Step { keyword: "Then".into(), kind: StepKind::Outcome, text: claim.into(), ..Step::default() };
     let (from, patience) = (run.journal.len(), std::mem::replace(&mut run.patience, Duration::ZERO));
-    let result = agent.step(run, &step).await;
+    let result = turns::step(agent, run, &step).await;
     run.patience = patience;
     let checks =
         run.journal.drain(from..).filter_map(|entry| if let Entry::Checked(it) = entry { Some(it) } else { None });

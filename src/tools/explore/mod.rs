@@ -117,7 +117,7 @@ pub(crate) async fn explore(
     found: &mut Exploration,
     tell: &dyn Fn(&Tried),
 ) -> Result<(), Error> {
-    let always = Always::new(&worker.config.explore.always).map_err(Error::Setup)?;
+    let always = Always::new(&worker.config.explore.always).map_err(|error| Error::Setup(error.to_string()))?;
     let mut explorer = Explorer { worker, options, agent: Agent::new(shared), always, found, tell };
     let mut bases = Vec::new();
     for scenario in scenarios.iter().filter(|scenario| !runner::tagged(scenario, runner::SKIP)) {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     Ending, Trial,
     compare::{Difference, Kind},
-    desk::Answered,
+    console::Answered,
     lab::{Lab, Steps},
     search::Study,
 };
@@ -82,7 +82,7 @@ impl Findings {
             differences: study.differences,
             instructions: lab.answered.clone(),
             comparison: lab.comparison,
-            trials: lab.desk.trials(),
+            trials: lab.console.trials(),
         }
     }
 

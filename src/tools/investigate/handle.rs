@@ -5,7 +5,7 @@ use std::{path::Path, thread::JoinHandle};
 use serde_json::Value;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Desk, Findings};
+use super::{Console, Findings};
 use crate::{
     project::config::{Config, Overrides},
     runner,
@@ -24,7 +24,7 @@ use crate::{
 /// # }
 /// ```
 pub struct Investigation {
-    desk: Desk,
+    console: Console,
     stop: Option<DropGuard>,
     thread: Option<JoinHandle<Result<Findings, InvestigationError>>>,
     ended: Result<Value, InvestigationError>,
@@ -44,25 +44,25 @@ impl Investigation {
     pub fn start(folder: impl AsRef<Path>, location: &str) -> Result<Self, InvestigationError> {
         let config = Config::load(std::path::absolute(folder).map_err(error)?, &Overrides::default()).map_err(error)?;
         let scenario = super::select(&config, location).map_err(error)?;
-        let (desk, cancel) = (Desk::new(drop), CancellationToken::new());
-        let (own_desk, stop) = (desk.clone(), Some(cancel.clone().drop_guard()));
+        let (console, cancel) = (Console::new(drop), CancellationToken::new());
+        let (own_desk, stop) = (console.clone(), Some(cancel.clone().drop_guard()));
         let work = move || {
             let (runtime, options) = (runner::runtime().map_err(error)?, Default::default());
             let ended = runtime.block_on(Box::pin(super::run(&config, &options, &scenario, &own_desk, &cancel)));
             ended.map_err(|cause| error(config.secrets.redact(&cause.to_string())))
         };
         let thread = runner::spawn(work).map_err(error)?;
-        Ok(Self { desk, stop, thread: Some(thread), ended: Err(error("the investigation's thread panicked")) })
+        Ok(Self { console, stop, thread: Some(thread), ended: Err(error("the investigation's thread panicked")) })
     }
 
     /// Adds an instruction, which is read before the next trial. The reply is in the findings' `instructions`.
     pub fn instruct(&self, instruction: &str) -> Result<(), InvestigationError> {
-        self.desk.instruct(instruction).then_some(()).ok_or_else(|| error("the investigation has ended"))
+        self.console.instruct(instruction).then_some(()).ok_or_else(|| error("the investigation has ended"))
     }
 
     /// The evidence of a trial that has finished, as in the findings' `trials`. They are numbered from 1.
     pub fn trial(&self, number: usize) -> Option<Value> {
-        serde_json::to_value(self.desk.trial(number)?).ok()
+        serde_json::to_value(self.console.trial(number)?).ok()
     }
 
     /// Blocks until the end, and gives the findings as `retake investigate --json` writes them.

@@ -13,6 +13,22 @@ use crate::{
 const FORMS: &str =
     "say \"keep …\", \"test without … first\", \"use \"new\" instead of \"old\"\", \"check that …\" or \"stop\"";
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(super) enum Unclear {
+    #[error("{FORMS}")]
+    Empty,
+    #[error("\"{0}\" is not understood; {FORMS}")]
+    Clause(String),
+    #[error("no step mentions \"{0}\"; use its words, or say \"step 3\"")]
+    NoSuchStep(String),
+    #[error("no step says \"{0}\"")]
+    NoSuchValue(String),
+    #[error("the scenario has no steps")]
+    NoSteps,
+    #[error(transparent)]
+    TooLong(#[from] regex::Error),
+}
+
 /// Words of an instruction that point at no step.
 const FILLER: &str = "same step steps first next fixed unchanged please option selected chosen out in";
 
@@ -72,7 +88,7 @@ pub(crate) fn is_stop(instruction: &str) -> bool {
 }
 
 /// All of an instruction's directives, or why none is followed. `claim` is the failing step, if known.
-pub(super) fn parse(instruction: &str, scenario: &Scenario, claim: Option<usize>) -> Result<Vec<Directive>, String> {
+pub(super) fn parse(instruction: &str, scenario: &Scenario, claim: Option<usize>) -> Result<Vec<Directive>, Unclear> {
     let (mut scenario, mut directives) = (scenario.clone(), Vec::new());
     for clause in clauses(instruction) {
         let directive = directive(clause, &scenario, claim)?;
@@ -81,12 +97,12 @@ pub(super) fn parse(instruction: &str, scenario: &Scenario, claim: Option<usize>
         }
         directives.push(directive);
     }
-    if directives.is_empty() { Err(FORMS.into()) } else { Ok(directives) }
+    if directives.is_empty() { Err(Unclear::Empty) } else { Ok(directives) }
 }
 
-fn directive(clause: &str, scenario: &Scenario, claim: Option<usize>) -> Result<Directive, String> {
+fn directive(clause: &str, scenario: &Scenario, claim: Option<usize>) -> Result<Directive, Unclear> {
     let steps = |words: &str| match steps_named(words, &scenario.steps) {
-        found if found.is_empty() => Err(format!("no step mentions \"{words}\"; use its words, or say \"step 3\"")),
+        found if found.is_empty() => Err(Unclear::NoSuchStep(words.to_string())),
         found => Ok(found),
     };
     if STOP.is_match(clause) {
@@ -101,16 +117,16 @@ fn directive(clause: &str, scenario: &Scenario, claim: Option<usize>) -> Result<
     } else if let Some(parts) = CLAIM.captures(clause) {
         let mut scenario = scenario.clone();
         scenario.steps.truncate(claim.map_or(usize::MAX, |claim| claim + 1));
-        let last = scenario.steps.last_mut().ok_or("the scenario has no steps")?;
+        let last = scenario.steps.last_mut().ok_or(Unclear::NoSteps)?;
         *last = Step { text: parts[1].into(), doc_string: None, table: None, ..last.clone() };
         Ok(Directive::Ask(scenario))
     } else {
-        Err(format!("\"{clause}\" is not understood; {FORMS}"))
+        Err(Unclear::Clause(clause.into()))
     }
 }
 
-fn swap(scenario: &Scenario, old: &str, new: &str) -> Result<Scenario, String> {
-    let finder = Regex::new(&format!("(?i){}", regex::escape(old))).map_err(|error| error.to_string())?;
+fn swap(scenario: &Scenario, old: &str, new: &str) -> Result<Scenario, Unclear> {
+    let finder = Regex::new(&format!("(?i){}", regex::escape(old)))?;
     let mut changed = scenario.clone();
     for step in &mut changed.steps {
         for words in std::iter::once(&mut step.text).chain(step.table.iter_mut().flatten().flatten()) {
@@ -119,7 +135,7 @@ fn swap(scenario: &Scenario, old: &str, new: &str) -> Result<Scenario, String> {
             spans.into_iter().rev().for_each(|span| words.replace_range(span, new));
         }
     }
-    if changed == *scenario { Err(format!("no step says \"{old}\"")) } else { Ok(changed) }
+    if changed == *scenario { Err(Unclear::NoSuchValue(old.into())) } else { Ok(changed) }
 }
 
 /// For each thing in a list such as "the seat and step 4", the steps that have the most of its words.
@@ -150,7 +166,7 @@ fn steps_named(words: &str, steps: &[Step]) -> Vec<usize> {
 mod tests {
     use super::{Directive::*, *};
 
-    fn read(instruction: &str) -> Result<Vec<Directive>, String> {
+    fn read(instruction: &str) -> Result<Vec<Directive>, Unclear> {
         let steps = [
             r#"I choose "Window" from "Seat""#,
             r#"I fill in "Voucher" with "SPRING""#,

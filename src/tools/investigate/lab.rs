@@ -7,8 +7,8 @@ use std::{
 };
 
 use super::{
-    Desk, Ending, Findings, Trial, Update,
-    desk::Answered,
+    Console, Ending, Findings, Trial, Update,
+    console::Answered,
     instruction::{self, Directive},
     interpret::Interpreter,
     search::Study,
@@ -56,7 +56,7 @@ pub(super) struct Question {
 pub(super) struct Lab<'a> {
     pub worker: &'a Worker,
     shared: &'a AgentContext,
-    pub desk: &'a Desk,
+    pub console: &'a Console,
     interpreter: Interpreter,
     recording: Option<Recording>,
     pub comparison: usize,
@@ -103,12 +103,12 @@ impl<'a> Lab<'a> {
         worker: &'a Worker,
         shared: &'a AgentContext,
         scenario: &Scenario,
-        desk: &'a Desk,
+        console: &'a Console,
     ) -> Result<Self, Error> {
         Ok(Self {
             worker,
             shared,
-            desk,
+            console,
             interpreter: Interpreter::new(shared.deciders.metered()),
             recording: worker.store.load(scenario)?,
             comparison: 1,
@@ -129,7 +129,7 @@ impl<'a> Lab<'a> {
                 Err(Halt::Short(reason)) => study.cut_short = Some(reason),
                 Err(Halt::Broken(error)) => return Err(error),
             }
-            if self.desk.close_if_idle() {
+            if self.console.close_if_idle() {
                 return Ok(Findings::new(&self, study));
             }
             self.listen();
@@ -157,7 +157,7 @@ impl<'a> Lab<'a> {
         let cue = |index: usize| Cue { index, recorded: known.get(index).copied().flatten(), took: None };
         let cues: Vec<_> = (0..scenario.steps.len()).map(cue).collect();
         let Pass { mut trial, done, state, crashes } =
-            trial::play(self.worker, self.shared, scenario, &cues, self.desk).await;
+            trial::play(self.worker, self.shared, scenario, &cues, self.console).await;
 
         let recorded = cues.iter().map(|cue| done.get(cue.index).or(cue.recorded).cloned().map(without_effects));
         let recorded = recorded.collect();
@@ -196,7 +196,7 @@ impl<'a> Lab<'a> {
             took: (!question.patient).then(|| took(index).unwrap_or_default()),
         };
         let cues: Vec<_> = steps.iter().map(cue).collect();
-        let mut trial = trial::play(self.worker, self.shared, &question.scenario, &cues, self.desk).await.trial;
+        let mut trial = trial::play(self.worker, self.shared, &question.scenario, &cues, self.console).await.trial;
         trial.left_out = left_out.iter().map(|&at| self.redact(&question.scenario.steps[at].text)).collect();
         let trial = self.file(trial, heading).await?;
         self.question.runs.entry(steps.clone()).or_default().push(trial.clone());
@@ -223,7 +223,7 @@ impl<'a> Lab<'a> {
         if self.stopped {
             return Err(Halt::Short("the investigation was stopped before it had an answer".into()));
         }
-        let trials = self.desk.trials();
+        let trials = self.console.trials();
         if trials.iter().filter(|trial| trial.comparison == self.comparison).count() >= MOST_TRIALS {
             return Err(Halt::Short(format!("{MOST_TRIALS} trials were not enough; shorten the scenario")));
         }
@@ -234,7 +234,7 @@ impl<'a> Lab<'a> {
                 add one, or pass --allow-repeat";
             return Err(Halt::Short(reason.into()));
         }
-        self.desk.tell(Update::TrialStarted {
+        self.console.tell(Update::TrialStarted {
             number: trials.len() + 1,
             title: title.clone(),
             purpose: purpose.clone(),
@@ -251,23 +251,23 @@ impl<'a> Lab<'a> {
             (None, Some(failure)) => trial.reason = failure.message.clone(),
             (None, None) => (trial.outcome, trial.reason) = (Ending::Passed, "every step passed".into()),
         }
-        let (number, records) = (self.desk.trials().len() + 1, self.interpreter.records(&trial).await);
+        let (number, records) = (self.console.trials().len() + 1, self.interpreter.records(&trial).await);
         let trial = Arc::new(Trial { number, comparison: self.comparison, title, purpose, records, ..trial });
-        self.desk.file(trial.clone());
+        self.console.file(trial.clone());
         Ok(trial)
     }
 
     /// Follows the instructions that wait. True if there were any.
     fn listen(&mut self) -> bool {
         let before = self.answered.len();
-        while let Some(said) = self.desk.next_instruction() {
+        while let Some(said) = self.console.next_instruction() {
             let claim = self.question.symptom.as_ref().map(|symptom| symptom.claim);
             let reply = match instruction::parse(&said, &self.question.scenario, claim) {
                 Ok(directives) => directives.into_iter().map(|one| self.follow(one)).collect::<Vec<_>>().join("; "),
                 Err(why) => format!("nothing was changed: {why}"),
             };
             let answered = Answered { instruction: self.redact(&said), reply: self.redact(&reply) };
-            self.desk.tell(Update::Instructed(answered.clone()));
+            self.console.tell(Update::Instructed(answered.clone()));
             self.answered.push(answered);
         }
         self.answered.len() > before

@@ -1,8 +1,8 @@
 //! Narrows a failing scenario down to the steps that it needs, and to the field of the request that differs.
 
 mod compare;
+mod console;
 mod data;
-mod desk;
 mod evidence;
 mod findings;
 mod handle;
@@ -18,7 +18,7 @@ mod trial;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use desk::{Desk, Update};
+pub(crate) use console::{Console, Update};
 pub(crate) use evidence::{Ending, Trial};
 pub(crate) use findings::{Findings, Verdict};
 pub use handle::{Investigation, InvestigationError};
@@ -35,39 +35,45 @@ use crate::{
     runner::{Error, Fixtures},
 };
 
-/// The one scenario at `PATH[:LINE]`.
-pub(crate) fn select(config: &Config, location: &str) -> Result<Scenario, String> {
-    let selection = Selection { paths: vec![location.into()], ..Selection::default() };
-    let mut found = suite::load(config, &selection).map_err(|error| error.to_string())?;
-    if found.len() > 1 {
-        let lines = found.iter().take(12).map(|scenario| format!("\n  {}  {}", scenario.location(), scenario.name));
-        let lines: String = lines.collect();
-        return Err(format!("{location} has {} scenarios; name one by its line:{lines}", found.len()));
-    }
-    found
-        .pop()
-        .filter(|scenario| !scenario.steps.is_empty())
-        .ok_or_else(|| format!("{location} has no scenario with steps"))
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SelectError {
+    #[error(transparent)]
+    Suite(#[from] suite::Error),
+    #[error("{location} has {count} scenarios; name one by its line:{lines}")]
+    Several { location: String, count: usize, lines: String },
+    #[error("{0} has no scenario with steps")]
+    None(String),
 }
 
-/// Opens a browser and the app, investigates, and closes them. `desk` hears of progress and brings
+/// The one scenario at `PATH[:LINE]`.
+pub(crate) fn select(config: &Config, location: &str) -> Result<Scenario, SelectError> {
+    let selection = Selection { paths: vec![location.into()], ..Selection::default() };
+    let mut found = suite::load(config, &selection)?;
+    if found.len() > 1 {
+        let lines = found.iter().take(12).map(|scenario| format!("\n  {}  {}", scenario.location(), scenario.name));
+        return Err(SelectError::Several { location: location.into(), count: found.len(), lines: lines.collect() });
+    }
+    found.pop().filter(|scenario| !scenario.steps.is_empty()).ok_or_else(|| SelectError::None(location.into()))
+}
+
+/// Opens a browser and the app, investigates, and closes them. `console` hears of progress and brings
 /// instructions. The future is not `Send`.
 pub(crate) async fn run(
     config: &Config,
     options: &replay::Options,
     scenario: &Scenario,
-    desk: &Desk,
+    console: &Console,
     cancel: &CancellationToken,
 ) -> Result<Findings, Error> {
-    let stage = Fixtures::open(config, options, cancel).await.inspect_err(|_| desk.close())?;
+    let fixtures = Fixtures::open(config, options, cancel).await.inspect_err(|_| console.close())?;
     let work = async {
-        let worker = stage.worker();
+        let worker = fixtures.worker();
         let shared = AgentContext::new(config, &worker.store, None, false)?;
-        lab::Lab::new(worker, &shared, scenario, desk)?.investigate().await
+        lab::Lab::new(worker, &shared, scenario, console)?.investigate().await
     };
     let ended = cancel.run_until_cancelled(Box::pin(work)).await;
-    desk.close();
-    stage.close().await;
+    console.close();
+    fixtures.close().await;
     ended.unwrap_or(Err(Error::Interrupted))
 }
 

@@ -93,7 +93,7 @@ fn shape(message: &str) -> String {
     VALUES.replace_all(message, blank).into_owned()
 }
 
-/// The request that handed in the scenario's choices: the last write, or a later form sent as a query.
+/// The request that submitted the scenario's choices: the last write, or a later form sent as a query.
 fn submission(requests: &[Exchange]) -> Option<&Exchange> {
     let size = |sent: &Exchange| data::leaves(&sent.data).len();
     let last_write = requests.iter().rfind(|sent| sent.writes && sent.deliberate);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Desk, Trial, Update,
+    Console, Trial, Update,
     evidence::{Exchange, Seen},
 };
 use crate::{
@@ -46,11 +46,11 @@ pub(super) async fn play(
     shared: &AgentContext,
     scenario: &Scenario,
     cues: &[Cue<'_>],
-    desk: &Desk,
+    console: &Console,
 ) -> Pass {
     let _turn = worker.app.lock().await;
-    let (start, desk) = (Instant::now(), desk.clone());
-    let tell = Arc::new(move |progress| desk.tell(Update::Progress { progress }));
+    let (start, console) = (Instant::now(), console.clone());
+    let tell = Arc::new(move |progress| console.tell(Update::Progress { progress }));
     let setup = Setup { keep_responses: true, ..Purpose::Verifying.into() };
     let mut run = ScenarioRun::new(worker, scenario, tell, setup);
     let mut agent = Agent::new(shared);

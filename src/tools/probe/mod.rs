@@ -11,7 +11,7 @@ use crate::{
         guard::Guard,
         usability::{self, Finding, Kind},
     },
-    decide::phrase::{self, Clause, Goal, best_kin, terms},
+    decide::phrase::{self, Clause, GoalClause, best_kin, terms},
     event::{Candidate, FailureKind},
     page::{Node, Snapshot, diff},
     project::{config::Config, suite::StepKind},
@@ -109,7 +109,7 @@ fn findings(done: &Done, cause: Option<Finding>) -> Vec<Finding> {
 }
 
 /// A button that goes by the goal's verb, and did something that ignores the goal's values.
-fn misled(done: &Done, goal: &Goal) -> Option<Finding> {
+fn misled(done: &Done, goal: &GoalClause) -> Option<Finding> {
     let last = done.moves.last().filter(|last| last.commits())?;
     let verb = terms(&goal.verb);
     let fits = |node: &Node| terms(&node.name).iter().any(|term| best_kin(term, &verb) > 0.7);

@@ -8,10 +8,10 @@ use crate::{
     agent::{
         guard::{Guard, Risk},
         preferences,
-        rank::fit,
         usability::{self, Finding, Kind},
+        view::rank::fit,
     },
-    decide::phrase::{Goal, Mention, list, terms},
+    decide::phrase::{GoalClause, Mention, list, terms},
     event::Candidate,
     page::{Flag, NamedBy, Node, Snapshot, text},
     replay::Move,
@@ -36,7 +36,7 @@ const GIVING_UP: f32 = PLAIN + WORDED;
 type Wordings = Vec<Vec<String>>;
 
 /// A choice for each action on a control.
-pub(super) fn path(done: &Done, goal: &Goal) -> Vec<Choice> {
+pub(super) fn path(done: &Done, goal: &GoalClause) -> Vec<Choice> {
     let choice = |one: &Move| {
         let (page, at) = (&one.page, one.at?);
         let wordings = if page.nodes[at].is_pressable() { for_buttons(goal) } else { for_field(goal, one) };
@@ -48,7 +48,7 @@ pub(super) fn path(done: &Done, goal: &Goal) -> Vec<Choice> {
 
 /// Where the agent got no further: the preference for the control that a newcomer would try next, and a
 /// finding if the sentence calls for it and it has namesakes, even in other rows.
-pub(super) fn way_on(guard: Guard, done: &Done, goal: &Goal) -> (Choice, Option<Finding>) {
+pub(super) fn way_on(guard: Guard, done: &Done, goal: &GoalClause) -> (Choice, Option<Finding>) {
     let last = done.moves.last();
     let (page, spent) = (last.map_or(&done.last_page, |last| &last.page), last.and_then(|last| last.at));
     let wordings = for_buttons(goal);
@@ -74,13 +74,13 @@ fn label(page: &Snapshot, at: usize) -> String {
     if page.nodes[at].name.is_empty() { format!("an unnamed {}", page.nodes[at].role) } else { page.label(at) }
 }
 
-fn for_buttons(goal: &Goal) -> Wordings {
+fn for_buttons(goal: &GoalClause) -> Wordings {
     let named = goal.mentions.iter().map(|mention| terms(&mention.text));
     named.chain([terms(&goal.verb), [terms(&goal.verb), goal.terms()].concat(), goal.terms()]).collect()
 }
 
 /// The words next to the value that went in, and what such a value is usually called.
-fn for_field(goal: &Goal, one: &Move) -> Wordings {
+fn for_field(goal: &GoalClause, one: &Move) -> Wordings {
     let is_its = |mention: &&Mention| one.value.as_ref().is_some_and(|value| text::same_value(&mention.text, value));
     let Some(mention) = goal.mentions.iter().find(is_its) else { return for_buttons(goal) };
     let usual = match text::amount(&mention.text) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{facts::Findings, sent::is_same};
 use crate::{
-    decide::phrase::Deed,
+    decide::phrase::Intent,
     event::{Failure, FailureKind},
     page::{Finder, Flag, Request, driver::RequestKind, text},
     replay::{Move, can_write},
@@ -29,7 +29,7 @@ impl Findings<'_> {
 
     fn complaint(&self, submitted: bool) -> Option<String> {
         let acted = submitted || self.moves.iter().any(|done| done.value.is_some());
-        let news = self.news.iter().find(|news| news.complains).filter(|_| acted && self.deed != Deed::Search)?;
+        let news = self.news.iter().find(|news| news.complains).filter(|_| acted && self.intent != Intent::Search)?;
         (news.banner || !self.is_confirmed()).then(|| format!("the app answered \"{}\"", news.text))
     }
 
@@ -46,7 +46,7 @@ impl Findings<'_> {
         let redrawn = submission.writes.iter().any(is_answered_with_a_page) && is_there(submission).is_some();
         let took_effect =
             self.news.iter().any(|news| news.confirms) || self.stored.as_ref().is_some_and(|all| !all.is_empty());
-        let stays_filled = matches!(self.deed, Deed::Search | Deed::Edit | Deed::Save);
+        let stays_filled = matches!(self.intent, Intent::Search | Intent::Edit | Intent::Save);
         let said = self.news.first().filter(|_| redrawn && !took_effect && !stays_filled)?;
         self.moves.iter().any(still_holds).then(|| format!("the form came back unconfirmed, with \"{}\"", said.text))
     }
@@ -60,7 +60,7 @@ impl Findings<'_> {
 
     /// Fails on a confirmation behind which nothing happened.
     pub fn kept(&self) -> Result<(), Failure> {
-        let changes_nothing = matches!(self.deed, Deed::SignIn | Deed::SignOut | Deed::Search | Deed::Open);
+        let changes_nothing = matches!(self.intent, Intent::SignIn | Intent::SignOut | Intent::Search | Intent::Open);
         let banner = self.news.iter().find(|news| news.banner || news.confirms).filter(|_| !changes_nothing);
         let Some(banner) = banner else { return Ok(()) };
         let why = if self.went_nowhere() {
@@ -100,7 +100,7 @@ impl Findings<'_> {
         })
     }
 
-    /// Whether a form was handed in, and its values reached neither a server nor the page nor the browser's storage.
+    /// Whether a form was submitted, and its values reached neither a server nor the page nor the browser's storage.
     fn went_nowhere(&self) -> bool {
         let typed: Vec<&String> = self.moves.iter().filter_map(|done| done.value.as_ref()).collect();
         let handed_in = !typed.is_empty() && self.moves.last().is_some_and(Move::commits);

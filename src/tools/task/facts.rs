@@ -5,7 +5,7 @@ use super::{
     sent::{self, Pair},
 };
 use crate::{
-    decide::phrase::{self, Clause, Deed},
+    decide::phrase::{self, Clause, Intent},
     event::Failure,
     page::{
         Memory, Snapshot,
@@ -21,7 +21,7 @@ pub(super) struct Findings<'a> {
     pub moves: &'a [Move],
     pub page: &'a Snapshot,
     pub news: Vec<Line>,
-    pub deed: Deed,
+    pub intent: Intent,
     pub memory: Memory,
     /// The values that changed in the app's state, if it has one.
     pub stored: Option<Vec<Pair>>,
@@ -36,12 +36,12 @@ impl<'a> Findings<'a> {
         moves: &'a [Move],
         page: &'a Snapshot,
     ) -> Result<Self, Failure> {
-        let deed = match phrase::parse(&order.goal, StepKind::Action).pop() {
-            Some(Clause::Act { goal, .. }) => goal.deed,
-            _ => Deed::Open,
+        let intent = match phrase::parse(&order.goal, StepKind::Action).pop() {
+            Some(Clause::Act { goal, .. }) => goal.intent,
+            _ => Intent::Open,
         };
         // A sign-in on the way to a page is not the result.
-        let is_for_a_write = !matches!(deed, Deed::Search | Deed::Open);
+        let is_for_a_write = !matches!(intent, Intent::Search | Intent::Open);
         let last =
             moves.iter().rfind(|done| is_for_a_write && done.commits() && !done.writes.is_empty()).or(moves.last());
         let since = last.into_iter().chain(moves.first()).map(|done| diff::added(&done.page, page));
@@ -49,6 +49,6 @@ impl<'a> Findings<'a> {
         let changes = run.state_changes().await?;
         let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());
         let storage = run.driver().session().await.map(|session| session.0.to_string()).unwrap_or_default();
-        Ok(Self { order, moves, page, news, deed, memory: run.memory.clone(), stored, storage })
+        Ok(Self { order, moves, page, news, intent, memory: run.memory.clone(), stored, storage })
     }
 }

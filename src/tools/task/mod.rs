@@ -2,13 +2,13 @@
 
 mod acceptance;
 mod api;
+mod confirmation;
 mod echo;
 mod extract;
 mod facts;
 mod keep;
 mod receipt;
 mod sent;
-mod witness;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -20,7 +20,7 @@ pub use api::{Errand, ErrandError};
 pub use receipt::ReceiptLine;
 
 use crate::{
-    agent::{Agent, AgentContext, usability::Finding},
+    agent::{Agent, AgentContext, remarks, turns, usability::Finding},
     event::{Failure, FailureKind, Outcome, Purpose, Status},
     page::{Act, Snapshot, SnapshotOptions, Template, WaitUntil, text},
     project::{
@@ -115,7 +115,7 @@ impl TaskRequest {
         let step = |keyword: &str, kind, text| Step { keyword: keyword.into(), kind, text, ..Step::default() };
         let goal = text::squeeze(&self.goal);
         let rows: Vec<_> = self.fields.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
-        let deed = Step { table: (!rows.is_empty()).then_some(rows), ..step("When", StepKind::Action, goal.clone()) };
+        let intent = Step { table: (!rows.is_empty()).then_some(rows), ..step("When", StepKind::Action, goal.clone()) };
         let path = self.start.as_ref().filter(|&url| *url != config.base_url).map(|url| config.path_of(url));
         let opening = path.map(|path| {
             let step = step("Given", StepKind::Context, format!("I open \"{path}\""));
@@ -124,7 +124,7 @@ impl TaskRequest {
         });
         let (known, first) = opening.unzip();
         let name = config.secrets.redact(&text::shorten(&goal, 100));
-        let steps = first.into_iter().chain([deed]).collect();
+        let steps = first.into_iter().chain([intent]).collect();
         (Scenario { feature_name: name.clone(), name, steps, ..Scenario::default() }, known)
     }
 }
@@ -154,7 +154,7 @@ impl StepExecutor for Runner<'_> {
             return AsRecorded.direct(run, step, recorded).await;
         }
         self.from.get_or_insert(run.journal.len());
-        self.agent.step(run, step).await
+        turns::step(&mut self.agent, run, step).await
     }
 
     async fn last_look(&mut self, run: &mut ScenarioRun<'_>, passed: bool) {
@@ -175,7 +175,7 @@ impl Runner<'_> {
             return Ok(());
         }
         run.blamed.clear();
-        self.decoys = self.agent.decoys(run, 0);
+        self.decoys = remarks::decoys(&self.agent, run, 0);
         facts.accepted()?;
         if !self.order.unaudited {
             if let Some(fault) = self.receipt.lines.iter().find_map(|line| line.fault.as_ref()) {
@@ -184,7 +184,7 @@ impl Runner<'_> {
             facts.kept()?;
             facts.same_sum()?;
         }
-        self.receipt.confirmation = witness::confirm(run, &facts).await?.map(|line| run.redact(&line));
+        self.receipt.confirmation = confirmation::confirm(run, &facts).await?.map(|line| run.redact(&line));
         if let Some(question) = &self.order.extract {
             let answer = extract::answer(&self.agent, &self.last_page, question).await?;
             self.receipt.extracted = Some(run.redact(&answer));
@@ -268,9 +268,9 @@ pub(crate) async fn run(
     cancel: &tokio_util::sync::CancellationToken,
 ) -> Result<Done, runner::Error> {
     let shared = AgentContext::new(config, &crate::recording::Store::new(config), None, false)?;
-    let stage = runner::Fixtures::open(config, options, cancel).await?;
-    let done = cancel.run_until_cancelled(Box::pin(perform(stage.worker(), &shared, order, tell))).await;
-    stage.close().await;
+    let fixtures = runner::Fixtures::open(config, options, cancel).await?;
+    let done = cancel.run_until_cancelled(Box::pin(perform(fixtures.worker(), &shared, order, tell))).await;
+    fixtures.close().await;
     done.unwrap_or(Err(runner::Error::Interrupted))
 }
 

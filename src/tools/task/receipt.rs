@@ -8,8 +8,8 @@ use super::{
     sent::{self, Pair, Sent, is_same},
 };
 use crate::{
-    agent::{Given, option_fit, rank::SURE, truth},
-    decide::phrase::{self, Day, Deed, list},
+    agent::{Given, option_fit, truth, view::rank::SURE},
+    decide::phrase::{self, Day, Intent, list},
     page::{Act, Finder, Flag, Node, Snapshot, driver::RequestKind, text},
     replay::{Move, ScenarioRun},
 };
@@ -24,7 +24,7 @@ pub struct ReceiptLine {
     pub requested: String,
     /// What it had become when it first differed, or else the value itself. `None` if it was lost.
     pub found: Option<String>,
-    /// What the field held when the form was handed in.
+    /// What the field held when the form was submitted.
     pub held: Option<String>,
     /// What the request carried.
     pub sent: Option<String>,
@@ -41,7 +41,7 @@ struct RequestedValue {
 }
 
 impl Findings<'_> {
-    fn wishes(&self) -> Vec<RequestedValue> {
+    fn requested_values(&self) -> Vec<RequestedValue> {
         let expand = |written: &str| {
             Given::new(written, true, &self.memory).written().expand(&self.memory).unwrap_or_else(|_| written.into())
         };
@@ -63,19 +63,20 @@ impl Findings<'_> {
     pub fn lines(&self, run: &ScenarioRun<'_>) -> Vec<ReceiptLine> {
         let mut used = vec![false; self.moves.len()];
         let mut lines = Vec::new();
-        for wish in self.wishes() {
+        for requested_value in self.requested_values() {
             let fit = |&n: &usize| {
-                let named = wish.field.as_ref().zip(self.moves[n].node());
+                let named = requested_value.field.as_ref().zip(self.moves[n].node());
                 (!used[n], named.map_or(0, |(name, node)| (option_fit(name, &node.name) * 100.0) as u32), n)
             };
-            let carrier = (0..self.moves.len()).filter(|&n| self.carries(&self.moves[n], &wish)).max_by_key(fit);
-            match carrier.filter(|&n| !used[n] || wish.field.is_none()) {
+            let carrier =
+                (0..self.moves.len()).filter(|&n| self.carries(&self.moves[n], &requested_value)).max_by_key(fit);
+            match carrier.filter(|&n| !used[n] || requested_value.field.is_none()) {
                 Some(n) if used[n] => {}
                 Some(n) => {
                     used[n] = true;
-                    lines.push(self.follow(n, wish.field, wish.value));
+                    lines.push(self.follow(n, requested_value.field, requested_value.value));
                 }
-                None => lines.extend(self.untyped(wish)),
+                None => lines.extend(self.untyped(requested_value)),
             }
         }
         // Words that were typed, and boxes that were ticked, are requested too, though nothing in the sentence marks them out.
@@ -91,20 +92,25 @@ impl Findings<'_> {
     }
 
     /// Whether this move put the value in.
-    fn carries(&self, done: &Move, wish: &RequestedValue) -> bool {
+    fn carries(&self, done: &Move, requested_value: &RequestedValue) -> bool {
         let day = |text: &str| Day::parse(text).and_then(|day| day.date(self.memory.today));
-        let is_named = |node: &Node| wish.field.as_ref().is_some_and(|name| option_fit(name, &node.name) >= SURE);
+        let is_named =
+            |node: &Node| requested_value.field.as_ref().is_some_and(|name| option_fit(name, &node.name) >= SURE);
         match (&done.action.act, &done.value, done.node()) {
             (Act::Select { .. }, Some(chosen), Some(node)) => {
-                let coded = node.options.iter().any(|option| option.value == wish.value && option.label == *chosen);
-                coded || option_fit(&wish.value, chosen) >= SURE || text::mentions(chosen, &wish.value)
+                let coded =
+                    node.options.iter().any(|option| option.value == requested_value.value && option.label == *chosen);
+                coded
+                    || option_fit(&requested_value.value, chosen) >= SURE
+                    || text::mentions(chosen, &requested_value.value)
             }
             (_, Some(typed), _) => {
-                is_same(&wish.value, typed) || day(typed).is_some_and(|own| day(&wish.value) == Some(own))
+                is_same(&requested_value.value, typed)
+                    || day(typed).is_some_and(|own| day(&requested_value.value) == Some(own))
             }
-            (act @ (Act::Check { .. } | Act::Uncheck { .. }), _, Some(node)) => match truth(&wish.value) {
+            (act @ (Act::Check { .. } | Act::Uncheck { .. }), _, Some(node)) => match truth(&requested_value.value) {
                 Some(on) if is_named(node) => on == matches!(act, Act::Check { .. }),
-                _ => option_fit(&wish.value, &node.name) >= SURE,
+                _ => option_fit(&requested_value.value, &node.name) >= SURE,
             },
             _ => false,
         }
@@ -163,12 +169,12 @@ impl Findings<'_> {
         let done = &self.moves[n];
         done.at.zip(done.node()).is_some_and(|(at, node)| {
             node.role == "searchbox"
-                || list("deed.search").is_in(&node.name)
+                || list("intent.search").is_in(&node.name)
                 || node.is_toggle() && done.page.enclosing(at, Node::is_record).is_some()
         })
     }
 
-    /// What the field of move `n` held when it was handed in.
+    /// What the field of move `n` held when it was submitted.
     fn held(&self, n: usize) -> Option<String> {
         let target = self.moves[n].action.act.target()?;
         let read = |page: &Snapshot| {
@@ -197,7 +203,7 @@ impl Findings<'_> {
         let later =
             self.moves[n + 1..].iter().take_while(|later| name(later).is_none() || name(later) != name(&self.moves[n]));
         let moves: Vec<&Move> = std::iter::once(&self.moves[n]).chain(later).collect();
-        // What goes out while one types is a preview, if the form is then handed in.
+        // What goes out while one types is a preview, if the form is then submitted.
         let commits = moves.iter().any(|done| done.commits() && !done.writes.is_empty());
         let counted = moves.iter().filter(|done| !commits || done.commits());
         let requests = counted.flat_map(|done| {
@@ -228,30 +234,33 @@ impl Findings<'_> {
     }
 
     /// A value that no action put in may have been there already, or name a control or a record.
-    fn untyped(&self, wish: RequestedValue) -> Option<ReceiptLine> {
-        if let Some(line) = self.prefilled(&wish) {
+    fn untyped(&self, requested_value: RequestedValue) -> Option<ReceiptLine> {
+        if let Some(line) = self.prefilled(&requested_value) {
             return Some(line);
         }
         for done in self.moves {
             let (Some(at), Some(node)) = (done.at, done.node()) else { continue };
-            let record = done.page.enclosing(at, Node::is_record).filter(|_| wish.field.is_none());
-            if wish.is_in(&node.name) && node.is_field() && wish.field.is_none() {
+            let record = done.page.enclosing(at, Node::is_record).filter(|_| requested_value.field.is_none());
+            if requested_value.is_in(&node.name) && node.is_field() && requested_value.field.is_none() {
                 return None;
-            } else if wish.is_in(&node.name) || record.is_some_and(|record| wish.is_in(&done.page.text(record))) {
-                return Some(wish.found_in(&done.page.label(at)));
+            } else if requested_value.is_in(&node.name)
+                || record.is_some_and(|record| requested_value.is_in(&done.page.text(record)))
+            {
+                return Some(requested_value.found_in(&done.page.label(at)));
             }
         }
-        let in_action = self.moves.iter().any(|done| wish.is_in(&done.action.act.to_string()));
+        let in_action = self.moves.iter().any(|done| requested_value.is_in(&done.action.act.to_string()));
         let on_page = |page: &Snapshot| {
-            let headed = page.all(0, |node| node.role == "heading" && wish.is_in(&node.name)).next().is_some();
-            let may_be_prose = wish.doubtful || self.deed == Deed::Open;
-            headed || wish.is_in(&page.title) || may_be_prose && wish.is_in(&page.text(0))
+            let headed =
+                page.all(0, |node| node.role == "heading" && requested_value.is_in(&node.name)).next().is_some();
+            let may_be_prose = requested_value.doubtful || self.intent == Intent::Open;
+            headed || requested_value.is_in(&page.title) || may_be_prose && requested_value.is_in(&page.text(0))
         };
-        if wish.field.is_none() && (in_action || self.pages().any(on_page)) {
+        if requested_value.field.is_none() && (in_action || self.pages().any(on_page)) {
             return None;
         }
-        let fault = Some(format!("\"{}\" was asked for, but went into no field", wish.value));
-        Some(ReceiptLine { found: None, fault, ..wish.found_in("") })
+        let fault = Some(format!("\"{}\" was asked for, but went into no field", requested_value.value));
+        Some(ReceiptLine { found: None, fault, ..requested_value.found_in("") })
     }
 
     fn pages(&self) -> impl Iterator<Item = &Snapshot> {
@@ -259,22 +268,27 @@ impl Findings<'_> {
     }
 
     /// Follows a value that a field held from the start.
-    fn prefilled(&self, wish: &RequestedValue) -> Option<ReceiptLine> {
-        let holder =
-            |(n, page): (usize, &Snapshot)| Some((n, page.nodes.iter().find(|node| wish.is_held_by(node))?.clone()));
+    fn prefilled(&self, requested_value: &RequestedValue) -> Option<ReceiptLine> {
+        let holder = |(n, page): (usize, &Snapshot)| {
+            Some((n, page.nodes.iter().find(|node| requested_value.is_held_by(node))?.clone()))
+        };
         let (n, node) = self.pages().enumerate().find_map(holder)?;
-        let line = ReceiptLine { held: Some(wish.value.clone()), ..wish.found_in(text::bare(&node.name)) };
+        let line = ReceiptLine {
+            held: Some(requested_value.value.clone()),
+            ..requested_value.found_in(text::bare(&node.name))
+        };
         let is_it = |other: &&Node| other.role == node.role && other.name == node.name;
         let later = self.moves.get(n..).unwrap_or_default();
         // What the goal goes on to replace only said which record was meant.
-        let is_replaced = wish.field.is_none() && later.iter().filter_map(Move::node).any(|used| is_it(&used));
+        let is_replaced =
+            requested_value.field.is_none() && later.iter().filter_map(Move::node).any(|used| is_it(&used));
         let hands_in =
             |done: &&Move| done.commits() && !done.writes.is_empty() && done.page.nodes.iter().any(|it| is_it(&it));
         let Some(submission) = later.iter().rfind(hands_in).filter(|_| !is_replaced && !node.is_toggle()) else {
             return Some(line);
         };
         let fields = || submission.page.nodes.iter().filter(is_it);
-        let Some(field) = fields().find(|field| wish.is_held_by(field)) else {
+        let Some(field) = fields().find(|field| requested_value.is_held_by(field)) else {
             let held = fields().find_map(|field| field.value.clone());
             let how = format!("its field held \"{}\"", held.as_deref().unwrap_or_default());
             return Some(ReceiptLine { found: held.clone(), held, ..line }.failing(&how));

@@ -9,12 +9,14 @@ use crate::decide::phrase::{
 pub(crate) fn without_instrument(tokens: &[Token]) -> Option<Vec<Token>> {
     tokens.first().filter(|verb| verb.stem == "use")?;
     let to = (2..tokens.len()).find(|&at| tokens[at].is("to") && is_verb(&tokens[at + 1..]))?;
-    let (tool, deed) = (&tokens[1..to], trim(&tokens[to + 1..], |token| token.is(".")));
+    let (tool, intent) = (&tokens[1..to], trim(&tokens[to + 1..], |token| token.is(".")));
     let phrase = Phrase::new(tool);
-    match Verb::of(deed) {
-        _ if phrase.is(Kind::Button) || phrase.is(Kind::Link) => Some([deed, &tokenize("by clicking"), tool].concat()),
-        Some(Verb::Type | Verb::Choose) => Some([deed, &tokenize("in"), tool].concat()),
-        _ => (!phrase.kinds.is_empty()).then(|| deed.to_vec()),
+    match Verb::of(intent) {
+        _ if phrase.is(Kind::Button) || phrase.is(Kind::Link) => {
+            Some([intent, &tokenize("by clicking"), tool].concat())
+        }
+        Some(Verb::Type | Verb::Choose) => Some([intent, &tokenize("in"), tool].concat()),
+        _ => (!phrase.kinds.is_empty()).then(|| intent.to_vec()),
     }
 }
 
@@ -61,14 +63,14 @@ pub(super) fn command(tokens: &[Token]) -> Option<Command> {
     }
 }
 
-/// `remove "Tea" by clicking its bin`. What the deed is done to says where the control is.
+/// `remove "Tea" by clicking its bin`. What the action is done to says where the control is.
 fn by_clicking(tokens: &[Token]) -> Option<Command> {
     let is_means = |means: &[Token]| Verb::of(means).is_some() && means[0].low.ends_with("ing");
-    let (deed, means) = around(tokens, "by").rfind(|(deed, means)| !deed.is_empty() && is_means(means))?;
-    let named: Vec<Token> = mentions(deed, 1).into_iter().flat_map(|mention| deed[mention.span].to_vec()).collect();
+    let (intent, means) = around(tokens, "by").rfind(|(intent, means)| !intent.is_empty() && is_means(means))?;
+    let named: Vec<Token> = mentions(intent, 1).into_iter().flat_map(|mention| intent[mention.span].to_vec()).collect();
     let is_repeated = named.iter().all(|name| means.iter().any(|token| token.low == name.low));
     // A page that is opened is not there yet.
-    let is_destination = Verb::of(deed) == Some(Verb::Open) && !has(means, "its their");
+    let is_destination = Verb::of(intent) == Some(Verb::Open) && !has(means, "its their");
     match Command::parse(means)? {
         Command::Point(gesture, what) if !is_repeated && !is_destination => {
             let is_itself = has_only(&what.0, "it");
@@ -94,7 +96,7 @@ fn at_one_end(tokens: &[Token]) -> Option<Command> {
 
 /// "delete the text in Notes" empties a field, and deletes no record.
 fn deleting_text(tokens: &[Token]) -> Option<Command> {
-    let rest = &tokens[list("deed.delete").starts(tokens)?..];
+    let rest = &tokens[list("intent.delete").starts(tokens)?..];
     let (what, _) = around(rest, "in of from").next_back()?;
     let is_text = what.last()?.is("text contents content value") && fill::is_what_it_holds(what)
         || has_only(what, "everything") && has(rest, "field box input textbox textarea editor");
@@ -154,11 +156,11 @@ fn with_control(tokens: &[Token]) -> Option<Command> {
     let with = tokens
         .iter()
         .rposition(|token| token.is("with using via") || ["use", "activ"].contains(&token.stem.as_str()))?;
-    let (deed, tool) = (&tokens[..with], &tokens[with + 1..]);
+    let (intent, tool) = (&tokens[..with], &tokens[with + 1..]);
     let control = Phrase::new(tool);
     let is_control = has(&control.noun, "button link icon tab") && !control.is_bare();
     let is_gesture = Verb::of(tokens).is_some_and(|verb| !matches!(verb, Verb::Accept | Verb::Dismiss | Verb::Open));
-    (is_control && !is_gesture && mentions(deed, 1).is_empty())
+    (is_control && !is_gesture && mentions(intent, 1).is_empty())
         .then(|| Command::Point(Gesture::Click, Description::new(tool)))
 }
 

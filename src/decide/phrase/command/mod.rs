@@ -230,8 +230,8 @@ fn answer(verb: Verb, stem: &str, rest: &[Token]) -> Option<Command> {
     let phrase = Phrase::new(what);
     let is_dialog = phrase.is(Kind::Dialog) || has(&phrase.noun, "alert warning");
     let is_implied = what.is_empty() && verb != Verb::Answer;
-    let confirms_the_deed = stem == "confirm" && what.len() <= 2;
-    let answers = is_dialog || is_implied || confirms_the_deed && phrase.quoted.is_empty();
+    let confirms_the_intent = stem == "confirm" && what.len() <= 2;
+    let answers = is_dialog || is_implied || confirms_the_intent && phrase.quoted.is_empty();
     answers.then_some(Command::Answer { accept: verb != Verb::Dismiss, text, about: phrase.quoted })
 }
 

@@ -68,7 +68,7 @@ impl Verb {
         (Self::Dismiss, "verb.dismiss"),
         (Self::Answer, "verb.answer"),
         (Self::Reload, "verb.reload"),
-        (Self::SignIn, "deed.sign-in"),
+        (Self::SignIn, "intent.sign-in"),
     ];
 
     /// The longest verb with which these tokens start, and its length.

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::{desk::Desk, readable};
+use super::{readable, session::Session};
 use crate::{decide::Reply, event::Mode, front::cli};
 
 #[derive(Clone)]
-struct Server(Desk);
+struct Server(Session);
 
 #[derive(Deserialize, JsonSchema)]
 struct Start {
@@ -83,7 +83,7 @@ impl ServerHandler for Server {
     }
 }
 
-pub(super) async fn serve(desk: Desk, cancel: CancellationToken) -> cli::Result<()> {
-    Server(desk).serve_with_ct(rmcp::transport::stdio(), cancel).await?.waiting().await?;
+pub(super) async fn serve(session: Session, cancel: CancellationToken) -> cli::Result<()> {
+    Server(session).serve_with_ct(rmcp::transport::stdio(), cancel).await?.waiting().await?;
     Ok(())
 }

@@ -1,12 +1,12 @@
-//! A coding agent as the decider: `retake agent` in a shell, and `retake mcp`. Both are thin over [`Desk`].
+//! A coding agent as the decider: `retake agent` in a shell, and `retake mcp`. Both are thin over [`Session`].
 
-mod desk;
 pub(super) mod mailbox;
 mod mcp;
+mod session;
 
 use serde_json::Value;
 
-use self::desk::Desk;
+use self::session::Session;
 use super::{Result, args::Project, interruptible};
 use crate::{event::Mode, report::say, runner::Exit};
 
@@ -33,16 +33,17 @@ pub(super) enum Call {
 
 pub(super) fn run(call: Call, project: &Project) -> Result {
     interruptible(async |_| {
-        let desk = Desk::new(project)?;
+        let session = Session::new(project)?;
         let answer = match call {
-            Call::List => desk.list()?,
-            Call::Start { path, heal } => desk.start(&path, if heal { Mode::Heal } else { Mode::Record }).await?,
+            Call::List => session.list()?,
+            Call::Start { path, heal } => session.start(&path, if heal { Mode::Heal } else { Mode::Record }).await?,
             Call::Reply { json } => {
                 let json = if json == "-" { std::io::read_to_string(std::io::stdin())? } else { json };
-                desk.reply(serde_json::from_str(&json).map_err(|error| format!("the reply is not JSON: {error}"))?)
+                session
+                    .reply(serde_json::from_str(&json).map_err(|error| format!("the reply is not JSON: {error}"))?)
                     .await?
             }
-            Call::Result => desk.result().await?,
+            Call::Result => session.result().await?,
         };
         say(readable(answer));
         Ok(Exit::Passed)
@@ -50,7 +51,7 @@ pub(super) fn run(call: Call, project: &Project) -> Result {
 }
 
 pub(super) fn serve(project: &Project) -> Result {
-    interruptible(async |cancel| mcp::serve(Desk::new(project)?, cancel).await.map(|()| Exit::Passed))
+    interruptible(async |cancel| mcp::serve(Session::new(project)?, cancel).await.map(|()| Exit::Passed))
 }
 
 /// One line of JSON, and then the long texts as they are, which spares a model their escapes.

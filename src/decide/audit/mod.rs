@@ -6,6 +6,7 @@ mod aim;
 mod claims;
 mod coverage;
 mod evidence;
+mod owners;
 mod paraphrase;
 mod places;
 #[cfg(test)]

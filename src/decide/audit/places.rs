@@ -81,6 +81,7 @@ impl Audit<'_> {
         if !self.said.says("before after above below") || !own.iter().all(has_position) {
             self.tied(clause, &own, page)?;
         }
+        self.attributed(clause, &own, page)?;
         for one in &own {
             self.labelled(clause, one, page)?;
             if let Some(place) = self.place(clause) {

@@ -170,6 +170,25 @@ fn an_action_is_about_what_the_step_names() {
 }
 
 #[test]
+fn a_check_keeps_whose_a_thing_is() {
+    let page = sketch(
+        "main\n heading \"Frost\"\n paragraph: Posted by Tom\n list\n  listitem\n   paragraph: Ann\n   paragraph: Too cold\n  \
+         listitem\n   paragraph: Bo\n   paragraph: Too wet\ncomplementary\n link \"Edith\" -> /edith",
+    );
+    for (step, reply, expected) in [
+        (r#"Then Ann's comment reads "Too wet""#, "{text: Too wet}", Err(Coverage)),
+        (r#"Then Cy's comment reads "Too wet""#, "{text: Too wet}", Err(Coverage)),
+        (r#"Then Bo's comment reads "Too wet""#, r#"{text: Too wet, in: listitem "Bo"}"#, Ok(())),
+        (r#"Then the post is by "Edith""#, "{text: Edith}", Err(Coverage)),
+        (r#"Then it was posted by "Edith""#, "{text: Edith}", Err(Coverage)),
+        (r#"Then the post is by "Tom""#, "{text: by Tom}", Ok(())),
+        (r#"Then I am greeted by "Frost""#, "{text: Frost}", Ok(())),
+    ] {
+        assert_eq!(ruling(&page, &said(step), reply).map(drop), expected, "{step}");
+    }
+}
+
+#[test]
 fn clicks_that_leave_one_of_two_options_selected_are_refused() {
     let page = sketch("listbox \"Days\" [multiple]\n option \"Mon\"\n option \"Tue\" [selected]");
     let reply = r#"{click: option "Mon"}, {click: option "Tue"}"#;

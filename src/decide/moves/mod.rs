@@ -11,6 +11,8 @@ mod places;
 mod progress;
 mod scopes;
 mod soundness;
+#[cfg(test)]
+mod tests;
 mod weights;
 mod words;
 

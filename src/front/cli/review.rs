@@ -147,10 +147,10 @@ fn whole_suite(project: &Project) -> Result<(Store, Vec<Scenario>)> {
 }
 
 /// Prints what became of each file, and returns whether all went well.
-fn tell(deed: &str, results: Vec<std::result::Result<PathBuf, recording::Error>>) -> bool {
+fn tell(verb: &str, results: Vec<std::result::Result<PathBuf, recording::Error>>) -> bool {
     for result in &results {
         match result {
-            Ok(path) => say(format_args!("{deed} {}", path.display())),
+            Ok(path) => say(format_args!("{verb} {}", path.display())),
             Err(error) => complain(format_args!("{error}\n  next: {}", error.next())),
         }
     }

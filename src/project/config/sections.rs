@@ -117,7 +117,7 @@ pub(crate) struct GuardSettings {
     pub never: Vec<String>,
     /// Harmless, whatever they are called.
     pub safe: Vec<String>,
-    /// Used only when a step asks for that deed.
+    /// Used only when a step asks for that.
     pub destructive: Vec<String>,
 }
 

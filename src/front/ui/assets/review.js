@@ -15,7 +15,7 @@ export function proposalCard({ changes, problem, paths: all }, paths) {
     ...change,
     places: change.places.filter((it) => paths.includes(it.path)),
   }));
-  const decide = (/** @type {string} */ deed) => () => send({ do: deed, paths });
+  const decide = (/** @type {string} */ verb) => () => send({ do: verb, paths });
   const title = paths.length > 1 ? `One fix for ${paths.length} scenarios` : 'A fix is waiting for approval';
   const others = all.length - paths.length;
   return h(

@@ -24,10 +24,10 @@ export function timeline(steps, pictures, { inspect, redo } = {}) {
       step.table && table(step.table[0] ?? [], step.table.slice(1)),
       step.decisions.map((decision) => choice(decision, inspect)),
       step.actions.map(({ action }, a) => [
-        h('p.deed', {}, h('span', {}, 'do'), h('code', {}, action)),
+        h('p.entry', {}, h('span', {}, 'do'), h('code', {}, action)),
         picture(pictures[`${s}-${a}`], `The page after ${action}`),
       ]),
-      step.checks.map((check) => h('p.deed', {}, h('span', {}, 'check'), h('code', {}, check))),
+      step.checks.map((check) => h('p.entry', {}, h('span', {}, 'check'), h('code', {}, check))),
     );
   return h('ol.timeline', { 'aria-label': 'Steps' }, steps.map(item));
 }

@@ -1,19 +1,19 @@
-//! The turns of the deciders that choose among a page's moves: the fitted scorer, and System One services.
+//! The turns of the deciders that choose among a page's moves: the fitted scorer, and services that answer with probabilities.
 
 use serde_json::{Value, json};
 
 use super::{Agent, carry, turns::Job};
 use crate::{
     decide::{
-        Form, Inquiry, Question, Reply, Topic,
+        ActionInContext, Form, Inquiry, Question, Reply, Topic,
         moves::{Choice, Situation},
     },
     event::Failure,
-    page::{Check, Expect, Snapshot},
+    page::{Check, Expect, Snapshot, SnapshotOptions},
     replay::ScenarioRun,
 };
 
-/// From this chance on, the scorer goes before the grammar. See docs/evaluation.md for both.
+/// From this chance on, the scorer overrules the grammar's pick of a control. docs/evaluation.md has figures for all three.
 pub(crate) const SURE: f32 = 0.9;
 /// From this one on, it takes a step that the grammar could not read.
 pub(crate) const LIKELY: f32 = 0.7;
@@ -34,39 +34,52 @@ async fn situation<T>(
     carry::audit(agent, run, &job.said, |audit| ask(&Situation { audit, facts, performed: &performed }))
 }
 
+/// What the scorer makes of a step, before anything is done for it.
+pub(super) struct Opinion {
+    pub choice: Choice,
+    page: Snapshot,
+}
+
+impl Opinion {
+    pub async fn form(
+        agent: &mut Agent<'_>,
+        run: &mut ScenarioRun<'_>,
+        job: &Job<'_>,
+    ) -> Result<Option<Self>, Failure> {
+        let page = agent.look(run, SnapshotOptions::default()).await?;
+        let choice = situation(agent, run, job, &page, |situation| situation.choose()).await;
+        Ok(choice.map(|choice| Self { choice, page }))
+    }
+
+    /// The control that the scorer is sure of, if the step's one action was on another.
+    pub fn rival(&self, performed: &[ActionInContext]) -> Option<String> {
+        let (Choice { reply, chance, at, .. }, page) = (&self.choice, &self.page);
+        let [done] = performed else { return None };
+        let (own, other) = (at.filter(|_| *chance >= SURE && reply["done"] == true)?, done.at?);
+        let other = page.index_of(done.page.nodes[other].handle())?;
+        let is_the_same = page.same_link(own, other) || page.contains(own, other) || page.contains(other, own);
+        (!is_the_same && own != other).then(|| page.label(own))
+    }
+}
+
 /// The scorer's reply, if it is sure enough. It never fails a step: a claim that it finds false is left to others.
 pub(super) async fn by_scorer(
-    agent: &mut Agent<'_>,
+    agent: &Agent<'_>,
     run: &ScenarioRun<'_>,
-    job: &mut Job<'_>,
+    job: &Job<'_>,
     page: &Snapshot,
-    least: f32,
 ) -> Option<Value> {
     // It would only say the same again.
     if job.refused.is_some() {
         return None;
     }
-    let choice = situation(agent, run, job, page, |situation| situation.choose()).await;
-    if job.turn == 0 {
-        job.opinion.clone_from(&choice);
-    }
-    let Choice { reply, chance, holds, at } = choice?;
-    let is_risky = at.is_some_and(|at| self::is_risky(run, page, at)) && !job.said.names_a_gesture();
-    let is_one_move = reply["done"] != false && !is_risky;
-    let may_go_on = match least {
-        // A goal is first looked for in other recordings, and its confirmation is the search's to give.
-        SURE => is_one_move,
-        _ => run.worker.app.can_reset() || job.said.names_a_gesture() || chance >= SURE,
-    };
-    let least = if holds.is_some() { least.max(CLAIM) } else { least };
+    let Choice { reply, chance, holds, .. } = situation(agent, run, job, page, |situation| situation.choose()).await?;
+    let may_go_on = run.worker.app.can_reset() || job.said.names_a_gesture() || chance >= SURE;
+    let least = if holds.is_some() { CLAIM } else { LIKELY };
     (chance >= least && holds != Some(false) && may_go_on).then_some(reply)
 }
 
-fn is_risky(run: &ScenarioRun<'_>, page: &Snapshot, at: usize) -> bool {
-    super::guard::Guard(&run.worker.config.guard).label(page, at) > super::guard::Risk::Safe
-}
-
-/// The move that a System One service picks, if it is sure.
+/// The move that a service picks, if it is sure.
 pub(super) async fn by_choosers(
     agent: &Agent<'_>,
     run: &ScenarioRun<'_>,
@@ -110,7 +123,7 @@ pub(super) async fn by_choosers(
 /// The scorer's reading of a claim, where it is false and says more than checks that only find something.
 pub(super) fn tighter_reading(run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Option<Check> {
     let only_finds = |check: &Check| matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. });
-    let opinion = job.opinion.as_ref().filter(|it| it.holds == Some(false) && it.chance >= LIKELY)?;
+    let opinion = job.choice().filter(|it| it.holds == Some(false) && it.chance >= LIKELY)?;
     let Ok(Reply::Do { checks: Some(checks), .. }) = carry::read(run, job, page, opinion.reply.clone()) else {
         return None;
     };

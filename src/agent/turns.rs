@@ -8,11 +8,11 @@ use super::{
     Agent, ask,
     carry::{self, Carried},
     remarks,
-    scored::{self, LIKELY, SURE},
+    scored::{self, LIKELY, Opinion},
     step_cache,
 };
 use crate::{
-    decide::{self, Reply, Said, Turn, Writer},
+    decide::{self, Reply, Said, Turn, Writer, moves::Choice},
     event::{Candidate, Decision, Failure, FailureKind},
     page::{Snapshot, SnapshotOptions, diff, text},
     project::suite::{Step, StepKind},
@@ -29,14 +29,29 @@ pub(super) enum Decider {
     Recordings,
     Exact,
     Writer(Arc<dyn Writer>),
-    /// The fitted scorer, where its chance is at least this.
-    Scorer(f32),
+    Scorer,
     /// The grammar and the embedded model.
     Grammar,
     /// The services that pick among the scorer's moves.
     Choosers,
     /// A person, or their coding agent.
     Asker,
+}
+
+impl Decider {
+    fn name(&self, agent: &Agent) -> String {
+        match self {
+            Self::Writer(writer) => writer.name(),
+            Self::Asker if agent.shared.asker.as_ref().is_some_and(|it| it.is_a_person()) => "person",
+            Self::Asker => "coding agent",
+            Self::Scorer => "scorer",
+            Self::Choosers => "service",
+            Self::Grammar => "grammar",
+            Self::Recordings => "recordings",
+            Self::Exact => "rules",
+        }
+        .into()
+    }
 }
 
 /// One step on its way through the deciders.
@@ -49,10 +64,15 @@ pub(super) struct Job<'s> {
     pub turn: usize,
     pub refused: Option<String>,
     pub look: Option<String>,
-    /// What the scorer made of the step, on the page where it began.
-    pub opinion: Option<decide::moves::Choice>,
+    pub opinion: Option<Opinion>,
     /// One of retake's own checks has come out false, so the scorer may not try another.
     pub is_spent: bool,
+}
+
+impl Job<'_> {
+    pub fn choice(&self) -> Option<&Choice> {
+        self.opinion.as_ref().map(|opinion| &opinion.choice)
+    }
 }
 
 /// How a decider's part in a step ended, if the step has not failed.
@@ -73,8 +93,7 @@ fn is_a_guess(failure: &Failure, job: &Job<'_>) -> bool {
 
 /// Whether the scorer, by itself, read a failed claim in a way that holds.
 fn is_disputed(failure: &Failure, job: &Job<'_>) -> bool {
-    failure.kind == FailureKind::Check
-        && job.opinion.as_ref().is_some_and(|it| it.holds == Some(true) && it.chance >= LIKELY)
+    failure.kind == FailureKind::Check && job.choice().is_some_and(|it| it.holds == Some(true) && it.chance >= LIKELY)
 }
 
 fn passed(why: impl Into<String>) -> Ending {
@@ -91,12 +110,8 @@ fn lineup(agent: &Agent, run: &ScenarioRun<'_>, said: &Said) -> Vec<Decider> {
         false if said.address().is_some() && !said.does("open") && !said.says("am") => {
             vec![Decider::Exact, Decider::Grammar]
         }
-        // A Given may be so already, which the scorer cannot tell.
-        false if said.kind == StepKind::Context && !said.names_a_gesture() && !agent.shared.measures => {
-            vec![Decider::Grammar, Decider::Exact, Decider::Scorer(LIKELY)]
-        }
         false if agent.shared.measures => vec![Decider::Grammar, Decider::Exact],
-        false => vec![Decider::Scorer(SURE), Decider::Grammar, Decider::Exact, Decider::Scorer(LIKELY)],
+        false => vec![Decider::Grammar, Decider::Exact, Decider::Scorer],
     };
     lineup.extend((agent.deciders.has_services() && !agent.has_strong_decider()).then_some(Decider::Choosers));
     lineup.extend(writers.chain(asker.map(|_| Decider::Asker)));
@@ -128,10 +143,13 @@ pub(crate) async fn step(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, step:
 async fn go_round(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, job: &mut Job<'_>) -> Result<(), Failure> {
     let mut reasons: Vec<Failure> = Vec::new();
     for decider in lineup(agent, run, &job.said) {
+        let since = Instant::now();
         let ending = match &decider {
             Decider::Recordings | Decider::Grammar => audited(agent, run, job, &decider).await?,
             _ => converse(agent, run, job, &decider).await?,
         };
+        let is_done = matches!(ending, Ending::Done);
+        tracing::debug!(is_done, took = ?since.elapsed(), "decider: {}", decider.name(agent));
         match ending {
             Ending::Done => return Ok(()),
             Ending::Stuck(reason) => {
@@ -174,7 +192,13 @@ async fn audited(
 ) -> Result<Ending, Failure> {
     let abandoned = run.abandoned.len();
     let result = match decider {
-        Decider::Grammar => agent.by_grammar(run, job).await,
+        Decider::Grammar => {
+            // A Given may be so already, which the scorer cannot tell.
+            if !agent.shared.measures && (job.said.kind != StepKind::Context || job.said.names_a_gesture()) {
+                job.opinion = Opinion::form(agent, run, job).await?;
+            }
+            agent.by_grammar(run, job).await
+        }
         _ if step_cache::follow_precedent(agent, run, job.step).await? => Ok(()),
         _ => return Ok(Ending::Passed(None)),
     };
@@ -203,7 +227,7 @@ async fn audited(
         Err(failure) => return Err(failure),
     };
     let has_acted = run.journal.iter().skip(job.from).any(|entry| !matches!(entry, Entry::Checked(_)));
-    let is_likely = job.opinion.as_ref().is_some_and(|it| it.chance >= LIKELY && it.holds != Some(false));
+    let is_likely = job.choice().is_some_and(|it| it.chance >= LIKELY && it.holds != Some(false));
     let has_successor =
         is_likely || agent.deciders.has_services() || agent.has_strong_decider() || agent.shared.asker.is_some();
     if has_acted && !has_successor || !undo(run, job).await? {
@@ -212,17 +236,21 @@ async fn audited(
     Ok(Ending::Passed(Some(reason.into()).filter(|_| matches!(decider, Decider::Grammar))))
 }
 
-/// A doubt about checks that hold, where the scorer reads more into the claim and finds that false.
+/// A doubt about what the grammar did: the scorer is sure of another control, or reads more into a claim and finds that false.
 async fn second_opinion(
     agent: &mut Agent<'_>,
     run: &mut ScenarioRun<'_>,
     job: &mut Job<'_>,
 ) -> Result<Option<Failure>, Failure> {
-    if job.opinion.as_ref().is_none_or(|it| it.holds != Some(false)) || run.actions_since(job.from).next().is_some() {
+    let performed = carry::performed(run, job).await;
+    if let Some(rival) = job.opinion.as_ref().and_then(|opinion| opinion.rival(&performed)) {
+        return Ok(Some(Failure::new(FailureKind::Ambiguous, format!("the step may mean {rival} instead"))));
+    } else if !performed.is_empty() || job.choice().is_none_or(|it| it.holds != Some(false)) {
         return Ok(None);
     }
+    // The page may have changed while the checks were waited for.
+    job.opinion = Opinion::form(agent, run, job).await?;
     let page = agent.look(run, SnapshotOptions::default()).await?;
-    scored::by_scorer(agent, run, job, &page, LIKELY).await;
     let doubt = scored::tighter_reading(run, job, &page)
         .map(|check| format!("the step may mean `{check}`, which does not hold"));
     job.is_spent = doubt.is_some();
@@ -272,14 +300,7 @@ async fn converse(
 ) -> Result<Ending, Failure> {
     let is_a_person =
         matches!(decider, Decider::Asker) && agent.shared.asker.as_ref().is_some_and(|it| it.is_a_person());
-    let name = match decider {
-        Decider::Writer(writer) => writer.name().to_owned(),
-        Decider::Asker if is_a_person => "person".into(),
-        Decider::Asker => "coding agent".into(),
-        Decider::Scorer(_) => "scorer".into(),
-        Decider::Choosers => "system-one".into(),
-        _ => "rules".into(),
-    };
+    let name = decider.name(agent);
     agent.by_a_person = is_a_person;
     let mut refusals = 0;
     for _ in 0..MOST_TURNS {
@@ -290,7 +311,7 @@ async fn converse(
         let since = Instant::now();
         let written = match reply_of(agent, decider, run, job, &page).await {
             Ok(Some(written)) => written,
-            Ok(None) => return give_way(agent, run, job, decider).await,
+            Ok(None) => return Ok(give_way(agent, run, job, decider)),
             Err(failure) if failure.kind == FailureKind::Decider => {
                 return Ok(Ending::Passed(Some(failure.into())));
             }
@@ -327,22 +348,12 @@ async fn converse(
     Ok(passed(format!("{name} did not finish it in {MOST_TURNS} turns")))
 }
 
-/// Takes back what a decider that picks moves has begun and cannot finish.
-async fn give_way(
-    agent: &mut Agent<'_>,
-    run: &mut ScenarioRun<'_>,
-    job: &mut Job<'_>,
-    decider: &Decider,
-) -> Result<Ending, Failure> {
-    let Some(last) = run.actions_since(job.from).last().map(|action| action.act.to_string()) else {
-        return Ok(Ending::Passed(None));
-    };
-    let goes_first = matches!(decider, Decider::Scorer(SURE));
-    if matches!(decider, Decider::Exact) || goes_first && undo(run, job).await? {
-        return Ok(Ending::Passed(None));
-    }
+/// A decider that picks moves has no more to say.
+fn give_way(agent: &Agent, run: &ScenarioRun<'_>, job: &Job<'_>, decider: &Decider) -> Ending {
+    let last = run.actions_since(job.from).last().map(|action| action.act.to_string());
+    let Some(last) = last.filter(|_| !matches!(decider, Decider::Exact)) else { return Ending::Passed(None) };
     let stuck = Failure::new(FailureKind::Refused, format!("it is not clear what comes after `{last}`"));
-    Ok(if agent.shared.asker.is_some() { Ending::Passed(Some(stuck.into())) } else { Ending::Stuck(stuck.into()) })
+    if agent.shared.asker.is_some() { Ending::Passed(Some(stuck.into())) } else { Ending::Stuck(stuck.into()) }
 }
 
 /// `None` where a decider has nothing to say.
@@ -364,8 +375,8 @@ async fn reply_of(
             let turn = self::turn(agent, run, job, page).await;
             Ok(Some(agent.deciders.write(&**writer, &turn, picture.as_deref()).await?))
         }
-        Decider::Scorer(_) | Decider::Choosers | Decider::Exact if job.is_spent => Ok(None),
-        Decider::Scorer(least) => Ok(scored::by_scorer(agent, run, job, page, *least).await),
+        Decider::Scorer | Decider::Choosers | Decider::Exact if job.is_spent => Ok(None),
+        Decider::Scorer => Ok(scored::by_scorer(agent, run, job, page).await),
         Decider::Choosers => scored::by_choosers(agent, run, job, page).await,
         Decider::Asker => ask::ask(agent, run, job, page).await.map(Some),
         _ => Ok(decide::exact(&job.said, page).filter(|_| job.turn == 0)),

@@ -31,6 +31,7 @@ mod steps;
 mod suite;
 mod support;
 mod tasks;
+mod tutorial;
 mod upgrading;
 mod widgets;
 mod wrong_greens;

@@ -70,6 +70,17 @@ pub(super) fn list_moves(scene: &Scene, situation: &Situation) -> Vec<Move> {
             let names = scene.names(at);
             let takes_values = node.is_field() || node.is_file();
             unnamed += usize::from(takes_values && names.is_empty());
+            // "The destination country" is not "Home country".
+            let is_another = |link: &Link| {
+                let before = words.loose(0) & bit(first(link.mask)) >> 1;
+                node.is_field()
+                    && link.share < 0.9
+                    && words.has(before & !bit(0), "UNKNOWN")
+                    && !words.has(before >> 1, "personal")
+            };
+            if names.first().is_some_and(|name| is_another(&name.1) && node.has_own_label()) {
+                continue;
+            }
             names.iter().take(MOST_NAMES).for_each(|&name| lister.control(at, Some(name)));
             if names.is_empty() && (!takes_values || unnamed <= MOST_UNNAMED)
                 || names.iter().all(|name| name.1.share < 0.9) && !names.is_empty()
@@ -109,7 +120,9 @@ impl Lister<'_> {
                 self.with_value(at, "upload", &reading, span.mask, json!({ "upload": it, "files": [span.text] }));
             }
         } else if node.is_toggle() {
-            for (kind, on) in [("check", true), ("uncheck", false)] {
+            for (kind, on) in
+                [("check", true), ("uncheck", false)].into_iter().filter(|way| way.1 || node.role != "radio")
+            {
                 let mut reading = reading.clone();
                 reading.features.when(node.is(Flag::Checked) == on, "so already");
                 self.add(kind, Some(at), reading, vec![json!({ kind: it })]);
@@ -277,8 +290,8 @@ impl Lister<'_> {
         let mut facts = vec![kind.to_owned()];
         match at {
             Some(at) => {
-                scene.place(&mut reading, at);
-                if self.is_contrary(at, named)
+                if !scene.place(&mut reading, at)
+                    || self.is_contrary(at, named)
                     || kind == "click" && named != 0 && scene.is_cut_short(named)
                     || named == 0 && !self.is_worth_a_guess(at, &reading)
                 {

@@ -219,7 +219,7 @@ impl Words<'_> {
                 self.has(verb & left, "verb.type")
                     && first(verb) < first(own)
                     && !self.says(verb, "enter enters put puts")
-                    || self.has(verb, "verb.drag")
+                    || self.has_any(verb & left, "verb.drag verb.uncheck verb.disable")
                     || self.says(left, "away outside elsewhere")
             }
             "fill" => {
@@ -230,7 +230,9 @@ impl Words<'_> {
             _ => false,
         };
         let has_more = members(left).any(|at| self.tokens[at].is_quoted())
-            || self.says(left, "twice thrice times holding except unless until if or last before")
+            || self.says(left, "last after below above also additionally")
+            || self.has(left, "qualifier")
+            || self.says(own, "characters letters digits") && !self.has(own, "QUOTE")
             || self.has(left, "ordinal")
             || self.drops_a_name(accounted)
             || own & self.door() != 0 && left & self.door() != 0 && self.door().count_ones() == 2;

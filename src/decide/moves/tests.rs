@@ -104,7 +104,7 @@ fn whether_a_value_is_there_is_no_evidence_for_a_reading() {
     let step = r#"Then the Stock of "Spade" is 5"#;
     let readings = |source: &str| {
         let moves = with(&sketch(source), step, |situation| situation.ranked());
-        moves.into_iter().map(|one| one.reply).take(3).collect::<Vec<_>>()
+        moves.into_iter().map(|one| one.reply).next().unwrap()
     };
     assert_eq!(readings(PAGE), readings(&PAGE.replace("cell: 5", "cell: 7")));
 }

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::{
     context::{Context, delivered},
+    keyboard,
     keys::{self, Stroke},
+    pointer,
     script::invocation,
     state::{Frame, State},
 };
@@ -24,47 +26,47 @@ pub(super) fn command(name: &'static str, letter: char) -> Result<Vec<Stroke>, D
     Ok(events)
 }
 
-impl Context {
-    pub async fn copy(&self, node: Handle) -> Result<(), DriverError> {
-        self.aim(node, "place").await?;
-        self.run_on::<()>(node, "selectText", json!(null)).await?;
-        delivered(self.keys(command("copy", 'c')?).await)
-    }
+pub(super) async fn copy(context: &Context, node: Handle) -> Result<(), DriverError> {
+    pointer::aim(context, node, "place").await?;
+    context.run_on::<()>(node, "selectText", json!(null)).await?;
+    delivered(keyboard::keys(context, command("copy", 'c')?).await)
+}
 
-    /// Pastes into a node, or at the caret.
-    pub async fn paste(&self, node: Option<Handle>, text: Option<&str>) -> Result<(), DriverError> {
-        let frame = match node {
-            Some(node) => self.frame_of(node)?,
-            None => self.main_frame()?,
-        };
-        if let Some(node) = node {
-            self.run_on::<()>(node, "focus", json!(null)).await?;
-            self.run::<Value>(&frame, "verdict", json!([])).await?;
-        }
-        let copied = self.read(|state| state.activity.clipboard.clone()).unwrap_or_default();
-        self.paste_in(&frame, text.unwrap_or(&copied)).await
+/// Pastes into a node, or at the caret.
+pub(super) async fn paste(context: &Context, node: Option<Handle>, text: Option<&str>) -> Result<(), DriverError> {
+    let frame = match node {
+        Some(node) => context.frame_of(node)?,
+        None => context.main_frame()?,
+    };
+    if let Some(node) = node {
+        context.run_on::<()>(node, "focus", json!(null)).await?;
+        context.run::<Value>(&frame, "verdict", json!([])).await?;
     }
+    let copied = context.read(|state| state.activity.clipboard.clone()).unwrap_or_default();
+    paste_in(context, &frame, text.unwrap_or(&copied)).await
+}
 
-    pub async fn paste_in(&self, frame: &Frame, text: &str) -> Result<(), DriverError> {
-        self.bounded(self.protocol.evaluate(self, frame, &invocation("loadClipboard", &json!([text])), true)).await?;
-        let sent = async {
-            self.keys(command("paste", 'v')?).await?;
-            self.run::<bool>(frame, "pasted", json!([])).await
-        };
-        match sent.await {
-            // Another context copied just then, and the page was kept from seeing its text.
-            Ok(false) => Err(DriverError::NotReady("did not take what was pasted".into())),
-            other => delivered(other),
-        }
+pub(super) async fn paste_in(context: &Context, frame: &Frame, text: &str) -> Result<(), DriverError> {
+    context
+        .bounded(context.protocol.evaluate(context, frame, &invocation("loadClipboard", &json!([text])), true))
+        .await?;
+    let sent = async {
+        keyboard::keys(context, command("paste", 'v')?).await?;
+        context.run::<bool>(frame, "pasted", json!([])).await
+    };
+    match sent.await {
+        // Another context copied just then, and the page was kept from seeing its text.
+        Ok(false) => Err(DriverError::NotReady("did not take what was pasted".into())),
+        other => delivered(other),
     }
+}
 
-    /// Takes note of what a page copied, or gives it what it asks to read.
-    pub fn clipboard_message(&self, state: &mut State, frame: Option<&Frame>, message: &Value) {
-        if let Some(text) = message["copied"].as_str() {
-            (state.activity.clipboard, state.stirred) = (Some(text.into()), true);
-        }
-        if let Some(frame) = frame.filter(|_| message["wantsClipboard"] == true) {
-            self.start(frame, "giveClipboard", json!([state.activity.clipboard.as_deref().unwrap_or_default()]));
-        }
+/// Takes note of what a page copied, or gives it what it asks to read.
+pub(super) fn clipboard_message(context: &Context, state: &mut State, frame: Option<&Frame>, message: &Value) {
+    if let Some(text) = message["copied"].as_str() {
+        (state.activity.clipboard, state.stirred) = (Some(text.into()), true);
+    }
+    if let Some(frame) = frame.filter(|_| message["wantsClipboard"] == true) {
+        context.start(frame, "giveClipboard", json!([state.activity.clipboard.as_deref().unwrap_or_default()]));
     }
 }

@@ -1,4 +1,4 @@
-//! A connection that speaks the DevTools protocol or WebDriver BiDi as loose JSON, so that a newer browser's messages still parse.
+//! A connection that speaks the DevTools protocol or WebDriver BiDi. Events are loose JSON, so that a newer browser's still parse.
 
 use std::{
     borrow::Cow,
@@ -21,6 +21,8 @@ pub(super) enum Error {
     Closed,
     #[error("{0}")]
     Refused(String),
+    #[error("the browser's reply to {method} cannot be read")]
+    Unreadable { method: Cow<'static, str> },
 }
 
 pub(super) type Reply = Result<Value, Error>;

@@ -14,7 +14,7 @@ use super::{
     Contexts, Settings,
     connection::{self, Connection},
     protocol::{Protocol, Sent},
-    script,
+    script, session,
     state::{Prelude, State, TO_ANSWER, Tab},
 };
 use crate::page::{DriverError, driver::Opening};
@@ -130,7 +130,7 @@ impl Context {
             self.set_clock(options.clock).await?;
         }
         match &options.session {
-            Some(saved) => self.restore(saved).await,
+            Some(saved) => session::restore(self, saved).await,
             None => Ok(()),
         }
     }
@@ -211,6 +211,7 @@ impl Context {
             reply = reply => reply.map_err(|error| match error {
                 connection::Error::Closed => DriverError::Lost(error.to_string()).into(),
                 connection::Error::Refused(reason) => Stop::Gone(reason),
+                connection::Error::Unreadable { .. } => DriverError::Failed(error.to_string()).into(),
             }),
             dialog = self.within(TO_ANSWER, |state| state.dialog.is_some()) => {
                 if !dialog {

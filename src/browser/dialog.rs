@@ -60,62 +60,60 @@ impl Dialog {
     }
 }
 
-impl Context {
-    pub fn dialog_opened(&self, state: &mut State, dialog: Dialog) {
-        state.stirred = true;
-        if dialog.asks {
-            state.dialog = Some(dialog);
-            return;
-        }
-        state.activity.alerts.push((state.activity.inputs, dialog.message.clone()));
-        if state.guests > 0 {
-            state.guests_alert = Some(dialog);
-        } else {
-            drop(self.protocol.close_dialog(self, &dialog, true));
-        }
+pub(super) fn dialog_opened(context: &Context, state: &mut State, dialog: Dialog) {
+    state.stirred = true;
+    if dialog.asks {
+        state.dialog = Some(dialog);
+        return;
     }
+    state.activity.alerts.push((state.activity.inputs, dialog.message.clone()));
+    if state.guests > 0 {
+        state.guests_alert = Some(dialog);
+    } else {
+        drop(context.protocol.close_dialog(context, &dialog, true));
+    }
+}
 
-    pub async fn answer(&self, mut dialog: Dialog, input: &Input) -> Result<(), DriverError> {
-        let is = |node: &Handle, id| *node == Handle { frame: FRAME, id };
-        let accept = match (input, &mut dialog.answer) {
-            (Input::Click { node, .. }, _) if is(node, OK) || is(node, CANCEL) => Some(is(node, OK)),
-            (Input::Press { node, key }, _) if node.is_none_or(|node| node.frame == FRAME) => {
-                let cancels = node.is_some_and(|node| is(&node, CANCEL));
-                match key.to_lowercase().as_str() {
-                    "enter" | "return" => Some(!cancels),
-                    "escape" | "esc" => Some(false),
-                    _ => return Err(Stop::Dialog.into()),
-                }
+pub(super) async fn answer(context: &Context, mut dialog: Dialog, input: &Input) -> Result<(), DriverError> {
+    let is = |node: &Handle, id| *node == Handle { frame: FRAME, id };
+    let accept = match (input, &mut dialog.answer) {
+        (Input::Click { node, .. }, _) if is(node, OK) || is(node, CANCEL) => Some(is(node, OK)),
+        (Input::Press { node, key }, _) if node.is_none_or(|node| node.frame == FRAME) => {
+            let cancels = node.is_some_and(|node| is(&node, CANCEL));
+            match key.to_lowercase().as_str() {
+                "enter" | "return" => Some(!cancels),
+                "escape" | "esc" => Some(false),
+                _ => return Err(Stop::Dialog.into()),
             }
-            (Input::Click { node, .. }, _) if is(node, FIELD) => None,
-            (Input::Fill { node, text }, Some(answer)) if is(node, FIELD) => {
-                answer.clone_from(text);
-                None
-            }
-            // A prompt opens with its text selected, so typing replaces it.
-            (Input::Type(text), Some(answer)) => {
-                answer.clone_from(text);
-                None
-            }
-            _ => return Err(Stop::Dialog.into()),
-        };
-        let Some(accept) = accept else {
-            self.update(|state| state.dialog = Some(dialog));
-            return Ok(());
-        };
-        self.close_dialog(dialog, accept).await
-    }
+        }
+        (Input::Click { node, .. }, _) if is(node, FIELD) => None,
+        (Input::Fill { node, text }, Some(answer)) if is(node, FIELD) => {
+            answer.clone_from(text);
+            None
+        }
+        // A prompt opens with its text selected, so typing replaces it.
+        (Input::Type(text), Some(answer)) => {
+            answer.clone_from(text);
+            None
+        }
+        _ => return Err(Stop::Dialog.into()),
+    };
+    let Some(accept) = accept else {
+        context.update(|state| state.dialog = Some(dialog));
+        return Ok(());
+    };
+    close_dialog(context, dialog, accept).await
+}
 
-    pub async fn close_dialog(&self, dialog: Dialog, accept: bool) -> Result<(), DriverError> {
-        self.update(|state| {
-            state.dialog = None;
-            let tab = state.sessions.get(&dialog.session).filter(|_| dialog.on_leaving);
-            match tab.and_then(|tab| state.frames.get_mut(tab)) {
-                Some(frame) if accept => frame.ask(),
-                Some(frame) => (frame.asked, frame.loading) = (None, None),
-                None => {}
-            }
-        });
-        super::context::delivered(self.bounded(self.protocol.close_dialog(self, &dialog, accept)).await)
-    }
+pub(super) async fn close_dialog(context: &Context, dialog: Dialog, accept: bool) -> Result<(), DriverError> {
+    context.update(|state| {
+        state.dialog = None;
+        let tab = state.sessions.get(&dialog.session).filter(|_| dialog.on_leaving);
+        match tab.and_then(|tab| state.frames.get_mut(tab)) {
+            Some(frame) if accept => frame.ask(),
+            Some(frame) => (frame.asked, frame.loading) = (None, None),
+            None => {}
+        }
+    });
+    super::context::delivered(context.bounded(context.protocol.close_dialog(context, &dialog, accept)).await)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::context::{Context, Stop, delivered};
+use super::{clipboard, context::{Context, Stop, delivered}, dialog, gesture, keyboard, navigation, observe, picture, pointer, session, upload};
 use crate::page::{
     Activity, Driver, DriverError, Handle, Input, Node, Snapshot, SnapshotOptions, WaitUntil, Way,
     driver::{DevTools, Session},
@@ -15,55 +15,53 @@ use crate::page::{
 const UNANNOUNCED: Duration = Duration::from_millis(100);
 const TO_FETCH_BODIES: Duration = Duration::from_secs(2);
 
-impl Context {
-    async fn dispatch(&self, input: &Input) -> Result<(), DriverError> {
-        if let Some(dialog) = self.read(|state| state.dialog.clone()) {
-            return self.answer(dialog, input).await;
-        }
-        match input {
-            Input::Goto(url) => self.goto(url).await,
-            Input::Back => self.travel(-1).await,
-            Input::Forward => self.travel(1).await,
-            Input::Reload => self.travel(0).await,
-            Input::Click { node, count, right, holding } => self.click(*node, *count, *right, holding).await,
-            Input::Copy(node) => self.copy(*node).await,
-            Input::Paste { node, text } => self.paste(Some(*node), text.as_deref()).await,
-            Input::Clock { offset, fire } => self.move_clock(*offset, *fire).await,
-            Input::Hover(node) => self.hover(*node).await,
-            Input::Fill { node, text } => self.fill(*node, text).await,
-            Input::Select { node, options } => self.select(*node, options).await,
-            Input::Press { node, key } => self.press(*node, key).await,
-            Input::Type(text) => self.type_keys(text).await,
-            Input::Upload { node, files } => self.upload(*node, files).await,
-            Input::Drag { node, to } => self.drag(*node, *to).await,
-            Input::Scroll { node, way } => self.scroll(*node, *way).await,
-            Input::ClickOutside => self.click_outside().await,
-            Input::SwitchTab(which) => self.switch_tab(*which).await,
-            Input::CloseTab => self.close_tab().await,
-        }
+async fn dispatch(context: &Context, input: &Input) -> Result<(), DriverError> {
+    if let Some(dialog) = context.read(|state| state.dialog.clone()) {
+        return dialog::answer(context, dialog, input).await;
     }
+    match input {
+        Input::Goto(url) => navigation::goto(context, url).await,
+        Input::Back => navigation::travel(context, -1).await,
+        Input::Forward => navigation::travel(context, 1).await,
+        Input::Reload => navigation::travel(context, 0).await,
+        Input::Click { node, count, right, holding } => pointer::click(context, *node, *count, *right, holding).await,
+        Input::Copy(node) => clipboard::copy(context, *node).await,
+        Input::Paste { node, text } => clipboard::paste(context, Some(*node), text.as_deref()).await,
+        Input::Clock { offset, fire } => move_clock(context, *offset, *fire).await,
+        Input::Hover(node) => pointer::hover(context, *node).await,
+        Input::Fill { node, text } => keyboard::fill(context, *node, text).await,
+        Input::Select { node, options } => keyboard::select(context, *node, options).await,
+        Input::Press { node, key } => keyboard::press(context, *node, key).await,
+        Input::Type(text) => keyboard::type_keys(context, text).await,
+        Input::Upload { node, files } => upload::upload(context, *node, files).await,
+        Input::Drag { node, to } => pointer::drag(context, *node, *to).await,
+        Input::Scroll { node, way } => scroll(context, *node, *way).await,
+        Input::ClickOutside => pointer::click_outside(context).await,
+        Input::SwitchTab(which) => navigation::switch_tab(context, *which).await,
+        Input::CloseTab => navigation::close_tab(context).await,
+    }
+}
 
-    async fn move_clock(&self, offset: i64, fire: Duration) -> Result<(), DriverError> {
-        for frame in self.frames() {
-            delivered(self.run::<()>(&frame, "advance", json!([offset, fire.as_millis()])).await)?;
-        }
-        delivered(self.set_clock(offset).await)
+async fn move_clock(context: &Context, offset: i64, fire: Duration) -> Result<(), DriverError> {
+    for frame in context.frames() {
+        delivered(context.run::<()>(&frame, "advance", json!([offset, fire.as_millis()])).await)?;
     }
+    delivered(context.set_clock(offset).await)
+}
 
-    async fn scroll(&self, node: Option<Handle>, way: Way) -> Result<(), DriverError> {
-        let frame = match node {
-            Some(node) => self.frame_of(node)?,
-            None => self.main_frame()?,
-        };
-        let arguments = json!([node.map(|node| node.id), format!("{way:?}").to_lowercase()]);
-        delivered(self.run::<()>(&frame, "scroll", arguments).await)
-    }
+async fn scroll(context: &Context, node: Option<Handle>, way: Way) -> Result<(), DriverError> {
+    let frame = match node {
+        Some(node) => context.frame_of(node)?,
+        None => context.main_frame()?,
+    };
+    let arguments = json!([node.map(|node| node.id), format!("{way:?}").to_lowercase()]);
+    delivered(context.run::<()>(&frame, "scroll", arguments).await)
 }
 
 #[async_trait]
 impl Driver for Context {
     async fn observe(&self, look: &SnapshotOptions) -> Result<Snapshot, DriverError> {
-        self.snapshot(look).await
+        observe::snapshot(self, look).await
     }
 
     async fn read_node(&self, node: Handle) -> Result<Option<Node>, DriverError> {
@@ -75,14 +73,14 @@ impl Driver for Context {
 
     async fn leave(&self) -> Result<(), DriverError> {
         match self.read(|state| state.dialog.clone().filter(|dialog| dialog.on_leaving)) {
-            Some(dialog) => self.close_dialog(dialog, true).await,
+            Some(dialog) => dialog::close_dialog(self, dialog, true).await,
             None => Ok(()),
         }
     }
 
     async fn perform(&self, input: &Input) -> Result<(), DriverError> {
         self.alive()?;
-        self.stop_watching().await;
+        gesture::stop_watching(self).await;
         if self.settings.slow_motion > 0 {
             tokio::time::sleep(Duration::from_millis(self.settings.slow_motion)).await;
         }
@@ -92,7 +90,7 @@ impl Driver for Context {
             state.activity.old_exceptions = state.activity.exceptions.len();
             (std::mem::take(&mut state.flashes), std::mem::replace(&mut state.old_lines, state.lines.clone()))
         });
-        let outcome = self.dispatch(input).await;
+        let outcome = dispatch(self, input).await;
         if let Err(DriverError::NotReady(_)) = outcome {
             self.update(|state| {
                 // Nothing was sent, so what happened meanwhile belongs to the input before.
@@ -111,7 +109,7 @@ impl Driver for Context {
     }
 
     async fn settle(&self, patience: WaitUntil) -> Result<(), DriverError> {
-        self.wait_for_work(patience).await
+        navigation::wait_for_work(self, patience).await
     }
 
     async fn changed(&self, longest: Duration) {
@@ -125,15 +123,15 @@ impl Driver for Context {
     }
 
     async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, DriverError> {
-        self.picture(outline, mask).await
+        picture::picture(self, outline, mask).await
     }
 
     async fn painted(&self, node: Handle) -> Result<bool, DriverError> {
-        self.paints(node).await
+        picture::paints(self, node).await
     }
 
     async fn session(&self) -> Result<Session, DriverError> {
-        self.save().await
+        session::save(self).await
     }
 
     async fn evaluate(&self, expression: &str) -> Result<Value, DriverError> {
@@ -146,11 +144,11 @@ impl Driver for Context {
     }
 
     async fn screencast(&self, mask: &[String], frames: Box<dyn Fn(Vec<u8>) + Send + Sync>) -> Result<(), DriverError> {
-        self.film(mask, frames.into()).await
+        picture::film(self, mask, frames.into()).await
     }
 
     async fn gesture(&self) -> Result<Input, DriverError> {
-        self.next_gesture().await
+        gesture::next_gesture(self).await
     }
 
     async fn devtools(&self) -> Result<DevTools, DriverError> {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
+    clipboard,
     connection::Fields,
     context::Context,
     state::{Frame, State, TO_LOAD, Tab},
@@ -18,41 +19,39 @@ pub(super) fn loads(url: &str) -> bool {
     ["http:", "https:", "file:", "blob:"].iter().any(|scheme| url.starts_with(scheme))
 }
 
-impl Context {
-    /// Closes a tab that was opened for something that will not be shown in it.
-    pub fn close_unused(&self, state: &mut State, tab: &str) {
-        if state.tab_mut(tab).is_some_and(|tab| !tab.used) {
-            drop(self.protocol.close_tab(self, tab));
-            state.forget_tab(tab);
+/// Closes a tab that was opened for something that will not be shown in it.
+pub(super) fn close_unused(context: &Context, state: &mut State, tab: &str) {
+    if state.tab_mut(tab).is_some_and(|tab| !tab.used) {
+        drop(context.protocol.close_tab(context, tab));
+        state.forget_tab(tab);
+    }
+}
+
+/// Takes a message from the scripts in a frame.
+pub(super) fn told(context: &Context, state: &mut State, frame: Option<&Frame>, payload: &str) {
+    let message: Value = serde_json::from_str(payload).unwrap_or_default();
+    state.stirred |= message["changed"] == true;
+    for flash in message.list("flashes") {
+        let line = text::squeeze(flash[0].as_str().unwrap_or_default());
+        // Text that was there before the input is no news, unless a live region says it again.
+        if state.flashes.len() < MOST_NOTES && (flash[1] == true || !state.old_lines.contains(&line)) {
+            state.stirred |= state.flashes.insert(line);
         }
     }
-
-    /// Takes a message from the scripts in a frame.
-    pub fn told(&self, state: &mut State, frame: Option<&Frame>, payload: &str) {
-        let message: Value = serde_json::from_str(payload).unwrap_or_default();
-        state.stirred |= message["changed"] == true;
-        for flash in message.list("flashes") {
-            let line = text::squeeze(flash[0].as_str().unwrap_or_default());
-            // Text that was there before the input is no news, unless a live region says it again.
-            if state.flashes.len() < MOST_NOTES && (flash[1] == true || !state.old_lines.contains(&line)) {
-                state.stirred |= state.flashes.insert(line);
-            }
+    for line in message.list("withdrawn").iter().filter_map(Value::as_str).map(text::squeeze) {
+        if state.flashes.shift_remove(&line) {
+            state.withdrawn.insert(line);
         }
-        for line in message.list("withdrawn").iter().filter_map(Value::as_str).map(text::squeeze) {
-            if state.flashes.shift_remove(&line) {
-                state.withdrawn.insert(line);
-            }
-        }
-        self.clipboard_message(state, frame, &message);
-        if let Some(origin) = message["restored"].as_str() {
-            self.remove_prelude(state, origin);
-        }
-        if message["dragging"] == true {
-            state.drag = Some(json!({}));
-        }
-        if let Some(frame) = frame.filter(|_| message["gesture"].is_object()) {
-            super::gesture::note(state, frame, &message["gesture"]);
-        }
+    }
+    clipboard::clipboard_message(context, state, frame, &message);
+    if let Some(origin) = message["restored"].as_str() {
+        context.remove_prelude(state, origin);
+    }
+    if message["dragging"] == true {
+        state.drag = Some(json!({}));
+    }
+    if let Some(frame) = frame.filter(|_| message["gesture"].is_object()) {
+        super::gesture::note(state, frame, &message["gesture"]);
     }
 }
 

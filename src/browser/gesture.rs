@@ -37,27 +37,25 @@ pub(super) fn note(state: &mut State, frame: &Frame, report: &Value) {
     });
 }
 
-impl Context {
-    pub async fn next_gesture(&self) -> Result<Input, DriverError> {
-        loop {
-            self.tab()?;
-            // The key or click that ends some typing is a second gesture, kept for the next call.
-            if let Some(input) = self.update(|state| state.gestures.pop_front()) {
-                self.stop_watching().await;
-                return Ok(input);
-            }
-            if !self.read(|state| state.preludes.contains_key(PRELUDE)) {
-                self.add_prelude(PRELUDE, invocation("watchPerson", &json!([true]))).await?;
-            }
-            self.within(Duration::from_secs(60), |state| !state.gestures.is_empty() || state.tabs.is_empty()).await;
+pub(super) async fn next_gesture(context: &Context) -> Result<Input, DriverError> {
+    loop {
+        context.tab()?;
+        // The key or click that ends some typing is a second gesture, kept for the next call.
+        if let Some(input) = context.update(|state| state.gestures.pop_front()) {
+            stop_watching(context).await;
+            return Ok(input);
         }
+        if !context.read(|state| state.preludes.contains_key(PRELUDE)) {
+            context.add_prelude(PRELUDE, invocation("watchPerson", &json!([true]))).await?;
+        }
+        context.within(Duration::from_secs(60), |state| !state.gestures.is_empty() || state.tabs.is_empty()).await;
     }
+}
 
-    /// Lets inputs through again. Needed before any is sent, as a wait for a gesture can be dropped.
-    pub async fn stop_watching(&self) {
-        if self.read(|state| state.preludes.contains_key(PRELUDE)) {
-            self.update(|state| self.remove_prelude(state, PRELUDE));
-            join_all(self.frames().iter().map(|frame| self.run::<()>(frame, "watchPerson", json!([false])))).await;
-        }
+/// Lets inputs through again. Needed before any is sent, as a wait for a gesture can be dropped.
+pub(super) async fn stop_watching(context: &Context) {
+    if context.read(|state| state.preludes.contains_key(PRELUDE)) {
+        context.update(|state| context.remove_prelude(state, PRELUDE));
+        join_all(context.frames().iter().map(|frame| context.run::<()>(frame, "watchPerson", json!([false])))).await;
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Each scenario gets a [`context::Context`] in a running browser. Events keep each context's
 //! [`state::State`] current, and every wait is a condition on that state or a promise in the page.
+//! A context only keeps that state and runs scripts; each kind of input is a module of functions that take one.
 //! What must happen inside the page is in `scripts/`. What differs between the two browsers is
 //! behind [`protocol::Protocol`], in `cdp/` and `bidi/`.
 
@@ -64,23 +65,76 @@ impl Settings {
     }
 }
 
+/// How long the end of a run waits for a browser that it had asked for, in order to give it back.
+const TO_BE_GRANTED: Duration = Duration::from_secs(15);
+
 pub(crate) type Chromium = Launcher;
 
 /// Starts a browser when one is first needed, and again after a crash.
 pub(crate) struct Launcher {
     settings: Arc<Settings>,
-    /// One, unless each open context needs its own.
-    running: tokio::sync::Mutex<Vec<Running>>,
+    pool: tokio::sync::Mutex<Pool>,
+}
+
+#[derive(Default)]
+struct Pool {
+    /// One, unless each open context needs its own, or a WebDriver server has more to lend.
+    running: Vec<Running>,
+    /// One more that has been asked of a WebDriver server. A full Grid answers only when a browser is free.
+    asked: Option<JoinHandle<Result<Running, DriverError>>>,
+    /// The server has refused one more.
+    is_full: bool,
+}
+
+impl Pool {
+    /// Drops the browsers that have gone, and takes in one that has been granted.
+    async fn refresh(&mut self) {
+        while let Some(dead) = self.running.iter().position(|running| running.connection.is_closed()) {
+            tracing::debug!("a browser has gone");
+            self.running.remove(dead).stop().await;
+            self.is_full = false;
+        }
+        if let Some(asked) = self.asked.take_if(|asked| asked.is_finished() || self.running.is_empty()) {
+            match asked.await {
+                Ok(Ok(running)) => self.running.push(running),
+                _ => self.is_full = true,
+            }
+            tracing::debug!(browsers = self.running.len(), "the WebDriver server has answered");
+        }
+    }
+
+    /// The browser for one more context, if that needs no new one.
+    fn choose(&mut self, settings: &Arc<Settings>) -> Option<usize> {
+        if !settings.protocol().shares_a_browser() {
+            return self.running.iter().position(|running| running.spare.is_some() || running.contexts.are_over());
+        }
+        let (busy, index) = self.running.iter().map(|running| running.contexts.at_work()).zip(0..).min()?;
+        if busy > 0 && settings.webdriver_url.is_some() && !self.is_full && self.asked.is_none() {
+            let settings = settings.clone();
+            self.asked = Some(tokio::spawn(async move { Running::start(&settings).await }));
+        }
+        Some(index)
+    }
+
+    async fn close(self) {
+        futures::future::join_all(self.running.into_iter().map(Running::stop)).await;
+        // A request that was queued is granted now that ours are free, and would hold a place for minutes.
+        if let Some(asked) = self.asked
+            && let Ok(Ok(Ok(running))) = tokio::time::timeout(TO_BE_GRANTED, asked).await
+        {
+            running.stop().await;
+        }
+    }
 }
 
 impl Launcher {
     pub fn new(settings: Settings) -> Self {
-        Self { settings: Arc::new(settings), running: tokio::sync::Mutex::default() }
+        Self { settings: Arc::new(settings), pool: tokio::sync::Mutex::default() }
     }
 
     /// Starts the browser and its first context now, while the caller waits for something else.
     pub async fn start(&self) -> Result<(), DriverError> {
-        let mut all = self.running.lock().await;
+        let all = &mut self.pool.lock().await.running;
         if all.is_empty() {
             let mut running = Running::start(&self.settings).await?;
             running.spare = Some(running.prepare(None));
@@ -90,12 +144,10 @@ impl Launcher {
     }
 
     async fn context(&self, reuse: bool) -> Result<Arc<Context>, DriverError> {
-        let mut all = self.running.lock().await;
-        while let Some(dead) = all.iter().position(|running| running.connection.is_closed()) {
-            all.remove(dead).stop().await;
-        }
+        let mut pool = self.pool.lock().await;
+        pool.refresh().await;
         let shared = self.settings.protocol().shares_a_browser();
-        let free = all.iter().position(|running| shared || running.spare.is_some() || running.contexts.are_over());
+        let (free, all) = (pool.choose(&self.settings), &mut pool.running);
         let index = free.unwrap_or(all.len());
         if free.is_none() {
             all.push(Running::start(&self.settings).await?);
@@ -129,8 +181,8 @@ impl Browser for Launcher {
     }
 
     async fn close(&self) {
-        let all = std::mem::take(&mut *self.running.lock().await);
-        futures::future::join_all(all.into_iter().map(Running::stop)).await;
+        let pool = std::mem::take(&mut *self.pool.lock().await);
+        pool.close().await;
     }
 }
 
@@ -274,6 +326,13 @@ impl Contexts {
 
     fn are_over(&self) -> bool {
         self.all().iter().all(|context| context.read(|state| state.released))
+    }
+
+    /// How many belong to a scenario that is under way.
+    fn at_work(&self) -> usize {
+        let is_at_work =
+            |context: &&Arc<Context>| context.opening.get().is_some() && !context.read(|state| state.released);
+        self.all().iter().filter(is_at_work).count()
     }
 
     fn guests(&self) -> Vec<Arc<Guest>> {

@@ -139,43 +139,41 @@ impl State {
     }
 }
 
-impl Context {
-    pub fn keeps_response(&self, request: &Request) -> bool {
-        // Many servers answer 200 even when they refuse, so only the body tells.
-        let may_refuse = request.kind == RequestKind::Fetch && request.method != "GET";
-        let kept = may_refuse || self.opening.get().is_some_and(|opening| opening.keep_responses);
-        kept && matches!(request.kind, RequestKind::Document | RequestKind::Fetch)
-    }
+pub(super) fn keeps_response(context: &Context, request: &Request) -> bool {
+    // Many servers answer 200 even when they refuse, so only the body tells.
+    let may_refuse = request.kind == RequestKind::Fetch && request.method != "GET";
+    let kept = may_refuse || context.opening.get().is_some_and(|opening| opening.keep_responses);
+    kept && matches!(request.kind, RequestKind::Document | RequestKind::Fetch)
+}
 
-    /// Puts a body in the log when it comes.
-    pub fn keep_body(
-        &self,
-        state: &mut State,
-        index: usize,
-        which: Body,
-        body: impl Future<Output = Option<String>> + Send + 'static,
-    ) {
-        let context = self.this.clone();
-        state.traffic.fetching += 1;
-        tokio::spawn(async move {
-            let body = body.await;
-            let Some(context) = context.upgrade() else { return };
-            context.update(|state| {
-                state.traffic.fetching -= 1;
-                let request = &mut state.activity.requests[index];
-                let kept = if which == Body::Response { &mut request.response } else { &mut request.body };
-                *kept = body.or(kept.take());
-            });
+/// Puts a body in the log when it comes.
+pub(super) fn keep_body(
+    context: &Context,
+    state: &mut State,
+    index: usize,
+    which: Body,
+    body: impl Future<Output = Option<String>> + Send + 'static,
+) {
+    let context = context.this.clone();
+    state.traffic.fetching += 1;
+    tokio::spawn(async move {
+        let body = body.await;
+        let Some(context) = context.upgrade() else { return };
+        context.update(|state| {
+            state.traffic.fetching -= 1;
+            let request = &mut state.activity.requests[index];
+            let kept = if which == Body::Response { &mut request.response } else { &mut request.body };
+            *kept = body.or(kept.take());
         });
-    }
+    });
+}
 
-    /// Whether a frame may not go to this document. If so, that is noted.
-    pub fn blocks(&self, state: &mut State, frame: &str, url: &str) -> bool {
-        let origins = self.opening.get().map_or(&[][..], |opening| &opening.origins);
-        let blocked = state.tab_mut(frame).is_some() && Url::parse(url).is_ok_and(|url| !allows(origins, &url));
-        state.activity.blocked.extend(blocked.then(|| url.to_owned()));
-        blocked
-    }
+/// Whether a frame may not go to this document. If so, that is noted.
+pub(super) fn blocks(context: &Context, state: &mut State, frame: &str, url: &str) -> bool {
+    let origins = context.opening.get().map_or(&[][..], |opening| &opening.origins);
+    let blocked = state.tab_mut(frame).is_some() && Url::parse(url).is_ok_and(|url| !allows(origins, &url));
+    state.activity.blocked.extend(blocked.then(|| url.to_owned()));
+    blocked
 }
 
 impl Settings {

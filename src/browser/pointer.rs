@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     context::{Context, Stop, delivered, no_retry},
-    keys,
+    keyboard, keys,
     protocol::Drag,
     state::{Frame, TO_LOAD},
 };
@@ -55,158 +55,163 @@ enum Verdict {
     Unseen,
 }
 
-impl Context {
-    /// Scrolls to a node and finds its point. For the purpose `click`, its frame is left guarded.
-    pub async fn aim(&self, node: Handle, purpose: &str) -> Result<Point, Stop> {
-        let frame = self.frame_of(node)?;
-        let mut point = self.run(&frame, "aim", json!([node.id, purpose])).await?;
-        for (outer, owner) in self.ancestors(&frame)? {
-            let passed = self.run(&outer, "through", json!([owner, point, purpose != "place"])).await;
-            point = passed.inspect_err(|_| self.disarm(&frame))?;
+/// Scrolls to a node and finds its point. For the purpose `click`, its frame is left guarded.
+pub(super) async fn aim(context: &Context, node: Handle, purpose: &str) -> Result<Point, Stop> {
+    let frame = context.frame_of(node)?;
+    let mut point = context.run(&frame, "aim", json!([node.id, purpose])).await?;
+    for (outer, owner) in context.ancestors(&frame)? {
+        let passed = context.run(&outer, "through", json!([owner, point, purpose != "place"])).await;
+        point = passed.inspect_err(|_| disarm(context, &frame))?;
+    }
+    Ok(point)
+}
+
+fn disarm(context: &Context, frame: &Frame) {
+    context.start(frame, "verdict", json!([]));
+}
+
+/// Sends an input to a guarded frame, and finds out whether its node got it.
+pub(super) async fn guarded(
+    context: &Context,
+    frame: &Frame,
+    send: impl Future<Output = Result<(), Stop>>,
+) -> Result<(), DriverError> {
+    let mut frames = vec![frame.clone()];
+    let attempt = async {
+        for (outer, _) in context.ancestors(frame)? {
+            frames.push(outer.clone());
+            context.run::<()>(&outer, "shield", json!([])).await?;
         }
-        Ok(point)
-    }
+        Ok::<_, Stop>(())
+    };
+    let outcome = match attempt.await {
+        Ok(()) => match send.await {
+            Ok(()) => return judge(context, &frames).await,
+            stopped => delivered(stopped),
+        },
+        Err(stop) => Err(stop.into()),
+    };
+    frames.iter().for_each(|frame| disarm(context, frame));
+    outcome
+}
 
-    fn disarm(&self, frame: &Frame) {
-        self.start(frame, "verdict", json!([]));
-    }
-
-    /// Sends an input to a guarded frame, and finds out whether its node got it.
-    pub async fn guarded(
-        &self,
-        frame: &Frame,
-        send: impl Future<Output = Result<(), Stop>>,
-    ) -> Result<(), DriverError> {
-        let mut frames = vec![frame.clone()];
-        let attempt = async {
-            for (outer, _) in self.ancestors(frame)? {
-                frames.push(outer.clone());
-                self.run::<()>(&outer, "shield", json!([])).await?;
+async fn judge(context: &Context, frames: &[Frame]) -> Result<(), DriverError> {
+    let asks = frames.iter().map(|frame| context.run::<Verdict>(frame, "verdict", json!([])));
+    let mut verdicts = Vec::new();
+    for (frame, verdict) in frames.iter().zip(futures::future::join_all(asks).await) {
+        verdicts.push(match verdict {
+            Ok(verdict) => verdict,
+            Err(Stop::DriverError(fault)) => return Err(no_retry(fault)),
+            Err(_) => {
+                disarm(context, frame);
+                Verdict::Landed
             }
-            Ok::<_, Stop>(())
-        };
-        let outcome = match attempt.await {
-            Ok(()) => match send.await {
-                Ok(()) => return self.judge(&frames).await,
-                stopped => delivered(stopped),
-            },
-            Err(stop) => Err(stop.into()),
-        };
-        frames.iter().for_each(|frame| self.disarm(frame));
-        outcome
+        });
     }
-
-    async fn judge(&self, frames: &[Frame]) -> Result<(), DriverError> {
-        let asks = frames.iter().map(|frame| self.run::<Verdict>(frame, "verdict", json!([])));
-        let mut verdicts = Vec::new();
-        for (frame, verdict) in frames.iter().zip(futures::future::join_all(asks).await) {
-            verdicts.push(match verdict {
-                Ok(verdict) => verdict,
-                Err(Stop::DriverError(fault)) => return Err(no_retry(fault)),
-                Err(_) => {
-                    self.disarm(frame);
-                    Verdict::Landed
-                }
-            });
+    // A frame that was not guarded may have taken what no guarded one saw.
+    let all_guarded = context.frames().len() <= frames.len();
+    match verdicts[0] {
+        Verdict::Landed => Ok(()),
+        _ if verdicts.contains(&Verdict::Missed) || all_guarded => {
+            Err(DriverError::NotReady("moved or was replaced just as it was about to be used".into()))
         }
-        // A frame that was not guarded may have taken what no guarded one saw.
-        let all_guarded = self.frames().len() <= frames.len();
-        match verdicts[0] {
-            Verdict::Landed => Ok(()),
-            _ if verdicts.contains(&Verdict::Missed) || all_guarded => {
-                Err(DriverError::NotReady("moved or was replaced just as it was about to be used".into()))
-            }
-            _ => Err(DriverError::Failed("the input did not arrive, and may have gone to another frame".into())),
+        _ => Err(DriverError::Failed("the input did not arrive, and may have gone to another frame".into())),
+    }
+}
+
+async fn mouse(context: &Context, events: Vec<Mouse>) -> Result<(), Stop> {
+    context.protocol.mouse(context, &events, 0).await
+}
+
+pub(super) async fn click(
+    context: &Context,
+    node: Handle,
+    count: u8,
+    right: bool,
+    holding: &[Modifier],
+) -> Result<(), DriverError> {
+    let frame = context.frame_of(node)?;
+    // Leaving what was hovered can move the page, and a click that strays into a frame cannot be held back.
+    if context.frames().len() > 1 {
+        hover(context, node).await?;
+    }
+    // Pages read the keys from the click, or listen for them themselves.
+    let held: Vec<String> = holding.iter().map(|key| format!("{key:?}")).collect();
+    let mut downs = if held.is_empty() { Vec::new() } else { keys::chord(&held.join("+"))? };
+    let ups = downs.split_off(held.len());
+    let modifiers = downs.last().map_or(0, |down| down.modifiers);
+    keyboard::keys(context, downs).await?;
+    let clicked = async {
+        let events = aim(context, node, "click").await?.clicks(count, right);
+        guarded(context, &frame, context.protocol.mouse(context, &events, modifiers)).await
+    };
+    let clicked = clicked.await;
+    clicked.and(delivered(keyboard::keys(context, ups).await))
+}
+
+pub(super) async fn click_outside(context: &Context) -> Result<(), DriverError> {
+    let frame = context.main_frame()?;
+    let point: Point = context.run(&frame, "aimOutside", json!([])).await?;
+    guarded(context, &frame, mouse(context, point.clicks(1, false))).await
+}
+
+pub(super) async fn hover(context: &Context, node: Handle) -> Result<(), DriverError> {
+    let point = aim(context, node, "hover").await?;
+    delivered(mouse(context, vec![point.moved(false)]).await)
+}
+
+pub(super) async fn drag(context: &Context, node: Handle, to: Handle) -> Result<(), DriverError> {
+    let frame = context.frame_of(node)?;
+    aim(context, to, "place").await?;
+    let from = aim(context, node, "click").await?;
+    context.update(|state| state.drag = None);
+    context.protocol.intercept_drags(context, &frame, true).await?;
+    let mut at = from;
+    let mut outcome =
+        guarded(context, &frame, mouse(context, vec![from.moved(false), from.button(true, false, 1)])).await;
+    if outcome.is_ok() {
+        outcome = delivered(carry(context, &frame, &mut at, to).await).map_err(no_retry);
+    }
+    let dropped = match context.update(|state| state.drag.take()) {
+        Some(data) => {
+            context.protocol.drag(context, if outcome.is_ok() { Drag::Drop } else { Drag::Cancel }, at, &data).await
+        }
+        None if outcome.is_ok() => mouse(context, vec![at.button(false, false, 1)]).await,
+        // Released off the page, where it is neither a click nor a drop.
+        None => mouse(context, vec![Point::OUTSIDE.button(false, false, 1)]).await,
+    };
+    let _ = context.protocol.intercept_drags(context, &frame, false).await;
+    outcome.and(delivered(dropped))
+}
+
+/// Moves the held pointer to a node, whichever kind of drag that turns out to start.
+async fn carry(context: &Context, frame: &Frame, at: &mut Point, to: Handle) -> Result<(), Stop> {
+    let pause = || context.run::<()>(frame, "frames", json!([1]));
+    let mut native = None;
+    for nudge in [3.0, 5.0, 5.0] {
+        at.x += nudge;
+        mouse(context, vec![at.moved(true)]).await?;
+        pause().await?;
+        if context.run(frame, "dragging", json!([])).await? {
+            context.within(TO_LOAD, |state| state.drag.is_some()).await;
+            native = context.read(|state| state.drag.clone());
+            break;
         }
     }
-
-    async fn mouse(&self, events: Vec<Mouse>) -> Result<(), Stop> {
-        self.protocol.mouse(self, &events, 0).await
+    let (from, end) = (*at, aim(context, to, "place").await?);
+    if let Some(data) = &native {
+        context.protocol.drag(context, Drag::Enter, from, data).await?;
     }
-
-    pub async fn click(&self, node: Handle, count: u8, right: bool, holding: &[Modifier]) -> Result<(), DriverError> {
-        let frame = self.frame_of(node)?;
-        // Leaving what was hovered can move the page, and a click that strays into a frame cannot be held back.
-        if self.frames().len() > 1 {
-            self.hover(node).await?;
+    // The last place comes twice, as a drop counts only where a move has already been taken.
+    for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]) {
+        *at = from.towards(end, f64::from(step) / f64::from(DRAG_STEPS));
+        match &native {
+            // Hovering on the way would let a sortable list move things under the pointer.
+            Some(_) if step < DRAG_STEPS => continue,
+            Some(data) => context.protocol.drag(context, Drag::Over, *at, data).await?,
+            None => mouse(context, vec![at.moved(true)]).await?,
         }
-        // Pages read the keys from the click, or listen for them themselves.
-        let held: Vec<String> = holding.iter().map(|key| format!("{key:?}")).collect();
-        let mut downs = if held.is_empty() { Vec::new() } else { keys::chord(&held.join("+"))? };
-        let ups = downs.split_off(held.len());
-        let modifiers = downs.last().map_or(0, |down| down.modifiers);
-        self.keys(downs).await?;
-        let clicked = async {
-            let events = self.aim(node, "click").await?.clicks(count, right);
-            self.guarded(&frame, self.protocol.mouse(self, &events, modifiers)).await
-        };
-        let clicked = clicked.await;
-        clicked.and(delivered(self.keys(ups).await))
+        pause().await?;
     }
-
-    pub async fn click_outside(&self) -> Result<(), DriverError> {
-        let frame = self.main_frame()?;
-        let point: Point = self.run(&frame, "aimOutside", json!([])).await?;
-        self.guarded(&frame, self.mouse(point.clicks(1, false))).await
-    }
-
-    pub async fn hover(&self, node: Handle) -> Result<(), DriverError> {
-        let point = self.aim(node, "hover").await?;
-        delivered(self.mouse(vec![point.moved(false)]).await)
-    }
-
-    pub async fn drag(&self, node: Handle, to: Handle) -> Result<(), DriverError> {
-        let frame = self.frame_of(node)?;
-        self.aim(to, "place").await?;
-        let from = self.aim(node, "click").await?;
-        self.update(|state| state.drag = None);
-        self.protocol.intercept_drags(self, &frame, true).await?;
-        let mut at = from;
-        let mut outcome = self.guarded(&frame, self.mouse(vec![from.moved(false), from.button(true, false, 1)])).await;
-        if outcome.is_ok() {
-            outcome = delivered(self.carry(&frame, &mut at, to).await).map_err(no_retry);
-        }
-        let dropped = match self.update(|state| state.drag.take()) {
-            Some(data) => {
-                self.protocol.drag(self, if outcome.is_ok() { Drag::Drop } else { Drag::Cancel }, at, &data).await
-            }
-            None if outcome.is_ok() => self.mouse(vec![at.button(false, false, 1)]).await,
-            // Released off the page, where it is neither a click nor a drop.
-            None => self.mouse(vec![Point::OUTSIDE.button(false, false, 1)]).await,
-        };
-        let _ = self.protocol.intercept_drags(self, &frame, false).await;
-        outcome.and(delivered(dropped))
-    }
-
-    /// Moves the held pointer to a node, whichever kind of drag that turns out to start.
-    async fn carry(&self, frame: &Frame, at: &mut Point, to: Handle) -> Result<(), Stop> {
-        let pause = || self.run::<()>(frame, "frames", json!([1]));
-        let mut native = None;
-        for nudge in [3.0, 5.0, 5.0] {
-            at.x += nudge;
-            self.mouse(vec![at.moved(true)]).await?;
-            pause().await?;
-            if self.run(frame, "dragging", json!([])).await? {
-                self.within(TO_LOAD, |state| state.drag.is_some()).await;
-                native = self.read(|state| state.drag.clone());
-                break;
-            }
-        }
-        let (from, end) = (*at, self.aim(to, "place").await?);
-        if let Some(data) = &native {
-            self.protocol.drag(self, Drag::Enter, from, data).await?;
-        }
-        // The last place comes twice, as a drop counts only where a move has already been taken.
-        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]) {
-            *at = from.towards(end, f64::from(step) / f64::from(DRAG_STEPS));
-            match &native {
-                // Hovering on the way would let a sortable list move things under the pointer.
-                Some(_) if step < DRAG_STEPS => continue,
-                Some(data) => self.protocol.drag(self, Drag::Over, *at, data).await?,
-                None => self.mouse(vec![at.moved(true)]).await?,
-            }
-            pause().await?;
-        }
-        self.run::<Vec<String>>(frame, "settle", json!([true, 300])).await.map(drop)
-    }
+    context.run::<Vec<String>>(frame, "settle", json!([true, 300])).await.map(drop)
 }

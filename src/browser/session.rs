@@ -9,32 +9,30 @@ use super::{
 };
 use crate::page::{DriverError, driver::Session};
 
-impl Context {
-    pub async fn save(&self) -> Result<Session, DriverError> {
-        let cookies = self.protocol.cookies(self).await?;
-        let mut storage = Map::new();
-        for frame in self.frames() {
-            match self.run::<Option<(String, Value)>>(&frame, "storage", json!([])).await {
-                Ok(found) => storage.extend(found.filter(|(_, items)| *items != json!({}))),
-                // A frame from another site may be denied its storage.
-                Err(_) if frame.parent.is_some() => {}
-                Err(stop) => return Err(stop.into()),
-            }
+pub(super) async fn save(context: &Context) -> Result<Session, DriverError> {
+    let cookies = context.protocol.cookies(context).await?;
+    let mut storage = Map::new();
+    for frame in context.frames() {
+        match context.run::<Option<(String, Value)>>(&frame, "storage", json!([])).await {
+            Ok(found) => storage.extend(found.filter(|(_, items)| *items != json!({}))),
+            // A frame from another site may be denied its storage.
+            Err(_) if frame.parent.is_some() => {}
+            Err(stop) => return Err(stop.into()),
         }
-        Ok(Session(json!({ "cookies": cookies, "storage": storage })))
     }
+    Ok(Session(json!({ "cookies": cookies, "storage": storage })))
+}
 
-    pub async fn restore(&self, Session(saved): &Session) -> Result<(), DriverError> {
-        if let Err(stop) = self.protocol.set_cookies(self, saved.list("cookies")).await {
-            return Err(match stop {
-                Stop::Gone(reason) => DriverError::Failed(format!("the saved cookies were refused: {reason}")),
-                other => other.into(),
-            });
-        }
-        // Each is removed once it has run, so that signing out lasts.
-        for (origin, items) in saved["storage"].as_object().into_iter().flatten() {
-            self.add_prelude(origin, invocation("restore", &json!([origin, items]))).await?;
-        }
-        Ok(())
+pub(super) async fn restore(context: &Context, Session(saved): &Session) -> Result<(), DriverError> {
+    if let Err(stop) = context.protocol.set_cookies(context, saved.list("cookies")).await {
+        return Err(match stop {
+            Stop::Gone(reason) => DriverError::Failed(format!("the saved cookies were refused: {reason}")),
+            other => other.into(),
+        });
     }
+    // Each is removed once it has run, so that signing out lasts.
+    for (origin, items) in saved["storage"].as_object().into_iter().flatten() {
+        context.add_prelude(origin, invocation("restore", &json!([origin, items]))).await?;
+    }
+    Ok(())
 }

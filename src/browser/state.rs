@@ -9,7 +9,11 @@ use std::{
 use indexmap::{IndexMap, IndexSet};
 use tokio::time::Instant;
 
-use super::{cdp::reuse::Traces, dialog::Dialog, network::Traffic};
+use super::{
+    cdp::{reuse::Traces, workers::SharedWorker},
+    dialog::Dialog,
+    network::Traffic,
+};
 use crate::page::{Activity, Input};
 
 /// How long a navigation that the page asked for may take to start.
@@ -42,6 +46,8 @@ pub(super) struct State {
     /// It has been removed from the browser, or another context has taken over its tab.
     pub released: bool,
     pub traces: Traces,
+    /// By session.
+    pub workers: HashMap<String, SharedWorker>,
     /// What earlier scenarios left in the HTTP cache, and this one has yet to ask the app for.
     pub stale: HashSet<String>,
     /// Whether the page may differ from its last observation.

@@ -384,7 +384,14 @@ impl<'a> ScenarioRun<'a> {
     /// Adds the page as it is now to a failure, and takes the secrets out.
     pub async fn witness(&mut self, mut failure: Failure) -> Failure {
         let alive = !self.actors.is_empty() && !matches!(failure.kind, FailureKind::Browser | FailureKind::Setup);
-        if alive && let Ok(page) = self.observe(&SnapshotOptions::default()).await {
+        let page = if alive { Some(self.observe(&SnapshotOptions::default()).await) } else { None };
+        if let Some(Err(lost)) = &page
+            && lost.kind == FailureKind::Browser
+        {
+            // What a browser did not do as it went says nothing about the app.
+            (failure.kind, failure.message) = (lost.kind, format!("{}, and {}", failure.message, lost.message));
+        }
+        if let Some(Ok(page)) = page {
             let activity = self.driver().activity().await;
             let failed =
                 activity.requests.iter().filter(|request| request.error.is_some() || request.status >= Some(400));

@@ -10,8 +10,8 @@ use crate::browser::{
     Contexts,
     connection::{Connection, Fields, Message},
     context::Context,
-    dialog::Dialog,
-    events::loads,
+    dialog::{self, Dialog},
+    events::{loads, told},
     state::{Frame, State, World},
 };
 
@@ -40,7 +40,7 @@ pub(super) fn route(contexts: &Contexts, connection: &Connection, event: &Messag
         ("network", name) => network::event(context, state, name, params),
         ("script", "message") => {
             let frame = state.frames.get(subject(params)).cloned();
-            context.told(state, frame.as_ref(), params["data"].text("value"));
+            told(context, state, frame.as_ref(), params["data"].text("value"));
         }
         ("input", "fileDialogOpened") => {
             state.chooser = Some((subject(params).into(), params["element"]["sharedId"].clone()));
@@ -84,7 +84,7 @@ fn page_event(context: &Context, state: &mut State, name: &str, params: &Value) 
             let Some(Frame { tab, url, .. }) = state.frames.get(id) else { return };
             let dialog =
                 Dialog::new(tab, params.text("type"), url, params.text("message"), params.text("defaultValue"));
-            context.dialog_opened(state, dialog);
+            dialog::dialog_opened(context, state, dialog);
         }
         "userPromptClosed" => drop(state.dialog.take()),
         "downloadWillBegin" => state.download_began(&download_id(params), params.text("suggestedFilename")),

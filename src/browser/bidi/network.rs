@@ -11,7 +11,8 @@ use crate::{
         Contexts, Settings,
         connection::{BROWSER, Connection, Fields, Message},
         context::Context,
-        network::{Body, Headers, decode, merged, status},
+        events::close_unused,
+        network::{Body, Headers, blocks, decode, keep_body, keeps_response, merged, status},
         state::State,
     },
     page::{Request, driver::RequestKind},
@@ -31,10 +32,10 @@ pub(super) fn event(context: &Context, state: &mut State, name: &str, params: &V
         "beforeRequestSent" => {
             requested(context, state, params);
             if params["isBlocked"] == true {
-                let blocked = !navigation.is_empty() && context.blocks(state, frame, address(&params["request"]));
+                let blocked = !navigation.is_empty() && blocks(context, state, frame, address(&params["request"]));
                 release(&context.connection, &context.settings, params, !blocked);
                 if blocked {
-                    context.close_unused(state, frame);
+                    close_unused(context, state, frame);
                 }
             }
         }
@@ -112,7 +113,7 @@ fn requested(context: &Context, state: &mut State, params: &Value) {
     if let Some(index) = state.begin_request(&id(params), frame.tab.clone(), request, code)
         && sent["bodySize"].as_u64() > Some(0)
     {
-        context.keep_body(state, index, Body::Request, body(context, sent, "request"));
+        keep_body(context, state, index, Body::Request, body(context, sent, "request"));
     }
 }
 
@@ -124,13 +125,13 @@ fn answered(context: &Context, state: &mut State, params: &Value, whole: bool) {
         state.answer_document(params.text("context"), navigation, status(response), headers(response));
     }
     let redirects = matches!(status(response), Some(301..=303 | 307 | 308));
-    let kept = !redirects && state.open_request(&id).is_some_and(|request| context.keeps_response(request));
+    let kept = !redirects && state.open_request(&id).is_some_and(|request| keeps_response(context, request));
     if !whole {
         if kept {
             state.traffic.await_end(&id, Instant::now() + TO_END);
         }
     } else if let Some(index) = state.end_request(&id).filter(|_| kept) {
-        context.keep_body(state, index, Body::Response, body(context, &params["request"], "response"));
+        keep_body(context, state, index, Body::Response, body(context, &params["request"], "response"));
     }
 }
 

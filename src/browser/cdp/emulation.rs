@@ -1,22 +1,36 @@
 //! The commands that make a tab look like the configured device and place.
 
-use serde_json::{Value, json};
+use chromiumoxide_cdp::cdp::browser_protocol::{
+    emulation::{
+        SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams, SetLocaleOverrideParams,
+        SetTimezoneOverrideParams, SetTouchEmulationEnabledParams, SetUserAgentOverrideParams, UserAgentBrandVersion,
+        UserAgentMetadata,
+    },
+    security::SetIgnoreCertificateErrorsParams,
+};
 
+use super::command::AnyCommand;
 use crate::browser::{Settings, settings::Device};
 
 const APPLE: &str = "AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1";
 const ANDROID: &str = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36";
 
-/// A command, and the setting to blame if the browser refuses it.
-pub(super) type Command = (&'static str, Value, &'static str);
-
 /// The client hints that agree with [`ANDROID`]. Safari sends none.
-fn android_hints() -> Value {
-    let brands = |version| ["Chromium", "Google Chrome"].map(|brand| json!({ "brand": brand, "version": version }));
-    json!({
-        "brands": brands("140"), "fullVersionList": brands("140.0.0.0"), "mobile": true,
-        "platform": "Android", "platformVersion": "10.0.0", "model": "K", "architecture": "",
-    })
+fn android_hints() -> UserAgentMetadata {
+    let brands =
+        |version| Some(["Chromium", "Google Chrome"].map(|name| UserAgentBrandVersion::new(name, version)).into());
+    UserAgentMetadata {
+        brands: brands("140"),
+        full_version_list: brands("140.0.0.0"),
+        platform: "Android".into(),
+        platform_version: "10.0.0".into(),
+        architecture: String::new(),
+        model: "K".into(),
+        mobile: true,
+        bitness: None,
+        wow64: None,
+        form_factors: None,
+    }
 }
 
 impl Device {
@@ -30,40 +44,40 @@ impl Device {
     }
 }
 
-impl Settings {
-    /// For a tab, or else for a frame in a process of its own.
-    pub(super) fn emulation(&self, tab: bool) -> Vec<Command> {
-        let agent = self.device.and_then(Device::mobile_agent);
-        let mut commands = vec![("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }), "")];
-        if tab {
-            let (width, height, scale) = self.screen();
-            let metrics = json!({
-                "width": width, "height": height, "screenWidth": width, "screenHeight": height,
-                "deviceScaleFactor": scale, "mobile": agent.is_some(),
-            });
-            commands.push(("Emulation.setDeviceMetricsOverride", metrics, "viewport"));
-        }
-        if agent.is_some() {
-            commands.push(("Emulation.setTouchEmulationEnabled", json!({ "enabled": true }), "device"));
-        }
-        if agent.is_some() || self.locale.is_some() {
-            let mut identity = json!({ "userAgent": agent.unwrap_or_default() });
-            if self.device == Some(Device::Android) {
-                identity["platform"] = json!("Linux armv81");
-                identity["userAgentMetadata"] = android_hints();
-            }
-            if let Some(locale) = &self.locale {
-                identity["acceptLanguage"] = json!(locale);
-                commands.push(("Emulation.setLocaleOverride", json!({ "locale": locale }), "locale"));
-            }
-            commands.push(("Emulation.setUserAgentOverride", identity, "locale"));
-        }
-        if let Some(zone) = &self.time_zone {
-            commands.push(("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }), "time_zone"));
-        }
-        if self.accept_self_signed {
-            commands.push(("Security.setIgnoreCertificateErrors", json!({ "ignore": true }), ""));
-        }
-        commands
+/// For a tab, or else for a frame in a process of its own. Each comes with the setting to blame if it is refused.
+pub(super) fn commands(settings: &Settings, tab: bool) -> Vec<(AnyCommand, &'static str)> {
+    let agent = settings.device.and_then(Device::mobile_agent);
+    let mut commands = vec![(SetFocusEmulationEnabledParams::new(true).into(), "")];
+    if tab {
+        let (width, height, scale) = settings.screen();
+        let metrics = SetDeviceMetricsOverrideParams {
+            screen_width: Some(width.into()),
+            screen_height: Some(height.into()),
+            ..SetDeviceMetricsOverrideParams::new(width, height, scale, agent.is_some())
+        };
+        commands.push((metrics.into(), "viewport"));
     }
+    if agent.is_some() {
+        commands.push((SetTouchEmulationEnabledParams::new(true).into(), "device"));
+    }
+    if settings.locale.is_some() {
+        commands.push((SetLocaleOverrideParams { locale: settings.locale.clone() }.into(), "locale"));
+    }
+    if agent.is_some() || settings.locale.is_some() {
+        let is_android = settings.device == Some(Device::Android);
+        let identity = SetUserAgentOverrideParams {
+            user_agent: agent.unwrap_or_default(),
+            accept_language: settings.locale.clone(),
+            platform: is_android.then(|| "Linux armv81".into()),
+            user_agent_metadata: is_android.then(android_hints),
+        };
+        commands.push((identity.into(), "locale"));
+    }
+    if let Some(zone) = &settings.time_zone {
+        commands.push((SetTimezoneOverrideParams::new(zone).into(), "time_zone"));
+    }
+    if settings.accept_self_signed {
+        commands.push((SetIgnoreCertificateErrorsParams::new(true).into(), ""));
+    }
+    commands
 }

@@ -3,97 +3,95 @@
 use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Value, json};
+use chromiumoxide_cdp::cdp::browser_protocol::page::ScreencastFrameAckParams;
+use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{lifecycle::set_up, network};
+use super::{command::post, lifecycle::set_up, network};
 use crate::browser::{
     connection::{BROWSER, Fields, Message},
     context::Context,
-    dialog::Dialog,
-    events::loads,
+    dialog::{self, Dialog},
+    events::{close_unused, loads, told},
     state::{Frame, State, TO_LOAD, World},
 };
 
-impl Context {
-    pub(super) fn owns(&self, event: &Message) -> bool {
-        let params = &event.params;
-        self.read(|state| match (event.session.as_str(), event.method.as_str()) {
-            _ if state.released => false,
-            (BROWSER, "Target.attachedToTarget") => {
-                params["targetInfo"].text("browserContextId") == self.id && params["targetInfo"].text("type") == "page"
-            }
-            (BROWSER, "Target.detachedFromTarget") => state.sessions.contains_key(params.text("sessionId")),
-            (BROWSER, "Browser.downloadWillBegin") => state.frames.contains_key(params.text("frameId")),
-            (BROWSER, "Browser.downloadProgress") => state.downloads.iter().any(|(id, _)| id == params.text("guid")),
-            (_, "Target.attachedToTarget") if params["targetInfo"].text("type") != "iframe" => false,
-            (session, _) => state.sessions.contains_key(session),
-        })
-    }
-
-    pub(super) fn hear(self: &Arc<Self>, event: &Message) {
-        let (session, params) = (event.session.as_str(), &event.params);
-        self.update(|state| match event.method.split_once('.').unwrap_or_default() {
-            ("Target", "attachedToTarget") => self.attached(state, session, params),
-            ("Target", "detachedFromTarget") => detached(state, params.text("sessionId")),
-            ("Inspector", "targetCrashed") if state.tabs.iter().any(|tab| tab.session == session) => {
-                state.lost = Some("the page crashed".into());
-            }
-            ("Page", "javascriptDialogOpening") => {
-                let (kind, message) = (params.text("type"), params.text("message"));
-                let dialog = Dialog::new(session, kind, params.text("url"), message, params.text("defaultPrompt"));
-                self.dialog_opened(state, dialog);
-            }
-            ("Page", "javascriptDialogClosed") => {
-                state.guests_alert = None;
-                state.stirred |= state.dialog.take().is_some();
-            }
-            ("Page", "fileChooserOpened") => state.chooser = Some((session.into(), params["backendNodeId"].clone())),
-            ("Page", "screencastFrame") => self.screencast_frame(state, session, params),
-            ("Page", "windowOpen") if loads(params.text("url")) => state.popup = Some(Instant::now() + TO_LOAD),
-            ("Page", name) => frame_event(state, session, name, params),
-            ("Runtime", "bindingCalled") => {
-                let sent = |world: &World| world.id == params["executionContextId"];
-                let is_sender = |frame: &&Frame| frame.session == session && frame.world.as_ref().is_some_and(sent);
-                let frame = state.frames.values().find(is_sender).cloned();
-                self.told(state, frame.as_ref(), params.text("payload"));
-            }
-            ("Runtime", name) => runtime_event(state, session, name, params),
-            ("Network", name) => network::event(self, state, session, name, params),
-            ("Fetch", "requestPaused") => network::paused(self, state, session, params),
-            ("Input", "dragIntercepted") => state.drag = Some(params["data"].clone()),
-            ("Browser", "downloadWillBegin") => {
-                state.download_began(params.text("guid"), params.text("suggestedFilename"));
-                state.frames.entry(params.text("frameId").into()).and_modify(|frame| frame.asked = None);
-                self.close_unused(state, params.text("frameId"));
-            }
-            ("Browser", "downloadProgress") if params.text("state") != "inProgress" => {
-                let id = params.text("guid");
-                state.download_ended(id, params.text("state") == "completed", self.downloads.join(id));
-            }
-            _ => {}
-        });
-    }
-
-    fn attached(self: &Arc<Self>, state: &mut State, parent: &str, params: &Value) {
-        let (session, target) = (params.text("sessionId"), &params["targetInfo"]);
-        let id = target.text("targetId");
-        let tab = state.sessions.get(parent).cloned();
-        if let Some(tab) = &tab {
-            state.sessions.insert(session.into(), tab.clone());
-            state.adopt(id, target.text("parentFrameId"), session);
-        } else {
-            state.tab_opened(id, session);
+pub(super) fn owns(context: &Context, event: &Message) -> bool {
+    let params = &event.params;
+    context.read(|state| match (event.session.as_str(), event.method.as_str()) {
+        _ if state.released => false,
+        (BROWSER, "Target.attachedToTarget") => {
+            params["targetInfo"].text("browserContextId") == context.id && params["targetInfo"].text("type") == "page"
         }
-        set_up(self, state, session, tab.is_none());
-    }
+        (BROWSER, "Target.detachedFromTarget") => state.sessions.contains_key(params.text("sessionId")),
+        (BROWSER, "Browser.downloadWillBegin") => state.frames.contains_key(params.text("frameId")),
+        (BROWSER, "Browser.downloadProgress") => state.downloads.iter().any(|(id, _)| id == params.text("guid")),
+        (_, "Target.attachedToTarget") if params["targetInfo"].text("type") != "iframe" => false,
+        (session, _) => state.sessions.contains_key(session),
+    })
+}
 
-    fn screencast_frame(&self, state: &State, session: &str, params: &Value) {
-        self.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
-        if let Some(show) = state.screencast.as_ref().filter(|_| state.tab().is_some_and(|tab| tab.session == session))
-        {
-            show(BASE64_STANDARD.decode(params.text("data")).unwrap_or_default());
+pub(super) fn hear(context: &Arc<Context>, event: &Message) {
+    let (session, params) = (event.session.as_str(), &event.params);
+    context.update(|state| match event.method.split_once('.').unwrap_or_default() {
+        ("Target", "attachedToTarget") => attached(context, state, session, params),
+        ("Target", "detachedFromTarget") => detached(state, params.text("sessionId")),
+        ("Inspector", "targetCrashed") if state.tabs.iter().any(|tab| tab.session == session) => {
+            state.lost = Some("the page crashed".into());
         }
+        ("Page", "javascriptDialogOpening") => {
+            let (kind, message) = (params.text("type"), params.text("message"));
+            let dialog = Dialog::new(session, kind, params.text("url"), message, params.text("defaultPrompt"));
+            dialog::dialog_opened(context, state, dialog);
+        }
+        ("Page", "javascriptDialogClosed") => {
+            state.guests_alert = None;
+            state.stirred |= state.dialog.take().is_some();
+        }
+        ("Page", "fileChooserOpened") => state.chooser = Some((session.into(), params["backendNodeId"].clone())),
+        ("Page", "screencastFrame") => screencast_frame(context, state, session, params),
+        ("Page", "windowOpen") if loads(params.text("url")) => state.popup = Some(Instant::now() + TO_LOAD),
+        ("Page", name) => frame_event(state, session, name, params),
+        ("Runtime", "bindingCalled") => {
+            let sent = |world: &World| world.id == params["executionContextId"];
+            let is_sender = |frame: &&Frame| frame.session == session && frame.world.as_ref().is_some_and(sent);
+            let frame = state.frames.values().find(is_sender).cloned();
+            told(context, state, frame.as_ref(), params.text("payload"));
+        }
+        ("Runtime", name) => runtime_event(state, session, name, params),
+        ("Network", name) => network::event(context, state, session, name, params),
+        ("Fetch", "requestPaused") => network::paused(context, state, session, params),
+        ("Input", "dragIntercepted") => state.drag = Some(params["data"].clone()),
+        ("Browser", "downloadWillBegin") => {
+            state.download_began(params.text("guid"), params.text("suggestedFilename"));
+            state.frames.entry(params.text("frameId").into()).and_modify(|frame| frame.asked = None);
+            close_unused(context, state, params.text("frameId"));
+        }
+        ("Browser", "downloadProgress") if params.text("state") != "inProgress" => {
+            let id = params.text("guid");
+            state.download_ended(id, params.text("state") == "completed", context.downloads.join(id));
+        }
+        _ => {}
+    });
+}
+
+fn attached(context: &Arc<Context>, state: &mut State, parent: &str, params: &Value) {
+    let (session, target) = (params.text("sessionId"), &params["targetInfo"]);
+    let id = target.text("targetId");
+    let tab = state.sessions.get(parent).cloned();
+    if let Some(tab) = &tab {
+        state.sessions.insert(session.into(), tab.clone());
+        state.adopt(id, target.text("parentFrameId"), session);
+    } else {
+        state.tab_opened(id, session);
+    }
+    set_up(context, state, session, tab.is_none());
+}
+
+fn screencast_frame(context: &Context, state: &State, session: &str, params: &Value) {
+    post(&context.connection, session, ScreencastFrameAckParams::new(params["sessionId"].as_i64().unwrap_or_default()));
+    if let Some(show) = state.screencast.as_ref().filter(|_| state.tab().is_some_and(|tab| tab.session == session)) {
+        show(BASE64_STANDARD.decode(params.text("data")).unwrap_or_default());
     }
 }
 

@@ -15,9 +15,15 @@ use axum::{
     routing::get,
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use chromiumoxide_cdp::cdp::browser_protocol::target::AttachToBrowserTargetParams;
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::mpsc, task::JoinHandle};
 
+use super::{
+    command::{post, request},
+    emulation,
+    lifecycle::detach,
+};
 use crate::browser::{
     connection::{BROWSER, Error, Fields, Message, Reply, lock},
     context::Context,
@@ -41,20 +47,18 @@ impl Drop for Door {
     }
 }
 
-impl Context {
-    pub(super) async fn lend(self: Arc<Self>) -> Result<DevTools, DriverError> {
-        let failed = |error: io::Error| DriverError::Failed(format!("could not open a DevTools address: {error}"));
-        let target = self.tab()?.id;
-        let listener = TcpListener::bind("127.0.0.1:0").await.map_err(failed)?;
-        let path = secret_path().map_err(failed)?;
-        let url = format!("ws://{}{path}", listener.local_addr().map_err(failed)?);
-        self.update(|state| state.traces.guest = true);
-        let guests: Guests = Arc::new(Mutex::new(Some(Vec::new())));
-        let listed = guests.clone();
-        let accept = async move |upgrade: WebSocketUpgrade| upgrade.on_upgrade(|socket| serve(self, listed, socket));
-        let server = tokio::spawn(axum::serve(listener, Router::new().route(&path, get(accept))).into_future());
-        Ok(DevTools { url, target, _open: Box::new(Door { server, guests }) })
-    }
+pub(super) async fn lend(context: Arc<Context>) -> Result<DevTools, DriverError> {
+    let failed = |error: io::Error| DriverError::Failed(format!("could not open a DevTools address: {error}"));
+    let target = context.tab()?.id;
+    let listener = TcpListener::bind("127.0.0.1:0").await.map_err(failed)?;
+    let path = secret_path().map_err(failed)?;
+    let url = format!("ws://{}{path}", listener.local_addr().map_err(failed)?);
+    context.update(|state| state.traces.guest = true);
+    let guests: Guests = Arc::new(Mutex::new(Some(Vec::new())));
+    let listed = guests.clone();
+    let accept = async move |upgrade: WebSocketUpgrade| upgrade.on_upgrade(|socket| serve(context, listed, socket));
+    let server = tokio::spawn(axum::serve(listener, Router::new().route(&path, get(accept))).into_future());
+    Ok(DevTools { url, target, _open: Box::new(Door { server, guests }) })
 }
 
 fn secret_path() -> io::Result<String> {
@@ -64,10 +68,10 @@ fn secret_path() -> io::Result<String> {
 }
 
 async fn serve(context: Arc<Context>, guests: Guests, mut socket: WebSocket) {
-    let Ok(attached) = context.connection.call(BROWSER, "Target.attachToBrowserTarget", json!({})).await else {
+    let Ok(attached) = request(&context.connection, BROWSER, AttachToBrowserTargetParams {}).await else {
         return;
     };
-    let root = attached.text("sessionId").to_owned();
+    let root = String::from(attached.session_id);
     let (outgoing, mut queue) = mpsc::unbounded_channel();
     let known = Known { sessions: HashSet::from([root.clone()]), targets: HashSet::new(), outgoing: Some(outgoing) };
     let guest = Arc::new(Guest { context, root, known: Mutex::new(known) });
@@ -126,8 +130,7 @@ impl Guest {
             "Target.attachedToTarget" => {
                 let target = &params["targetInfo"];
                 if target.text("type") != "browser" && target.text("browserContextId") != self.context.id {
-                    let detach = json!({ "sessionId": session });
-                    return self.context.connection.send(&event.session, "Target.detachFromTarget", detach);
+                    return detach(&self.context.connection, &event.session, session);
                 }
                 known.sessions.insert(session.into());
                 known.targets.insert(target.text("targetId").into());
@@ -205,14 +208,14 @@ impl Guest {
             return;
         }
         let Context { connection, protocol, settings, .. } = &*self.context;
-        connection.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": self.root }));
+        detach(connection, BROWSER, &self.root);
         self.context.update(|state| {
             state.guests -= 1;
             state.guests_alert.take().inspect(|alert| drop(protocol.close_dialog(&self.context, alert, true)));
             // A session that ends turns off some emulation, whoever turned it on.
             for session in state.sessions.keys() {
-                let commands = settings.emulation(state.tabs.iter().any(|tab| tab.session == *session));
-                commands.into_iter().for_each(|(method, params, _)| connection.send(session, method, params));
+                let commands = emulation::commands(settings, state.tabs.iter().any(|tab| tab.session == *session));
+                commands.into_iter().for_each(|(command, _)| post(connection, session, command));
             }
         });
     }

@@ -1,5 +1,6 @@
 //! Chromium, over the DevTools protocol.
 
+mod command;
 mod emulation;
 mod events;
 pub(super) mod guest;
@@ -9,5 +10,6 @@ mod lifecycle;
 mod network;
 mod pages;
 pub(super) mod reuse;
+pub(super) mod workers;
 
 pub(super) struct Cdp;

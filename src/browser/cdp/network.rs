@@ -1,12 +1,19 @@
 //! Reads Chromium's network events, and answers for the requests that it holds back.
 
-use serde_json::{Value, json};
+use chromiumoxide_cdp::cdp::browser_protocol::{
+    fetch::{self, ContinueRequestParams, FailRequestParams, HeaderEntry, RequestPattern},
+    network::{ErrorReason, GetRequestPostDataParams, GetResponseBodyParams, GetResponseBodyReturns, ResourceType},
+};
+use futures::{FutureExt, TryFutureExt};
+use serde_json::Value;
 
+use super::command::{post, request};
 use crate::{
     browser::{
         connection::{Connection, Fields},
         context::Context,
-        network::{Body, Headers, LARGEST_RESPONSE, decode, merged, status},
+        events::close_unused,
+        network::{Body, Headers, LARGEST_RESPONSE, blocks, decode, keep_body, keeps_response, merged, status},
         state::State,
     },
     page::{Request, driver::RequestKind},
@@ -33,9 +40,9 @@ pub(super) fn event(context: &Context, state: &mut State, session: &str, name: &
         }
         "loadingFinished" => {
             if let Some(index) = state.end_request(id)
-                && context.keeps_response(&state.activity.requests[index])
+                && keeps_response(context, &state.activity.requests[index])
             {
-                context.keep_body(state, index, Body::Response, body(context, session, id, Body::Response));
+                keep_body(context, state, index, Body::Response, body(context, session, id, Body::Response));
             }
         }
         "loadingFailed" => state.fail_request(id, params.text("errorText"), params["canceled"] == true),
@@ -80,45 +87,57 @@ fn requested(context: &Context, state: &mut State, session: &str, params: &Value
         && sent["hasPostData"] == true
         && sent.get("postData").is_none()
     {
-        context.keep_body(state, index, Body::Request, body(context, session, id, Body::Request));
+        keep_body(context, state, index, Body::Request, body(context, session, id, Body::Request));
     }
 }
 
 fn body(context: &Context, session: &str, id: &str, which: Body) -> impl Future<Output = Option<String>> + use<> {
-    let (method, field) = match which {
-        Body::Request => ("Network.getRequestPostData", "postData"),
-        Body::Response => ("Network.getResponseBody", "body"),
+    let (connection, id) = (&context.connection, id.to_owned());
+    let text = |reply: GetResponseBodyReturns| if reply.base64_encoded { decode(&reply.body) } else { reply.body };
+    let body = match which {
+        Body::Request => {
+            request(connection, session, GetRequestPostDataParams::new(id)).map_ok(|it| it.post_data).boxed()
+        }
+        Body::Response => request(connection, session, GetResponseBodyParams::new(id)).map_ok(text).boxed(),
     };
-    let reply = context.connection.call(session, method, json!({ "requestId": id }));
-    async move {
-        let reply = reply.await.ok().filter(|reply| reply.text(field).len() <= LARGEST_RESPONSE)?;
-        Some(if reply["base64Encoded"] == true { decode(reply.text(field)) } else { reply.text(field).to_owned() })
-    }
+    body.map(|body| body.ok().filter(|body| body.len() <= LARGEST_RESPONSE))
+}
+
+fn pattern(urls: String) -> RequestPattern {
+    RequestPattern { url_pattern: Some(urls), ..RequestPattern::default() }
+}
+
+pub(super) fn hold_back(patterns: Vec<RequestPattern>) -> fetch::EnableParams {
+    fetch::EnableParams { patterns: Some(patterns), handle_auth_requests: None }
 }
 
 /// The pattern of the requests that get the app's headers, if there are any.
-pub(super) fn app_requests(context: &Context) -> Option<Value> {
+pub(super) fn app_requests(context: &Context) -> Option<RequestPattern> {
     let app = context.settings.app_origin.as_ref().filter(|_| !context.settings.app_headers().is_empty())?;
-    Some(json!({ "urlPattern": format!("{}/*", app.origin().ascii_serialization()) }))
+    Some(pattern(format!("{}/*", app.origin().ascii_serialization())))
 }
 
 /// The requests that must wait for [`paused`], if any.
-pub(super) fn interception(context: &Context, state: &State) -> Option<Value> {
+pub(super) fn interception(context: &Context, state: &State) -> Option<fetch::EnableParams> {
     let limited = !context.opening.get()?.origins.is_empty();
-    let documents = limited.then(|| json!({ "urlPattern": "*", "resourceType": "Document" }));
+    let documents =
+        limited.then(|| RequestPattern { resource_type: Some(ResourceType::Document), ..pattern("*".into()) });
     let exactly = |url: &String| url.replace('\\', r"\\").replace('?', r"\?").replace('*', r"\*");
-    let stale = state.stale.iter().map(|url| json!({ "urlPattern": exactly(url) }));
-    let patterns: Vec<Value> = documents.into_iter().chain(app_requests(context)).chain(stale).collect();
-    (!patterns.is_empty()).then(|| json!({ "patterns": patterns }))
+    let stale = state.stale.iter().map(|url| pattern(exactly(url)));
+    let patterns: Vec<_> = documents.into_iter().chain(app_requests(context)).chain(stale).collect();
+    (!patterns.is_empty()).then(|| hold_back(patterns))
 }
 
 pub(super) fn paused(context: &Context, state: &mut State, session: &str, params: &Value) {
     let (request, frame) = (&params["request"], params.text("frameId"));
-    if params.text("resourceType") == "Document" && context.blocks(state, frame, request.text("url")) {
+    if params.text("resourceType") == "Document" && blocks(context, state, frame, request.text("url")) {
         // Unlike any other failure, this one leaves the page as it is.
-        let answer = json!({ "requestId": params["requestId"], "errorReason": "Aborted" });
-        context.connection.send(session, "Fetch.failRequest", answer);
-        return context.close_unused(state, frame);
+        post(
+            &context.connection,
+            session,
+            FailRequestParams::new(params.text("requestId").to_owned(), ErrorReason::Aborted),
+        );
+        return close_unused(context, state, frame);
     }
     let mut added = context.settings.headers_for(request.text("url"));
     if request.text("method") == "GET" && state.stale.remove(request.text("url")) {
@@ -129,14 +148,21 @@ pub(super) fn paused(context: &Context, state: &mut State, session: &str, params
 
 /// Lets a paused request go on.
 pub(super) fn release(connection: &Connection, session: &str, params: &Value, added: Headers) {
-    let mut answer = json!({ "requestId": params["requestId"] });
-    if let Some(all) = merged(headers(&params["request"]), added) {
-        answer["headers"] = all.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
-    }
-    connection.send(session, "Fetch.continueRequest", answer);
+    let entries = |all: Headers| all.into_iter().map(|(name, value)| HeaderEntry { name, value }).collect();
+    let headers = merged(headers(&params["request"]), added).map(entries);
+    post(
+        connection,
+        session,
+        ContinueRequestParams { headers, ..ContinueRequestParams::new(params.text("requestId").to_owned()) },
+    );
 }
 
-fn headers(message: &Value) -> Headers {
+/// Whether a response of this DevTools resource type is part of the app itself, and not of its data.
+pub(super) fn is_asset(kind: &str, status: u16) -> bool {
+    matches!(kind, "Script" | "Stylesheet" | "Font" | "Image" | "Manifest") && status < 400
+}
+
+pub(super) fn headers(message: &Value) -> Headers {
     let all = message["headers"].as_object().into_iter().flatten();
     all.map(|(name, value)| (name.to_lowercase(), value.as_str().unwrap_or_default().to_owned())).collect()
 }

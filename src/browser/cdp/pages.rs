@@ -1,13 +1,34 @@
 //! Reads and steers Chromium's pages.
 
 use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::{
+    browser_protocol::{
+        dom::DescribeNodeParams,
+        network::CookieParam,
+        page::{
+            AddScriptToEvaluateOnNewDocumentParams, BringToFrontParams, CaptureScreenshotFormat,
+            CaptureScreenshotParams, GetLayoutMetricsParams, GetNavigationHistoryParams, HandleJavaScriptDialogParams,
+            NavigateParams, NavigateReturns, NavigateToHistoryEntryParams, ReloadParams,
+            RemoveScriptToEvaluateOnNewDocumentParams, StartScreencastFormat, StartScreencastParams, StopLoadingParams,
+            Viewport,
+        },
+        storage::{GetCookiesParams, SetCookiesParams},
+        target::CloseTargetParams,
+    },
+    js_protocol::runtime::{EvaluateParams, EvaluateReturns, RemoteObjectType},
+};
 use futures::{FutureExt, TryFutureExt, future::BoxFuture};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cdp, events::thrown};
+use super::{
+    Cdp,
+    command::{AnyCommand, call, call_all, post, request, send},
+    events::thrown,
+};
 use crate::{
     browser::{
-        connection::{BROWSER, Fields},
+        connection::BROWSER,
         context::{Context, Stop},
         dialog::Dialog,
         picture::Area,
@@ -17,48 +38,59 @@ use crate::{
     page::DriverError,
 };
 
-/// The parameters of `Runtime.evaluate`.
-fn evaluation(frame: &Frame, expression: &str) -> Value {
-    let mut params = json!({ "expression": expression, "awaitPromise": true });
-    if frame.parent.is_some() {
-        // For an empty frame this is refused, where leaving it out would reach the frame around.
-        params["uniqueContextId"] = json!(frame.world.as_ref().map_or("none", |world| &world.unique));
+fn evaluation(frame: &Frame, expression: &str) -> EvaluateParams {
+    // For an empty frame this is refused, where leaving it out would reach the frame around.
+    let world = frame.world.as_ref().map_or("none", |world| &world.unique);
+    let unique_context_id = frame.parent.is_some().then(|| world.into());
+    EvaluateParams { await_promise: Some(true), unique_context_id, ..EvaluateParams::new(expression) }
+}
+
+pub(super) fn for_each_document(source: &str) -> AddScriptToEvaluateOnNewDocumentParams {
+    AddScriptToEvaluateOnNewDocumentParams {
+        run_immediately: Some(true),
+        ..AddScriptToEvaluateOnNewDocumentParams::new(source)
     }
-    params
 }
 
 pub(super) fn install_in(context: &Context, session: &str, source: &str) -> BoxFuture<'static, (String, String)> {
-    let params = json!({ "source": source, "runImmediately": true });
-    let (reply, session) =
-        (context.connection.call(session, "Page.addScriptToEvaluateOnNewDocument", params), session.to_owned());
-    reply.map(|reply| (session, reply.unwrap_or_default().text("identifier").to_owned())).boxed()
+    let (reply, session) = (request(&context.connection, session, for_each_document(source)), session.to_owned());
+    reply.map(|reply| (session, reply.map(|added| added.identifier.into()).unwrap_or_default())).boxed()
 }
 
 pub(super) fn film(context: &Context, session: &str) {
-    let format = json!({ "format": "jpeg", "quality": 70, "maxWidth": 2560, "maxHeight": 2560 });
-    context.connection.send(session, "Page.startScreencast", format);
+    let format = StartScreencastParams {
+        format: Some(StartScreencastFormat::Jpeg),
+        quality: Some(70),
+        max_width: Some(2560),
+        max_height: Some(2560),
+        every_nth_frame: None,
+    };
+    post(&context.connection, session, format);
 }
 
 #[async_trait]
 impl Pages for Cdp {
     fn evaluate(&self, context: &Context, frame: &Frame, expression: &str, as_user: bool) -> Sent<Evaluated> {
-        let mut params = evaluation(frame, expression);
-        (params["returnByValue"], params["userGesture"]) = (json!(true), json!(as_user));
-        let read = |mut reply: Value| match reply.get("exceptionDetails") {
-            Some(details) => Evaluated::Threw(thrown(details)),
-            None if reply["result"].text("type") == "undefined" => Evaluated::Undefined,
-            None => Evaluated::Value(reply["result"]["value"].take()),
+        let command = EvaluateParams {
+            return_by_value: Some(true),
+            user_gesture: Some(as_user),
+            ..evaluation(frame, expression)
         };
-        context.connection.call(&frame.session, "Runtime.evaluate", params).map_ok(read).boxed()
+        let read = |reply: EvaluateReturns| match reply.exception_details {
+            Some(details) => Evaluated::Threw(thrown(&json!(details))),
+            None if reply.result.r#type == RemoteObjectType::Undefined => Evaluated::Undefined,
+            None => Evaluated::Value(reply.result.value.unwrap_or_default()),
+        };
+        request(&context.connection, &frame.session, command).map_ok(read).boxed()
     }
 
     /// They came before the last reply.
     async fn catch_up(&self, _: &Context) {}
 
     async fn frame_in(&self, context: &Context, parent: &Frame, element: &str) -> Result<String, Stop> {
-        let found = context.call(&parent.session, "Runtime.evaluate", evaluation(parent, element)).await?;
-        let object = json!({ "objectId": found["result"]["objectId"] });
-        Ok(context.call(&parent.session, "DOM.describeNode", object).await?["node"].text("frameId").into())
+        let object_id = call(context, &parent.session, evaluation(parent, element)).await?.result.object_id;
+        let described = call(context, &parent.session, DescribeNodeParams { object_id, ..Default::default() }).await?;
+        Ok(described.node.frame_id.map(String::from).unwrap_or_default())
     }
 
     fn install(&self, context: &Context, source: &str) -> Vec<BoxFuture<'static, (String, String)>> {
@@ -66,66 +98,66 @@ impl Pages for Cdp {
     }
 
     fn uninstall(&self, context: &Context, session: &str, identifier: &str) {
-        let script = json!({ "identifier": identifier });
-        context.connection.send(session, "Page.removeScriptToEvaluateOnNewDocument", script);
+        post(&context.connection, session, RemoveScriptToEvaluateOnNewDocumentParams::new(identifier.to_owned()));
     }
 
     fn navigate(&self, context: &Context, frame: &Frame, url: &str) -> Sent<Option<String>> {
-        let read = |reply: Value| match reply.text("errorText") {
-            // A download, an answer with no content, and an error status with no body: all reached the app.
-            "" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" | "net::ERR_INVALID_AUTH_CREDENTIALS" => {
-                None
-            }
-            reason => Some(reason.to_owned()),
-        };
-        context.connection.call(&frame.session, "Page.navigate", json!({ "url": url })).map_ok(read).boxed()
+        // A download, an answer with no content, and an error status with no body: all reached the app.
+        const REACHED: [&str; 4] =
+            ["", "net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE", "net::ERR_INVALID_AUTH_CREDENTIALS"];
+        let read = |reply: NavigateReturns| reply.error_text.filter(|reason| !REACHED.contains(&reason.as_str()));
+        request(&context.connection, &frame.session, NavigateParams::new(url)).map_ok(read).boxed()
     }
 
     fn stop_loading(&self, context: &Context, frame: &Frame) {
-        context.connection.send(&frame.session, "Page.stopLoading", json!({}));
+        post(&context.connection, &frame.session, StopLoadingParams {});
     }
 
     async fn travel(&self, context: &Context, frame: &Frame, by: i64) -> Result<bool, Stop> {
-        let (method, params) = if by == 0 {
-            ("Page.reload", json!({}))
+        let command: AnyCommand = if by == 0 {
+            ReloadParams::default().into()
         } else {
-            let history = context.call(&frame.session, "Page.getNavigationHistory", json!({}));
-            let history = history.await.map_err(DriverError::from)?;
-            let index = history["currentIndex"].as_i64().and_then(|now| usize::try_from(now + by).ok());
-            let entry = index.and_then(|index| history.list("entries").get(index));
-            let Some(entry) = entry.filter(|entry| entry.text("url") != "about:blank") else { return Ok(false) };
-            ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }))
+            let history = call(context, &frame.session, GetNavigationHistoryParams {}).await;
+            let history = history.map_err(DriverError::from)?;
+            let entry = usize::try_from(history.current_index + by).ok().and_then(|index| history.entries.get(index));
+            let Some(entry) = entry.filter(|entry| entry.url != "about:blank") else { return Ok(false) };
+            NavigateToHistoryEntryParams::new(entry.id).into()
         };
         context.update(|state| state.frames.get_mut(&frame.id).map(Frame::ask));
-        context.call(&frame.session, method, params).await.map(|_| true)
+        context.bounded(send(&context.connection, &frame.session, command)).await.map(|_| true)
     }
 
     fn close_tab(&self, context: &Context, tab: &str) -> Sent<Value> {
-        context.connection.call(BROWSER, "Target.closeTarget", json!({ "targetId": tab })).boxed()
+        send(&context.connection, BROWSER, CloseTargetParams::new(tab.to_owned()))
     }
 
     async fn bring_to_front(&self, context: &Context) -> Result<(), Stop> {
-        context.call(&context.tab()?.session, "Page.bringToFront", json!({})).await.map(drop)
+        call_all(context, vec![BringToFrontParams {}.into()]).await
     }
 
     fn close_dialog(&self, context: &Context, dialog: &Dialog, accept: bool) -> Sent<Value> {
-        let answer = json!({ "accept": accept, "promptText": dialog.answer.as_deref().unwrap_or_default() });
-        context.connection.call(&dialog.session, "Page.handleJavaScriptDialog", answer).boxed()
+        let prompt_text = Some(dialog.answer.clone().unwrap_or_default());
+        send(&context.connection, &dialog.session, HandleJavaScriptDialogParams { accept, prompt_text })
     }
 
     async fn capture(&self, context: &Context, part: Option<Area>) -> Result<String, Stop> {
         let session = context.tab()?.session;
-        let mut params = json!({ "format": "png", "optimizeForSpeed": true });
+        let mut shot = CaptureScreenshotParams {
+            format: Some(CaptureScreenshotFormat::Png),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
         if let Some(Area { x, y, width, height }) = part {
-            let metrics = context.call(&session, "Page.getLayoutMetrics", json!({})).await?;
-            let view = |key: &str| metrics["cssVisualViewport"][key].as_f64().unwrap_or_default();
-            params["clip"] = json!({
-                "x": (view("pageX") + x).floor(), "y": (view("pageY") + y).floor(), "scale": 1,
-                "width": width.min(view("clientWidth") - x).max(1.0),
-                "height": height.min(view("clientHeight") - y).max(1.0),
+            let view = call(context, &session, GetLayoutMetricsParams {}).await?.css_visual_viewport;
+            shot.clip = Some(Viewport {
+                x: (view.page_x + x).floor(),
+                y: (view.page_y + y).floor(),
+                width: width.min(view.client_width - x).max(1.0),
+                height: height.min(view.client_height - y).max(1.0),
+                scale: 1.0,
             });
         }
-        Ok(context.call(&session, "Page.captureScreenshot", params).await?.text("data").into())
+        Ok(call(context, &session, shot).await?.data.into())
     }
 
     fn start_screencast(&self, context: &Context, state: &State) {
@@ -133,12 +165,15 @@ impl Pages for Cdp {
     }
 
     async fn cookies(&self, context: &Context) -> Result<Value, Stop> {
-        let own = json!({ "browserContextId": context.id });
-        Ok(context.call(BROWSER, "Storage.getCookies", own).await?["cookies"].take())
+        let own = GetCookiesParams { browser_context_id: Some(context.id.clone().into()) };
+        Ok(json!(call(context, BROWSER, own).await?.cookies))
     }
 
     async fn set_cookies(&self, context: &Context, cookies: &[Value]) -> Result<(), Stop> {
-        let cookies = json!({ "browserContextId": context.id, "cookies": cookies });
-        context.call(BROWSER, "Storage.setCookies", cookies).await.map(drop)
+        // The parser's own error could quote a cookie.
+        let malformed = |_| DriverError::Failed("a saved cookie is not in Chromium's form".into());
+        let cookies = cookies.iter().map(CookieParam::deserialize).collect::<Result<_, _>>().map_err(malformed)?;
+        let browser_context_id = Some(context.id.clone().into());
+        call(context, BROWSER, SetCookiesParams { cookies, browser_context_id }).await.map(drop)
     }
 }

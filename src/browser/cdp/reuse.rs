@@ -4,15 +4,27 @@
 
 use std::{collections::HashSet, mem::take, time::Duration};
 
+use chromiumoxide_cdp::cdp::browser_protocol::{
+    emulation::SetScriptExecutionDisabledParams,
+    fetch,
+    network::ClearBrowserCacheParams,
+    page::ResetNavigationHistoryParams,
+    storage::{ClearCookiesParams, ClearDataForOriginParams},
+};
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::inputs::{MOUSE, mouse_event};
+use super::{
+    command::{call, call_all},
+    inputs::mouse_event,
+    network::is_asset,
+    workers,
+};
 use crate::browser::{
-    connection::{BROWSER, Fields},
+    connection::BROWSER,
     context::{Context, Stop},
+    navigation,
     pointer::Point,
-    script::invocation,
     state::{State, TO_ANSWER},
 };
 
@@ -31,7 +43,7 @@ pub(in crate::browser) struct Traces {
     cached: HashSet<String>,
     /// A worker has run, which may have put anything in that cache.
     pub worker: bool,
-    /// A service worker or a shared worker has run, which can outlive its page.
+    /// A worker has run that can outlive its page, or whose write can.
     pub lasting_worker: bool,
     /// The browser has been given a name and password, which it keeps and cannot be told to forget.
     pub http_auth: bool,
@@ -46,8 +58,7 @@ impl Traces {
 
     /// Notes a response to a request of this DevTools resource type.
     pub fn answered(&mut self, kind: &str, url: &str, status: u16, headers: &IndexMap<String, String>) {
-        let asset = matches!(kind, "Script" | "Stylesheet" | "Font" | "Image" | "Manifest") && status < 400;
-        if !asset && url.starts_with("http") && may_go_stale(status, headers) {
+        if !is_asset(kind, status) && url.starts_with("http") && may_go_stale(status, headers) {
             self.cached.insert(without_fragment(url).to_owned());
         }
     }
@@ -58,7 +69,7 @@ fn without_fragment(url: &str) -> &str {
 }
 
 /// Whether the browser could use a response again though the app's answer has changed.
-fn may_go_stale(status: u16, headers: &IndexMap<String, String>) -> bool {
+pub(super) fn may_go_stale(status: u16, headers: &IndexMap<String, String>) -> bool {
     let control = headers.get("cache-control").map(|value| value.to_lowercase()).unwrap_or_default();
     let directives = || control.split(',').map(str::trim);
     if directives().any(|directive| directive == "no-store") {
@@ -92,72 +103,67 @@ impl State {
             frames: take(&mut self.frames),
             frames_seen: self.frames_seen,
             stale: take(&mut self.stale),
+            workers: take(&mut self.workers),
             ..Self::default()
         }
     }
 }
 
-impl Context {
-    /// Ends this context. Its tab goes to an heir, if it can be wiped.
-    pub(super) fn bequeath(&self) {
-        let reuses = self.opening.get().is_some_and(|opening| opening.reuse);
-        let Some(contexts) = self.contexts.upgrade().filter(|_| reuses && self.read(State::can_be_wiped)) else {
-            return self.dispose();
-        };
-        // Listed first, so that no event falls between the two.
-        let heir = Self::new(self.downloads.clone(), self.id.clone(), self.connection.clone(), &contexts);
-        self.update(|state| {
-            heir.update(|heirs| *heirs = State { traces: take(&mut state.traces), ..state.take_tab() });
-            state.released = true;
-        });
-        self.dispose();
-        let _ = std::fs::remove_dir_all(&self.downloads);
-        contexts.keep(tokio::spawn(async move {
-            let wiped = tokio::time::timeout(TO_WIPE, heir.wipe()).await;
-            matches!(wiped, Ok(Ok(true))).then_some(heir)
-        }));
-    }
+/// Ends this context. Its tab goes to an heir, if it can be wiped.
+pub(super) fn bequeath(context: &Context) {
+    let reuses = context.opening.get().is_some_and(|opening| opening.reuse);
+    let Some(contexts) = context.contexts.upgrade().filter(|_| reuses && context.read(State::can_be_wiped)) else {
+        return context.dispose();
+    };
+    // Listed first, so that no event falls between the two.
+    let heir = Context::new(context.downloads.clone(), context.id.clone(), context.connection.clone(), &contexts);
+    context.update(|state| {
+        heir.update(|heirs| *heirs = State { traces: take(&mut state.traces), ..state.take_tab() });
+        state.released = true;
+    });
+    context.dispose();
+    let _ = std::fs::remove_dir_all(&context.downloads);
+    contexts.keep(tokio::spawn(async move {
+        let wiped = tokio::time::timeout(TO_WIPE, wipe(&heir)).await;
+        matches!(wiped, Ok(Ok(true))).then_some(heir)
+    }));
+}
 
-    /// False if something may be left.
-    async fn wipe(&self) -> Result<bool, Stop> {
-        let session = self.tab()?.session;
-        let call = |method, params| self.call(&session, method, params);
-        let (_, left) = futures::try_join!(
-            // Else the page would save its state, or send it to the app, as it is left.
-            call("Emulation.setScriptExecutionDisabled", json!({ "value": true })),
-            call(
-                "Runtime.evaluate",
-                json!({ "expression": invocation("leave", &json!([])), "awaitPromise": true, "returnByValue": true })
-            ),
-        )?;
-        let origin = left["result"]["value"].text("value");
-        self.goto("about:blank").await?;
-        // The page says that it has gone before the browser knows, and the history is the browser's.
-        self.within(TO_ANSWER, |state| state.current_frames().all(|frame| frame.stopped == frame.navigations)).await;
-        let (traces, mut stale) = self.update(|state| (take(&mut state.traces), take(&mut state.stale)));
-        if traces.are_lasting() || !traces.origins.contains(origin) {
-            return Ok(false);
-        }
-        let mut commands = vec![
-            call("Storage.clearDataForOrigin", json!({ "origin": origin, "storageTypes": "all" })),
-            self.call(BROWSER, "Storage.clearCookies", json!({ "browserContextId": self.id })),
-            call("Page.resetNavigationHistory", json!({})),
-            call("Fetch.disable", json!({})),
-            call(MOUSE, mouse_event(&Point::OUTSIDE.moved(false), 0)),
-            call("Emulation.setScriptExecutionDisabled", json!({ "value": false })),
-        ];
-        stale.extend(traces.cached);
-        // Asking another origin to skip the cache takes a header that it may not allow.
-        let own = format!("{origin}/");
-        if traces.worker || stale.len() > MOST_STALE || stale.iter().any(|url| !url.starts_with(&own)) {
-            stale.clear();
-            commands.push(call("Network.clearBrowserCache", json!({})));
-        }
-        futures::future::try_join_all(commands).await?;
-        self.alive()?;
-        self.update(|state| *state = State { stale, ..state.take_tab() });
-        Ok(true)
+/// False if something may be left.
+async fn wipe(context: &Context) -> Result<bool, Stop> {
+    let frame = context.main_frame()?;
+    let (_, origin) = futures::try_join!(
+        // Else the page would save its state, or send it to the app, as it is left.
+        call(context, &frame.session, SetScriptExecutionDisabledParams::new(true)),
+        context.run::<String>(&frame, "leave", json!([])),
+    )?;
+    navigation::goto(context, "about:blank").await?;
+    // The page says that it has gone before the browser knows, and the history is the browser's.
+    context.within(TO_ANSWER, |state| state.current_frames().all(|frame| frame.stopped == frame.navigations)).await;
+    let workers_ended = workers::end_all(context).await;
+    let (traces, mut stale) = context.update(|state| (take(&mut state.traces), take(&mut state.stale)));
+    if !workers_ended || traces.are_lasting() || !traces.origins.contains(&origin) {
+        return Ok(false);
     }
+    let mut commands = vec![
+        ClearDataForOriginParams::new(&origin, "all").into(),
+        ResetNavigationHistoryParams {}.into(),
+        fetch::DisableParams {}.into(),
+        mouse_event(&Point::OUTSIDE.moved(false), 0).into(),
+        SetScriptExecutionDisabledParams::new(false).into(),
+    ];
+    stale.extend(traces.cached);
+    // Asking another origin to skip the cache takes a header that it may not allow.
+    let own = format!("{origin}/");
+    if traces.worker || stale.len() > MOST_STALE || stale.iter().any(|url| !url.starts_with(&own)) {
+        stale.clear();
+        commands.push(ClearBrowserCacheParams {}.into());
+    }
+    let cookies = ClearCookiesParams { browser_context_id: Some(context.id.clone().into()) };
+    futures::try_join!(call_all(context, commands), call(context, BROWSER, cookies))?;
+    context.alive()?;
+    context.update(|state| *state = State { stale, ..state.take_tab() });
+    Ok(true)
 }
 
 #[cfg(test)]

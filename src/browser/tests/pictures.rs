@@ -46,7 +46,7 @@ fn a_persons_click_is_reported_and_held_back() {
         let page = Page(context.clone());
         page.send(Input::Goto(url("clicks.html"))).await;
         let node = page.node("Plain").await;
-        let at = context.aim(node, "hover").await.unwrap();
+        let at = crate::browser::pointer::aim(&context, node, "hover").await.unwrap();
         let person = async {
             context.within(PATIENCE, |state| state.preludes.values().any(|one| !one.installed.is_empty())).await;
             context.protocol.mouse(&context, &at.clicks(1, false), 0).await.unwrap();

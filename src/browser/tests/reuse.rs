@@ -72,13 +72,37 @@ fn data_cached_from_another_origin_is_fetched_again() {
     });
 }
 
+/// A script that gives what a shared worker, which would outlive its page, makes of an expression.
+fn ask_worker(expression: &str) -> String {
+    let source =
+        format!("let asked = 0; onconnect = async (event) => event.ports[0].postMessage(await ({expression}))");
+    let source: String = url::form_urlencoded::byte_serialize(source.as_bytes()).collect();
+    let worker =
+        format!("new SharedWorker('slow?ms=0&type=text/javascript&say={source}', {{ extendedLifetime: true }})");
+    format!("new Promise((done) => {worker}.port.onmessage = (event) => done(event.data))")
+}
+
+#[test]
+fn a_shared_worker_starts_afresh_in_a_wiped_context() {
+    in_turn(3, async |_, page| {
+        assert_eq!(page.value("script('beside-worker')").await, json!(1));
+        assert_eq!([page.value(&ask_worker("++asked")).await, page.value(&ask_worker("++asked")).await], [1, 2]);
+    });
+}
+
+#[test]
+fn data_that_a_shared_worker_cached_is_fetched_again() {
+    let fetches = ask_worker("fetch('counted?key=worker&cache-control=max-age=600').then((it) => it.text())");
+    in_turn(3, async |turn, page| assert_eq!(page.value(&fetches).await, json!(format!("count = {turn}"))));
+}
+
 #[test]
 fn a_context_that_cannot_be_wiped_is_not_used_again() {
     let frame = format!("Object.assign(document.createElement('iframe'), {{ src: '{}', onload }})", foreign("headers"));
     let spoilers = [
         "navigator.serviceWorker.register('slow?ms=0&type=text/javascript').then(() => navigator.serviceWorker.ready).then(() => 0)",
         &format!("new Promise((onload) => document.body.append({frame})).then(() => 0)"),
-        "new Promise((done) => new SharedWorker('slow?ms=0&type=text/javascript&say=onconnect=e=>e.ports[0].postMessage(0)', { extendedLifetime: true }).port.onmessage = () => done(0))",
+        &ask_worker("fetch('slow?ms=0', { method: 'POST' }).then(() => 0)"),
         "void open('headers')",
         "void fetch('slow?ms=5000', { method: 'POST', keepalive: true })",
         "0",

@@ -104,11 +104,11 @@ fn a_crash_loses_one_context_and_closing_leaves_no_folder() {
     RUNTIME.block_on(async {
         let browser = Launcher::new(Settings::default());
         let page = Page::open(&browser, &Opening::default(), "headers").await;
-        let connection = browser.running.lock().await[0].connection.clone();
+        let connection = browser.pool.lock().await.running[0].connection.clone();
         let _ = connection.call(BROWSER, "Browser.crash", json!({})).await;
         assert!(matches!(page.0.observe(&SnapshotOptions::default()).await, Err(DriverError::Lost(_))));
         Page::open(&browser, &Opening::default(), "headers").await.shows("user-agent").await;
-        let folder = browser.running.lock().await[0].scratch.path().to_owned();
+        let folder = browser.pool.lock().await.running[0].scratch.path().to_owned();
         browser.close().await;
         assert!(!folder.exists());
     });

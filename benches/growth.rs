@@ -146,8 +146,10 @@ fn pages() {
         );
         let slowest = |times: Vec<f64>| times.into_iter().take(3).fold(0.0, f64::max);
         let decision = slowest(times(&project.scenarios("record")[0], "decide"));
-        let action = slowest(own_times(&project.scenarios("replay")[0]));
+        let replayed = own_times(&project.scenarios("replay")[0]);
+        let (check, action) = (replayed[3], slowest(replayed));
         println!("page of {nodes} elements: slowest decision {decision:.0} ms, slowest replayed action {action:.0} ms");
+        println!("page of {nodes} elements: replayed check {check:.0} ms");
     }
 }
 

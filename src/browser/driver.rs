@@ -5,7 +5,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{clipboard, context::{Context, Stop, delivered}, dialog, gesture, keyboard, navigation, observe, picture, pointer, session, upload};
+use super::{
+    clipboard,
+    context::{Context, Stop, delivered},
+    dialog, gesture, keyboard, navigation, observe, picture, pointer, session, upload,
+};
 use crate::page::{
     Activity, Driver, DriverError, Handle, Input, Node, Snapshot, SnapshotOptions, WaitUntil, Way,
     driver::{DevTools, Session},
@@ -119,7 +123,12 @@ impl Driver for Context {
     async fn activity(&self) -> Activity {
         let _ = tokio::time::timeout(TO_FETCH_BODIES, self.protocol.catch_up(self)).await;
         self.within(TO_FETCH_BODIES, |state| state.traffic.fetching == 0 || state.dialog.is_some()).await;
-        self.read(|state| Activity { tabs: state.tabs.len(), leaving: state.is_leaving(), ..state.activity.clone() })
+        self.read(|state| Activity {
+            tabs: state.tabs.len(),
+            leaving: state.is_leaving(),
+            is_unchanged: !state.stirred && state.lost.is_none(),
+            ..state.activity.clone()
+        })
     }
 
     async fn screenshot(&self, outline: &[Handle], mask: &[String]) -> Result<Vec<u8>, DriverError> {

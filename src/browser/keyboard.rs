@@ -1,6 +1,6 @@
 //! Fills fields and presses keys.
 
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 
 use super::{
@@ -9,7 +9,7 @@ use super::{
     keys::{self, Stroke},
     pointer,
 };
-use crate::page::{DriverError, Handle};
+use crate::page::{DriverError, Handle, WaitUntil};
 
 /// The most arrow keys that are pressed to set a slider.
 const MOST_STEPS: usize = 2000;
@@ -63,7 +63,7 @@ pub(super) async fn fill(context: &Context, node: Handle, text: &str) -> Result<
         Entry::Boxes => return fill_boxes(context, node, text).await,
         Entry::Editor => {
             keys(context, clipboard::command("selectAll", 'a')?).await?;
-            context.run::<Vec<String>>(&frame, "settle", json!([false, 200])).await?;
+            context.run::<IgnoredAny>(&frame, "settle", json!([WaitUntil::Brief, 200])).await?;
             return match text {
                 "" => delivered(keys(context, keys::chord("Backspace")?).await),
                 _ => clipboard::paste_in(context, &frame, text).await,
@@ -99,7 +99,7 @@ async fn slide(context: &Context, node: Handle, text: &str) -> Result<(), Driver
         text.trim().parse().map_err(|_| DriverError::Failed(format!("a slider cannot be set to \"{text}\"")))?;
     let frame = context.frame_of(node)?;
     let level = async || {
-        context.run::<Vec<String>>(&frame, "settle", json!([false, 200])).await?;
+        context.run::<IgnoredAny>(&frame, "settle", json!([WaitUntil::Brief, 200])).await?;
         context.run::<f64>(&frame, "level", json!([node.id])).await
     };
     let mut now = level().await?;

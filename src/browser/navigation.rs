@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures::future::join_all;
+use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -89,33 +90,44 @@ async fn loaded(context: &Context) -> Result<(), DriverError> {
     context.alive()
 }
 
+/// What `settle` in `work.js` reports.
+#[derive(Default, Deserialize)]
+struct Settled {
+    waited: Vec<String>,
+    unfinished: bool,
+}
+
 pub(super) async fn wait_for_work(context: &Context, patience: WaitUntil) -> Result<(), DriverError> {
     loaded(context).await?;
     let deadline = Instant::now() + LONGEST;
-    let mut fires = patience == WaitUntil::Final;
+    // Timers are fired early once, and what that starts is waited for.
+    let fires = matches!(patience, WaitUntil::Hurried | WaitUntil::Final);
+    let mut next = patience;
     loop {
-        let late = std::mem::take(&mut fires);
+        let until = std::mem::replace(&mut next, if fires { WaitUntil::Full } else { patience });
+        context.update(|state| state.activity.has_slow_timers = false);
         let left = deadline.saturating_duration_since(Instant::now());
         let (course, frames) = (context.read(State::course), context.frames());
         let waits = frames.iter().map(|frame| async move {
-            let wait = context.run::<Vec<String>>(
-                frame,
-                "settle",
-                json!([patience != WaitUntil::Brief, left.as_millis(), late]),
-            );
+            let wait = context.run::<Settled>(frame, "settle", json!([until, left.as_millis()]));
             match frame.parent {
                 None => wait.await,
-                Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(Vec::new())),
+                Some(_) => tokio::time::timeout(left.min(TO_LOAD), wait).await.unwrap_or(Ok(Settled::default())),
             }
         });
         let mut again = false;
         for (frame, waited) in frames.iter().zip(join_all(waits).await) {
             match waited {
-                Ok(waited) if waited.is_empty() => {}
-                Ok(waited) => {
-                    tracing::debug!("    waited for {}", waited.join(", "));
-                    // Work in one frame may have started some in another.
-                    again |= frames.len() > 1;
+                Ok(Settled { waited, unfinished }) => {
+                    context.update(|state| {
+                        state.activity.has_slow_timers |= unfinished;
+                        state.stirred |= !waited.is_empty();
+                    });
+                    if !waited.is_empty() {
+                        tracing::debug!("    waited for {}", waited.join(", "));
+                        // Work in one frame may have started some in another.
+                        again |= frames.len() > 1;
+                    }
                 }
                 Err(Stop::Dialog) => return Ok(()),
                 Err(Stop::DriverError(fault @ DriverError::Lost(_))) => return Err(fault),

@@ -63,6 +63,7 @@ fn read_frame<'a>(
         let mut snapshot: Snapshot = serde_json::from_str(&json).map_err(unreadable)?;
         snapshot.nodes.iter_mut().for_each(|node| node.frame = frame.number);
         let is_owner = |node: &Node| node.role == "frame";
+        snapshot.is_partial |= !look.focus.is_empty() && snapshot.nodes.iter().any(is_owner);
         let owners = snapshot.nodes.iter().filter(|node| is_owner(node));
         let mut contents = join_all(owners.map(|owner| read_child(context, frame, owner, look))).await.into_iter();
         for node in std::mem::take(&mut snapshot.nodes) {

@@ -1,6 +1,6 @@
 //! Clicks, hovers and drags.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
 
 use super::{
@@ -9,7 +9,7 @@ use super::{
     protocol::Drag,
     state::{Frame, TO_LOAD},
 };
-use crate::page::{DriverError, Handle, Modifier};
+use crate::page::{DriverError, Handle, Modifier, WaitUntil};
 
 /// How many moves a drag is made of. Libraries need several before they believe in one.
 const DRAG_STEPS: u8 = 6;
@@ -213,5 +213,5 @@ async fn carry(context: &Context, frame: &Frame, at: &mut Point, to: Handle) -> 
         }
         pause().await?;
     }
-    context.run::<Vec<String>>(frame, "settle", json!([true, 300])).await.map(drop)
+    context.run::<IgnoredAny>(frame, "settle", json!([WaitUntil::Full, 300])).await.map(drop)
 }

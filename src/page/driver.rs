@@ -115,13 +115,19 @@ pub(crate) struct SnapshotOptions {
     pub attributes: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum WaitUntil {
     /// Before the next input: navigations, and the requests and zero-delay work that inputs started.
     Brief,
+    /// Before a result that will be looked at again: as [`Self::Full`], but for the slow timers that a page set as
+    /// it loaded. [`Activity::has_slow_timers`] then says whether any is left.
+    Ready,
     /// Before an absence, a count or a position is trusted: also short timers, transitions and all
     /// that they start. Repeating and long-lived work is ignored.
     Full,
+    /// As [`Self::Full`], but fires those slow timers in turn, without waiting for them.
+    Hurried,
     /// Before a scenario ends on an absence: also fires the longer timers that inputs set, without waiting for them.
     Final,
 }
@@ -131,7 +137,9 @@ impl WaitUntil {
     pub fn purpose(self) -> &'static str {
         match self {
             Self::Brief => "wait for loads and answers",
+            Self::Ready => "wait until ready",
             Self::Full => "wait for rest",
+            Self::Hurried => "run slow timers",
             Self::Final => "run late timers",
         }
     }
@@ -245,6 +253,12 @@ pub(crate) struct Activity {
     pub tabs: usize,
     /// The browser is asking whether to leave the page.
     pub leaving: bool,
+    /// Nothing has told of a change since the last observation.
+    #[serde(skip)]
+    pub is_unchanged: bool,
+    /// The last settling left timers that [`WaitUntil::Full`] would wait for.
+    #[serde(skip)]
+    pub has_slow_timers: bool,
     /// What was last copied in this context.
     pub clipboard: Option<String>,
 }

@@ -261,6 +261,9 @@ pub(crate) struct Snapshot {
     pub withdrawn: Vec<String>,
     /// The document's language tag.
     pub language: String,
+    /// Records may have been left out, as [`SnapshotOptions::focus`](super::SnapshotOptions::focus) allows.
+    #[serde(skip_serializing)]
+    pub is_partial: bool,
     #[serde(skip)]
     pub tables: Tables,
 }

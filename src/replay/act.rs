@@ -26,28 +26,6 @@ enum Aim {
 /// The most times that a list is scrolled in search of something.
 const MOST_SCROLLS: usize = 500;
 
-impl SnapshotOptions {
-    /// No more than it takes to find this target.
-    pub(crate) fn at(target: &Target) -> Self {
-        let texts = target
-            .parts()
-            .rev()
-            .filter(|part| part.role != "css")
-            .flat_map(|part| part.names.iter().chain(&part.with).chain(&part.near));
-        // The whole text if it is fixed, and else its longest word.
-        let longest = |text: &Template| {
-            let plain = text.plain().to_lowercase();
-            if plain.is_ascii() && !text.source().contains('{') {
-                return Some(plain);
-            }
-            plain.split_whitespace().filter(|word| word.is_ascii()).max_by_key(|word| word.len()).map(String::from)
-        };
-        let counts = target.parts().any(|part| part.position.is_some());
-        let focus = texts.take(1).filter_map(longest).filter(|_| !counts).collect();
-        Self { selector: target.selector(), focus, ..Self::default() }
-    }
-}
-
 impl ScenarioRun<'_> {
     pub async fn perform(&mut self, action: &Action) -> Result<(), Failure> {
         let act = &action.act;
@@ -128,7 +106,8 @@ impl ScenarioRun<'_> {
         );
         let leaves = matches!(act, Act::Open { .. });
         let watches = self.history.is_some();
-        if loaded && !leaves || counts || blind || watches || act.commits() && !self.filled.is_empty() {
+        let is_owed = self.early.is_some();
+        if loaded && !leaves || counts || blind || watches || is_owed || act.commits() && !self.filled.is_empty() {
             self.settle(WaitUntil::Full).await?;
         }
         self.lift_validation().await;
@@ -151,8 +130,8 @@ impl ScenarioRun<'_> {
             act.target().is_some() || matches!(act, Act::Scroll { .. } | Act::Remember { .. } | Act::Press { .. });
         let (mut detours, mut last) = (0, None);
         loop {
-            let page = if looks || keeps { Some(self.observe(&look).await?) } else { None };
-            let (is_seen, page) = (page.is_some(), Rc::new(page.unwrap_or_default()));
+            let page = if looks || keeps { Some(self.look(&look).await?) } else { None };
+            let (is_seen, page) = (page.is_some(), page.unwrap_or_default());
             let own = act.target().and_then(|target| Finder::usable(&page, &self.memory).one(target).ok());
             if own.is_none() && self.leave().await? {
                 continue;
@@ -201,7 +180,7 @@ impl ScenarioRun<'_> {
                     Err(fault) => return Err(fault.into()),
                 },
             };
-            let narrowed = unfound && !std::mem::take(&mut look.focus).is_empty();
+            let narrowed = unfound && page.is_partial && !std::mem::take(&mut look.focus).is_empty();
             let scrolled = act_until(act).is_some() && Instant::now() < deadline;
             if !narrowed && !scrolled && !self.wait(deadline).await {
                 return Err(failure);
@@ -223,7 +202,7 @@ impl ScenarioRun<'_> {
 
     pub(super) async fn input(&mut self, input: &Input) -> Result<(), DriverError> {
         let driver = self.driver();
-        self.actors[self.turn].rested = false;
+        (self.actors[self.turn].rested, self.sight) = (false, None);
         timed(&mut self.times.browser, "send input", driver.perform(input)).await
     }
 

@@ -156,7 +156,7 @@ impl ScenarioRun<'_> {
         action: &Action,
         inputs: &Range<usize>,
     ) -> Result<Option<String>, Failure> {
-        let (act, config) = (&action.act, self.worker.config.clone());
+        let act = &action.act;
         for write in listed(&action.sends) {
             self.await_write(act, write, inputs, is_answered_well).await?;
         }
@@ -171,7 +171,26 @@ impl ScenarioRun<'_> {
         if !is_bound && !wrote && self.setup.purpose == Purpose::Replaying {
             return Ok(None);
         }
+        if action.tries.is_none() && self.settle_early().await? {
+            let doubts = self.doubts.len();
+            if self.judge_writes(action, inputs).await?.is_none() {
+                self.early.get_or_insert_default().write = Some((action.clone(), inputs.clone()));
+                return Ok(None);
+            }
+            // Only a good result is taken early.
+            self.doubts.truncate(doubts);
+        }
         self.settle(WaitUntil::Full).await?;
+        self.judge_writes(action, inputs).await
+    }
+
+    /// Reads the app's answers to an action's writes, and the page. Returns how it turned one down, if it did.
+    pub(super) async fn judge_writes(
+        &mut self,
+        action: &Action,
+        inputs: &Range<usize>,
+    ) -> Result<Option<String>, Failure> {
+        let (act, config) = (&action.act, self.worker.config.clone());
         let activity = self.answers(inputs).await;
         let mut own = self.own_writes(act, &activity, inputs);
         let is_listed = |request: &Request| listed(&action.sends).any(|write| write == signature(request, &config));
@@ -179,7 +198,7 @@ impl ScenarioRun<'_> {
         if own.is_empty() && !act.commits() {
             return Ok(None);
         }
-        let page = self.observe(&SnapshotOptions::default()).await?;
+        let page = self.look(&SnapshotOptions::default()).await?;
         if own.is_empty() {
             let held_back = page
                 .all(0, |node| node.is(Flag::Invalid) && node.is(Flag::Focused) && !node.description.is_empty())

@@ -1,9 +1,6 @@
 //! Waits for one recorded check to hold.
 
-use std::{
-    rc::Rc,
-    time::{Duration, Instant},
-};
+use std::{rc::Rc, time::Instant};
 
 use super::{Entry, ScenarioRun, run::timed, writes};
 use crate::{
@@ -14,74 +11,42 @@ use crate::{
     },
 };
 
-/// How long one observation stands for the page.
-const MOMENT: Duration = Duration::from_millis(20);
-
-/// An observation, which checks that follow one another share.
-pub(super) struct Observation {
-    page: Snapshot,
-    look: SnapshotOptions,
-    taken: Instant,
-    /// The length of the journal when it was last used.
-    after: usize,
-}
-
-impl SnapshotOptions {
-    /// All that it takes to evaluate these checks.
-    pub(crate) fn for_checks<'a>(checks: impl IntoIterator<Item = &'a Check>) -> Self {
-        let mut look = Self::default();
-        for check in checks {
-            look.selector = look.selector.or(check.expect.target().and_then(Target::selector));
-            if let Expect::Attribute { head, .. } = &check.expect {
-                look.attributes.push(head.to_lowercase());
-            }
-        }
-        look
-    }
-}
-
 impl ScenarioRun<'_> {
     pub async fn expect(&mut self, check: &Check) -> Result<(), Failure> {
-        let sight = self.await_check(check).await?;
+        let page = self.await_check(check).await?;
+        if !self.actors[self.turn].rested && self.may_go_early {
+            self.early.get_or_insert_default().checks.push(check.clone());
+        }
         self.keep_picture(&check.expect, None).await;
-        self.checked(check.clone(), &sight.page);
-        self.sight = Some(Observation { after: self.journal.len(), ..sight });
+        self.checked(check.clone(), &page);
         Ok(())
     }
 
     /// Waits for a check to hold, without noting it. Returns the page on which it does.
     pub async fn try_check(&mut self, check: &Check) -> Result<Snapshot, Failure> {
-        Ok(self.await_check(check).await?.page)
+        Ok(Rc::unwrap_or_clone(self.await_check(check).await?))
     }
 
-    async fn await_check(&mut self, check: &Check) -> Result<Observation, Failure> {
+    async fn await_check(&mut self, check: &Check) -> Result<Rc<Snapshot>, Failure> {
         tracing::debug!("expect {}", self.redact(&check.to_string()));
         let deadline = Instant::now() + self.patience;
-        let look = SnapshotOptions::for_checks([check]);
-        let is_fresh = |sight: &Observation| {
-            let is_same_look = (&sight.look.selector, &sight.look.attributes) == (&look.selector, &look.attributes);
-            sight.after == self.journal.len() && is_same_look && sight.taken.elapsed() < MOMENT
-        };
-        let mut sight = self.sight.take().filter(|sight| self.actors[self.turn].rested && is_fresh(sight));
+        // A kept page must be whole, as an absence may ask what was on it.
+        let narrows = self.may_go_early && self.history.is_none();
+        let mut look = if narrows { SnapshotOptions::to_confirm(check) } else { SnapshotOptions::for_checks([check]) };
+        let mut may_be_early = !check.denies() && !matches!(check.expect, Expect::Offers { .. });
         loop {
-            self.settle(WaitUntil::Full).await?;
-            let mut seen = match sight.take() {
-                Some(seen) => seen,
-                None => Observation {
-                    page: self.observe(&look).await?,
-                    look: look.clone(),
-                    taken: Instant::now(),
-                    after: 0,
-                },
-            };
-            let mut opened = false;
-            if let Expect::Offers { list, .. } = &check.expect {
-                (seen.page, opened) = self.open_list(list, seen.page).await?;
+            let is_early = std::mem::take(&mut may_be_early) && self.settle_early().await?;
+            if !is_early {
+                self.settle(WaitUntil::Full).await?;
             }
-            let verdict = self.verify(check, &seen.page).await?;
+            let (mut page, mut opened) = (self.look(&look).await?, false);
+            if let Expect::Offers { list, .. } = &check.expect {
+                let (listing, did_open) = self.open_list(list, Rc::unwrap_or_clone(page)).await?;
+                (page, opened) = (Rc::new(listing), did_open);
+            }
+            let verdict = self.verify(check, &page).await?;
             if opened {
                 self.close_list().await?;
-                seen.taken -= MOMENT;
             }
             // The browser's question on leaving stands only for a check that is about it.
             let is_about_it = verdict.is_ok() && !check.denies() && !matches!(check.expect, Expect::Url { .. });
@@ -89,8 +54,9 @@ impl ScenarioRun<'_> {
                 continue;
             }
             match verdict {
-                Ok(()) => return Ok(seen),
-                Err(unmet) if !self.wait(deadline).await => return Err(self.unmet(check, &seen.page, unmet)),
+                Ok(()) => return Ok(page),
+                Err(_) if page.is_partial || is_early => look.focus.clear(),
+                Err(unmet) if !self.wait(deadline).await => return Err(self.unmet(check, &page, unmet)),
                 Err(_) => {}
             }
         }
@@ -257,13 +223,16 @@ impl ScenarioRun<'_> {
         if claims.is_empty() {
             return Ok(());
         }
-        let seen = match self.sight.take() {
-            Some(sight) => sight.page,
-            None => self.observe(&SnapshotOptions::default()).await?,
+        let seen = match &self.sight {
+            Some(sight) => sight.page.clone(),
+            None => self.look(&SnapshotOptions::default()).await?,
         };
         let driver = self.driver();
         timed(&mut self.times.browser, WaitUntil::Final.purpose(), driver.settle(WaitUntil::Final)).await?;
-        let page = self.observe(&SnapshotOptions::for_checks(&claims)).await?;
+        if driver.activity().await.is_unchanged && !claims.iter().any(|check| check.expect.is_absence()) {
+            return Ok(());
+        }
+        let page = self.look(&SnapshotOptions::for_checks(&claims)).await?;
         let has_turned = diff::complaint(&seen, &page, &self.typed).is_some();
         for check in
             claims.iter().filter(|check| page.path() == seen.path() && (has_turned || check.expect.is_absence()))

@@ -30,9 +30,14 @@ impl ScenarioRun<'_> {
         let (orders, mut ordered) = mpsc::unbounded_channel();
         let mut code = std::pin::pin!(code(PageHandle { driver: self.driver(), orders }));
         let length = self.journal.len();
+        // The code may do anything next, which would leave no chance to look again.
+        let may_go_early = std::mem::take(&mut self.may_go_early);
         loop {
             tokio::select! {
-                result = &mut code => return result,
+                result = &mut code => {
+                    (self.may_go_early, self.sight) = (may_go_early, None);
+                    return result;
+                }
                 Some((act, reply)) = ordered.recv() => {
                     let _ = reply.send(self.perform(&act.into()).await);
                     // The code is run again on a rewind, and would otherwise act twice.

@@ -299,6 +299,9 @@ pub(crate) async fn play(
             played.steps.push(result?);
         }
         forbid_idle_claims(scenario, &played.steps)?;
+        if run.early.is_some() {
+            run.settle(WaitUntil::Hurried).await.map_err(|failure| Failure { step: Some(run.step), ..failure })?;
+        }
         run.leave().await?;
         if run.setup.purpose != Purpose::Replaying {
             run.settle(WaitUntil::Full).await?;
@@ -365,7 +368,7 @@ pub(crate) async fn verify(
 ) -> Played {
     let recorded: Vec<_> = recording.steps.iter().map(Some).collect();
     let mut run = ScenarioRun::new(worker, scenario, tell, purpose);
-    run.format = recording.format;
+    (run.format, run.may_go_early) = (recording.format, true);
     let mut played = play(run, &recorded, &mut AsRecorded).await;
     // A profile may turn `state` off, for a server that has no way to report it.
     if recording.state.is_some()

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{CodeRun, Tell, Worker, actors::Actor, controls::Filled, doubts::Doubt, expect::Observation};
+use super::{CodeRun, Tell, Worker, actors::Actor, controls::Filled, doubts::Doubt, early::Early, look::Observation};
 use crate::{
     event::{Decision, Evidence, Failure, FailureKind, Progress, Purpose, StepOutcome, Times},
     page::{
@@ -105,6 +105,9 @@ pub(crate) struct ScenarioRun<'a> {
     /// The fields filled since the last click or key.
     pub(super) filled: Vec<Filled>,
     pub(super) sight: Option<Observation>,
+    /// See [`super::early`].
+    pub(super) may_go_early: bool,
+    pub(super) early: Option<Early>,
     pub(super) emails: Seen,
     pub(super) pictures: Vec<Picture>,
     code: Option<Box<dyn CodeRun>>,
@@ -150,6 +153,8 @@ impl<'a> ScenarioRun<'a> {
             narrator: 0,
             filled: Vec::new(),
             sight: None,
+            may_go_early: false,
+            early: None,
             emails: Seen::default(),
             pictures: Vec::new(),
             code: None,
@@ -316,6 +321,7 @@ impl<'a> ScenarioRun<'a> {
 
     pub async fn observe(&mut self, look: &SnapshotOptions) -> Result<Snapshot, Failure> {
         let driver = self.driver();
+        self.sight = None;
         Ok(timed(&mut self.times.observe, "read the page", driver.observe(look)).await?)
     }
 
@@ -323,15 +329,23 @@ impl<'a> ScenarioRun<'a> {
         let actor = &mut self.actors[self.turn];
         if !actor.rested {
             timed(&mut self.times.browser, patience.purpose(), actor.driver.settle(patience)).await?;
-            actor.rested = patience == WaitUntil::Full;
+            actor.rested = match patience {
+                WaitUntil::Brief => false,
+                WaitUntil::Ready => !actor.driver.activity().await.has_slow_timers,
+                WaitUntil::Full | WaitUntil::Hurried | WaitUntil::Final => true,
+            };
         }
-        Ok(())
+        match self.early.take_if(|_| actor.rested) {
+            Some(early) => Box::pin(self.look_again(early)).await,
+            None => Ok(()),
+        }
     }
 
     /// Waits for the page to change. False once `deadline` has passed.
     pub async fn wait(&mut self, deadline: Instant) -> bool {
         let left = deadline.saturating_duration_since(Instant::now());
         let driver = self.driver();
+        self.sight = None;
         if !left.is_zero() {
             timed(&mut self.times.browser, "wait for a change", driver.changed(left.min(Duration::from_millis(200))))
                 .await;

@@ -149,6 +149,25 @@ fn a_confirmation_may_fade_but_not_give_way_to_an_error() {
 }
 
 #[test]
+fn a_text_must_outlast_a_slow_timer_from_the_pages_load() {
+    let page = "<p id=out>Saved</p><button>Save</button><script>setTimeout(() => out.textContent = '<<Saved||Lost>>', 1400)</script>";
+    for steps in ["Then I see \"Saved\"", "Then I see \"Saved\"\nWhen I click \"Save\""] {
+        App::recorded(page, "200", steps).breaks("\"Saved\" is not shown");
+    }
+}
+
+#[test]
+fn a_huge_page_is_read_in_part_without_losing_a_word_or_a_row() {
+    let page = "<p id=out></p><ul id=list></ul><script>
+        const words = Array(60).fill('<span>and </span>');
+        words.splice(30, 0, '<span><<now||not>> </span><span>really </span><span>saved </span>');
+        out.innerHTML = words.join('');
+        list.innerHTML = Array.from({ length: 1600 }, (_, n) => `<li>Parcel <b>${n}</b>`).join('');
+        </script>";
+    App::recorded(page, "200", "Then I see \"Parcel 800\"\nAnd I see \"saved\"").breaks("\"saved\" is not shown");
+}
+
+#[test]
 fn an_absence_needs_its_page_and_its_name() {
     let page = "<<<h1>Plans</h1>||<h1>Sign in</h1><input aria-label=Password type=password><button>Sign in</button> >>";
     App::recorded(page, "200", "Then I do not see \"Overdue\"")

@@ -69,8 +69,14 @@
     }
   };
 
+  retake.fireTimer = (id) => {
+    const timer = timers.get(id);
+    if (timer) fire(timer);
+  };
+
   retake.fireLateTimers = () => {
     const late = [...timers.values()].filter((timer) => timer.byInput && !timer.repeats && timer.delay <= HORIZON);
     for (const timer of late.sort((a, b) => a.due - b.due)) if (timers.has(timer.handle)) fire(timer);
+    return late.length > 0;
   };
 }

@@ -23,7 +23,10 @@ interface Retake {
   frames(count: number): Promise<void>;
   run(name: string, parameters: unknown[]): Promise<object>;
   // work.js
-  settle(full: boolean, longest: number, late?: boolean): Promise<string[]>;
+  settle(
+    until: 'brief' | 'ready' | 'full' | 'hurried' | 'final',
+    longest: number,
+  ): Promise<{ waited: string[]; unfinished: boolean }>;
   /** Whether a request has been answered since the last input. */
   hasAnswer(): boolean;
   /** Whether the running code is handling an answer. */
@@ -34,7 +37,8 @@ interface Retake {
   timerSet(id: number, timer: Timer): void;
   timerFired(id: number): void;
   timerCleared(id: number): void;
-  fireLateTimers(): void;
+  fireTimer(id: unknown): void;
+  fireLateTimers(): boolean;
   // clipboard.js
   loadClipboard(text: string): void;
   /** Whether the loaded text is what arrived. */

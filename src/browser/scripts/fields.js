@@ -38,7 +38,7 @@
       if (window !== top) window.focus();
       element.focus();
       // Masks place the caret just after the focus comes.
-      await retake.settle(false, 50);
+      await retake.settle('brief', 50);
     }
     if (!hasFocus(element)) throw element.isConnected ? 'does not take the focus' : 'is no longer on the page';
   }
@@ -158,7 +158,7 @@
       getSelection()?.selectAllChildren(field);
       // An editor keeps its own selection, and learns of this one from an event.
       await retake.frames(1);
-      await retake.settle(false, 50);
+      await retake.settle('brief', 50);
     }
     guardKeys(field);
     return wantsKeys(field, text) ? 'keys' : plain ? 'text' : 'paste';

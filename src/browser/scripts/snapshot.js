@@ -7,6 +7,8 @@
   const MOST_DEPTH = 500;
   const HUGE_PAGE = 3000;
   const LONG_LIST = 40;
+  /** How many nodes at each end of a long list are always read. */
+  const ENDS = 5;
 
   /** @type {WeakMap<Node, number>} */
   const ids = new WeakMap();
@@ -96,6 +98,29 @@
     return found;
   }
 
+  /** The children to read of an element that may be a long list. One is left out only from amid its like, none of
+   * which is wanted, so that no heading, message or part of a line goes, and no two strangers become neighbours.
+   * @param {Element} element @param {Set<Node>} wanted @returns {ArrayLike<Node>} */
+  function thin(element, wanted) {
+    const children = retake.childrenOf(element);
+    if (children.length <= LONG_LIST || element.childElementCount <= LONG_LIST) return children;
+    // A cell is known by its place.
+    if (element.matches('tr, [role=row]') || element.querySelector('[rowspan], [aria-rowspan]')) return children;
+    const all = Array.from(children);
+    const look = (/** @type {Element | null} */ it) =>
+      it && !wanted.has(it) && `${it.localName} ${it.getAttribute('class')} ${it.getAttribute('role')}`;
+    /** @type {Map<string, boolean>} */
+    const blocks = new Map();
+    return all.filter((child, at) => {
+      if (at < ENDS || at >= all.length - ENDS || child.nodeType !== 1) return true;
+      const member = /** @type {Element} */ (child);
+      const own = look(member);
+      if (!own || own !== look(member.previousElementSibling) || own !== look(member.nextElementSibling)) return true;
+      if (!blocks.has(own)) blocks.set(own, !/^(inline|contents)/.test(getComputedStyle(member).display));
+      return !blocks.get(own);
+    });
+  }
+
   retake.snapshot = (look) => {
     const tooLarge = () => new Error(`the page has more than ${MOST_NODES} elements`);
     const size = document.getElementsByTagName('*').length;
@@ -125,12 +150,10 @@
 
     /** @param {Element} element @param {Around} around @param {Entry[]} into */
     function addChildren(element, around, into) {
-      const children = retake.childrenOf(element);
-      const thinned = wanted && children.length > LONG_LIST && element.childElementCount > LONG_LIST;
+      const children = wanted ? thin(element, wanted) : retake.childrenOf(element);
       const shut = element instanceof HTMLDetailsElement && !element.open;
       for (let at = 0; at < children.length; at++) {
         const child = children[at];
-        if (thinned && at > 4 && !wanted.has(child)) continue;
         const here = shut && child.nodeName !== 'SUMMARY' ? { ...around, flags: around.flags | flag.hidden } : around;
         if (child instanceof Text) addText(child, child.data, here, into);
         else if (child instanceof Element) addElement(child, here, into);
@@ -300,6 +323,7 @@
       title: document.title,
       language: document.documentElement?.lang ?? '',
       nodes: list,
+      is_partial: wanted !== null,
     });
     return json.includes('\\ud')
       ? json.replace(/\\\\|\\ud[89a-f]\w\w/g, (cut) => (cut.length > 2 ? '\ufffd' : cut))

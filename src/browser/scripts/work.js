@@ -11,6 +11,8 @@
   const FRAME = 16;
   /** How much yielding in a row still counts as the immediate effect of an input. */
   const BRIEF = 2 * FRAME;
+  /** A page that waits longer than this as it loads is no longer setting itself up. */
+  const SLOW = 500;
 
   /**
    * The line of work that led to the running code.
@@ -22,7 +24,13 @@
    * @property {boolean} [answered] Whether a request's answer is among its steps.
    * @property {string[]} steps What it has done, by which a poll is known.
    */
-  /** @typedef {{ what: string, brief: boolean, until: number }} Work */
+  /**
+   * @typedef {object} Work
+   * @property {string} what As the log words it.
+   * @property {boolean} brief
+   * @property {number} until When waiting for it is given up.
+   * @property {() => void} [hurry] Fires it now, if it is a slow timer from the page's load.
+   */
 
   /** @type {Map<unknown, Work>} */
   const pending = new Map();
@@ -93,7 +101,8 @@
         if (!chain) return;
         const brief = (frame || delay <= INSTANT) && chain.yielded <= BRIEF;
         const what = `${frame ? 'a frame' : `a ${delay} ms timer`} from ${chain.loading ? 'loading' : 'an input'}`;
-        pending.set(kind + id, { what, brief, until: now() + (frame ? 250 : delay + LONGEST_CHAIN) });
+        const hurry = !frame && chain.loading && delay > SLOW ? () => retake.fireTimer(id) : undefined;
+        pending.set(kind + id, { what, brief, hurry, until: now() + (frame ? 250 : delay + LONGEST_CHAIN) });
       };
       /** @this {unknown} @param {unknown[]} parameters */
       function fire(...parameters) {
@@ -255,30 +264,42 @@
       const end = Number(animation.effect?.getComputedTiming().endTime);
       const left = end - Number(animation.currentTime);
       if (animation.playState !== 'running' || !(end <= LONGEST_TIMER)) return [];
-      const name = Reflect.get(animation, 'transitionProperty') ?? Reflect.get(animation, 'animationName') ?? 'a script';
+      const name =
+        Reflect.get(animation, 'transitionProperty') ?? Reflect.get(animation, 'animationName') ?? 'a script';
       return [{ what: `a ${end} ms animation of ${name}`, brief: false, until: now() + Math.max(left, FRAME) }];
     });
   }
 
-  retake.settle = async (full, longest, late = false) => {
-    if (!retake.callsBack()) return [];
-    if (late) retake.fireLateTimers();
-    const deadline = now() + longest;
-    const lastTransition = now() + LONGEST_CHAIN;
+  retake.settle = async (until, longest) => {
     /** @type {Set<string>} */
     const waited = new Set();
+    if (!retake.callsBack()) return { waited: [], unfinished: false };
+    if (until === 'final' && retake.fireLateTimers()) waited.add('late timers');
+    const full = until !== 'brief';
+    const slow = () => [...pending.values()].filter((work) => work.hurry).sort((a, b) => a.until - b.until);
+    // Those that they set in turn are waited for, as a callback that reads the clock may only set itself again.
+    const hurried = new Set(until === 'hurried' ? slow() : []);
+    const isAwaited = (/** @type {Work} */ work) =>
+      work.brief || (full && !hurried.has(work) && !(until === 'ready' && work.hurry));
+    const deadline = now() + longest;
+    const lastTransition = now() + LONGEST_CHAIN;
     let drawn = !full;
     for (let tasks = 0; now() < deadline;) {
       const before = messages;
       await retake.nextTask();
       if (messages !== before && ++tasks < 100) continue;
       for (const [key, work] of pending) if (work.until <= now()) pending.delete(key);
-      const awaited = [...pending.values()].filter((work) => full || work.brief);
+      const awaited = [...pending.values()].filter(isAwaited);
       if (full && now() < lastTransition) awaited.push(...transitions());
+      const next = slow().find((work) => hurried.has(work));
       if (awaited.length) {
         for (const work of awaited) waited.add(work.what);
         const first = awaited.reduce((first, work) => Math.min(first, work.until), deadline);
         await Promise.race([new Promise((done) => (wake = () => done(null))), retake.delay(first - now())]);
+      } else if (next) {
+        hurried.delete(next);
+        waited.add(`${next.what}, fired early`);
+        next.hurry?.();
       } else if (drawn || !observing) break;
       else {
         // Observers of size and position report only when a frame is drawn.
@@ -287,6 +308,6 @@
         await retake.nextTask();
       }
     }
-    return [...waited];
+    return { waited: [...waited], unfinished: until === 'ready' && slow().length > 0 };
   };
 }

@@ -20,7 +20,7 @@ fn full_settling_waits_for_short_timers_but_not_for_polls_or_long_ones() {
         page.shows("Debounce done").await;
         // Both a poll and an interval are still running, and a long timer is set.
         page.0.settle(WaitUntil::Full).await.unwrap();
-        assert_eq!(page.value("__retake.settle(true, 5000)").await, serde_json::json!([]));
+        assert_eq!(page.value("__retake.settle('full', 5000)").await["waited"], serde_json::json!([]));
     });
 }
 

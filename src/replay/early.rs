@@ -1,0 +1,46 @@
+//! A replay takes a good result while the slow timers of a page's load still run, and looks at it again once they
+//! have. Only an input or an absence waits for them: at the end of a scenario they are fired.
+
+use std::ops::Range;
+
+use super::{Entry, ScenarioRun};
+use crate::{
+    event::Failure,
+    page::{Action, Check, SnapshotOptions, WaitUntil},
+};
+
+/// What was taken since the last action, before the page had come to rest.
+#[derive(Default)]
+pub(super) struct Early {
+    pub checks: Vec<Check>,
+    /// The action whose write looked accepted, and its inputs.
+    pub write: Option<(Action, Range<usize>)>,
+}
+
+impl ScenarioRun<'_> {
+    /// Waits as long as a result needs that can be looked at again. True if it must be.
+    pub(super) async fn settle_early(&mut self) -> Result<bool, Failure> {
+        self.settle(if self.may_go_early { WaitUntil::Ready } else { WaitUntil::Full }).await?;
+        Ok(!self.actors[self.turn].rested)
+    }
+
+    /// Holds the page, now that it is at rest, to what was taken early.
+    pub(super) async fn look_again(&mut self, early: Early) -> Result<(), Failure> {
+        if let Some((action, inputs)) = early.write
+            && let Some(said) = self.judge_writes(&action, &inputs).await?
+        {
+            if let Some(Entry::Acted { refusal, .. }) = self.journal.iter_mut().rfind(|entry| entry.action().is_some())
+            {
+                *refusal = Some(said);
+            }
+            let page = self.look(&SnapshotOptions::default()).await?;
+            early.checks.iter().for_each(|check| self.acknowledge(check, &page));
+        }
+        for check in &early.checks {
+            let later =
+                |failure: Failure| Failure { message: format!("a moment later, {}", failure.message), ..failure };
+            self.try_check(check).await.map_err(later)?;
+        }
+        Ok(())
+    }
+}

@@ -1,6 +1,6 @@
 //! Finds the nodes that a target names.
 
-use super::{Flag, Memory, Node, Part, Pattern, RowKind, Snapshot, Target, Template, text};
+use super::{Flag, Memory, Node, Part, Pattern, RowKind, Snapshot, Target, Template, Unresolved, text};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Finder<'a> {
@@ -15,7 +15,7 @@ pub(crate) enum LocateError {
     None,
     Several(Vec<usize>),
     /// The target uses a value that this run does not have.
-    Unknown(String),
+    Unknown(Unresolved),
 }
 
 impl<'a> Finder<'a> {
@@ -39,17 +39,17 @@ impl<'a> Finder<'a> {
     }
 
     /// Every match, in document order.
-    pub fn all(&self, target: &Target) -> Result<Vec<usize>, String> {
+    pub fn all(&self, target: &Target) -> Result<Vec<usize>, Unresolved> {
         let mut parts = target.parts().enumerate().collect::<Vec<_>>().into_iter().rev();
         parts.try_fold(vec![0], |scopes, (depth, part)| self.part(part, &scopes, depth > 0 || self.usable))
     }
 
-    fn patterns(&self, templates: &[Template]) -> Result<Vec<Pattern>, String> {
+    fn patterns(&self, templates: &[Template]) -> Result<Vec<Pattern>, Unresolved> {
         templates.iter().map(|template| template.pattern(self.memory)).collect()
     }
 
     /// A `place` is somewhere to look or to act, and so may be any row that it names, where others must be records.
-    fn part(&self, part: &Part, scopes: &[usize], place: bool) -> Result<Vec<usize>, String> {
+    fn part(&self, part: &Part, scopes: &[usize], place: bool) -> Result<Vec<usize>, Unresolved> {
         let page = self.page;
         let names = if part.role == "css" { Vec::new() } else { self.patterns(&part.names)? };
         let with = self.patterns(&part.with)?;
@@ -69,7 +69,7 @@ impl<'a> Finder<'a> {
         let is_lone_item = |node: &Node| part.role == "item" && part.marked.is_some() && node.role == "generic";
         let cells =
             part.cells.iter().map(|(column, value)| Ok((column.pattern(self.memory)?, value.pattern(self.memory)?)));
-        let cells = cells.collect::<Result<Vec<_>, String>>()?;
+        let cells = cells.collect::<Result<Vec<_>, Unresolved>>()?;
         found.retain(|&at| {
             present(&page.nodes[at])
                 && (page.has_role(at, &part.role) || is_named_row(at) || is_lone_item(&page.nodes[at]))

@@ -14,6 +14,7 @@ pub(crate) mod payload;
 mod reading;
 mod rows;
 #[cfg(test)]
+#[cfg(test)]
 pub(crate) mod sketch;
 mod snapshot;
 mod table;
@@ -30,9 +31,10 @@ pub(crate) use describe::Wording;
 pub(crate) use driver::{Activity, Browser, Driver, DriverError, Input, Request, SnapshotOptions, WaitUntil};
 pub(crate) use find::{Finder, LocateError};
 pub(crate) use number::Notation;
+pub(crate) use reading::ReadError;
 pub(crate) use snapshot::{Flag, Handle, NamedBy, Node, Rect, Snapshot};
 pub(crate) use table::RowKind;
 pub(crate) use target::{Part, Position, Target, quote};
-pub(crate) use template::{Memory, Pattern, Template};
+pub(crate) use template::{Memory, Pattern, Template, Unresolved};
 pub(crate) use verify::{CheckContext, CheckFailure, ELSEWHERE, Past, relative_url};
 pub(crate) use wire::Malformed;

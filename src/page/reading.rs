@@ -252,17 +252,26 @@ fn reads_own_name(node: &Node) -> bool {
     )
 }
 
+/// Why a source stands for no one value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("what is counted has no place on the page")]
+    NoPlace,
+    #[error("there is no such value")]
+    NoValue,
+    #[error("there are several: {}", values.join(", "))]
+    Several { values: Vec<String> },
+    #[error(transparent)]
+    Unresolved(#[from] super::Unresolved),
+}
+
 impl Finder<'_> {
     /// The one value that a source stands for.
-    pub fn read(&self, source: &Source) -> Result<String, String> {
+    pub fn read(&self, source: &Source) -> Result<String, ReadError> {
         let page = self.page;
         if let Some(counted) = &source.count {
             let is_there = counted.scope().map_or(Ok(true), |scope| self.all(&scope).map(|found| !found.is_empty()))?;
-            return if is_there {
-                Ok(self.all(counted)?.len().to_string())
-            } else {
-                Err("what is counted has no place on the page".into())
-            };
+            return if is_there { Ok(self.all(counted)?.len().to_string()) } else { Err(ReadError::NoPlace) };
         }
         let scopes = source.target.as_ref().map_or(Ok(vec![0]), |target| self.all(target))?;
         let mut values: Vec<String> = Vec::new();
@@ -282,8 +291,8 @@ impl Finder<'_> {
         values.dedup_by(|a, b| text::same_value(a, b));
         match values.as_slice() {
             [value] if !value.is_empty() => Ok(if typed { value.clone() } else { text::squeeze(value) }),
-            [] | [_] => Err("there is no such value".into()),
-            several => Err(format!("there are several: {}", several.join(", "))),
+            [] | [_] => Err(ReadError::NoValue),
+            _ => Err(ReadError::Several { values }),
         }
     }
 }

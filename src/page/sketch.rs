@@ -1,4 +1,4 @@
-//! Pages for tests and labelled cases, as an indented list: `role/kind "name" = "value" [flags] .marks -> href: text`.
+//! Pages for tests, as an indented list: `role/kind "name" = "value" [flags] .marks -> href: text`.
 
 use std::sync::LazyLock;
 
@@ -11,15 +11,10 @@ static LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(form).expect("a valid pattern")
 });
 
-#[cfg(test)]
 pub(crate) fn sketch(source: &str) -> Snapshot {
-    read(source).unwrap()
-}
-
-pub(crate) fn read(source: &str) -> Result<Snapshot, String> {
     let mut nodes = vec![Node { role: "document".into(), ..Node::default() }];
     for line in source.lines().filter(|line| !line.trim().is_empty()) {
-        let found = LINE.captures(line).ok_or_else(|| format!("not a node: {}", line.trim()))?;
+        let found = LINE.captures(line).unwrap_or_else(|| panic!("not a node: {line}"));
         let field = |group: usize| found.get(group).map(|part| part.as_str().to_owned());
         let mut node = Node {
             depth: found[1].len().min(1000) as u16 + 1,
@@ -32,8 +27,10 @@ pub(crate) fn read(source: &str) -> Result<Snapshot, String> {
             ..Node::default()
         };
         use Flag::*;
-        let flags =
-            [Hidden, Checked, Disabled, Selected, Collapsed, Required, Focused, Struck, Submit, Inert, Modal, Multiple];
+        let flags = [
+            Hidden, Checked, Disabled, Selected, Collapsed, Required, Focused, Struck, Submit, Inert, Modal, Multiple,
+            Busy,
+        ];
         for flag in flags {
             node.set(flag, field(6).is_some_and(|flags| flags.contains(&format!("{flag:?}").to_lowercase())));
         }
@@ -56,5 +53,5 @@ pub(crate) fn read(source: &str) -> Result<Snapshot, String> {
     nodes.iter_mut().zip(0..).for_each(|(node, id)| node.id = id);
     let mut page = Snapshot { url: "http://app.test/".into(), nodes, ..Snapshot::default() };
     page.link();
-    Ok(page)
+    page
 }

@@ -143,19 +143,43 @@ impl fmt::Display for Target {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{text}` is not a target like `button \"Save\" in dialog`: {slip}")]
+pub(crate) struct TargetError {
+    text: String,
+    slip: Slip,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Slip {
+    #[error("a quotation mark is not closed")]
+    Unclosed,
+    #[error("a role is missing")]
+    NoRole,
+    #[error("a column needs a value, as in `where \"Status\" is \"Paid\"`")]
+    NoValue,
+    #[error("`{word}` is out of place; a name needs straight double quotes")]
+    Misplaced { word: String },
+    /// Its cause lists the states.
+    #[error("{cause}")]
+    UnknownState { cause: String },
+    #[error(transparent)]
+    Text(#[from] super::template::TemplateError),
+}
+
 enum Token {
     Word(String),
     Quoted(String),
 }
 
-fn tokens(source: &str) -> Result<Vec<Token>, String> {
+fn tokens(source: &str) -> Result<Vec<Token>, Slip> {
     let mut tokens = Vec::new();
     let mut chars = source.chars().peekable();
     while let Some(first) = chars.next() {
         let mut text = String::new();
         if first == '"' {
             loop {
-                match chars.next().ok_or("a quotation mark is not closed")? {
+                match chars.next().ok_or(Slip::Unclosed)? {
                     '"' => break,
                     '\\' => text.extend(chars.next()),
                     other => text.push(other),
@@ -171,7 +195,7 @@ fn tokens(source: &str) -> Result<Vec<Token>, String> {
     Ok(tokens)
 }
 
-fn parts(source: &str) -> Result<Vec<Part>, String> {
+fn parts(source: &str) -> Result<Vec<Part>, Slip> {
     let mut parts: Vec<Part> = Vec::new();
     let mut tokens = tokens(source)?.into_iter();
     let mut wants_role = true;
@@ -191,7 +215,7 @@ fn parts(source: &str) -> Result<Vec<Part>, String> {
                 continue;
             }
             (Some(part), Token::Word(word)) if !wants_role => (part, word),
-            _ => return Err("a role is missing".into()),
+            _ => return Err(Slip::NoRole),
         };
         match word.as_str() {
             "in" => wants_role = true,
@@ -201,39 +225,41 @@ fn parts(source: &str) -> Result<Vec<Part>, String> {
                 ("near", Some(Token::Quoted(text))) => part.near = Some(text.parse()?),
                 ("under", Some(Token::Quoted(text))) => part.under = Some(text.parse()?),
                 ("where", Some(Token::Word(state))) => {
-                    part.state = Some(serde_json::from_value(state.into()).map_err(|error| error.to_string())?);
+                    part.state = Some(
+                        serde_json::from_value(state.into())
+                            .map_err(|error| Slip::UnknownState { cause: error.to_string() })?,
+                    );
                 }
                 ("where", Some(Token::Quoted(column))) => match (tokens.next(), tokens.next()) {
                     (Some(Token::Word(is)), Some(Token::Quoted(value))) if is == "is" => {
                         part.cells.push((column.parse()?, value.parse()?));
                     }
-                    _ => return Err("a column needs a value, as in `where \"Status\" is \"Paid\"`".into()),
+                    _ => return Err(Slip::NoValue),
                 },
                 ("marked", Some(Token::Quoted(text))) => part.marked = Some(text),
                 ("number", Some(Token::Word(n))) if n.parse::<usize>().is_ok_and(|n| n > 0) => {
                     part.position = n.parse().ok().map(Position::Nth);
                 }
-                _ => return Err(format!("`{word}` is out of place; a name needs straight double quotes")),
+                _ => return Err(Slip::Misplaced { word }),
             },
         }
     }
-    if wants_role { Err("a role is missing".into()) } else { Ok(parts) }
+    if wants_role { Err(Slip::NoRole) } else { Ok(parts) }
 }
 
 impl FromStr for Target {
-    type Err = String;
+    type Err = TargetError;
 
-    fn from_str(source: &str) -> Result<Self, String> {
-        let mut scopes = parts(source)
-            .map_err(|why| format!("`{source}` is not a target like `button \"Save\" in dialog`: {why}"))?;
+    fn from_str(source: &str) -> Result<Self, TargetError> {
+        let mut scopes = parts(source).map_err(|slip| TargetError { text: source.into(), slip })?;
         Ok(Self { part: scopes.remove(0), scopes })
     }
 }
 
 impl TryFrom<String> for Target {
-    type Error = String;
+    type Error = TargetError;
 
-    fn try_from(source: String) -> Result<Self, String> {
+    fn try_from(source: String) -> Result<Self, TargetError> {
         source.parse()
     }
 }

@@ -36,6 +36,28 @@ pub(crate) struct Memory {
     pub today: Date,
 }
 
+/// Why a template stands for no text in this run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unresolved {
+    #[error("${name} has no value: list it under `secrets` or `variables` in retake.yaml")]
+    NoVariable { name: String },
+    #[error("`{{{slot}}}` is not a date like `{{today+1:%Y-%m-%d}}`")]
+    NotADate { slot: String },
+    #[error("nothing is remembered as \"{name}\"")]
+    NotRemembered { name: String },
+    #[error("`{template}` is too long to search for")]
+    TooLong { template: String },
+}
+
+/// Why something cannot be read as a template.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum TemplateError {
+    #[error("a brace is not closed in `{text}`; write `{{{{` for a brace")]
+    Unclosed { text: String },
+    #[error("put quotes around `{value}`, so that it is read exactly as written")]
+    Unquoted { value: serde_json::Value },
+}
+
 enum Piece<'a> {
     Literal(&'a str),
     Any,
@@ -99,7 +121,7 @@ impl Template {
     }
 
     /// The text that it stands for in this run.
-    pub fn expand(&self, memory: &Memory) -> Result<String, String> {
+    pub fn expand(&self, memory: &Memory) -> Result<String, Unresolved> {
         let expand = |piece| match piece {
             Piece::Literal(text) => Ok(text.to_owned()),
             Piece::Any => Ok("{*}".into()),
@@ -109,7 +131,7 @@ impl Template {
         self.pieces().flatten().map(expand).collect()
     }
 
-    pub fn pattern(&self, memory: &Memory) -> Result<Pattern, String> {
+    pub fn pattern(&self, memory: &Memory) -> Result<Pattern, Unresolved> {
         let mut literals = vec![String::new()];
         let mut wildcards = Vec::new();
         for piece in self.pieces().flatten() {
@@ -131,24 +153,25 @@ impl Template {
         let folded = text::fold(&literals.join("\0"));
         let escaped = folded.split('\0').map(|literal| regex::escape(literal).replace(' ', "[ \n]"));
         let body: String = escaped.zip(wildcards.into_iter().chain([""])).map(|(text, wild)| text + wild).collect();
-        let compile = |source: String| Regex::new(&source).map_err(|error| error.to_string());
+        let compile =
+            |source: String| Regex::new(&source).map_err(|_| Unresolved::TooLong { template: self.0.clone() });
         Ok(Pattern::Wild { whole: compile(format!("(?i)^{body}$"))?, part: compile(body.replace("*?)", "*)"))? })
     }
 }
 
 impl Memory {
-    fn recall(&self, name: &str) -> Result<String, String> {
+    fn recall(&self, name: &str) -> Result<String, Unresolved> {
         if let Some(variable) = name.strip_prefix('$') {
-            let missing = || format!("${variable} has no value: list it under `secrets` or `variables` in retake.yaml");
+            let missing = || Unresolved::NoVariable { name: variable.into() };
             return self.variables.get(variable).cloned().ok_or_else(missing);
         }
         if let Some((offset, format)) = name.strip_prefix("today").and_then(|rest| rest.split_once(':')) {
             let days = if offset.is_empty() { Some(0) } else { offset.parse::<i64>().ok() };
             let date = days.and_then(|days| self.today.checked_add(jiff::Span::new().try_days(days).ok()?).ok());
             let written = date.and_then(|date| jiff::fmt::strtime::format(format, date).ok());
-            return written.ok_or_else(|| format!("`{{{name}}}` is not a date like `{{today+1:%Y-%m-%d}}`"));
+            return written.ok_or_else(|| Unresolved::NotADate { slot: name.into() });
         }
-        self.remembered.get(&text::fold(name)).cloned().ok_or_else(|| format!("nothing is remembered as \"{name}\""))
+        self.remembered.get(&text::fold(name)).cloned().ok_or_else(|| Unresolved::NotRemembered { name: name.into() })
     }
 }
 
@@ -209,25 +232,23 @@ impl Pattern {
 }
 
 impl FromStr for Template {
-    type Err = String;
+    type Err = TemplateError;
 
-    fn from_str(source: &str) -> Result<Self, String> {
+    fn from_str(source: &str) -> Result<Self, TemplateError> {
         let template = Self(source.into());
         let closed = template.pieces().all(|piece| piece.is_some());
-        closed
-            .then_some(template)
-            .ok_or_else(|| format!("a brace is not closed in `{source}`; write `{{{{` for a brace"))
+        closed.then_some(template).ok_or_else(|| TemplateError::Unclosed { text: source.into() })
     }
 }
 
 impl TryFrom<serde_json::Value> for Template {
-    type Error = String;
+    type Error = TemplateError;
 
-    fn try_from(value: serde_json::Value) -> Result<Self, String> {
+    fn try_from(value: serde_json::Value) -> Result<Self, TemplateError> {
         match value {
             serde_json::Value::String(source) => source.parse(),
             serde_json::Value::Number(number) if !number.is_f64() => Ok(Self(number.to_string())),
-            other => Err(format!("put quotes around `{other}`, so that it is read exactly as written")),
+            value => Err(TemplateError::Unquoted { value }),
         }
     }
 }

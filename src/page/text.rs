@@ -80,6 +80,9 @@ pub(crate) fn is_whole(text: &str, span: &Range<usize>) -> bool {
     let starts_amount = inside.trim_start_matches(is_currency).starts_with(|c: char| c.is_ascii_digit());
     let signed =
         before.trim_end_matches(is_currency).strip_suffix('-').is_some_and(|rest| !rest.ends_with(is_word_char));
+    // The hyphen of "P-1" is no minus sign.
+    let is_hyphen = inside.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        && before.ends_with(is_word_char);
     let zero_cents = inside.ends_with(|c: char| c.is_ascii_digit())
         && !inside.rsplit(' ').next().is_some_and(|last| last.contains('.'))
         && after.strip_prefix(".00").is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
@@ -96,8 +99,10 @@ pub(crate) fn is_whole(text: &str, span: &Range<usize>) -> bool {
     };
     let splits_thousands = before.strip_suffix(' ').is_some_and(|left| groups(left, &text[span.start..]))
         || after.strip_prefix(' ').is_some_and(|right| groups(&text[..span.end], right));
-    let cuts_start =
-        splits_thousands || starts_amount && signed || cuts(inside.chars().next(), Box::new(before.chars().rev()));
+    let cuts_start = splits_thousands
+        || is_hyphen
+        || starts_amount && signed
+        || cuts(inside.chars().next(), Box::new(before.chars().rev()));
     let cuts_end = !zero_cents && cuts(inside.chars().next_back(), Box::new(after.chars()));
     !cuts_start && !cuts_end
 }
@@ -206,6 +211,7 @@ mod tests {
             ("unsaved", "saved"),
             ("-£20", "£20"),
             ("-£20", "20"),
+            ("P-1", "-1"),
             ("4.50", "4"),
             ("Guinea-Bissau", "Guinea"),
             ("12:30", "12"),

@@ -6,9 +6,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    Activity, Check, Expect, Finder, Flag, LocateError, Memory, Node, Notation, Pattern, Snapshot, Source, Target,
-    Template, diff, target::quote, text, tone,
+    Activity, Check, Expect, Finder, Flag, LocateError, Memory, Node, Notation, Pattern, ReadError, Snapshot, Source,
+    Target, Template, Unresolved, diff, target::quote, text, tone,
 };
+
+#[cfg(test)]
+mod tests;
 
 /// How a check fails whose anchor is missing.
 pub(crate) const ELSEWHERE: &str = "this is not the page that was recorded";
@@ -51,6 +54,18 @@ pub(crate) struct CheckFailure {
 impl From<String> for CheckFailure {
     fn from(message: String) -> Self {
         Self { message, ..Self::default() }
+    }
+}
+
+impl From<Unresolved> for CheckFailure {
+    fn from(error: Unresolved) -> Self {
+        error.to_string().into()
+    }
+}
+
+impl From<ReadError> for CheckFailure {
+    fn from(error: ReadError) -> Self {
+        error.to_string().into()
     }
 }
 

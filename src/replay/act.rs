@@ -315,7 +315,7 @@ impl ScenarioRun<'_> {
     }
 
     pub(super) fn expand(&self, template: &Template) -> Result<String, Failure> {
-        template.expand(&self.memory).map_err(|why| Failure::new(FailureKind::Recording, why))
+        Ok(template.expand(&self.memory)?)
     }
 
     pub(super) fn permit(&self, page: &Snapshot, at: usize) -> Result<usize, Failure> {
@@ -337,7 +337,7 @@ impl ScenarioRun<'_> {
     pub fn missing(&mut self, target: &Target, page: &Snapshot, miss: LocateError) -> Failure {
         let finder = Finder::usable(page, &self.memory);
         let (kind, message, near) = match miss {
-            LocateError::Unknown(why) => (FailureKind::Recording, why, Vec::new()),
+            LocateError::Unknown(why) => (FailureKind::Recording, why.to_string(), Vec::new()),
             LocateError::None => (FailureKind::Missing, format!("no {target} on the page"), finder.alike(target, 5)),
             LocateError::Several(found) => {
                 (FailureKind::Ambiguous, format!("{} things match {target}, so none was used", found.len()), found)

@@ -115,9 +115,8 @@ impl ScenarioRun<'_> {
 
     /// Leaves these options chosen in a list that a script makes.
     pub(super) async fn choose(&mut self, list: &Target, options: &[Template], page: Snapshot) -> Result<(), Failure> {
-        let unknown = |why| Failure::new(FailureKind::Recording, why);
         let wanted: Vec<Pattern> =
-            options.iter().map(|option| option.pattern(&self.memory)).collect::<Result<_, _>>().map_err(unknown)?;
+            options.iter().map(|option| option.pattern(&self.memory)).collect::<Result<_, _>>()?;
         let node = page.nodes[self.locate(list, &page)?].handle();
         let mut page = page;
         for (number, (option, pattern)) in options.iter().zip(&wanted).enumerate() {
@@ -229,7 +228,7 @@ impl ScenarioRun<'_> {
     /// The places of these options in a native list.
     pub(super) fn options(&self, target: &Target, select: &Node, wanted: &[Template]) -> Result<Vec<usize>, Failure> {
         let index = |wanted: &Template| {
-            let pattern = wanted.pattern(&self.memory).map_err(|why| Failure::new(FailureKind::Recording, why))?;
+            let pattern = wanted.pattern(&self.memory)?;
             let found: Vec<usize> =
                 (0..select.options.len()).filter(|&at| pattern.equals(&select.options[at].label)).collect();
             let (kind, count) = match found.as_slice() {

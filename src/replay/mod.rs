@@ -18,6 +18,8 @@ mod play;
 mod run;
 pub(crate) mod state;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod trail;
 mod writes;
 
@@ -39,7 +41,7 @@ pub(crate) use writes::{is_write, signature};
 
 use crate::{
     event::{Failure, FailureKind, Outcome, Progress, Purpose},
-    page::{Browser, DriverError, driver::Session},
+    page::{Browser, DriverError, Unresolved, driver::Session},
     project::{
         app::App,
         config::Config,
@@ -95,12 +97,37 @@ pub(crate) trait StepCode {
     fn defines(&self, step: &Step) -> bool;
 
     /// Called once for each pass through a scenario, before the first such step.
-    async fn begin(&self, hands: PageHandle, scenario: &Scenario) -> Result<Box<dyn CodeRun>, String>;
+    async fn begin(&self, hands: PageHandle, scenario: &Scenario) -> Result<Box<dyn CodeRun>, CodeError>;
 }
 
 #[async_trait(?Send)]
 pub(crate) trait CodeRun {
-    async fn run(&mut self, step: &Step, hands: PageHandle) -> Result<(), String>;
+    async fn run(&mut self, step: &Step, hands: PageHandle) -> Result<(), CodeError>;
+}
+
+/// Why a step in Rust did not pass.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CodeError {
+    #[error("no definition matches the step")]
+    Undefined,
+    #[error("several definitions match the step. {definitions}")]
+    Ambiguous { definitions: String },
+    #[error("could not make the World: {cause}")]
+    NoWorld { cause: String },
+    #[error("{message}{}", place.as_ref().map(|place| format!(" (in the step defined at {place})")).unwrap_or_default())]
+    Panicked { message: String, place: Option<String> },
+}
+
+impl From<CodeError> for Failure {
+    fn from(error: CodeError) -> Self {
+        Self::new(FailureKind::UserStep, error.to_string())
+    }
+}
+
+impl From<Unresolved> for Failure {
+    fn from(error: Unresolved) -> Self {
+        Self::new(FailureKind::Recording, error.to_string())
+    }
 }
 
 impl From<DriverError> for Failure {

@@ -263,17 +263,16 @@ impl<'a> ScenarioRun<'a> {
     }
 
     pub(super) async fn run_code(&mut self, step: &Step) -> Result<(), Failure> {
-        let failed = |message| Failure::new(FailureKind::UserStep, message);
         self.settle(WaitUntil::Full).await?;
         let (worker, scenario) = (self.worker, self.scenario);
         let Some(definitions) = &worker.code else { return Ok(()) };
         let mut code = match self.code.take() {
             Some(code) => code,
-            None => self.lend(async |hands| definitions.begin(hands, scenario).await).await.map_err(failed)?,
+            None => self.lend(async |hands| definitions.begin(hands, scenario).await).await?,
         };
         let ran = self.lend(async |hands| code.run(step, hands).await).await;
         self.code = Some(code);
-        ran.map_err(failed)?;
+        ran?;
         self.actors[self.turn].rested = false;
         self.journal.push(Entry::Code(step.clone()));
         Ok(())

@@ -53,7 +53,8 @@ impl Audit<'_> {
         let foreign = |value: &str| {
             format!("{} is not in the scenario, and no value may be made up", quote(&text::shorten(value, 60)))
         };
-        let expand = |template: &Template| template.expand(self.memory).or_else(|why| Rule::Origin.refuse(why));
+        let expand =
+            |template: &Template| template.expand(self.memory).or_else(|why| Rule::Origin.refuse(why.to_string()));
         match act {
             Act::Fill { with: value, .. } | Act::Type { head: value } | Act::Paste { with: Some(value), .. } => {
                 let held = done.node().and_then(|node| node.value.as_deref()).unwrap_or_default();

@@ -79,7 +79,7 @@ fn hands() -> Result<PageHandle, PageError> {
 }
 
 fn parse(target: &str) -> Result<Target, PageError> {
-    target.parse().map_err(PageError)
+    target.parse::<Target>().map_err(|error| PageError(error.to_string()))
 }
 
 fn fault(fault: DriverError) -> PageError {

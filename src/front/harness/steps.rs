@@ -13,7 +13,7 @@ use futures::FutureExt;
 use super::{page::HANDS, stages::gherkin_step};
 use crate::{
     project::suite::{Scenario, Step, StepKind},
-    replay::{CodeRun, PageHandle, StepCode},
+    replay::{CodeError, CodeRun, PageHandle, StepCode},
 };
 
 pub(super) struct Definitions<W> {
@@ -27,7 +27,7 @@ impl<W> Definitions<W> {
 }
 
 /// A step that starts with `*` may be defined under any keyword.
-fn find<'a, W>(steps: &'a Collection<W>, step: &Step) -> Option<Result<WithContext<'a, W>, String>> {
+fn find<'a, W>(steps: &'a Collection<W>, step: &Step) -> Option<Result<WithContext<'a, W>, CodeError>> {
     let mut wanted = gherkin_step(step);
     let types = match step.kind {
         StepKind::Unknown => vec![StepType::Given, StepType::When, StepType::Then],
@@ -35,7 +35,7 @@ fn find<'a, W>(steps: &'a Collection<W>, step: &Step) -> Option<Result<WithConte
     };
     types.into_iter().find_map(|ty| {
         wanted.ty = ty;
-        steps.find(&wanted).map_err(|error| format!("several definitions match the step. {error}")).transpose()
+        steps.find(&wanted).map_err(|error| CodeError::Ambiguous { definitions: error.to_string() }).transpose()
     })
 }
 
@@ -45,9 +45,9 @@ impl<W: World> StepCode for Definitions<W> {
         find(&self.steps, step).is_some()
     }
 
-    async fn begin(&self, hands: PageHandle, _: &Scenario) -> Result<Box<dyn CodeRun>, String> {
-        let world = guarded(hands, W::new()).await?;
-        let world = world.map_err(|error| format!("could not make the World: {error}"))?;
+    async fn begin(&self, hands: PageHandle, _: &Scenario) -> Result<Box<dyn CodeRun>, CodeError> {
+        let world = guarded(hands, None, W::new()).await?;
+        let world = world.map_err(|error| CodeError::NoWorld { cause: error.to_string() })?;
         Ok(Box::new(Pass { world, steps: self.steps.clone() }))
     }
 }
@@ -59,20 +59,20 @@ struct Pass<W> {
 
 #[async_trait(?Send)]
 impl<W: World> CodeRun for Pass<W> {
-    async fn run(&mut self, step: &Step, hands: PageHandle) -> Result<(), String> {
-        let (function, _, place, context) = find(&self.steps, step).ok_or("no definition matches the step")??;
-        let ran = guarded(hands, async { function(&mut self.world, context).await });
-        ran.await.map_err(|message| match place {
-            Some(place) => format!("{message} (in the step defined at {place})"),
-            None => message,
-        })
+    async fn run(&mut self, step: &Step, hands: PageHandle) -> Result<(), CodeError> {
+        let (function, _, place, context) = find(&self.steps, step).ok_or(CodeError::Undefined)??;
+        let place = place.map(|place| place.to_string());
+        guarded(hands, place, async { function(&mut self.world, context).await }).await
     }
 }
 
 /// Runs users' code with its page at hand. Their steps fail by panicking.
-async fn guarded<T>(hands: PageHandle, code: impl Future<Output = T>) -> Result<T, String> {
+async fn guarded<T>(hands: PageHandle, place: Option<String>, code: impl Future<Output = T>) -> Result<T, CodeError> {
     silence_panics_in_steps();
-    HANDS.scope(hands, AssertUnwindSafe(code).catch_unwind()).await.map_err(|panic| message(&*panic))
+    HANDS
+        .scope(hands, AssertUnwindSafe(code).catch_unwind())
+        .await
+        .map_err(|panic| CodeError::Panicked { message: message(&*panic), place })
 }
 
 /// The failure reports the message, with secrets masked. The usual hook would print it raw.

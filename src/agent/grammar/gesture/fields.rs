@@ -62,7 +62,7 @@ pub(crate) async fn set(
 ) -> Result<(), Failure> {
     let (node, head) = (field.node(), field.target.clone());
     let texts = values.iter().map(|value| value.written().expand(&run.memory)).collect::<Result<Vec<_>, _>>();
-    let texts = texts.map_err(refused)?;
+    let texts = texts.map_err(|why| refused(why.to_string()))?;
     let is_numeric = matches!(node.role.as_str(), "slider" | "spinbutton");
     let takes_typing = !node.is(Flag::Readonly) && (is_numeric || node.is_editable() && !(choosing && suggests(node)));
     let act = match (values, texts.as_slice()) {

@@ -8,7 +8,7 @@ use crate::{
     },
     decide::phrase::{Description, spell, terms},
     event::Failure,
-    page::{Node, SnapshotOptions, Source, Template},
+    page::{Node, ReadError, SnapshotOptions, Source, Template},
     replay::ScenarioRun,
 };
 
@@ -22,11 +22,11 @@ pub(crate) async fn source(
     let view = agent.view(&page, run);
     let finder = crate::page::Finder::visible(&page, &run.memory);
     let sources = what.readings().into_iter().flat_map(|reading| self::sources(&view, &reading));
-    let mut why = String::from("there is no such value");
+    let mut why = ReadError::NoValue;
     for source in sources {
         match finder.read(&source) {
             Ok(_) => return Ok(source),
-            Err(reason) if reason.contains("several") => why = reason,
+            Err(several @ ReadError::Several { .. }) => why = several,
             Err(_) => {}
         }
     }

@@ -32,8 +32,8 @@ pub(super) struct Scene<'a> {
     whereabouts: Vec<Link>,
     /// The links to controls that the step names in full.
     whole_names: Vec<Link>,
-    /// The tokens that are the heading of some part of the page.
-    sections: Mask,
+    /// The forms and groups whose headings the step names, each with those tokens.
+    sections: Vec<(usize, Mask)>,
 }
 
 pub(super) fn is_region(node: &Node, region: &(&str, &str, &str)) -> bool {
@@ -67,14 +67,14 @@ impl<'a> Scene<'a> {
         let controls = page.all(0, |node| node.is_control() && node.is_reachable());
         let whole_names =
             controls.filter_map(|at| words.links(&page.nodes[at].name).find(|link| link.share > 0.9)).collect();
-        let scene = Self { words, page, before, around: RefCell::default(), whereabouts, whole_names, sections: 0 };
-        let is_one_of_several = |at: usize| {
-            let block = page.enclosing(at, |node| matches!(&*node.role, "form" | "group" | "region"));
-            block.is_some_and(|block| page.all(0, |node| node.role == page.nodes[block].role).nth(1).is_some())
+        let section = |heading: usize| {
+            let block = page.enclosing(heading, |node| matches!(&*node.role, "form" | "group" | "region"))?;
+            let is_one_of_several = page.all(0, |node| node.role == page.nodes[block].role).nth(1).is_some();
+            let link = words.links(&page.nodes[heading].name).find(|link| link.share > 0.9);
+            link.filter(|_| is_one_of_several).map(|link| (block, link.mask))
         };
-        let headings = page.all(0, |node| node.role == "heading").filter(|&at| is_one_of_several(at));
-        let links = headings.flat_map(|at| words.links(&page.nodes[at].name)).filter(|link| link.share > 0.9);
-        Self { sections: links.fold(0, |all, link| all | link.mask), ..scene }
+        let sections = page.all(0, |node| node.role == "heading").filter_map(section).collect();
+        Self { words, page, before, around: RefCell::default(), whereabouts, whole_names, sections }
     }
 
     /// The links to what a node is called, best first, each with where the name is from.
@@ -176,6 +176,8 @@ impl<'a> Scene<'a> {
     /// Takes in the words that say where a node is, nearest place first. False if the step puts it somewhere else.
     pub fn place(&self, reading: &mut Reading, at: usize) -> bool {
         let (page, words) = (self.page, self.words);
+        let mut named = self.sections.iter().filter(|section| reading.is_free(section.1)).peekable();
+        let mut is_elsewhere = named.peek().is_some() && !named.any(|section| page.contains(section.0, at));
         let take = |reading: &mut Reading, source: &str, link: Link| {
             if reading.is_free(link.mask) {
                 reading.features.set(format_args!("place {source} {}", link.how));
@@ -210,7 +212,6 @@ impl<'a> Scene<'a> {
             near.filter(|link| link.share > 0.5).for_each(|link| take(reading, "neighbour", link));
         }
         self.position(reading, at, record);
-        let mut is_elsewhere = words.loose(reading.mask) & self.sections != 0;
         for region in REGIONS.iter().filter(|region| words.has(!reading.mask, region.0)) {
             let is_inside = holders().any(|outer| is_region(&page.nodes[outer], region));
             reading.features.set(format_args!("region {} {is_inside}", region.0));

@@ -158,7 +158,7 @@ impl Progress {
         let mut reading = Reading { mask: self.used, ..Reading::default() };
         scene.setting(&mut reading, 0.0);
         let left = words.given & words.all & !reading.mask;
-        if self.turn == 0 || members(left).any(|at| words.tokens[at].is_quoted()) {
+        if self.turn == 0 || words.asks_for_more(words.all & !reading.mask) {
             return None;
         }
         let news = scene.before.map(|before| diff::added(before, page)).unwrap_or_default();

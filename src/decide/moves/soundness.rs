@@ -201,6 +201,14 @@ impl Words<'_> {
             && loose.count_ones() as usize <= most
     }
 
+    /// Whether these words, which no action has used, would change what is to be done.
+    pub fn asks_for_more(&self, left: Mask) -> bool {
+        members(left).any(|at| self.tokens[at].is_quoted())
+            || self.says(left, "last after below above also additionally")
+            || self.says(!self.given, "characters letters digits")
+            || self.has_any(left, "qualifier ordinal")
+    }
+
     /// Whether an action can be the step's last. `own` are its name and values, and `fields` the names of the page's fields.
     pub fn may_end(&self, kind: &str, own: Mask, accounted: Mask, fields: Mask) -> bool {
         let left = self.all & !accounted;
@@ -229,11 +237,7 @@ impl Words<'_> {
             }
             _ => false,
         };
-        let has_more = members(left).any(|at| self.tokens[at].is_quoted())
-            || self.says(left, "last after below above also additionally")
-            || self.has(left, "qualifier")
-            || self.says(own, "characters letters digits") && !self.has(own, "QUOTE")
-            || self.has(left, "ordinal")
+        let has_more = self.asks_for_more(left)
             || self.drops_a_name(accounted)
             || own & self.door() != 0 && left & self.door() != 0 && self.door().count_ones() == 2;
         !has_more && !asks_for_another && !self.said.clauses.iter().any(|clause| is_undone(&clause.span))

@@ -235,7 +235,9 @@ export class App {
 
   /** @type {(field: Locator, text: string) => Promise<void>} Also for an editor, and for a row of one-digit boxes. */
   async fill(field, text) {
-    const takesKeys = await field.evaluate((it) => Reflect.get(it, 'maxLength') === 1 || it.clientWidth < 3);
+    const takesKeys = await field.evaluate(
+      (it) => Reflect.get(it, 'maxLength') === 1 || it.clientWidth < 3 || !!Reflect.get(it, 'editContext'),
+    );
     if (!takesKeys) return field.fill(text);
     await field.press('ControlOrMeta+a');
     await this.page.keyboard.type(text);

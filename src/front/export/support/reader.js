@@ -185,7 +185,11 @@ export function installReader() {
     called: is,
     says: (root, words) =>
       words.test(shown(root)) || (root.matches(ROWS) && cells(root).some((it) => words.test(value(it)))),
-    marked: (root, _, mark) => isMarked([root], mark),
+    marked(root, _, mark) {
+      // A recording takes a box and its only child for one thing, with the marks of both.
+      const box = root.parentElement?.childElementCount === 1 ? root.parentElement : null;
+      return isMarked(box && !isMarked([box], mark) ? [box, root] : [root], mark);
+    },
     hinted: isHinted,
     record: (root) =>
       !root.matches(ROWS) ||

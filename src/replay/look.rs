@@ -64,8 +64,11 @@ fn keywords(check: &Check) -> Option<Vec<String>> {
         let is_placed = part.position.is_some() || part.near.is_some() || part.under.is_some();
         part.role != "css" && !is_placed && part.cells.is_empty()
     };
+    // All that matters lies inside a named row, and a word such as "Paid" may be in every other.
+    let row = parts.last().filter(|part| part.role == "row").and_then(|row| row.names.first());
     let names = parts.iter().filter_map(|part| part.names.iter().chain(&part.with).next());
-    parts.iter().all(is_self_contained).then(|| texts.into_iter().chain(names).map(keyword).collect())?
+    let words = row.map_or_else(|| texts.into_iter().chain(names).collect(), |row| vec![row]);
+    parts.iter().all(is_self_contained).then(|| words.into_iter().map(keyword).collect())?
 }
 
 impl SnapshotOptions {
@@ -123,8 +126,8 @@ mod tests {
         let cases: [(&str, &[&str]); 15] = [
             ("text: Parcel sent", &["parcel sent"]),
             ("text: 'Sent {#} parcels'", &["parcels"]),
-            ("{text: Paid, in: row \"INV-10\"}", &["paid", "inv-10"]),
-            ("shows: button \"Send\" in row \"INV-10\"", &["send", "inv-10"]),
+            ("{text: Paid, in: list \"Bills\"}", &["paid", "bills"]),
+            ("shows: button \"Send\" in row \"INV-10\"", &["inv-10"]),
             ("{labelled: Status, is: Paid, in: row \"INV-10\"}", &["inv-10"]),
             ("{state: checkbox \"Tea\", is: checked}", &["tea"]),
             ("{text: '{order}'}", &[]),

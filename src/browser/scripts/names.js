@@ -49,7 +49,8 @@
     const outside = sources.filter((source) => source && !(fields.has(role) && element.contains(source)));
     let name = squeeze(outside.map((source) => source && (source.ariaLabel || content(source))).join(' '));
     name ||= squeeze(element.ariaLabel);
-    const labels = /** @type {HTMLInputElement} */ (element).labels;
+    // Asking for them searches the whole document, which takes seconds for a long table of buttons.
+    const labels = element.id || element.closest('label') ? /** @type {HTMLInputElement} */ (element).labels : null;
     // Later labels are hints and error messages, which come and go.
     if (labels instanceof NodeList) name ||= [...labels].map((label) => squeeze(content(label))).find(Boolean) ?? '';
     if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) {

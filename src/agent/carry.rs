@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::{Agent, turns::Job, view::neighbours};
 use crate::{
-    decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling},
+    decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling, without_held_keys},
     event::{Failure, FailureKind, Purpose},
-    page::{Act, Action, Check, Expect, Finder, Flag, LocateError, Snapshot, SnapshotOptions, text},
+    page::{Act, Action, Check, Expect, Finder, Flag, LocateError, Modifier, Snapshot, SnapshotOptions, text},
     project::suite::StepKind,
     replay::{Cause, ScenarioRun},
 };
@@ -271,6 +271,10 @@ pub(super) async fn audit_whole(
     let (performed, page) =
         (self::performed(run, job).await, agent.look(run, SnapshotOptions::for_checks(&checks)).await?);
     let said = &job.said;
+    let is_held = |key: &Modifier| run.actions_since(job.from).any(|action| action.holding.contains(key));
+    if let Some(key) = without_held_keys(&job.step.text).1.iter().find(|key| !performed.is_empty() && !is_held(key)) {
+        return Ok(Rule::Aim.refuse(format!("the step holds {key:?} down, and no click has that under `holding`")));
+    }
     if let Err(refusal) = audit(agent, run, said, |audit| performed.iter().try_for_each(|action| audit.action(action)))
     {
         return Ok(Err(refusal));

@@ -175,7 +175,10 @@ impl<'a> Agent<'a> {
     /// Reads a step by the grammar and, where that is unsure, as it was recorded elsewhere.
     async fn by_grammar(&mut self, run: &mut ScenarioRun<'_>, job: &turns::Job<'_>) -> Result<(), Failure> {
         let (step, from) = (job.step, job.from);
-        let result = grammar::clauses(self, run, step).await;
+        let (text, holding) = decide::without_held_keys(&step.text);
+        self.context.holding = holding;
+        let result = grammar::clauses(self, run, &Step { text, ..step.clone() }).await;
+        self.context.holding.clear();
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
         if result.as_ref().is_err_and(unsure)
             && run.journal.len() == from
@@ -203,7 +206,15 @@ impl<'a> Agent<'a> {
         }
         let seen = neighbours::whereabouts(&self.view(page, run), *at, run);
         self.noted(page, *at, &act);
-        run.perform(&Action { seen, ..act.into() }).await
+        let holding = if matches!(act, Act::Click { .. }) { self.context.holding.clone() } else { Vec::new() };
+        let pastes = self.context.said.split(['"', ' ']).take(4).any(|word| matches!(word, "paste" | "pastes"));
+        let act = match act {
+            Act::Fill { head, with } if pastes && page.nodes[*at].value.as_deref().is_none_or(str::is_empty) => {
+                Act::Paste { head, with: Some(with) }
+            }
+            other => other,
+        };
+        run.perform(&Action { seen, holding, ..act.into() }).await
     }
 
     pub async fn click(&mut self, run: &mut ScenarioRun<'_>, pick: &Pick) -> Result<(), Failure> {

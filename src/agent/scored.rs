@@ -2,14 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, carry, turns::Job};
+use super::{
+    Agent, carry,
+    guard::{Guard, Risk},
+    turns::Job,
+};
 use crate::{
     decide::{
         ActionInContext, Form, Inquiry, Question, Reply, Topic,
         moves::{Choice, Situation},
     },
     event::Failure,
-    page::{Check, Expect, Snapshot, SnapshotOptions},
+    page::{Check, Expect, Flag, Snapshot, SnapshotOptions},
     replay::ScenarioRun,
 };
 
@@ -73,8 +77,12 @@ pub(super) async fn by_scorer(
     if job.refused.is_some() {
         return None;
     }
-    let Choice { reply, chance, holds, .. } = situation(agent, run, job, page, |situation| situation.choose()).await?;
-    let may_go_on = run.worker.app.can_reset() || job.said.names_a_gesture() || chance >= SURE;
+    let Choice { reply, chance, holds, at } = situation(agent, run, job, page, |situation| situation.choose()).await?;
+    // On goals it is wrong about as often as right, so it takes one only where a single harmless move is all.
+    let is_harmless =
+        |at: usize| !page.nodes[at].is(Flag::Submit) && Guard(&run.worker.config.guard).label(page, at) == Risk::Safe;
+    let may_go_on =
+        holds.is_some() || job.said.names_a_gesture() || reply["done"] == true && at.is_none_or(is_harmless);
     let least = if holds.is_some() { CLAIM } else { LIKELY };
     (chance >= least && holds != Some(false) && may_go_on).then_some(reply)
 }
@@ -123,7 +131,7 @@ pub(super) async fn by_choosers(
 /// The scorer's reading of a claim, where it is false and says more than checks that only find something.
 pub(super) fn tighter_reading(run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Option<Check> {
     let only_finds = |check: &Check| matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. });
-    let opinion = job.choice().filter(|it| it.holds == Some(false) && it.chance >= LIKELY)?;
+    let opinion = job.choice().filter(|it| it.holds == Some(false) && it.chance >= CLAIM)?;
     let Ok(Reply::Do { checks: Some(checks), .. }) = carry::read(run, job, page, opinion.reply.clone()) else {
         return None;
     };

@@ -84,11 +84,15 @@ pub(super) enum Ending {
     Stuck(Box<Failure>),
 }
 
-/// Whether a check failed on a name that the step does not quote, where the grammar had to guess what the name is.
+/// Whether a check failed where the grammar had to guess: at a name that is not quoted, or that the step is a claim.
 fn is_a_guess(failure: &Failure, job: &Job<'_>) -> bool {
     let is_guessed = |name: &str| failure.message.starts_with(&format!("\"{name}"));
+    // Under When, "Ann is added" may well be something to do.
+    let may_be_passive = job.said.kind == StepKind::Action && job.said.has("copula");
     failure.kind == FailureKind::Check
-        && (job.said.names().any(is_guessed) || job.said.kind == StepKind::Context && job.said.says("on at"))
+        && (may_be_passive
+            || job.said.names().any(is_guessed)
+            || job.said.kind == StepKind::Context && job.said.says("on at"))
 }
 
 /// Whether the scorer, by itself, read a failed claim in a way that holds.
@@ -311,7 +315,7 @@ async fn converse(
         let since = Instant::now();
         let written = match reply_of(agent, decider, run, job, &page).await {
             Ok(Some(written)) => written,
-            Ok(None) => return Ok(give_way(agent, run, job, decider)),
+            Ok(None) => return give_way(run, job, decider).await,
             Err(failure) if failure.kind == FailureKind::Decider => {
                 return Ok(Ending::Passed(Some(failure.into())));
             }
@@ -348,12 +352,16 @@ async fn converse(
     Ok(passed(format!("{name} did not finish it in {MOST_TURNS} turns")))
 }
 
-/// A decider that picks moves has no more to say.
-fn give_way(agent: &Agent, run: &ScenarioRun<'_>, job: &Job<'_>, decider: &Decider) -> Ending {
+/// Takes back what a decider that picks moves has begun and cannot finish.
+async fn give_way(run: &mut ScenarioRun<'_>, job: &mut Job<'_>, decider: &Decider) -> Result<Ending, Failure> {
     let last = run.actions_since(job.from).last().map(|action| action.act.to_string());
-    let Some(last) = last.filter(|_| !matches!(decider, Decider::Exact)) else { return Ending::Passed(None) };
-    let stuck = Failure::new(FailureKind::Refused, format!("it is not clear what comes after `{last}`"));
-    if agent.shared.asker.is_some() { Ending::Passed(Some(stuck.into())) } else { Ending::Stuck(stuck.into()) }
+    match last {
+        Some(last) if !matches!(decider, Decider::Exact) && !undo(run, job).await? => {
+            let why = format!("it is not clear what comes after `{last}`");
+            Ok(Ending::Stuck(Failure::new(FailureKind::Refused, why).into()))
+        }
+        _ => Ok(Ending::Passed(None)),
+    }
 }
 
 /// `None` where a decider has nothing to say.

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     agent::{
         guard::{Guard, Risk},
-        view::neighbours,
+        view::{menus, neighbours},
     },
     decide::phrase::{best_kin, terms},
     page::{Act, Action, Flag, LocateError, Snapshot, SnapshotOptions},
@@ -71,11 +71,11 @@ impl Healer<'_> {
         let opens = |&at: &usize| {
             let node = &page.nodes[at];
             let says_so = || terms(&node.name).iter().any(|term| best_kin(term, &menu) > 0.7);
-            let tab = node.role == "tab" && !node.is(Flag::Selected) && !hidden.is_empty();
+            let may_hold_it = !hidden.is_empty() && menus::may_unfold(page, at);
             node.is_pressable()
                 && node.is_reachable()
                 && !node.is(Flag::Expanded)
-                && (node.is(Flag::Collapsed) || tab || says_so() && page.destination(at).is_none())
+                && (node.is(Flag::Collapsed) || may_hold_it || says_so() && page.destination(at).is_none())
                 && guard.label(page, at) == Risk::Safe
         };
         let leads = page.closest(&inside().filter(opens).collect::<Vec<_>>(), hidden.first().copied().unwrap_or(0));

@@ -50,7 +50,7 @@ async fn carry_out(worker: &Worker, shared: &AgentContext, steps: &str) -> Resul
         turns::step(&mut agent, &mut run, step).await.map_err(|failure| failure.message)?;
     }
     let done = run.journal.iter().map(|entry| match entry {
-        Entry::Acted { action, .. } => action.act.to_string(),
+        Entry::Acted { action, .. } => action.bare().to_string(),
         _ => "a check".into(),
     });
     let done = done.collect::<Vec<_>>().join("; ");

@@ -3,6 +3,7 @@
 pub(crate) mod collection;
 pub(crate) mod kinds;
 pub(crate) mod landmarks;
+pub(crate) mod menus;
 pub(crate) mod neighbours;
 pub(crate) mod place;
 pub(crate) mod rank;
@@ -11,7 +12,7 @@ use std::{cell::OnceCell, collections::HashSet};
 
 use crate::{
     decide::phrase::terms,
-    page::{Finder, Flag, Handle, Memory, NamedBy, Node, Snapshot, Target, Wording, text},
+    page::{Finder, Flag, Handle, Memory, Modifier, NamedBy, Node, Snapshot, Target, Wording, text},
 };
 
 /// What earlier steps leave for later ones to refer to.
@@ -19,6 +20,8 @@ use crate::{
 pub(crate) struct Context {
     /// All that the current step says, with its table and doc string.
     pub said: String,
+    /// The keys that the step holds down for its clicks.
+    pub holding: Vec<Modifier>,
     /// The page just before the last action.
     pub before: Option<Snapshot>,
     /// The field that was last filled, or the control last used.

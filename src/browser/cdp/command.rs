@@ -22,6 +22,14 @@ impl<C: Command> From<C> for AnyCommand {
     }
 }
 
+impl AnyCommand {
+    /// With a parameter as given. The typed commands leave out an empty list, even where it is required.
+    pub fn with(mut self, name: &str, value: Value) -> Self {
+        self.params[name] = value;
+        self
+    }
+}
+
 /// Sends a command now. Its reply may be awaited later, or never.
 pub(super) fn send(connection: &Connection, session: &str, command: impl Into<AnyCommand>) -> Sent<Value> {
     let AnyCommand { method, params } = command.into();

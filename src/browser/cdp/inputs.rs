@@ -13,19 +13,17 @@ use chromiumoxide_cdp::cdp::{
     },
     js_protocol::runtime::CallFunctionOnParams,
 };
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
     Cdp,
-    command::{call, call_all, post, send},
+    command::{AnyCommand, call, call_all, post, send},
 };
 use crate::browser::{
     context::{Context, Stop},
     keys::{CONTROL, META, Stroke},
     pointer::{Mouse, Point},
     protocol::{Drag, Inputs, Sent},
-    script::unreadable,
     state::Frame,
 };
 
@@ -96,9 +94,8 @@ impl Inputs for Cdp {
             Drag::Drop => DispatchDragEventType::Drop,
             Drag::Cancel => DispatchDragEventType::DragCancel,
         };
-        let data = DragData::deserialize(data).map_err(unreadable)?;
-        let event = DispatchDragEventParams { r#type: kind, x: at.x, y: at.y, data, modifiers: None };
-        call_all(context, vec![event.into()]).await
+        let event = DispatchDragEventParams::new(kind, at.x, at.y, DragData::new(Vec::new(), 0));
+        call_all(context, vec![AnyCommand::from(event).with("data", data.clone())]).await
     }
 
     fn intercept_chooser(&self, context: &Context, frame: &Frame, on: bool) -> Sent<Value> {

@@ -9,8 +9,8 @@ use crate::{
 pub(super) fn response(context: &ClaimContext) -> Option<Draft> {
     let values = context.claim.tokens.iter().filter(|token| token.is_quoted() || token.is_literal());
     let values: Vec<&str> = values.map(|token| token.text.as_str()).collect();
-    let readers: [fn(&ClaimContext, &[&str]) -> Option<Draft>; 7] =
-        [url, title, |context, values| status(context.claim, values), header, download, app_state, same];
+    let readers: [fn(&ClaimContext, &[&str]) -> Option<Draft>; 8] =
+        [url, title, clipboard, |context, values| status(context.claim, values), header, download, app_state, same];
     readers.into_iter().find_map(|reader| reader(context, &values))
 }
 
@@ -72,6 +72,12 @@ fn title(context: &ClaimContext, values: &[&str]) -> Option<Draft> {
             Expect::Title { head: partly(context, value) }
         },
     ))
+}
+
+fn clipboard(context: &ClaimContext, values: &[&str]) -> Option<Draft> {
+    let (&[value], claim) = (values, context.claim) else { return None };
+    let is_about_it = claim.says("clipboard") && says_only(claim, "clipboard");
+    is_about_it.then(|| affirmed(claim, Expect::Clipboard { head: partly(context, value) }))
 }
 
 fn status(claim: &Claim, values: &[&str]) -> Option<Draft> {

@@ -6,11 +6,11 @@ use crate::{
         guard::{Guard, Risk},
         pick::{self, explain},
         view::{
-            collection, landmarks, neighbours,
+            collection, landmarks, menus, neighbours,
             rank::{self, Want},
         },
     },
-    decide::phrase::{Description, Kind, Phrase, best_kin, list, terms, tokenize},
+    decide::phrase::{Description, Kind, Phrase, best_kin, terms, tokenize},
     event::{Failure, FailureKind},
     page::{Act, Flag, Handle, Node, Position, Snapshot, SnapshotOptions, text},
     replay::ScenarioRun,
@@ -209,13 +209,7 @@ pub(crate) async fn page_to(
 /// The visible controls that may show a hidden node, the likeliest first.
 fn openers(view: &View, shut: usize) -> Vec<usize> {
     let page = view.page;
-    let opens = |&at: &usize| {
-        let node = view.node(at);
-        let says_so = list("hub").is(&node.name) || list("disclosure").is_in(&format!("{} {}", node.name, node.marks));
-        let is_shut = node.is(Flag::Collapsed) || node.role == "tab" && !node.is(Flag::Selected);
-        let stays = page.destination(at).is_none_or(|href| href.contains('#')) && !node.is(Flag::Submit);
-        (is_shut || says_so) && stays && !node.is(Flag::Expanded) && !page.separated(at, shut)
-    };
+    let opens = |&at: &usize| menus::may_unfold(page, at) && !page.separated(at, shut);
     let around = page.ancestors(shut).nth(2).unwrap_or(0);
     let mut found: Vec<usize> =
         page.all(around, |node| node.is_pressable() && node.is_reachable()).filter(opens).collect();

@@ -3,10 +3,13 @@
 use super::{
     forms::{Finish, Match},
     moves::weigh,
-    scene::{Scene, unfolds},
+    scene::Scene,
 };
 use crate::{
-    agent::guard::{Guard, Risk},
+    agent::{
+        guard::{Guard, Risk},
+        view::menus::unfolds,
+    },
     decide::phrase::{Intent, best_kin, list, opposed, terms},
     page::{Flag, Node, text},
 };

@@ -3,10 +3,10 @@
 use super::{
     moves::{Control, Move, Way, weigh},
     need::Origin,
-    scene::{Scene, unfolds},
+    scene::Scene,
 };
 use crate::{
-    agent::guard::Risk,
+    agent::{guard::Risk, view::menus::unfolds},
     decide::phrase::{Intent, best_kin, list, opposed, terms},
     page::{Flag, Node},
 };

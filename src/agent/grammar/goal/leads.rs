@@ -3,10 +3,13 @@
 use super::{
     moves::{Control, Move, Way, weigh},
     need::Role,
-    scene::{Scene, is_in_a_button, unfolds},
+    scene::{Scene, is_in_a_button},
 };
 use crate::{
-    agent::{guard::Risk, view::landmarks},
+    agent::{
+        guard::Risk,
+        view::{landmarks, menus::unfolds},
+    },
     decide::phrase::{Intent, best_kin, list, terms},
     page::{Flag, Node, text},
 };

@@ -3,14 +3,14 @@
 use super::{
     forms::{Binding, Finish, Plan, Value},
     need::Role,
-    scene::{Scene, unfolds},
+    scene::Scene,
 };
 use crate::{
     agent::{
         View,
         grammar::gesture::reveal,
         guard::{Guard, Risk},
-        view::{collection, landmarks, neighbours},
+        view::{collection, landmarks, menus::unfolds, neighbours},
     },
     decide::phrase::{Intent, best_kin, list, terms},
     page::{Flag, Node},

@@ -10,8 +10,8 @@ use super::{
     reading::Goal,
 };
 use crate::{
-    agent::View,
-    decide::phrase::{Intent, Kind, best_kin, list, terms},
+    agent::{View, view::menus::unfolds},
+    decide::phrase::{Intent, best_kin, list, terms},
     page::{Flag, Node, Snapshot, text},
 };
 
@@ -285,15 +285,6 @@ impl<'a> Scene<'a> {
 
 pub(super) fn is_in_a_button(page: &Snapshot, at: usize) -> bool {
     page.enclosing(at, |outer| outer.role == "button").is_some()
-}
-
-/// Whether a click on it shows more, and does nothing else.
-pub(super) fn unfolds(node: &Node) -> bool {
-    let marked = node.is_a(Kind::Select)
-        && !node.is_editable()
-        && !node.is_select()
-        && node.href.as_deref().is_none_or(|href| href.ends_with('#'));
-    node.is(Flag::Collapsed) || marked && (node.is_control() || node.is_marked("dropdown")) && !node.is(Flag::Expanded)
 }
 
 fn concealed(view: &View, whole: &View) -> Vec<Concealed> {

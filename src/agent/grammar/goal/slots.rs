@@ -2,12 +2,15 @@
 
 use super::{
     need::{Need, Origin, Role},
-    scene::{Scene, unfolds},
+    scene::Scene,
 };
 use crate::{
     agent::{
         grammar::gesture::fields::{option_fit, truth},
-        view::rank::{SURE, fit},
+        view::{
+            menus::unfolds,
+            rank::{SURE, fit},
+        },
     },
     decide::phrase::{Day, Intent, Kind, best_kin, list, opposed, spell, terms, tokenize},
     page::{Flag, Node, text},

@@ -169,7 +169,8 @@ pub(super) fn announce(
 /// A move that a service or a person has picked. A button ends the goal if nothing is left to use.
 fn favoured(page: &Snapshot, goal: &Goal, picked: Move, settled: bool) -> Move {
     let node = &page.nodes[picked.at];
-    let does_it = settled && goal.intent != Intent::Open && node.role == "button" && !super::scene::unfolds(node);
+    let does_it =
+        settled && goal.intent != Intent::Open && node.role == "button" && !crate::agent::view::menus::unfolds(node);
     Move { ends: picked.ends || does_it, score: picked.score.max(PLAIN) + 0.05, ..picked }
 }
 

@@ -231,11 +231,15 @@ impl ScenarioRun<'_> {
             let activity = self.driver().activity().await;
             let is_unread = |it: &&Request| {
                 it.status == Some(200)
+                    && it.finished.is_none()
                     && it.response.is_none()
                     && it.response_type.as_ref().is_some_and(|kind| kind.contains("json"))
             };
-            let mut unread = activity
-                .requests
+            // The answers that a page had not read went with it.
+            let is_a_page =
+                |it: &Request| it.top && it.status == Some(200) && it.response_type.as_deref() == Some("text/html");
+            let since = activity.requests.iter().rposition(is_a_page).unwrap_or(0);
+            let mut unread = activity.requests[since..]
                 .iter()
                 .filter(|it| inputs.contains(&it.input) && it.method != "GET" && !it.top)
                 .filter(is_unread);

@@ -79,8 +79,11 @@ pub(super) async fn by_scorer(
     }
     let Choice { reply, chance, holds, at } = situation(agent, run, job, page, |situation| situation.choose()).await?;
     // On goals it is wrong about as often as right, so it takes one only where a single harmless move is all.
-    let is_harmless =
-        |at: usize| !page.nodes[at].is(Flag::Submit) && Guard(&run.worker.config.guard).label(page, at) == Risk::Safe;
+    let is_harmless = |at: usize| {
+        !page.nodes[at].is(Flag::Submit)
+            && !page.nodes[at].is_field()
+            && Guard(&run.worker.config.guard).label(page, at) == Risk::Safe
+    };
     let may_go_on =
         holds.is_some() || job.said.names_a_gesture() || reply["done"] == true && at.is_none_or(is_harmless);
     let least = if holds.is_some() { CLAIM } else { LIKELY };

@@ -4,6 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
+pub(crate) use crate::page::Bound;
 use crate::{
     decide::phrase::{Token, list, spell, tokenize},
     page::{Modifier, date, text},
@@ -38,16 +39,6 @@ pub(crate) struct Clause {
     pub span: Range<usize>,
     /// `None` where that cannot be told, as in what a message is reported to say.
     pub negated: Option<bool>,
-}
-
-/// How a number limits what it counts or measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bound {
-    Exactly,
-    Above,
-    AtLeast,
-    Below,
-    AtMost,
 }
 
 #[derive(Clone, Debug, Default)]

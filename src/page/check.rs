@@ -232,6 +232,16 @@ impl fmt::Display for State {
     }
 }
 
+/// How a number limits what it counts or measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Exactly,
+    Above,
+    AtLeast,
+    Below,
+    AtMost,
+}
+
 impl Expect {
     /// Whether it says that something is not there. Such a check passes for ever after a rename.
     pub fn is_absence(&self) -> bool {
@@ -297,6 +307,28 @@ impl Expect {
             Self::Same { head, other } => vec![head, other],
             Self::State { .. } | Self::Count { .. } | Self::Sorted { .. } | Self::Status { .. } => Vec::new(),
         }
+    }
+
+    /// The numbers that it holds a count or an amount to, as written.
+    pub fn limits(&self) -> Vec<(Bound, String)> {
+        let count = |n: &Option<usize>| n.map(|n| n.to_string());
+        let amount = |n: &Option<Template>| n.as_ref().map(Template::plain);
+        let limits = match self {
+            Self::Count { is: Some(n), .. } => vec![(Bound::Exactly, Some(n.to_string()))],
+            Self::Count { at_least, at_most, .. } if at_least == at_most => vec![(Bound::Exactly, count(at_least))],
+            Self::Count { at_least, at_most, .. } => {
+                vec![(Bound::AtLeast, count(at_least)), (Bound::AtMost, count(at_most))]
+            }
+            Self::Amount { at_least: n @ Some(_), at_most, .. } if n == at_most => vec![(Bound::Exactly, amount(n))],
+            Self::Amount { above, at_least, below, at_most, .. } => vec![
+                (Bound::Above, amount(above)),
+                (Bound::AtLeast, amount(at_least)),
+                (Bound::Below, amount(below)),
+                (Bound::AtMost, amount(at_most)),
+            ],
+            _ => Vec::new(),
+        };
+        limits.into_iter().filter_map(|(bound, limit)| Some((bound, limit?))).collect()
     }
 
     /// The labels and column headings by which it reads values.

@@ -26,7 +26,7 @@ mod verify;
 mod wire;
 
 pub(crate) use action::{Act, Action, History, Modifier, Source, Tab, Way};
-pub(crate) use check::{Check, Expect, State};
+pub(crate) use check::{Bound, Check, Expect, State};
 pub(crate) use describe::Wording;
 pub(crate) use driver::{Activity, Browser, Driver, DriverError, Input, Request, SnapshotOptions, WaitUntil};
 pub(crate) use find::{Finder, LocateError};

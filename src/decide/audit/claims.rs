@@ -259,22 +259,12 @@ impl Audit<'_> {
         let stated = self.said.bound(item);
         let is_ranged = self.said.says("between from up about around approximately roughly") || !self.said.is_english;
         for one in all {
-            let count = |n: &Option<usize>| n.map(|n| n as f64);
-            let amount = |n: &Option<Template>| n.as_ref().and_then(|n| number(&n.plain()));
-            let limits = match &one.check.expect {
-                Expect::Count { is: None, at_least, at_most, .. } if at_least != at_most => {
-                    vec![(Bound::AtLeast, count(at_least)), (Bound::AtMost, count(at_most))]
-                }
-                Expect::Amount { above, at_least, below, at_most, .. } if at_least.is_none() || at_least != at_most => {
-                    vec![
-                        (Bound::Above, amount(above)),
-                        (Bound::AtLeast, amount(at_least)),
-                        (Bound::Below, amount(below)),
-                        (Bound::AtMost, amount(at_most)),
-                    ]
-                }
-                _ if one.expected.iter().any(|text| numbers(text) == [value])
-                    || matches!(one.check.expect, Expect::Count { is: Some(n), .. } if n as f64 == value) =>
+            let limits: Vec<_> = one.check.expect.limits().iter().map(|limit| (limit.0, number(&limit.1))).collect();
+            let limits = match limits.first() {
+                Some(limit) if limit.0 != Bound::Exactly => limits,
+                exact
+                    if one.expected.iter().any(|text| numbers(text) == [value])
+                        || exact.is_some_and(|it| it.1 == Some(value)) =>
                 {
                     let is_quoted_whole = one.expected.iter().any(|text| text.split(' ').count() > 2);
                     if is_quoted_whole || !matches!(stated, Bound::Above | Bound::Below) {

@@ -29,9 +29,9 @@ impl Audit<'_> {
         places.extend(
             target.into_iter().flat_map(|target| self.target_words(target)).filter(|it| !expected.contains(it)),
         );
-        let mut counts = Vec::new();
+        let limits = expect.limits().into_iter().filter(|limit| !expected.contains(&limit.1));
+        let mut counts: Vec<usize> = limits.filter_map(|limit| limit.1.parse().ok()).collect();
         match expect {
-            Expect::Count { is, at_least, at_most, .. } => counts.extend([is, at_least, at_most].into_iter().flatten()),
             Expect::Rows { head, only: true, .. } => counts.push(head.len()),
             Expect::Absent { .. } | Expect::NoText { .. } => counts.push(0),
             Expect::Status { head } => expected.push(head.to_string()),

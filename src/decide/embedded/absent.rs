@@ -1,8 +1,8 @@
 //! Stands in for `network.rs` in a build without the `embedded` feature. Nothing loads.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
-use super::Cause;
+use super::{Cause, Embedding};
 use crate::decide::Error;
 
 pub(super) enum Embedder {}
@@ -12,7 +12,7 @@ impl Embedder {
         Err(Error::Unavailable.into())
     }
 
-    pub fn run(&self, _: &[String]) -> Result<(Vec<Arc<[f32]>>, usize), Cause> {
+    pub fn run(&self, _: &[String]) -> Result<(Vec<Embedding>, usize), Cause> {
         match *self {}
     }
 }

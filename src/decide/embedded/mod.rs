@@ -27,15 +27,17 @@ use network::Embedder;
 /// Why a model failed to load or run.
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
+type Embedding = Arc<[f32]>;
+
 struct Loaded {
     network: Embedder,
     folder: PathBuf,
     /// Held while the network runs, so that no text is worked on twice.
-    memory: Mutex<HashMap<String, Arc<[f32]>>>,
+    memory: Mutex<HashMap<String, Embedding>>,
 }
 
 impl Loaded {
-    fn recall(&self, inputs: &[String], ledger: &Ledger) -> Result<Vec<Arc<[f32]>>, Cause> {
+    fn recall(&self, inputs: &[String], ledger: &Ledger) -> Result<Vec<Embedding>, Cause> {
         let mut memory = lock(&self.memory);
         let new: IndexSet<_> = inputs.iter().filter(|input| !memory.contains_key(*input)).cloned().collect();
         if !new.is_empty() {
@@ -94,7 +96,7 @@ impl Embedded {
         let inputs: Vec<String> = std::iter::once(query.to_owned()).chain(texts.iter().cloned()).collect();
         let (loaded, ledger) = (self.get(ledger).await?, ledger.clone());
         let vectors = blocking(loaded.folder.clone(), move || loaded.recall(&inputs, &ledger)).await?;
-        let cosine = |vector: &Arc<[f32]>| vector.iter().zip(vectors[0].iter()).map(|(a, b)| a * b).sum();
+        let cosine = |vector: &Embedding| vector.iter().zip(vectors[0].iter()).map(|(a, b)| a * b).sum();
         Ok(vectors[1..].iter().map(cosine).collect())
     }
 

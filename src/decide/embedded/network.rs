@@ -7,7 +7,7 @@ use candle_nn::VarBuilder;
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
 use super::{
-    Cause,
+    Cause, Embedding,
     encoder::{Config, Encoder},
 };
 
@@ -44,7 +44,7 @@ impl Embedder {
     }
 
     /// A vector for each text, and the number of tokens read.
-    pub fn run(&self, texts: &[String]) -> Result<(Vec<Arc<[f32]>>, usize), Cause> {
+    pub fn run(&self, texts: &[String]) -> Result<(Vec<Embedding>, usize), Cause> {
         let encode = |text: &String| self.tokenizer.encode_fast(clip(text), true);
         let texts = texts.iter().map(encode).collect::<Result<Vec<_>, _>>()?;
         let mut order: Vec<_> = (0..texts.len()).collect();

@@ -145,10 +145,10 @@ impl Lister<'_> {
             && mood != "confirms"
             && !self.negated;
         // A line that was not sent as a message has to have all that the claim says, or say that there is nothing.
-        let is_bystander = !matches!(source, "banner" | "main heading" | "title" | "dialog")
-            && !is_a_door
-            && !(text::says_none(&folded) && self.negated)
-            && shared < 0.6 * telling as f32;
+        let speaks_for_the_page = matches!(source, "banner" | "main heading" | "title" | "dialog")
+            || is_a_door
+            || text::says_none(&folded) && self.negated;
+        let is_bystander = !speaks_for_the_page && shared < 0.6 * telling as f32;
         let loose = words.loose(reading.mask);
         // Words that the line does not have must only say how things went, and the line must say the same.
         let is_an_outcome = mood != "plain" && mood == mood_claimed || claimed.iter().any(|it| topics.contains(it));

@@ -21,13 +21,16 @@ pub(super) const REGIONS: [(&str, &str, &str); 6] = [
     ("kind.collection", "table grid", "results"),
 ];
 
+/// Links to what a node is called, each with where the name is from.
+type Names = Rc<[(&'static str, Link)]>;
+
 /// A step beside a page.
 pub(super) struct Scene<'a> {
     pub words: &'a Words<'a>,
     pub page: &'a Snapshot,
     /// The page before the last action.
     pub before: Option<&'a Snapshot>,
-    around: RefCell<HashMap<usize, Rc<[(&'static str, Link)]>>>,
+    around: RefCell<HashMap<usize, Names>>,
     /// The links to the page's own title, heading and address.
     whereabouts: Vec<Link>,
     /// The links to controls that the step names in full.
@@ -129,7 +132,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The links by which a block is known: a record's texts, or else its name, its classes and its heading.
-    pub fn block(&self, at: usize) -> Rc<[(&'static str, Link)]> {
+    pub fn block(&self, at: usize) -> Names {
         let read = || {
             let (page, node) = (self.page, &self.page.nodes[at]);
             let mut texts: Vec<(&'static str, String)> = Vec::new();

@@ -114,7 +114,7 @@ pub(super) fn ranked(context: &ClaimContext) -> Option<Draft> {
         body.splice(at + of..=at + of, crate::decide::phrase::tokenize("in"));
     }
     let (name, rest) = body.split_at(at + 1);
-    let mut framed = context.reworded(Vec::new(), rest.to_vec(), |case| scope::frame(case)).ok()?;
+    let mut framed = context.reworded(Vec::new(), rest.to_vec(), scope::frame).ok()?;
     framed.tokens.splice(..0, name.iter().cloned());
     let [name] = &mentions(&framed.tokens, 0)[..] else { return None };
     let (_, position) = rank(&framed.tokens[name.span.end..], &framed.lost)?;

@@ -9,7 +9,8 @@ use crate::{
 pub(super) fn response(context: &ClaimContext) -> Option<Draft> {
     let values = context.claim.tokens.iter().filter(|token| token.is_quoted() || token.is_literal());
     let values: Vec<&str> = values.map(|token| token.text.as_str()).collect();
-    let readers: [fn(&ClaimContext, &[&str]) -> Option<Draft>; 8] =
+    type Reader = fn(&ClaimContext, &[&str]) -> Option<Draft>;
+    let readers: [Reader; 8] =
         [url, title, clipboard, |context, values| status(context.claim, values), header, download, app_state, same];
     readers.into_iter().find_map(|reader| reader(context, &values))
 }

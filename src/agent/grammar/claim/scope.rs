@@ -172,7 +172,7 @@ pub(super) fn frame(context: &ClaimContext) -> Result<Framed, Draft> {
 
 /// The claim's places, with its subject left as words.
 pub(super) fn predicated(context: &ClaimContext) -> Result<Framed, Draft> {
-    context.reworded(Vec::new(), context.claim.body(), |case| frame(case))
+    context.reworded(Vec::new(), context.claim.body(), frame)
 }
 
 /// Narrows the scope to the place that these words start with, and says how many it used.

@@ -85,7 +85,7 @@ pub(super) fn state(context: &ClaimContext) -> Option<Draft> {
     let (subject, described) = (Phrase::new(&claim.subject), Phrase::new(&stated.others));
     // `I see a disabled "Pay" button`
     if claim.subject.is_empty() && names_a_control(&described) && !described.quoted.is_empty() {
-        return context.reworded(stated.others, stated.words, |case| state(case));
+        return context.reworded(stated.others, stated.words, state);
     }
     let every = claim.subject.first().is_some_and(|first| first.is("every all each everything"))
         || claim.says("none nothing no") && !subject.is_particular();
@@ -118,7 +118,7 @@ pub(super) fn the_chosen_one(context: &ClaimContext) -> Option<Draft> {
     }
     let noun = if is_offered { subject.noun.clone() } else { Vec::new() };
     let named = [Description::label(&field::value(context)?).0, noun].concat();
-    context.reworded(named, tokenize("selected"), |case| state(case))
+    context.reworded(named, tokenize("selected"), state)
 }
 
 /// `says_kind` means that the claim calls it a button, a checkbox or the like.

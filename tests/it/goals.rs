@@ -118,6 +118,18 @@ fn one_sentence_works_a_widget_or_finds_a_hidden_control() {
     assert_eq!(app.writes(), ["/did prune", "/did 14b", "/did rake"]);
 }
 
+#[test]
+fn a_group_of_one_character_boxes_is_one_field() {
+    let boxes =
+        r#"<input name="d" maxlength="1" aria-label="Figure" oninput="this.nextElementSibling?.focus()">"#.repeat(4);
+    let page = format!(
+        r#"<form method="post"><fieldset><legend>Gate PIN</legend>{boxes}</fieldset><button>Unlock</button></form>"#
+    );
+    let app = Notebook::start(&[("/", &page)]);
+    app.project("", &["When I type 4071 into Gate PIN\nAnd I click Unlock"]).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/ d=4&d=0&d=7&d=1"]);
+}
+
 const BELLS: &str = r#"<form method="post"><label>Room <input name="room"></label>
     <button name="bell" value="red">Red</button> <button name="bell" value="blue">Blue</button></form>"#;
 

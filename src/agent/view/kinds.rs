@@ -2,7 +2,7 @@
 
 use crate::{
     decide::phrase::{Kind, Phrase},
-    page::{Flag, Node},
+    page::{Flag, Node, Snapshot},
 };
 
 impl Node {
@@ -64,4 +64,11 @@ pub(crate) fn is_another_sort(node: &Node, phrase: &Phrase) -> bool {
         _ if node.is_toggle() => says("radio"),
         _ => node.is_field() && says("area textarea editor") && !matches!(node.kind.as_str(), "textarea" | "editor"),
     }
+}
+
+/// Whether a group is one field that has a box for each character, as for a one-time code.
+pub(crate) fn is_row_of_boxes(page: &Snapshot, at: usize) -> bool {
+    let fields = || page.all(at, Node::is_field);
+    let is_a_box = |field: usize| page.nodes[field].constraints.get("maxlength").is_some_and(|most| most == "1");
+    page.nodes[at].role == "group" && fields().nth(2).is_some() && fields().all(is_a_box)
 }

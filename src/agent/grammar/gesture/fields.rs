@@ -5,7 +5,10 @@ use crate::{
     agent::{
         Agent, Given, Pick, View,
         pick::{self, explain::refused},
-        view::rank::{self, SURE, Want, best_first, fit, label_fit},
+        view::{
+            kinds::is_row_of_boxes,
+            rank::{self, SURE, Want, best_first, fit, label_fit},
+        },
     },
     decide::phrase::{Description, terms},
     event::Failure,
@@ -64,7 +67,10 @@ pub(crate) async fn set(
     let texts = values.iter().map(|value| value.written().expand(&run.memory)).collect::<Result<Vec<_>, _>>();
     let texts = texts.map_err(|why| refused(why.to_string()))?;
     let is_numeric = matches!(node.role.as_str(), "slider" | "spinbutton");
-    let takes_typing = !node.is(Flag::Readonly) && (is_numeric || node.is_editable() && !(choosing && suggests(node)));
+    let takes_typing = !node.is(Flag::Readonly)
+        && (is_numeric
+            || is_row_of_boxes(&field.page, field.at)
+            || node.is_editable() && !(choosing && suggests(node)));
     let act = match (values, texts.as_slice()) {
         _ if node.is_file() => Act::Upload { head, files: texts },
         _ if node.is_select() => {

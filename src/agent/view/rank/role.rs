@@ -1,7 +1,7 @@
 //! How well a node's role suits what is to be done with it.
 
 use crate::{
-    agent::View,
+    agent::{View, view::kinds::is_row_of_boxes},
     decide::phrase::Kind,
     page::{Flag, NamedBy, Node},
 };
@@ -33,6 +33,7 @@ pub(super) fn suits(view: &View, at: usize, want: Want) -> Option<f32> {
         Want::Press => or_text(suits_pressing(view, at)),
         Want::Thing => or_text(suits_pointing(view, at)),
         Want::Choice => or_text(suits_as_choice(node)),
+        Want::Field if is_row_of_boxes(view.page, at) => Some(0.0),
         Want::Field => suits_as_field(node),
         Want::Chooser => suits_as_chooser(node),
         Want::Toggle if node.is_toggle() => Some(0.0),

@@ -41,8 +41,10 @@ export function words(template) {
   const [letter, text] = ['[\\w\\xc0-\\u052f]', expand(template).trim()];
   const negated = `(?<!(?:\\b(?:not|never|no|cannot)|n['’]t) (?:(?:be|been|yet|\\w+ly) )*)`;
   const start = new RegExp(`^${letter}`).test(text) ? `(?<!${letter}[-_]?)(?!(?<=\\d[.,]|-)\\d)` : '';
+  // The hyphen of "P-1" is no minus sign.
+  const sign = /^-\d/.test(text) ? `(?<!${letter})` : '';
   const end = new RegExp(`${letter}$`).test(text) ? `(?![-_]?${letter})(?!(?<=\\d)[.,](?!00\\b)\\d)` : '';
-  return new RegExp(negated + start + source(template) + end, 'i');
+  return new RegExp(negated + start + sign + source(template) + end, 'i');
 }
 
 /** @param {string} text The one amount in it, with a point for decimals. */

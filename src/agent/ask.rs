@@ -13,7 +13,7 @@ use crate::{
     event::{Candidate, Failure},
     page::{Check, Finder, Flag, Input, Snapshot, SnapshotOptions, Wording},
     project::suite::Step,
-    replay::ScenarioRun,
+    replay::{ScenarioRun, expect},
 };
 
 /// How many moves a person is offered.
@@ -114,7 +114,7 @@ pub(crate) async fn pick_by_person(
 /// The moves that the audit would allow, each with its reply.
 async fn offer(agent: &Agent<'_>, run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Vec<(Candidate, Value)> {
     let (performed, activity) = (carry::performed(run, job).await, run.driver().activity().await);
-    let (facts, shared) = (run.facts(page, &activity), std::rc::Rc::new(page.clone()));
+    let (facts, shared) = (expect::facts(run, page, &activity), std::rc::Rc::new(page.clone()));
     let is_one_gesture = job.said.names_a_gesture() && job.said.clauses.len() == 1;
     let mut offered: Vec<(String, f32, Option<usize>, Value)> = carry::audit(agent, run, &job.said, |audit| {
         let allowed = |mut one: decide::Move| {

@@ -10,7 +10,7 @@ use crate::{
     event::{Failure, FailureKind, Purpose},
     page::{Act, Action, Check, Expect, Finder, Flag, LocateError, Modifier, Snapshot, SnapshotOptions, text},
     project::suite::StepKind,
-    replay::{Cause, ScenarioRun},
+    replay::{Cause, ScenarioRun, act, doubts, expect, interruptions, trail},
 };
 
 pub(super) enum Carried {
@@ -42,14 +42,14 @@ pub(super) fn audit<T>(agent: &Agent, run: &ScenarioRun<'_>, said: &Said, ask: i
         addresses: &addresses,
         people: &people,
         memory: &run.memory,
-        history: run.history(),
+        history: trail::history(run),
         may_rename,
     })
 }
 
 /// What has been done for the step so far.
 pub(super) async fn performed(run: &ScenarioRun<'_>, job: &Job<'_>) -> Vec<ActionInContext> {
-    let moves = run.moves(job.from).await.into_iter();
+    let moves = trail::moves(run, job.from).await.into_iter();
     moves.map(|done| ActionInContext { act: done.action.act, page: done.page, at: done.at }).collect()
 }
 
@@ -142,9 +142,9 @@ async fn attempt(
         match act.target().map(|target| (target, Finder::usable(&page, &run.memory).one(target))) {
             None => break (page, None),
             Some((_, Ok(at))) => break (page, Some(at)),
-            Some(_) if run.is_optional(act) => break (page, None),
-            Some((_, Err(LocateError::None))) if run.leave().await? || run.wait(deadline).await => {}
-            Some((target, Err(miss))) => return Ok(sent_back(run.missing(target, &page, miss))),
+            Some(_) if interruptions::is_optional(run, act) => break (page, None),
+            Some((_, Err(LocateError::None))) if act::leave(run).await? || run.wait(deadline).await => {}
+            Some((target, Err(miss))) => return Ok(sent_back(act::missing(run, target, &page, miss))),
         }
     };
     let done = ActionInContext { act: act.clone(), page: Rc::new(page), at };
@@ -225,10 +225,10 @@ async fn prove(
         let found = check.expect.target().map(|target| (target, Finder::visible(&page, &run.memory).one(target)));
         match found {
             Some((target, Err(miss @ LocateError::Unknown(_)))) => {
-                return Ok(sent_back(run.missing(target, &page, miss)));
+                return Ok(sent_back(act::missing(run, target, &page, miss)));
             }
             Some((target, Err(miss @ LocateError::Several(_)))) if is_single => {
-                return Ok(sent_back(run.missing(target, &page, miss)));
+                return Ok(sent_back(act::missing(run, target, &page, miss)));
             }
             _ => {}
         }
@@ -238,15 +238,15 @@ async fn prove(
     }
     let mut last = page;
     for check in &checks {
-        last = run.try_check(check).await?;
-        run.found(check);
+        last = expect::try_check(run, check).await?;
+        expect::found(run, check);
     }
     let judged = match audit_checks(agent, run, job, &checks, &last).await {
         Ok(judged) => judged,
         Err(refusal) => return Ok(Err(refusal)),
     };
-    run.unplace();
-    checks.into_iter().for_each(|check| run.checked(Check { judged, ..check }, &last));
+    expect::unplace(run);
+    checks.into_iter().for_each(|check| expect::checked(run, Check { judged, ..check }, &last));
     Ok(Ok(()))
 }
 
@@ -258,7 +258,7 @@ async fn audit_checks(
     page: &Snapshot,
 ) -> Ruling<bool> {
     let (performed, activity) = (self::performed(run, job).await, run.driver().activity().await);
-    audit(agent, run, &job.said, |audit| audit.checks(checks, &performed, &run.facts(page, &activity)))
+    audit(agent, run, &job.said, |audit| audit.checks(checks, &performed, &expect::facts(run, page, &activity)))
 }
 
 /// Audits all that the journal has for a step that is said to be over.
@@ -282,7 +282,7 @@ pub(super) async fn audit_whole(
     if !checks.is_empty() {
         let judged = audit_checks(agent, run, job, &checks, &page).await;
         if judged == Ok(true) && said.items.is_empty() {
-            run.amend(job.from, |check| Check { judged: true, ..check.clone() });
+            expect::amend(run, job.from, |check| Check { judged: true, ..check.clone() });
         }
         return Ok(judged.map(drop));
     }
@@ -299,12 +299,12 @@ pub(super) async fn audit_whole(
 
 /// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.
 pub(super) fn doubt_a_refused_goal(run: &mut ScenarioRun<'_>, job: &Job<'_>) {
-    let last = run.last_refusal().filter(|_| run.actions_since(job.from).next().is_some());
+    let last = doubts::last_refusal(run).filter(|_| run.actions_since(job.from).next().is_some());
     let only_tries = job.said.has("attempt")
         || job.said.names_a_gesture()
         || job.said.says("submit submits wrong invalid incorrect without");
     if let Some(said) = last.filter(|_| !only_tries && job.said.is_english) {
-        run.doubt(Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
+        doubts::doubt(run, Cause::Refusal(Some(said.clone())), "the app turned this down".into(), vec![said]);
     }
 }
 

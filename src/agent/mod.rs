@@ -45,7 +45,7 @@ use crate::{
     page::{Act, Action, Finder, Snapshot, SnapshotOptions, WaitUntil, text},
     project::{config::Config, suite::Step},
     recording::{Recording, Store},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, act, actors, interruptions},
 };
 
 /// What the agents of one run share.
@@ -214,7 +214,7 @@ impl<'a> Agent<'a> {
             }
             other => other,
         };
-        run.perform(&Action { seen, holding, ..act.into() }).await
+        act::perform(run, &Action { seen, holding, ..act.into() }).await
     }
 
     pub async fn click(&mut self, run: &mut ScenarioRun<'_>, pick: &Pick) -> Result<(), Failure> {
@@ -231,7 +231,7 @@ impl<'a> Agent<'a> {
         if !matches!(act, Act::Remember { .. }) {
             self.context.before = Some(self.look(run, SnapshotOptions::default()).await?);
         }
-        run.perform(&act.into()).await
+        act::perform(run, &act.into()).await
     }
 
     /// Keeps the page before an act, and what the act is on, for the steps that follow.
@@ -251,7 +251,7 @@ impl<'a> Agent<'a> {
             let start = Instant::now();
             let page = run.observe(&look).await?;
             self.observed = start.elapsed();
-            if !run.dismiss_interruption(&page, &self.context.said).await? {
+            if !interruptions::dismiss_interruption(run, &page, &self.context.said).await? {
                 return Ok(page);
             }
         }
@@ -282,7 +282,7 @@ impl<'a> Agent<'a> {
             .and_then(|href| url::Url::parse(href).ok())
             .map(|url| url.origin().ascii_serialization())
             .filter(|origin| {
-                !run.allows_origin(origin) || origin.starts_with("http") && !is_known(origin) && !is_named()
+                !actors::allows_origin(run, origin) || origin.starts_with("http") && !is_known(origin) && !is_named()
             });
         let leaves = foreign.map(|origin| format!("it leads to {origin}, which is not under `origins`"));
         leaves.or_else(|| guard.objection(page, at, guard.label(page, at), &self.permission))
@@ -307,7 +307,7 @@ impl<'a> Agent<'a> {
             Some(at) => self.noted(page, at, &action.act),
             None => self.context.before = Some(page.clone()),
         }
-        run.perform(action).await
+        act::perform(run, action).await
     }
 
     pub fn has_strong_decider(&self) -> bool {

@@ -1,12 +1,14 @@
 //! Mentions what made a step hard, once it is over.
 
-use super::Agent;
+use super::{
+    Agent,
+    usability::{self, Finding, Kind},
+};
 use crate::{
-    agent::usability::{self, Finding, Kind},
     decide::phrase::{best_kin, list, terms, tokenize},
     event::{Failure, FailureKind},
     page::{Act, Flag, Node, Snapshot, SnapshotOptions},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, interruptions},
 };
 
 /// The most findings that are mentioned beside a refusal.
@@ -27,7 +29,7 @@ pub(super) async fn remark(agent: &Agent<'_>, run: &mut ScenarioRun<'_>, since: 
     let now = now.filter(|_| is_stuck);
     let way_out =
         now.as_ref().or(agent.context.before.as_ref()).and_then(|page| Some(page.label(way_out_of_banner(page)?)));
-    if let Some(control) = way_out.filter(|control| run.interruption_named(control).is_none()) {
+    if let Some(control) = way_out.filter(|control| interruptions::interruption_named(run, control).is_none()) {
         run.note(format!(
             "a banner was on the page. If it comes only sometimes, add to retake.yaml: interruptions: [{{ click: '{control}' }}]"
         ));

@@ -14,7 +14,7 @@ use crate::{
     },
     event::Failure,
     page::{Check, Expect, Flag, Snapshot, SnapshotOptions},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, expect},
 };
 
 /// From this chance on, the scorer overrules the grammar's pick of a control. docs/evaluation.md has figures for all three.
@@ -34,7 +34,7 @@ async fn situation<T>(
     ask: impl FnOnce(&Situation) -> T,
 ) -> T {
     let (performed, activity) = (carry::performed(run, job).await, run.driver().activity().await);
-    let facts = run.facts(page, &activity);
+    let facts = expect::facts(run, page, &activity);
     carry::audit(agent, run, &job.said, |audit| ask(&Situation { audit, facts, performed: &performed }))
 }
 

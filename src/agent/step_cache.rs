@@ -11,7 +11,7 @@ use crate::{
     page::{Action, Check, Finder, SnapshotOptions, Template, text},
     project::suite::Step,
     recording::{RecordedStep, Recording},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, expect},
 };
 
 /// Recorded steps, by their wording with the values left out.
@@ -167,11 +167,11 @@ async fn repeat(
     }
     let page = agent.look(run, SnapshotOptions::for_checks(checks)).await?;
     for check in checks {
-        if run.verify(check, &page).await?.is_err() {
+        if expect::verify(run, check, &page).await?.is_err() {
             return Ok(false);
         }
     }
-    checks.iter().for_each(|check| run.checked(check.clone(), &page));
+    checks.iter().for_each(|check| expect::checked(run, check.clone(), &page));
     Ok(true)
 }
 

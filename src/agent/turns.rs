@@ -16,7 +16,7 @@ use crate::{
     event::{Candidate, Decision, Failure, FailureKind},
     page::{Snapshot, SnapshotOptions, diff, text},
     project::suite::{Step, StepKind},
-    replay::{Entry, ScenarioRun},
+    replay::{Entry, ScenarioRun, effects, expect, interruptions, trail},
 };
 
 /// How often one decider may be refused in a step and still be asked again.
@@ -125,7 +125,7 @@ fn lineup(agent: &Agent, run: &ScenarioRun<'_>, said: &Said) -> Vec<Decider> {
 /// Carries a step out from its own words. What it did is in the run's journal.
 pub(crate) async fn step(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, step: &Step) -> Result<(), Failure> {
     agent.begin(step);
-    run.keep_pages();
+    trail::keep_pages(run);
     let mut job = Job {
         step,
         said: Said::of(step),
@@ -273,10 +273,10 @@ async fn audit_and_tighten(
             return Ok(ruling);
         };
         let page = agent.look(run, SnapshotOptions::default()).await?;
-        if run.verify(tight, &page).await?.is_err() {
+        if expect::verify(run, tight, &page).await?.is_err() {
             return Ok(ruling);
         }
-        run.amend(job.from, |check| if check == loose { tight.clone() } else { check.clone() });
+        expect::amend(run, job.from, |check| if check == loose { tight.clone() } else { check.clone() });
     }
 }
 
@@ -285,7 +285,7 @@ async fn undo(run: &mut ScenarioRun<'_>, job: &mut Job<'_>) -> Result<bool, Fail
     if run.journal[job.from..].iter().all(|entry| matches!(entry, Entry::Checked(_))) {
         run.journal.truncate(job.from);
         run.report.checks.clear();
-    } else if run.worker.app.can_reset() || run.writes_since(0).await.is_empty() {
+    } else if run.worker.app.can_reset() || effects::writes_since(run, 0).await.is_empty() {
         run.rewind(job.from).await?;
         run.report.checks.clear();
     } else {
@@ -309,7 +309,7 @@ async fn converse(
     let mut refusals = 0;
     for _ in 0..MOST_TURNS {
         let page = agent.look(run, SnapshotOptions { rects: is_a_person, ..SnapshotOptions::default() }).await?;
-        if run.dismiss_interruption(&page, &job.said.whole).await? {
+        if interruptions::dismiss_interruption(run, &page, &job.said.whole).await? {
             continue;
         }
         let since = Instant::now();
@@ -406,7 +406,8 @@ pub(super) async fn turn(agent: &Agent<'_>, run: &ScenarioRun<'_>, job: &Job<'_>
     let shown = page.text(0);
     let has_gone = |line: &&String| !text::mentions(&shown, line);
     let mut changed: Vec<String> = Vec::new();
-    for line in news.take(8).chain(run.facts(page, &activity).passing().filter(has_gone).take(8).cloned()).chain(files)
+    for line in
+        news.take(8).chain(expect::facts(run, page, &activity).passing().filter(has_gone).take(8).cloned()).chain(files)
     {
         let line = text::shorten(&line, 140);
         changed.extend((!changed.contains(&line)).then_some(line));

@@ -96,89 +96,91 @@ pub(crate) fn cue<'a>(config: &'a Config, step: &str) -> Option<ActorRef<'a>> {
     })
 }
 
-impl ScenarioRun<'_> {
-    pub(super) fn opening(&self, session: Option<Session>) -> Opening {
-        let config = &self.worker.config;
-        let own = config.base_url.origin().ascii_serialization();
-        let limited = self.setup.confine || !config.origins.is_empty();
-        let origins = if limited { config.origins.iter().cloned().chain([own]).collect() } else { Vec::new() };
-        // Every other pass has a new context, so a recording never rests on what a wiping keeps.
-        let reuse = self.setup.purpose == Purpose::Replaying && !config.browser.fresh_contexts;
-        Opening { session, keep_responses: self.setup.keep_responses, origins, reuse, clock: self.clock }
-    }
+pub(super) fn opening(run: &ScenarioRun, session: Option<Session>) -> Opening {
+    let config = &run.worker.config;
+    let own = config.base_url.origin().ascii_serialization();
+    let limited = run.setup.confine || !config.origins.is_empty();
+    let origins = if limited { config.origins.iter().cloned().chain([own]).collect() } else { Vec::new() };
+    // Every other pass has a new context, so a recording never rests on what a wiping keeps.
+    let reuse = run.setup.purpose == Purpose::Replaying && !config.browser.fresh_contexts;
+    Opening { session, keep_responses: run.setup.keep_responses, origins, reuse, clock: run.clock }
+}
 
-    /// Whether the top-level page may go to this origin.
-    pub fn allows_origin(&self, origin: &str) -> bool {
-        let origins = self.opening(None).origins;
-        origins.is_empty() || origins.iter().any(|allowed| allowed == origin)
-    }
+/// Whether the top-level page may go to this origin.
+pub(crate) fn allows_origin(run: &ScenarioRun, origin: &str) -> bool {
+    let origins = opening(run, None).origins;
+    origins.is_empty() || origins.iter().any(|allowed| allowed == origin)
+}
 
-    pub(super) async fn give_turn(&mut self, actor: usize, session: Option<Session>) -> Result<(), Failure> {
-        if actor == self.turn {
-            return Ok(());
-        }
-        // What one person did must have reached the app before the next one looks.
-        self.settle(WaitUntil::Full).await?;
-        if actor >= self.actors.len() {
-            let driver = self.worker.browser.open(&self.opening(session)).await?;
-            self.admit(driver).await?;
-        }
-        self.turn = actor;
-        self.filled.clear();
-        self.journal.push(Entry::Turn(actor));
-        Ok(())
+pub(super) async fn give_turn(
+    run: &mut ScenarioRun<'_>,
+    actor: usize,
+    session: Option<Session>,
+) -> Result<(), Failure> {
+    if actor == run.turn {
+        return Ok(());
     }
+    // What one person did must have reached the app before the next one looks.
+    run.settle(WaitUntil::Full).await?;
+    if actor >= run.actors.len() {
+        let driver = run.worker.browser.open(&opening(run, session)).await?;
+        run.admit(driver).await?;
+    }
+    run.turn = actor;
+    run.filled.clear();
+    run.journal.push(Entry::Turn(actor));
+    Ok(())
+}
 
-    /// Gives the turn to this person. True if they have yet to sign in.
-    pub(super) async fn enter(&mut self, cue: &ActorRef<'_>) -> Result<bool, Failure> {
-        let known = self.actors.iter().position(|actor| actor.person.as_deref() == Some(cue.name));
-        // Only a replay may skip the sign-in: any other pass is there to record or to prove it.
-        let reuses = cue.person.reuse && self.setup.purpose == Purpose::Replaying;
-        let session = self.worker.sessions.borrow().get(cue.name).filter(|_| reuses).cloned();
-        let stored = if known.is_none() { self.worker.app.stored_session(cue.person)? } else { None };
-        let (is_stored, session) = (stored.is_some(), stored.or(session));
-        let untouched = cue.narrates || self.actions_since(0).next().is_none();
-        let takes_over = self.actors[self.turn].person.is_none() && untouched && session.is_none();
-        let signs_in = known.is_none() && session.is_none() && !cue.person.sign_in.is_empty();
-        let actor = known.unwrap_or(if takes_over { self.turn } else { self.actors.len() });
-        self.give_turn(actor, session).await?;
-        self.actors[actor].person = Some(cue.name.into());
-        self.actors[actor].signed_in |= cue.person.can_sign_in();
-        if is_stored {
-            self.settle(WaitUntil::Full).await?;
-            if self.observe(&SnapshotOptions::default()).await?.asks_to_sign_in() {
-                let message = format!("{} was not signed in: the page asks for a password", cue.name);
-                let next = Some("save their `storage_state` again; it has expired, or is for another address".into());
-                return Err(Failure { next, ..Failure::new(FailureKind::UserStep, message) });
-            }
+/// Gives the turn to this person. True if they have yet to sign in.
+pub(super) async fn enter(run: &mut ScenarioRun<'_>, cue: &ActorRef<'_>) -> Result<bool, Failure> {
+    let known = run.actors.iter().position(|actor| actor.person.as_deref() == Some(cue.name));
+    // Only a replay may skip the sign-in: any other pass is there to record or to prove it.
+    let reuses = cue.person.reuse && run.setup.purpose == Purpose::Replaying;
+    let session = run.worker.sessions.borrow().get(cue.name).filter(|_| reuses).cloned();
+    let stored = if known.is_none() { run.worker.app.stored_session(cue.person)? } else { None };
+    let (is_stored, session) = (stored.is_some(), stored.or(session));
+    let untouched = cue.narrates || run.actions_since(0).next().is_none();
+    let takes_over = run.actors[run.turn].person.is_none() && untouched && session.is_none();
+    let signs_in = known.is_none() && session.is_none() && !cue.person.sign_in.is_empty();
+    let actor = known.unwrap_or(if takes_over { run.turn } else { run.actors.len() });
+    give_turn(run, actor, session).await?;
+    run.actors[actor].person = Some(cue.name.into());
+    run.actors[actor].signed_in |= cue.person.can_sign_in();
+    if is_stored {
+        run.settle(WaitUntil::Full).await?;
+        if run.observe(&SnapshotOptions::default()).await?.asks_to_sign_in() {
+            let message = format!("{} was not signed in: the page asks for a password", cue.name);
+            let next = Some("save their `storage_state` again; it has expired, or is for another address".into());
+            return Err(Failure { next, ..Failure::new(FailureKind::UserStep, message) });
         }
-        if cue.narrates {
-            self.narrator = actor;
-        }
-        Ok(signs_in)
     }
+    if cue.narrates {
+        run.narrator = actor;
+    }
+    Ok(signs_in)
+}
 
-    /// Makes sure that a sign-in has worked, and keeps its session if that may be used again.
-    pub(super) async fn signed_in(&mut self, cue: &ActorRef<'_>) -> Result<(), Failure> {
-        self.settle(WaitUntil::Full).await?;
-        let page = self.observe(&SnapshotOptions::default()).await?;
-        if let Some(before) = self.before().filter(|before| before.asks_to_sign_in() && page.asks_to_sign_in()) {
-            let found = crate::page::diff::complaint(&before, &page, &[]).into_iter().collect();
-            let message = format!("{} was not signed in: the page still asks for a password", cue.name);
-            return Err(Failure { found, ..Failure::new(FailureKind::UserStep, message) });
-        }
-        let fields: Vec<usize> = page.all(0, |node| node.is_editable()).filter(|&at| !page.is_chrome(at)).collect();
-        if let [only] = fields[..]
-            && text::mentions(&page.nodes[only].name, "code")
-            && page.lines(0).len() < 15
-        {
-            let message = format!("{} was not signed in: the page now asks for {}", cue.name, page.label(only));
-            return Err(Failure::new(FailureKind::UserStep, message));
-        }
-        if cue.person.reuse {
-            let session = self.driver().session().await?;
-            self.worker.sessions.borrow_mut().insert(cue.name.into(), session);
-        }
-        Ok(())
+/// Makes sure that a sign-in has worked, and keeps its session if that may be used again.
+pub(super) async fn signed_in(run: &mut ScenarioRun<'_>, cue: &ActorRef<'_>) -> Result<(), Failure> {
+    run.settle(WaitUntil::Full).await?;
+    let page = run.observe(&SnapshotOptions::default()).await?;
+    if let Some(before) = run.before().filter(|before| before.asks_to_sign_in() && page.asks_to_sign_in()) {
+        let found = crate::page::diff::complaint(&before, &page, &[]).into_iter().collect();
+        let message = format!("{} was not signed in: the page still asks for a password", cue.name);
+        return Err(Failure { found, ..Failure::new(FailureKind::UserStep, message) });
     }
+    let fields: Vec<usize> = page.all(0, |node| node.is_editable()).filter(|&at| !page.is_chrome(at)).collect();
+    if let [only] = fields[..]
+        && text::mentions(&page.nodes[only].name, "code")
+        && page.lines(0).len() < 15
+    {
+        let message = format!("{} was not signed in: the page now asks for {}", cue.name, page.label(only));
+        return Err(Failure::new(FailureKind::UserStep, message));
+    }
+    if cue.person.reuse {
+        let session = run.driver().session().await?;
+        run.worker.sessions.borrow_mut().insert(cue.name.into(), session);
+    }
+    Ok(())
 }

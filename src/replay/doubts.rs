@@ -1,6 +1,6 @@
 //! Signs that an action went wrong. Each fails the scenario, unless a later check shows that it was meant.
 
-use super::{Entry, ScenarioRun};
+use super::{Entry, ScenarioRun, expect};
 use crate::{
     event::{Failure, FailureKind},
     page::{Activity, Check, Expect, Snapshot, State, Target, text, tone},
@@ -18,91 +18,86 @@ pub(crate) enum Cause {
     Control(Target),
 }
 
-impl ScenarioRun<'_> {
-    pub(crate) fn doubt(&mut self, cause: Cause, message: String, found: Vec<String>) {
-        let next = Some("this may be a bug in the app. If it is meant, add a step that claims it".into());
-        let failure = Failure { step: Some(self.step), found, next, ..Failure::new(FailureKind::Effect, message) };
-        self.doubts.push(Doubt { failure, cause });
-    }
+pub(crate) fn doubt(run: &mut ScenarioRun, cause: Cause, message: String, found: Vec<String>) {
+    let next = Some("this may be a bug in the app. If it is meant, add a step that claims it".into());
+    let failure = Failure { step: Some(run.step), found, next, ..Failure::new(FailureKind::Effect, message) };
+    run.doubts.push(Doubt { failure, cause });
+}
 
-    /// Drops the doubts that this check, which has held, is about.
-    pub(super) fn acknowledge(&mut self, check: &Check, page: &Snapshot) {
-        let expected = check.expect.expected().into_iter().flat_map(|text| text.expand(&self.memory));
-        let expected: Vec<String> = expected.collect();
-        let is_error = |target: &Target| target.parts().any(|part| matches!(&*part.role, "error" | "alert"));
-        let claims_trouble = !check.denies()
-            && match &check.expect {
-                Expect::Status { head } => *head >= 400,
-                Expect::State { is, .. } => matches!(is, State::Invalid | State::Disabled),
-                Expect::Description { .. } => true,
-                other => other.target().is_some_and(is_error) || expected.iter().any(|it| tone::complains(it)),
+/// Drops the doubts that this check, which has held, is about.
+pub(super) fn acknowledge(run: &mut ScenarioRun, check: &Check, page: &Snapshot) {
+    let expected = check.expect.expected().into_iter().flat_map(|text| text.expand(&run.memory));
+    let expected: Vec<String> = expected.collect();
+    let is_error = |target: &Target| target.parts().any(|part| matches!(&*part.role, "error" | "alert"));
+    let claims_trouble = !check.denies()
+        && match &check.expect {
+            Expect::Status { head } => *head >= 400,
+            Expect::State { is, .. } => matches!(is, State::Invalid | State::Disabled),
+            Expect::Description { .. } => true,
+            other => other.target().is_some_and(is_error) || expected.iter().any(|it| tone::complains(it)),
+        };
+    // Format 1 has `sends` for a form that came back with errors too, so "it is not there" may be the point.
+    let claims_no_result = run.format < 2
+        && check.denies()
+        && expected.iter().any(|it| tone::confirms(it) || run.typed.iter().any(|typed| text::mentions(it, typed)));
+    let is_about = |cause: &Cause| match cause {
+        Cause::Refusal(said) => {
+            let quotes = |it: &String| {
+                said.as_ref().is_some_and(|said| text::mentions(said, it))
+                    && !run.typed.iter().any(|typed| text::mentions(typed, it))
             };
-        // Format 1 has `sends` for a form that came back with errors too, so "it is not there" may be the point.
-        let claims_no_result = self.format < 2
-            && check.denies()
-            && expected.iter().any(|it| tone::confirms(it) || self.typed.iter().any(|typed| text::mentions(it, typed)));
-        let is_about = |cause: &Cause| match cause {
-            Cause::Refusal(said) => {
-                let quotes = |it: &String| {
-                    said.as_ref().is_some_and(|said| text::mentions(said, it))
-                        && !self.typed.iter().any(|typed| text::mentions(typed, it))
-                };
-                claims_no_result || !check.denies() && (page.asks_to_sign_in() || expected.iter().any(quotes))
-            }
-            Cause::Control(control) => {
-                check.expect.target().is_some_and(|target| target.part.names == control.part.names)
-            }
-        };
-        self.doubts.retain(|doubt| !claims_trouble && !is_about(&doubt.cause));
-        let is_typed = |it: &String| self.typed.iter().any(|typed| text::fold(typed) == text::fold(it));
-        let claims_result = match check.expect {
-            Expect::Text { .. } | Expect::Shows { .. } | Expect::Rows { .. } | Expect::Labelled { .. } => {
-                !check.not && expected.iter().any(|it| is_typed(it) || tone::confirms(it) || self.reports_the_click(it))
-            }
-            _ => check.expect.is_absence(),
-        };
-        let is_echoed = |said: &str| !check.denies() && expected.iter().any(|it| text::mentions(said, it));
-        if let Some(said) = self.last_refusal().filter(|said| claims_result && !claims_trouble && !is_echoed(said))
-            && self.is_news(check)
-        {
-            let message = format!("`{}` holds, but the app turned the write down", check.bare());
-            self.doubt(Cause::Refusal(None), message, vec![said]);
+            claims_no_result || !check.denies() && (page.asks_to_sign_in() || expected.iter().any(quotes))
         }
+        Cause::Control(control) => check.expect.target().is_some_and(|target| target.part.names == control.part.names),
+    };
+    run.doubts.retain(|doubt| !claims_trouble && !is_about(&doubt.cause));
+    let is_typed = |it: &String| run.typed.iter().any(|typed| text::fold(typed) == text::fold(it));
+    let claims_result = match check.expect {
+        Expect::Text { .. } | Expect::Shows { .. } | Expect::Rows { .. } | Expect::Labelled { .. } => {
+            !check.not && expected.iter().any(|it| is_typed(it) || tone::confirms(it) || reports_the_click(run, it))
+        }
+        _ => check.expect.is_absence(),
+    };
+    let is_echoed = |said: &str| !check.denies() && expected.iter().any(|it| text::mentions(said, it));
+    if let Some(said) = last_refusal(run).filter(|said| claims_result && !claims_trouble && !is_echoed(said))
+        && is_news(run, check)
+    {
+        let message = format!("`{}` holds, but the app turned the write down", check.bare());
+        self::doubt(run, Cause::Refusal(None), message, vec![said]);
     }
+}
 
-    /// How the app turned down the last action's write, if it did.
-    pub(crate) fn last_refusal(&self) -> Option<String> {
-        self.journal.iter().rev().find_map(|entry| match entry {
-            Entry::Acted { refusal, .. } => Some(refusal.clone()),
-            Entry::Checked(_) => None,
-            _ => Some(None),
-        })?
-    }
+/// How the app turned down the last action's write, if it did.
+pub(crate) fn last_refusal(run: &ScenarioRun) -> Option<String> {
+    run.journal.iter().rev().find_map(|entry| match entry {
+        Entry::Acted { refusal, .. } => Some(refusal.clone()),
+        Entry::Checked(_) => None,
+        _ => Some(None),
+    })?
+}
 
-    /// Whether words say that what the last control offered has been done, as "X archived" does of "Archive X".
-    fn reports_the_click(&self, words: &str) -> bool {
-        let control = self.actions_since(0).rev().find_map(|action| action.act.target());
-        let name = text::fold(&control.map(|target| target.part.name()).unwrap_or_default());
-        let (verb, words) =
-            (name.split(' ').next().unwrap_or_default().trim_end_matches(['e', 'y']), text::fold(words));
-        let is_done = |word: &str| {
-            word.starts_with(verb)
-                && word.ends_with("ed")
-                && text::occurrences(&words, word).iter().any(|span| !text::is_negated(&words, span.start))
-        };
-        verb.len() > 2 && words.split(|c: char| !c.is_alphabetic()).any(is_done)
-    }
+/// Whether words say that what the last control offered has been done, as "X archived" does of "Archive X".
+fn reports_the_click(run: &ScenarioRun, words: &str) -> bool {
+    let control = run.actions_since(0).rev().find_map(|action| action.act.target());
+    let name = text::fold(&control.map(|target| target.part.name()).unwrap_or_default());
+    let (verb, words) = (name.split(' ').next().unwrap_or_default().trim_end_matches(['e', 'y']), text::fold(words));
+    let is_done = |word: &str| {
+        word.starts_with(verb)
+            && word.ends_with("ed")
+            && text::occurrences(&words, word).iter().any(|span| !text::is_negated(&words, span.start))
+    };
+    verb.len() > 2 && words.split(|c: char| !c.is_alphabetic()).any(is_done)
+}
 
-    /// Whether a check was false just before the last action.
-    fn is_news(&self, check: &Check) -> bool {
-        let activity = Activity::default();
-        self.before().is_some_and(|before| {
-            self.facts(&before, &activity).holds(&check.expect).is_err_and(|unmet| unmet.differs || !check.denies())
-        })
-    }
+/// Whether a check was false just before the last action.
+fn is_news(run: &ScenarioRun, check: &Check) -> bool {
+    let activity = Activity::default();
+    run.before().is_some_and(|before| {
+        expect::facts(run, &before, &activity).holds(&check.expect).is_err_and(|unmet| unmet.differs || !check.denies())
+    })
+}
 
-    /// The first sign of trouble that no check has been about.
-    pub(super) fn open_doubt(&self) -> Option<Failure> {
-        self.doubts.first().map(|doubt| doubt.failure.clone())
-    }
+/// The first sign of trouble that no check has been about.
+pub(super) fn open_doubt(run: &ScenarioRun) -> Option<Failure> {
+    run.doubts.first().map(|doubt| doubt.failure.clone())
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Entry, ScenarioRun};
+use super::{Entry, ScenarioRun, doubts, effects, expect, look};
 use crate::{
     event::Failure,
     page::{Action, Check, SnapshotOptions, WaitUntil},
@@ -17,30 +17,26 @@ pub(super) struct Early {
     pub write: Option<(Action, Range<usize>)>,
 }
 
-impl ScenarioRun<'_> {
-    /// Waits as long as a result needs that can be looked at again. True if it must be.
-    pub(super) async fn settle_early(&mut self) -> Result<bool, Failure> {
-        self.settle(if self.may_go_early { WaitUntil::Ready } else { WaitUntil::Full }).await?;
-        Ok(!self.actors[self.turn].rested)
-    }
+/// Waits as long as a result needs that can be looked at again. True if it must be.
+pub(super) async fn settle_early(run: &mut ScenarioRun<'_>) -> Result<bool, Failure> {
+    run.settle(if run.may_go_early { WaitUntil::Ready } else { WaitUntil::Full }).await?;
+    Ok(!run.actors[run.turn].rested)
+}
 
-    /// Holds the page, now that it is at rest, to what was taken early.
-    pub(super) async fn look_again(&mut self, early: Early) -> Result<(), Failure> {
-        if let Some((action, inputs)) = early.write
-            && let Some(said) = self.judge_writes(&action, &inputs).await?
-        {
-            if let Some(Entry::Acted { refusal, .. }) = self.journal.iter_mut().rfind(|entry| entry.action().is_some())
-            {
-                *refusal = Some(said);
-            }
-            let page = self.look(&SnapshotOptions::default()).await?;
-            early.checks.iter().for_each(|check| self.acknowledge(check, &page));
+/// Holds the page, now that it is at rest, to what was taken early.
+pub(super) async fn look_again(run: &mut ScenarioRun<'_>, early: Early) -> Result<(), Failure> {
+    if let Some((action, inputs)) = early.write
+        && let Some(said) = effects::judge_writes(run, &action, &inputs).await?
+    {
+        if let Some(Entry::Acted { refusal, .. }) = run.journal.iter_mut().rfind(|entry| entry.action().is_some()) {
+            *refusal = Some(said);
         }
-        for check in &early.checks {
-            let later =
-                |failure: Failure| Failure { message: format!("a moment later, {}", failure.message), ..failure };
-            self.try_check(check).await.map_err(later)?;
-        }
-        Ok(())
+        let page = look::look(run, &SnapshotOptions::default()).await?;
+        early.checks.iter().for_each(|check| doubts::acknowledge(run, check, &page));
     }
+    for check in &early.checks {
+        let later = |failure: Failure| Failure { message: format!("a moment later, {}", failure.message), ..failure };
+        expect::try_check(run, check).await.map_err(later)?;
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::ScenarioRun;
+use super::{ScenarioRun, act};
 use crate::{
     event::{Failure, FailureKind},
     page::{Act, Driver},
@@ -25,24 +25,22 @@ impl PageHandle {
     }
 }
 
-impl ScenarioRun<'_> {
-    pub(super) async fn lend<T>(&mut self, code: impl AsyncFnOnce(PageHandle) -> T) -> T {
-        let (orders, mut ordered) = mpsc::unbounded_channel();
-        let mut code = std::pin::pin!(code(PageHandle { driver: self.driver(), orders }));
-        let length = self.journal.len();
-        // The code may do anything next, which would leave no chance to look again.
-        let may_go_early = std::mem::take(&mut self.may_go_early);
-        loop {
-            tokio::select! {
-                result = &mut code => {
-                    (self.may_go_early, self.sight) = (may_go_early, None);
-                    return result;
-                }
-                Some((act, reply)) = ordered.recv() => {
-                    let _ = reply.send(self.perform(&act.into()).await);
-                    // The code is run again on a rewind, and would otherwise act twice.
-                    self.journal.truncate(length);
-                }
+pub(super) async fn lend<T>(run: &mut ScenarioRun<'_>, code: impl AsyncFnOnce(PageHandle) -> T) -> T {
+    let (orders, mut ordered) = mpsc::unbounded_channel();
+    let mut code = std::pin::pin!(code(PageHandle { driver: run.driver(), orders }));
+    let length = run.journal.len();
+    // The code may do anything next, which would leave no chance to look again.
+    let may_go_early = std::mem::take(&mut run.may_go_early);
+    loop {
+        tokio::select! {
+            result = &mut code => {
+                (run.may_go_early, run.sight) = (may_go_early, None);
+                return result;
+            }
+            Some((act, reply)) = ordered.recv() => {
+                let _ = reply.send(act::perform(run, &act.into()).await);
+                // The code is run again on a rewind, and would otherwise act twice.
+                run.journal.truncate(length);
             }
         }
     }

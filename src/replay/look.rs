@@ -99,22 +99,20 @@ impl SnapshotOptions {
     }
 }
 
-impl ScenarioRun<'_> {
-    /// The page now: the last reading if that still stands, and else a new one.
-    pub(super) async fn look(&mut self, look: &SnapshotOptions) -> Result<Rc<Snapshot>, Failure> {
-        let activity = self.driver().activity().await;
-        let stands = |sight: &&Observation| {
-            let is_current = (sight.actor, sight.inputs) == (self.turn, activity.inputs) && activity.is_unchanged;
-            is_current && sight.taken.elapsed() < MOMENT && sight.serves(look)
-        };
-        if let Some(sight) = self.sight.as_ref().filter(stands) {
-            return Ok(sight.page.clone());
-        }
-        let page = Rc::new(self.observe(look).await?);
-        let (look, taken) = (look.clone(), Instant::now());
-        self.sight = Some(Observation { page: page.clone(), look, taken, actor: self.turn, inputs: activity.inputs });
-        Ok(page)
+/// The page now: the last reading if that still stands, and else a new one.
+pub(super) async fn look(run: &mut ScenarioRun<'_>, look: &SnapshotOptions) -> Result<Rc<Snapshot>, Failure> {
+    let activity = run.driver().activity().await;
+    let stands = |sight: &&Observation| {
+        let is_current = (sight.actor, sight.inputs) == (run.turn, activity.inputs) && activity.is_unchanged;
+        is_current && sight.taken.elapsed() < MOMENT && sight.serves(look)
+    };
+    if let Some(sight) = run.sight.as_ref().filter(stands) {
+        return Ok(sight.page.clone());
     }
+    let page = Rc::new(run.observe(look).await?);
+    let (look, taken) = (look.clone(), Instant::now());
+    run.sight = Some(Observation { page: page.clone(), look, taken, actor: run.turn, inputs: activity.inputs });
+    Ok(page)
 }
 
 #[cfg(test)]

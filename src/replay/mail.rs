@@ -1,41 +1,35 @@
 //! Follows the link in an email, or enters its code. A recording holds only the variable's name.
 
-use super::{Entry, ScenarioRun, run::timed};
+use super::{Entry, ScenarioRun, act, run::timed};
 use crate::{
     event::{Failure, FailureKind},
     page::{Act, Finder, Part, Snapshot, SnapshotOptions, Target, Template, WaitUntil, Wording, text},
     project::app::{MailStep, Wanted},
 };
 
-impl ScenarioRun<'_> {
-    pub(super) async fn read_email(&mut self, step: &MailStep) -> Result<(), Failure> {
-        self.settle(WaitUntil::Full).await?;
-        timed(
-            &mut self.times.app,
-            "read the email",
-            self.worker.app.read_email(step, &mut self.emails, &mut self.memory),
-        )
+pub(super) async fn read_email(run: &mut ScenarioRun<'_>, step: &MailStep) -> Result<(), Failure> {
+    run.settle(WaitUntil::Full).await?;
+    timed(&mut run.times.app, "read the email", run.worker.app.read_email(step, &mut run.emails, &mut run.memory))
         .await?;
-        self.journal.push(Entry::Mail(step.clone()));
-        Ok(())
-    }
+    run.journal.push(Entry::Mail(step.clone()));
+    Ok(())
+}
 
-    /// Uses what was read, where nothing is recorded yet.
-    pub(super) async fn use_email(&mut self, wanted: &Wanted) -> Result<(), Failure> {
-        let value = Template::slot(&format!("${}", wanted.variable()));
-        let act = match wanted {
-            Wanted::Link { .. } => Act::Open { head: value },
-            Wanted::Code { field } => {
-                let page = self.observe(&SnapshotOptions::default()).await?;
-                let at = code_field(&page, field.as_deref())?;
-                let described =
-                    Finder::usable(&page, &self.memory).describe(at, None, Wording { memory: &self.memory, said: "" });
-                let plain = || Target::from(Part::named(&page.nodes[at].role, Template::literal(&page.nodes[at].name)));
-                Act::Fill { head: described.unwrap_or_else(plain), with: value }
-            }
-        };
-        self.perform(&act.into()).await
-    }
+/// Uses what was read, where nothing is recorded yet.
+pub(super) async fn use_email(run: &mut ScenarioRun<'_>, wanted: &Wanted) -> Result<(), Failure> {
+    let value = Template::slot(&format!("${}", wanted.variable()));
+    let act = match wanted {
+        Wanted::Link { .. } => Act::Open { head: value },
+        Wanted::Code { field } => {
+            let page = run.observe(&SnapshotOptions::default()).await?;
+            let at = code_field(&page, field.as_deref())?;
+            let described =
+                Finder::usable(&page, &run.memory).describe(at, None, Wording { memory: &run.memory, said: "" });
+            let plain = || Target::from(Part::named(&page.nodes[at].role, Template::literal(&page.nodes[at].name)));
+            Act::Fill { head: described.unwrap_or_else(plain), with: value }
+        }
+    };
+    act::perform(run, &act.into()).await
 }
 
 /// The field with this label; or else the only field, the first of a row of one-digit boxes, or the only one for a code.

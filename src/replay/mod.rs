@@ -1,26 +1,26 @@
 //! Carries out a recording. Nothing here may use the agent or a decider.
 
-mod act;
-mod actors;
-mod ahead;
-mod clock;
-mod controls;
-mod doubts;
-mod early;
-mod effects;
-mod expect;
-mod handle;
-mod interruptions;
-mod look;
-mod mail;
+pub(crate) mod act;
+pub(crate) mod actors;
+pub(crate) mod ahead;
+pub(crate) mod clock;
+pub(crate) mod controls;
+pub(crate) mod doubts;
+pub(crate) mod early;
+pub(crate) mod effects;
+pub(crate) mod expect;
+pub(crate) mod handle;
+pub(crate) mod interruptions;
+pub(crate) mod look;
+pub(crate) mod mail;
 mod never;
-mod play;
+pub(crate) mod play;
 mod run;
 pub(crate) mod state;
-mod tags;
+pub(crate) mod tags;
 #[cfg(test)]
 mod tests;
-mod trail;
+pub(crate) mod trail;
 mod writes;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};

@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 
-use super::{Effect, ScenarioRun, Tell, Worker, actors, run::timed, state};
+use super::{
+    Effect, ScenarioRun, Tell, Worker, act, actors, ahead, doubts, effects, expect, mail, run::timed, state, tags,
+};
 use crate::{
     event::{Failure, FailureKind, Outcome, Progress, Purpose, Status, StepOutcome},
     page::{Act, WaitUntil, text},
@@ -64,10 +66,10 @@ impl StepExecutor for AsRecorded {
             });
         }
         for action in &recorded.actions {
-            run.perform(action).await?;
+            act::perform(run, action).await?;
         }
         for check in &recorded.checks {
-            run.expect(check).await?;
+            expect::expect(run, check).await?;
         }
         Ok(())
     }
@@ -109,122 +111,118 @@ pub(crate) struct Played {
     pub state: Option<state::Changes>,
 }
 
-impl ScenarioRun<'_> {
-    /// Carries out step number `index` of the scenario, and reports on it.
-    pub async fn play_step(
-        &mut self,
-        index: usize,
-        step: &Step,
-        recorded: Option<&RecordedStep>,
-        executor: &mut dyn StepExecutor,
-    ) -> (StepOutcome, Result<RecordedStep, Failure>) {
-        let (start, before) = (Instant::now(), self.times);
-        self.step = index;
-        (self.tell)(Progress::StepStarted { step: index });
-        tracing::debug!("step {}: {}", index + 1, self.redact(&step.text));
-        let result = self.carry_out(step, recorded, executor, 0).await;
-        let status = if result.is_ok() { Status::Passed } else { Status::Failed };
-        tracing::debug!("step {}: {status:?} in {:.1?}", index + 1, start.elapsed());
-        let outcome = StepOutcome {
-            status,
-            duration_ms: start.elapsed().as_millis() as u64,
-            times: self.times.since(before),
-            ..std::mem::take(&mut self.report)
-        };
-        (self.tell)(Progress::StepFinished { step: index, outcome: outcome.clone() });
-        (outcome, result.map_err(|failure| Failure { step: Some(index), ..failure }))
-    }
+/// Carries out step number `index` of the scenario, and reports on it.
+pub(crate) async fn play_step(
+    run: &mut ScenarioRun<'_>,
+    index: usize,
+    step: &Step,
+    recorded: Option<&RecordedStep>,
+    executor: &mut dyn StepExecutor,
+) -> (StepOutcome, Result<RecordedStep, Failure>) {
+    let (start, before) = (Instant::now(), run.times);
+    run.step = index;
+    (run.tell)(Progress::StepStarted { step: index });
+    tracing::debug!("step {}: {}", index + 1, run.redact(&step.text));
+    let result = carry_out(run, step, recorded, executor, 0).await;
+    let status = if result.is_ok() { Status::Passed } else { Status::Failed };
+    tracing::debug!("step {}: {status:?} in {:.1?}", index + 1, start.elapsed());
+    let outcome = StepOutcome {
+        status,
+        duration_ms: start.elapsed().as_millis() as u64,
+        times: run.times.since(before),
+        ..std::mem::take(&mut run.report)
+    };
+    (run.tell)(Progress::StepFinished { step: index, outcome: outcome.clone() });
+    (outcome, result.map_err(|failure| Failure { step: Some(index), ..failure }))
+}
 
-    async fn carry_out(
-        &mut self,
-        step: &Step,
-        recorded: Option<&RecordedStep>,
-        executor: &mut dyn StepExecutor,
-        depth: usize,
-    ) -> Result<RecordedStep, Failure> {
-        if depth > MOST_NESTING {
-            return Err(Failure::new(
-                FailureKind::Setup,
-                format!("configured steps stand for each other more than {MOST_NESTING} deep, at \"{}\"", step.text),
-            ));
+async fn carry_out(
+    run: &mut ScenarioRun<'_>,
+    step: &Step,
+    recorded: Option<&RecordedStep>,
+    executor: &mut dyn StepExecutor,
+    depth: usize,
+) -> Result<RecordedStep, Failure> {
+    if depth > MOST_NESTING {
+        return Err(Failure::new(
+            FailureKind::Setup,
+            format!("configured steps stand for each other more than {MOST_NESTING} deep, at \"{}\"", step.text),
+        ));
+    }
+    let worker = run.worker;
+    let mut done = RecordedStep::of(step);
+    let by = |done: RecordedStep, who: &str| Ok(RecordedStep { by: done.parts.is_empty().then(|| who.into()), ..done });
+    if worker.code.as_ref().is_some_and(|code| code.defines(step)) {
+        run.run_code(step).await?;
+        return by(done, "code");
+    }
+    let mut parts = Parts { whole: step, recorded, depth };
+    let script = match worker.app.user_step(&step.text)? {
+        Some(UserStep::Call(call)) => {
+            run.call(&call, step).await?;
+            return by(done, "configuration");
         }
-        let worker = self.worker;
-        let mut done = RecordedStep::of(step);
-        let by =
-            |done: RecordedStep, who: &str| Ok(RecordedStep { by: done.parts.is_empty().then(|| who.into()), ..done });
-        if worker.code.as_ref().is_some_and(|code| code.defines(step)) {
-            self.run_code(step).await?;
-            return by(done, "code");
+        Some(UserStep::Steps(texts)) => {
+            parts.play(run, &texts, step.kind, &mut done, executor).await?;
+            return by(done, "configuration");
         }
-        let mut parts = Parts { whole: step, recorded, depth };
-        let script = match worker.app.user_step(&step.text)? {
-            Some(UserStep::Call(call)) => {
-                self.call(&call, step).await?;
+        Some(UserStep::Script(call)) => Some(call),
+        None => None,
+    };
+    let may_sign_in = step.kind != StepKind::Outcome && script.is_none();
+    match actors::cue(&worker.config, &step.text).filter(|cue| !cue.only_signs_in || may_sign_in) {
+        Some(cue) => {
+            let narrator = std::mem::replace(&mut run.narrator, usize::MAX);
+            let signs_in = actors::enter(run, &cue).await?;
+            let narrator = if cue.narrates { run.turn } else { narrator };
+            // In a sign-in, "I" is the person who signs in.
+            run.narrator = run.turn;
+            if signs_in {
+                parts.play(run, &cue.person.sign_in, StepKind::Context, &mut done, executor).await?;
+                actors::signed_in(run, &cue).await?;
+            }
+            run.narrator = narrator;
+            if cue.only_signs_in && cue.person.can_sign_in() {
                 return by(done, "configuration");
             }
-            Some(UserStep::Steps(texts)) => {
-                parts.play(self, &texts, step.kind, &mut done, executor).await?;
-                return by(done, "configuration");
-            }
-            Some(UserStep::Script(call)) => Some(call),
-            None => None,
-        };
-        let may_sign_in = step.kind != StepKind::Outcome && script.is_none();
-        match actors::cue(&worker.config, &step.text).filter(|cue| !cue.only_signs_in || may_sign_in) {
-            Some(cue) => {
-                let narrator = std::mem::replace(&mut self.narrator, usize::MAX);
-                let signs_in = self.enter(&cue).await?;
-                let narrator = if cue.narrates { self.turn } else { narrator };
-                // In a sign-in, "I" is the person who signs in.
-                self.narrator = self.turn;
-                if signs_in {
-                    parts.play(self, &cue.person.sign_in, StepKind::Context, &mut done, executor).await?;
-                    self.signed_in(&cue).await?;
-                }
-                self.narrator = narrator;
-                if cue.only_signs_in && cue.person.can_sign_in() {
-                    return by(done, "configuration");
-                }
-            }
-            None if step.text.starts_with("I ") && depth == 0 => self.give_turn(self.narrator, None).await?,
-            None => {}
         }
-        if let Some(call) = script {
-            self.run_script(&call, step).await?;
-            return by(done, "code");
-        }
-        let answers = |word| text::mentions(&step.text, word);
-        let is_about_leaving = ["stay", "stays", "leave", "leaves", "leaving", "cancel", "dialog", "asked", "warned"]
-            .into_iter()
-            .any(answers);
-        if recorded.is_none() && !is_about_leaving {
-            self.leave().await?;
-        }
-        let mail = MailStep::parse(&step.text).filter(|_| worker.config.inbox.is_some());
-        if let Some(mail) = &mail {
-            self.read_email(mail).await?;
-        }
-        let from = self.journal.len();
-        match mail.filter(|_| recorded.is_none_or(|recorded| !recorded.is_own())) {
-            Some(mail) => self.use_email(&mail.wanted).await?,
-            None => executor.direct(self, step, recorded).await?,
-        }
-        done.actions.extend(self.actions_since(from).cloned());
-        done.checks.extend(self.checks_since(from).cloned());
-        if !done.is_own() {
-            self.settle(WaitUntil::Full).await?;
-            done.by = Some(NOTHING.into());
-        }
-        Ok(done)
+        None if step.text.starts_with("I ") && depth == 0 => actors::give_turn(run, run.narrator, None).await?,
+        None => {}
     }
+    if let Some(call) = script {
+        run.run_script(&call, step).await?;
+        return by(done, "code");
+    }
+    let answers = |word| text::mentions(&step.text, word);
+    let is_about_leaving =
+        ["stay", "stays", "leave", "leaves", "leaving", "cancel", "dialog", "asked", "warned"].into_iter().any(answers);
+    if recorded.is_none() && !is_about_leaving {
+        act::leave(run).await?;
+    }
+    let mail = MailStep::parse(&step.text).filter(|_| worker.config.inbox.is_some());
+    if let Some(mail) = &mail {
+        mail::read_email(run, mail).await?;
+    }
+    let from = run.journal.len();
+    match mail.filter(|_| recorded.is_none_or(|recorded| !recorded.is_own())) {
+        Some(mail) => mail::use_email(run, &mail.wanted).await?,
+        None => executor.direct(run, step, recorded).await?,
+    }
+    done.actions.extend(run.actions_since(from).cloned());
+    done.checks.extend(run.checks_since(from).cloned());
+    if !done.is_own() {
+        run.settle(WaitUntil::Full).await?;
+        done.by = Some(NOTHING.into());
+    }
+    Ok(done)
+}
 
-    /// How the app's state has changed since the reset, once the page is at rest.
-    pub async fn state_changes(&mut self) -> Result<Option<state::Changes>, Failure> {
-        let Some(before) = self.state_before.clone() else { return Ok(None) };
-        self.settle(WaitUntil::Full).await?;
-        let after = timed(&mut self.times.app, "read the state", self.worker.app.state()).await?;
-        Ok(after.map(|after| state::changes(&before, &after)))
-    }
+/// How the app's state has changed since the reset, once the page is at rest.
+pub(crate) async fn state_changes(run: &mut ScenarioRun<'_>) -> Result<Option<state::Changes>, Failure> {
+    let Some(before) = run.state_before.clone() else { return Ok(None) };
+    run.settle(WaitUntil::Full).await?;
+    let after = timed(&mut run.times.app, "read the state", run.worker.app.state()).await?;
+    Ok(after.map(|after| state::changes(&before, &after)))
 }
 
 /// The configured steps that stand for, or come before, one step.
@@ -251,7 +249,7 @@ impl Parts<'_> {
             let part = Step { keyword: "*".into(), kind, text: text.into(), line: self.whole.line, ..Step::default() };
             let known = self.recorded.map_or(&[][..], |recorded| &recorded.parts);
             let recorded = known.get(at).into_iter().chain(known).find(|recorded| recorded.is(&part));
-            done.parts.push(Box::pin(run.carry_out(&part, recorded, executor, self.depth + 1)).await?);
+            done.parts.push(Box::pin(carry_out(run, &part, recorded, executor, self.depth + 1)).await?);
         }
         Ok(())
     }
@@ -294,7 +292,8 @@ pub(crate) async fn play(
         }
         run.start().await?;
         for (index, step) in scenario.steps.iter().enumerate() {
-            let (outcome, result) = run.play_step(index, step, recorded.get(index).copied().flatten(), executor).await;
+            let (outcome, result) =
+                play_step(&mut run, index, step, recorded.get(index).copied().flatten(), executor).await;
             played.outcome.steps.push(outcome);
             played.steps.push(result?);
         }
@@ -302,25 +301,25 @@ pub(crate) async fn play(
         if run.early.is_some() {
             run.settle(WaitUntil::Hurried).await.map_err(|failure| Failure { step: Some(run.step), ..failure })?;
         }
-        run.leave().await?;
+        act::leave(&mut run).await?;
         if run.setup.purpose != Purpose::Replaying {
             run.settle(WaitUntil::Full).await?;
         }
-        run.forbid_crashes().await?;
-        run.open_doubt().map_or(Ok(()), Err)?;
-        played.state = run.state_changes().await?;
-        run.hold_claims().await
+        tags::forbid_crashes(&mut run).await?;
+        doubts::open_doubt(&run).map_or(Ok(()), Err)?;
+        played.state = state_changes(&mut run).await?;
+        expect::hold_claims(&mut run).await
     };
     let result: Result<(), Failure> = result.await;
-    played.effects = run.effects().await;
-    played.wrote = run.may_have_written().await;
+    played.effects = effects::effects(&run).await;
+    played.wrote = effects::may_have_written(&run).await;
     let failure = match result {
         Ok(()) => None,
         Err(failure) => {
             if let Some(step) = failure.step.and_then(|step| played.outcome.steps.get_mut(step)) {
                 step.status = Status::Failed;
             }
-            let earlier = run.open_doubt().filter(|doubt| doubt.message != failure.message);
+            let earlier = doubts::open_doubt(&run).filter(|doubt| doubt.message != failure.message);
             earlier.iter().for_each(|doubt| {
                 run.note(format!("earlier, {}: {}", doubt.message, doubt.found.join("; ")).trim_end_matches([':', ' ']))
             });
@@ -331,7 +330,7 @@ pub(crate) async fn play(
     if let Some(step) = refused.and_then(|failure| failure.step).filter(|_| executor.reads_ahead()) {
         // Running out of time would lose the failure itself.
         let until = start + run.worker.config.timeouts.scenario / 2;
-        played.outcome.unread = Box::pin(run.read_ahead(step, until, executor)).await;
+        played.outcome.unread = Box::pin(ahead::read_ahead(&mut run, step, until, executor)).await;
     }
     if !run.actors.is_empty() {
         executor.last_look(&mut run, failure.is_none()).await;

@@ -8,7 +8,17 @@ use std::{
 
 use serde_json::Value;
 
-use super::{CodeRun, Tell, Worker, actors::Actor, controls::Filled, doubts::Doubt, early::Early, look::Observation};
+use super::{
+    CodeRun, Tell, Worker, act,
+    actors::{self, Actor},
+    clock,
+    controls::Filled,
+    doubts::Doubt,
+    early::{self, Early},
+    expect, handle,
+    look::Observation,
+    mail,
+};
 use crate::{
     event::{Decision, Evidence, Failure, FailureKind, Progress, Purpose, StepOutcome, Times},
     page::{
@@ -172,8 +182,8 @@ impl<'a> ScenarioRun<'a> {
 
     async fn begin(&mut self, reset: bool) -> Result<(), Failure> {
         let (app, tags) = (&self.worker.app, &self.scenario.tags);
-        self.reset_clock()?;
-        let opening = self.opening(None);
+        clock::reset_clock(self)?;
+        let opening = actors::opening(self, None);
         let prepare = timed(&mut self.times.app, "reset", async {
             self.emails = app.open_inbox().await?;
             app.refresh_codes(&[], &mut self.memory).await;
@@ -244,17 +254,17 @@ impl<'a> ScenarioRun<'a> {
         self.begin(self.worker.app.can_reset()).await?;
         for entry in journal {
             match entry {
-                Entry::Acted { action, .. } => self.perform(&action).await?,
+                Entry::Acted { action, .. } => act::perform(self, &action).await?,
                 Entry::Turn(actor) => {
                     let person = people.get(actor).and_then(|name| self.worker.config.people.get(name.as_ref()?));
                     let session = person.map(|person| self.worker.app.stored_session(person)).transpose()?;
-                    self.give_turn(actor, session.flatten()).await?;
+                    actors::give_turn(self, actor, session.flatten()).await?;
                 }
                 Entry::Script(call, step) => self.run_script(&call, &step).await?,
-                Entry::Mail(step) => self.read_email(&step).await?,
+                Entry::Mail(step) => mail::read_email(self, &step).await?,
                 Entry::Code(step) => self.run_code(&step).await?,
                 Entry::Call(call, step) => self.call(&call, &step).await?,
-                Entry::Checked(check) => self.expect(&check).await?,
+                Entry::Checked(check) => expect::expect(self, &check).await?,
             }
         }
         self.actors.iter_mut().zip(people).for_each(|(actor, person)| actor.person = person);
@@ -268,9 +278,9 @@ impl<'a> ScenarioRun<'a> {
         let Some(definitions) = &worker.code else { return Ok(()) };
         let mut code = match self.code.take() {
             Some(code) => code,
-            None => self.lend(async |hands| definitions.begin(hands, scenario).await).await?,
+            None => handle::lend(self, async |hands| definitions.begin(hands, scenario).await).await?,
         };
-        let ran = self.lend(async |hands| code.run(step, hands).await).await;
+        let ran = handle::lend(self, async |hands| code.run(step, hands).await).await;
         self.code = Some(code);
         ran?;
         self.actors[self.turn].rested = false;
@@ -335,7 +345,7 @@ impl<'a> ScenarioRun<'a> {
             };
         }
         match self.early.take_if(|_| actor.rested) {
-            Some(early) => Box::pin(self.look_again(early)).await,
+            Some(early) => Box::pin(early::look_again(self, early)).await,
             None => Ok(()),
         }
     }

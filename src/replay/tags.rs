@@ -25,43 +25,40 @@ impl std::fmt::Display for Crash {
     }
 }
 
-impl ScenarioRun<'_> {
-    fn is_tagged(&self, tag: &str) -> bool {
-        self.scenario.tags.iter().any(|own| own.eq_ignore_ascii_case(tag))
-    }
+fn is_tagged(run: &ScenarioRun, tag: &str) -> bool {
+    run.scenario.tags.iter().any(|own| own.eq_ignore_ascii_case(tag))
+}
 
-    pub(super) async fn lift_validation(&self) {
-        if self.is_tagged(UNVALIDATED) {
-            // An open dialog blocks scripts, and then no form can be handed in either.
-            let _ = self.driver().evaluate(include_str!("unvalidated.js")).await;
-        }
+pub(super) async fn lift_validation(run: &ScenarioRun<'_>) {
+    if is_tagged(run, UNVALIDATED) {
+        // An open dialog blocks scripts, and then no form can be handed in either.
+        let _ = run.driver().evaluate(include_str!("unvalidated.js")).await;
     }
+}
 
-    /// The app's server errors and the page's uncaught exceptions so far.
-    pub async fn crashes(&self) -> Vec<Crash> {
-        let config = &self.worker.config;
-        let mut found = Vec::new();
-        for actor in &self.actors {
-            let activity = actor.driver.activity().await;
-            found.extend(activity.requests.iter().filter_map(|request| {
-                let status = request.status.filter(|&status| status >= 500)?;
-                let ours = url::Url::parse(&request.url).is_ok_and(|url| url.host() == config.base_url.host());
-                (ours || super::is_write(request, config))
-                    .then(|| Crash::Server(super::signature(request, config), status))
-            }));
-            let first_lines = activity.exceptions.iter().filter_map(|exception| exception.lines().next());
-            found.extend(first_lines.map(|line| Crash::Exception(self.redact(line))));
-        }
-        found
+/// The app's server errors and the page's uncaught exceptions so far.
+pub(crate) async fn crashes(run: &ScenarioRun<'_>) -> Vec<Crash> {
+    let config = &run.worker.config;
+    let mut found = Vec::new();
+    for actor in &run.actors {
+        let activity = actor.driver.activity().await;
+        found.extend(activity.requests.iter().filter_map(|request| {
+            let status = request.status.filter(|&status| status >= 500)?;
+            let ours = url::Url::parse(&request.url).is_ok_and(|url| url.host() == config.base_url.host());
+            (ours || super::is_write(request, config)).then(|| Crash::Server(super::signature(request, config), status))
+        }));
+        let first_lines = activity.exceptions.iter().filter_map(|exception| exception.lines().next());
+        found.extend(first_lines.map(|line| Crash::Exception(run.redact(line))));
     }
+    found
+}
 
-    pub(super) async fn forbid_crashes(&mut self) -> Result<(), Failure> {
-        if !self.is_tagged(NO_ERRORS) {
-            return Ok(());
-        }
-        self.settle(crate::page::WaitUntil::Full).await?;
-        self.crashes().await.first().map_or(Ok(()), |crash| {
-            Err(Failure::new(FailureKind::Check, format!("the scenario is tagged {NO_ERRORS}, and caused {crash}")))
-        })
+pub(super) async fn forbid_crashes(run: &mut ScenarioRun<'_>) -> Result<(), Failure> {
+    if !is_tagged(run, NO_ERRORS) {
+        return Ok(());
     }
+    run.settle(crate::page::WaitUntil::Full).await?;
+    crashes(run).await.first().map_or(Ok(()), |crash| {
+        Err(Failure::new(FailureKind::Check, format!("the scenario is tagged {NO_ERRORS}, and caused {crash}")))
+    })
 }

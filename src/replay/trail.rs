@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Entry, ScenarioRun, writes};
+use super::{Entry, ScenarioRun, effects, writes};
 use crate::page::{Act, Action, Finder, Node, Request, Snapshot};
 
 #[derive(Clone)]
@@ -34,43 +34,40 @@ impl Move {
     }
 }
 
-impl ScenarioRun<'_> {
-    /// Keeps the page before each action from now on, for [`ScenarioRun::moves`].
-    pub fn keeping_pages(self) -> Self {
-        let mut run = self;
-        run.keep_pages();
-        run
-    }
+/// Keeps the page before each action from now on, for [`moves`].
+pub(crate) fn keeping_pages(mut run: ScenarioRun<'_>) -> ScenarioRun<'_> {
+    keep_pages(&mut run);
+    run
+}
 
-    pub fn keep_pages(&mut self) {
-        self.pages.get_or_insert_default();
-    }
+pub(crate) fn keep_pages(run: &mut ScenarioRun) {
+    run.pages.get_or_insert_default();
+}
 
-    /// The pages that the scenario has seen, where they are kept.
-    pub fn history(&self) -> &[Rc<Snapshot>] {
-        self.history.as_deref().unwrap_or_default()
-    }
+/// The pages that the scenario has seen, where they are kept.
+pub(crate) fn history<'r>(run: &'r ScenarioRun) -> &'r [Rc<Snapshot>] {
+    run.history.as_deref().unwrap_or_default()
+}
 
-    /// The actions in the journal from `from` on.
-    pub async fn moves(&self, from: usize) -> Vec<Move> {
-        let activities = self.activities().await;
-        let moved = |(index, entry): (usize, &Entry)| {
-            let Entry::Acted { action, actor, inputs, .. } = entry else { return None };
-            let (page, activity) = (self.pages.as_ref()?.get(&index)?.clone(), activities.get(*actor)?);
-            let at = action.act.target().and_then(|target| Finder::usable(&page, &self.memory).one(target).ok());
-            let value = match &action.act {
-                Act::Fill { with: text, .. } | Act::Type { head: text } => text.expand(&self.memory).ok(),
-                Act::Select { options, .. } => {
-                    Some(options.iter().flat_map(|option| option.expand(&self.memory)).collect::<Vec<_>>().join(", "))
-                }
-                _ => None,
-            };
-            let requests: Vec<Request> =
-                activity.requests.iter().filter(|request| inputs.contains(&request.input)).cloned().collect();
-            let writes = requests.iter().filter(|request| writes::is_write(request, &self.worker.config));
-            let writes = writes.map(|request| (request.clone(), writes::succeeded(request))).collect();
-            Some(Move { action: action.clone(), page, at, value, requests, writes })
+/// The actions in the journal from `from` on.
+pub(crate) async fn moves(run: &ScenarioRun<'_>, from: usize) -> Vec<Move> {
+    let activities = effects::activities(run).await;
+    let moved = |(index, entry): (usize, &Entry)| {
+        let Entry::Acted { action, actor, inputs, .. } = entry else { return None };
+        let (page, activity) = (run.pages.as_ref()?.get(&index)?.clone(), activities.get(*actor)?);
+        let at = action.act.target().and_then(|target| Finder::usable(&page, &run.memory).one(target).ok());
+        let value = match &action.act {
+            Act::Fill { with: text, .. } | Act::Type { head: text } => text.expand(&run.memory).ok(),
+            Act::Select { options, .. } => {
+                Some(options.iter().flat_map(|option| option.expand(&run.memory)).collect::<Vec<_>>().join(", "))
+            }
+            _ => None,
         };
-        self.journal.iter().enumerate().skip(from).filter_map(moved).collect()
-    }
+        let requests: Vec<Request> =
+            activity.requests.iter().filter(|request| inputs.contains(&request.input)).cloned().collect();
+        let writes = requests.iter().filter(|request| writes::is_write(request, &run.worker.config));
+        let writes = writes.map(|request| (request.clone(), writes::succeeded(request))).collect();
+        Some(Move { action: action.clone(), page, at, value, requests, writes })
+    };
+    run.journal.iter().enumerate().skip(from).filter_map(moved).collect()
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use url::Url;
 
+use super::task::silence;
 use crate::{
     agent::{
         Agent, AgentContext,
@@ -12,8 +13,7 @@ use crate::{
     event::{Failure, Purpose},
     page::{Act, Node, SnapshotOptions, Template},
     project::suite::Scenario,
-    replay::{ScenarioRun, Setup, Worker},
-    tools::task::silence,
+    replay::{ScenarioRun, Setup, Worker, act},
 };
 
 #[derive(Debug, Serialize)]
@@ -39,7 +39,7 @@ pub(crate) async fn of_page(
 async fn label(run: &mut ScenarioRun<'_>, mut agent: Agent<'_>, start: Option<Url>) -> Result<Vec<Labelled>, Failure> {
     run.start().await?;
     if let Some(url) = start {
-        run.perform(&Act::Open { head: Template::literal(url.as_str()) }.into()).await?;
+        act::perform(run, &Act::Open { head: Template::literal(url.as_str()) }.into()).await?;
     }
     let page = agent.look(run, SnapshotOptions::default()).await?;
     let (guard, view) = (Guard(&run.worker.config.guard), agent.view(&page, run));

@@ -1,14 +1,14 @@
 //! A tour of an app: the pages that labelled turns are about, and how each is reached from the one before.
 
+use super::{
+    bench::app::{Captured, Leg},
+    task::silence,
+};
 use crate::{
     event::{Failure, FailureKind, Purpose},
     page::{Action, SnapshotOptions, WaitUntil, text},
     project::suite::Scenario,
-    replay::{ScenarioRun, Setup, Worker},
-    tools::{
-        bench::app::{Captured, Leg},
-        task::silence,
-    },
+    replay::{ScenarioRun, Setup, Worker, act},
 };
 
 /// An app's prose is of no use here, and is not ours to keep.
@@ -32,7 +32,7 @@ async fn walk(run: &mut ScenarioRun<'_>, stops: &[Leg], pages: &mut Vec<Captured
             let unreadable =
                 |error: serde_json::Error| at_stop(Failure::new(FailureKind::Recording, error.to_string()));
             let action: Action = serde_json::from_value(action.clone()).map_err(unreadable)?;
-            run.perform(&action).await.map_err(at_stop)?;
+            act::perform(run, &action).await.map_err(at_stop)?;
         }
         run.settle(WaitUntil::Full).await?;
         let mut page = run.observe(&SnapshotOptions::default()).await?;

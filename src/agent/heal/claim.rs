@@ -16,7 +16,7 @@ use crate::{
     page::{Check, Expect, Snapshot, SnapshotOptions, text},
     project::suite::{Step, StepKind},
     recording::{Change, RecordedStep},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, expect},
 };
 
 impl Healer<'_> {
@@ -29,7 +29,7 @@ impl Healer<'_> {
         let mut broken: Vec<(&Check, Failure)> = Vec::new();
         for check in &recorded.checks {
             run.patience = if broken.is_empty() { self.patience(run) } else { std::time::Duration::ZERO };
-            let held = run.expect(check).await;
+            let held = expect::expect(run, check).await;
             run.patience = run.worker.config.timeouts.step;
             let Err(failure) = held else { continue };
             if failure.kind != FailureKind::Check {
@@ -41,7 +41,7 @@ impl Healer<'_> {
             let about_dialog =
                 check.expect.target().is_some_and(|it| it.parts().any(|part| part.role.ends_with("dialog")));
             if broken.is_empty() && !check.expect.is_absence() && !about_dialog && self.confirm(run).await? {
-                run.expect(check)
+                expect::expect(run, check)
                     .await
                     .map_err(|failure| Reason::Bug.because(failure, "not after confirming either"))?;
                 continue;
@@ -58,17 +58,17 @@ impl Healer<'_> {
     /// Follows the heading by which an absence knows its page, if that has only been reworded.
     async fn anchor_anew(&mut self, run: &mut ScenarioRun<'_>, check: &Check) -> Result<bool, Failure> {
         let page = self.agent.look(run, SnapshotOptions::for_checks([check])).await?;
-        let Some((old, new)) = check.anchor.as_ref().zip(run.landmark(&page)) else { return Ok(false) };
+        let Some((old, new)) = check.anchor.as_ref().zip(expect::landmark(run, &page)) else { return Ok(false) };
         let moved = Check { anchor: Some(new.clone()), ..check.clone() };
         let is_akin = super::likeness::kinship(&old.part.name(), &new.part.name()) >= super::likeness::SYNONYMOUS;
-        if *old == new || !is_akin || run.verify(&moved, &page).await?.is_err() {
+        if *old == new || !is_akin || expect::verify(run, &moved, &page).await?.is_err() {
             return Ok(false);
         }
         let why = vec![format!("the page is now known by {new}, where it was {old}")];
         let cautions = vec!["make sure that this is the same page: anything is absent from another".into()];
         self.repaired(Change { why, cautions, ..Change::default() }, false);
         self.photograph(run, &page, &[]).await;
-        run.checked(moved, &page);
+        expect::checked(run, moved, &page);
         Ok(true)
     }
 
@@ -131,7 +131,7 @@ impl Healer<'_> {
         }
         change.why.push("every string and number that the step states is still checked".into());
         change.cautions.dedup();
-        run.all_checked(new).await?;
+        expect::all_checked(run, new).await?;
         self.repaired(change, false);
         self.photograph(run, &Snapshot::default(), &[]).await;
         Ok(())

@@ -7,7 +7,7 @@ use crate::{
     event::{Failure, FailureKind},
     page::{Act, Action, Finder, Flag, Node, SnapshotOptions, text},
     recording::Change,
-    replay::{Entry, ScenarioRun},
+    replay::{Entry, ScenarioRun, effects},
 };
 
 /// The question that the last action brought up, and the one control that says yes to it.
@@ -50,7 +50,7 @@ impl Healer<'_> {
         let own = self.turn.saturating_sub(usize::from(belated));
         let answered =
             self.repairs.iter().any(|repair| repair.confirms && repair.turn - usize::from(repair.belated) == own);
-        let wrote = !run.writes_since(run.journal.len() - 1).await.is_empty() && last.sends.is_some();
+        let wrote = !effects::writes_since(run, run.journal.len() - 1).await.is_empty() && last.sends.is_some();
         if answered || wrote || !matches!(last.act, Act::Click { .. } | Act::Press { .. } | Act::Select { .. }) {
             return Ok(false);
         }

@@ -21,7 +21,7 @@ use crate::{
     page::{Act, Action, Finder, LocateError, Request, Snapshot, SnapshotOptions, Target, diff, text},
     project::suite::Step,
     recording::Change,
-    replay::{Entry, ScenarioRun, listed},
+    replay::{Entry, ScenarioRun, act, effects, listed, trail},
 };
 
 /// How many names a model is asked about.
@@ -67,7 +67,7 @@ impl Healer<'_> {
             let glance = self.search(run, &lost, page, false).await?;
             let plain = glance.ranked.iter().any(|one| one.is_eligible() && one.likeness.name >= SAME);
             if plain && miss == LocateError::None || !run.wait(deadline).await {
-                let failure = run.missing(target, &glance.page, miss.clone());
+                let failure = act::missing(run, target, &glance.page, miss.clone());
                 return match miss {
                     _ if target.selector().is_some() => Err(Reason::Selector.given(failure).into()),
                     LocateError::Several(matches) => self.single_out(run, step, &lost, glance, &matches, failure).await,
@@ -105,28 +105,29 @@ impl Healer<'_> {
 
     /// Accepts that an action writes to another address, where something shows it to be the same write.
     async fn follow_write(&mut self, run: &mut ScenarioRun<'_>, from: usize, action: &Action) -> Result<bool, Failure> {
-        let tried = run.writes_since(from).await;
-        let now = run.effects().await.pop().unwrap_or_default().accepted;
+        let tried = effects::writes_since(run, from).await;
+        let now = effects::effects(run).await.pop().unwrap_or_default().accepted;
         let then: Vec<&str> = listed(&action.sends).collect();
-        let has_values = tried.iter().any(|(request, _)| run.carries_values(request));
+        let has_values = tried.iter().any(|(request, _)| effects::carries_values(run, request));
         let is_moved = then.iter().all(|old| now.iter().any(|new| intent(new) == intent(old)));
         let is_vouched = self.state_check == StateCheck::Watching || is_moved || has_values && now.len() >= then.len();
         let is_other = !then.is_empty() && now.iter().any(|write| !then.contains(&write.as_str()));
         let page = self.agent.look(run, SnapshotOptions::default()).await?;
         // A search may go from POST to GET, and the first format took what the next page sends for a link's own write.
-        let done = run.moves(from).await.pop();
+        let done = trail::moves(run, from).await.pop();
         let only_reads = tried.is_empty()
             && done.is_some_and(|done| {
                 let is_link = done
                     .at
                     .and_then(|at| done.page.destination(at))
                     .is_some_and(|to| to == page.url && to != done.page.url);
-                let searches = |it: &Request| it.method == "GET" && it.status == Some(200) && run.carries_values(it);
+                let searches =
+                    |it: &Request| it.method == "GET" && it.status == Some(200) && effects::carries_values(run, it);
                 is_link && run.format < 2
                     || done.requests.iter().any(searches)
                         && !diff::added(&done.page, &page).iter().any(|line| line.confirms)
             });
-        let is_refused = tried.iter().any(|write| !write.1) || run.complaint(&action.act, &page).is_some();
+        let is_refused = tried.iter().any(|write| !write.1) || effects::complaint(run, &action.act, &page).is_some();
         if is_refused || !only_reads && (!is_other || !is_vouched) {
             return Ok(false);
         }

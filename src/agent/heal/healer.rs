@@ -15,7 +15,7 @@ use crate::{
     page::{Action, Snapshot, Target, Template},
     project::suite::Step,
     recording::{Change, RecordedStep, Recording},
-    replay::{AsRecorded, ScenarioRun, StepExecutor},
+    replay::{AsRecorded, ScenarioRun, StepExecutor, effects},
 };
 
 /// One thing that was done otherwise than recorded.
@@ -134,7 +134,7 @@ impl<'a> Healer<'a> {
         if run.journal.len() == length {
             return Ok(true);
         }
-        if !run.worker.may_repeat() && run.may_have_written().await {
+        if !run.worker.may_repeat() && effects::may_have_written(run).await {
             return Ok(false);
         }
         run.patience = run.worker.config.timeouts.step;
@@ -144,5 +144,5 @@ impl<'a> Healer<'a> {
 
 /// Whether an action was sent, and then no write at all was tried.
 pub(super) async fn wrote_nothing(run: &ScenarioRun<'_>, from: usize, failure: &Failure) -> bool {
-    failure.kind == FailureKind::Effect && run.writes_since(from).await.is_empty()
+    failure.kind == FailureKind::Effect && effects::writes_since(run, from).await.is_empty()
 }

@@ -20,12 +20,12 @@ mod tests;
 use std::time::Instant;
 
 use self::{account::StateCheck, healer::Healer, reason::Reason};
+use super::{AgentContext, record};
 use crate::{
-    agent::{AgentContext, record},
     event::{Failure, FailureKind, Outcome, Purpose, Status},
     project::suite::Scenario,
     recording::Recording,
-    replay::{self, Played, ScenarioRun, Tell, Worker},
+    replay::{self, Played, ScenarioRun, Tell, Worker, trail},
 };
 
 pub(crate) async fn scenario(worker: &Worker, shared: &AgentContext, scenario: &Scenario, tell: Tell) -> Outcome {
@@ -81,7 +81,7 @@ async fn heal(
     let broken = unchanged.outcome.failure.as_ref().and_then(|failure| failure.step);
     let mut healer = Healer::new(shared, old, StateCheck::of(old, &worker.config), broken);
     let recorded: Vec<_> = old.steps.iter().map(Some).collect();
-    let mut run = ScenarioRun::new(worker, scenario, tell.clone(), Purpose::Healing).keeping_pages();
+    let mut run = trail::keeping_pages(ScenarioRun::new(worker, scenario, tell.clone(), Purpose::Healing));
     run.format = old.format;
     let mut pass = replay::play(run, &recorded, &mut healer).await;
     let mut outcome = std::mem::take(&mut pass.outcome);

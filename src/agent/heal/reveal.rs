@@ -16,7 +16,7 @@ use crate::{
     page::{Act, Action, Flag, LocateError, Snapshot, SnapshotOptions},
     project::suite::Step,
     recording::Change,
-    replay::ScenarioRun,
+    replay::{ScenarioRun, act},
 };
 
 /// How many menus are opened in search of one control.
@@ -52,7 +52,7 @@ impl Healer<'_> {
             }
             self.agent.context = before;
             if !self.undo(run, from).await? {
-                return Err(Reason::Repeat.given(run.missing(lost.target, &page, LocateError::None)).into());
+                return Err(Reason::Repeat.given(act::missing(run, lost.target, &page, LocateError::None)).into());
             }
         }
         Ok(false)

@@ -8,7 +8,7 @@ use crate::{
     event::{Failure, Purpose},
     page::{Act, Flag, Node, Snapshot, SnapshotOptions, Template, WaitUntil, text},
     project::{config::Config, suite::Scenario},
-    replay::{ScenarioRun, Setup},
+    replay::{ScenarioRun, Setup, act},
     runner::{self, Fixtures},
 };
 
@@ -48,7 +48,7 @@ async fn search(run: &mut ScenarioRun<'_>) -> Result<Option<Vec<String>>, Failur
         let Some(linked) = addresses.find(|url| url.origin() == address.origin()) else { return Ok(None) };
         drop(addresses);
         address = linked;
-        run.perform(&Act::Open { head: Template::literal(address.as_str()) }.into()).await?;
+        act::perform(run, &Act::Open { head: Template::literal(address.as_str()) }.into()).await?;
         page = look(run).await?;
     }
     let path = config.path_of(&address).replace('$', "%24").replace('{', "%7B");

@@ -10,7 +10,7 @@ use crate::{
     event::Failure,
     page::{Check, Expect, Finder, Node, Pattern, Snapshot, text},
     project::suite::{Step, StepKind},
-    replay::{Entry, ScenarioRun},
+    replay::{Entry, ScenarioRun, expect},
 };
 
 /// A claim that did not hold.
@@ -139,7 +139,7 @@ impl Always {
                 (Test::Checks(checks), _) => {
                     for check in checks {
                         if applies(&check.expect, page, run)
-                            && let Err(unmet) = run.verify(check, page).await?
+                            && let Err(unmet) = expect::verify(run, check, page).await?
                         {
                             found.push(breach(unmet.message, claim.clone(), check.judged));
                         }

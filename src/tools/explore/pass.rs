@@ -21,7 +21,7 @@ use crate::{
     },
     project::suite::{Scenario, Step},
     recording::{RecordedStep, Recording},
-    replay::{self, Crash, Move, ScenarioRun, Setup, StepExecutor, UNVALIDATED},
+    replay::{self, Crash, Move, ScenarioRun, Setup, StepExecutor, UNVALIDATED, act, expect, tags, trail},
     tools::task::silence,
 };
 
@@ -134,7 +134,7 @@ impl Explorer<'_> {
         scenario.tags.extend(probe.filter(|probe| probe.0.bypass).map(|_| UNVALIDATED.into()));
         let _turn = self.worker.app.lock().await;
         let setup = Setup { confine: true, ..Purpose::Verifying.into() };
-        let run = ScenarioRun::new(self.worker, &scenario, silence(), setup).keeping_pages();
+        let run = trail::keeping_pages(ScenarioRun::new(self.worker, &scenario, silence(), setup));
         let (agent, always, total) = (&mut self.agent, &mut self.always, count(&recording.steps));
         let mut prober = Prober { probe, agent, always, next: 0, total, pass: Pass::default() };
         let recorded: Vec<_> = recording.steps.iter().map(Some).collect();
@@ -168,7 +168,7 @@ impl StepExecutor for Prober<'_, '_> {
                 Some((probe, base)) if closes => close(run, check, probe, base).await?,
                 // A claim on the way may rightly differ for another value.
                 Some(_) => {}
-                None => run.expect(check).await?,
+                None => expect::expect(run, check).await?,
             }
             self.pass.closing.extend(closes.then(|| check.clone()));
         }
@@ -178,14 +178,14 @@ impl StepExecutor for Prober<'_, '_> {
     async fn last_look(&mut self, run: &mut ScenarioRun<'_>, _passed: bool) {
         let pass = &mut self.pass;
         (pass.opening, pass.memory) = (run.state_before.clone(), run.memory.clone());
-        pass.crashes = run.crashes().await;
+        pass.crashes = tags::crashes(run).await;
         run.blamed.clear();
         if run.worker.options.screenshots {
             pass.evidence = run.witness(enough()).await.evidence;
         }
         for (&n, seen) in pass.seen.iter().filter(|_| self.probe.is_none()) {
             for check in &pass.closing {
-                if matches!(run.verify(check, &seen.done.page).await, Ok(Err(_))) {
+                if matches!(expect::verify(run, check, &seen.done.page).await, Ok(Err(_))) {
                     pass.needed.push(n);
                 }
             }
@@ -203,7 +203,7 @@ impl Prober<'_, '_> {
             return Ok(());
         };
         if n < probe.first() {
-            run.perform(action).await?;
+            act::perform(run, action).await?;
             if n + 1 == probe.first() {
                 self.pass.seen.insert(n, look(run, own).await?);
             }
@@ -238,7 +238,7 @@ impl Prober<'_, '_> {
         let actions: Vec<Action> = self.pass.seen.range(from..).map(|(_, seen)| seen.done.action.clone()).collect();
         self.pass.back = self.pass.way_back(from).map(String::from);
         if let Some(address) = &self.pass.back {
-            run.perform(&Act::Open { head: Template::literal(address) }.into()).await?;
+            act::perform(run, &Act::Open { head: Template::literal(address) }.into()).await?;
         }
         let mut last = None;
         for action in actions {
@@ -249,7 +249,7 @@ impl Prober<'_, '_> {
     }
 
     async fn watch(&mut self, run: &mut ScenarioRun<'_>, action: &Action, own: bool) -> Result<Seen, Failure> {
-        run.perform(action).await?;
+        act::perform(run, action).await?;
         let seen = look(run, own).await?;
         if seen.done.value.is_none() || self.next == self.total {
             let learning = self.probe.is_none().then_some(&mut *self.agent);
@@ -267,7 +267,7 @@ impl Prober<'_, '_> {
 async fn look(run: &mut ScenarioRun<'_>, own: bool) -> Result<Seen, Failure> {
     run.settle(WaitUntil::Full).await?;
     let after = run.observe(&SnapshotOptions::default()).await?;
-    let done = run.moves(run.journal.len() - 1).await.pop().ok_or_else(enough)?;
+    let done = trail::moves(run, run.journal.len() - 1).await.pop().ok_or_else(enough)?;
     Ok(Seen { done, step: run.step, own, after, state: run.worker.app.state().await? })
 }
 
@@ -278,11 +278,11 @@ async fn close(run: &mut ScenarioRun<'_>, check: &Check, probe: &Probe, base: &P
         && let Ok(check) = serde_json::from_value::<Check>(replaced(serde_json::json!(check), old, text))
     {
         let page = run.observe(&SnapshotOptions::default()).await?;
-        if run.verify(&check, &page).await?.is_ok() {
+        if expect::verify(run, &check, &page).await?.is_ok() {
             return Ok(());
         }
     }
-    run.expect(check).await
+    expect::expect(run, check).await
 }
 
 fn replaced(value: Value, old: &str, new: &str) -> Value {

@@ -15,7 +15,7 @@ use crate::{
     page::{Request, SnapshotOptions, WaitUntil, driver::RequestKind, relative_url, text},
     project::suite::Scenario,
     recording::RecordedStep,
-    replay::{self, Crash, Entry, ScenarioRun, Setup, Worker, state},
+    replay::{self, Crash, Entry, ScenarioRun, Setup, Worker, effects, state, tags},
 };
 
 /// The most characters that are kept of a page's text, or of a body as it was sent.
@@ -62,7 +62,7 @@ pub(super) async fn play(
         for &Cue { index, recorded, took } in cues {
             let (step, longest) = (&scenario.steps[index], worker.config.timeouts.step);
             run.patience = took.map_or(longest, |took| (took * 2).max(SHORTEST_WAIT).min(longest));
-            let (outcome, result) = run.play_step(index, step, recorded, &mut agent).await;
+            let (outcome, result) = replay::play::play_step(&mut run, index, step, recorded, &mut agent).await;
             owners.resize(run.journal.len(), index);
             let actions = outcome.actions.into_iter().map(|done| done.action).collect();
             let seen = Seen { step: index, text: run.redact(&step.text), actions, ..Seen::default() };
@@ -72,7 +72,7 @@ pub(super) async fn play(
             seen?;
         }
         run.settle(WaitUntil::Full).await?;
-        (pass.state, pass.crashes) = (run.state_changes().await?, run.crashes().await);
+        (pass.state, pass.crashes) = (replay::play::state_changes(&mut run).await?, tags::crashes(&run).await);
         Ok(())
     };
     let late = |_| Err(Failure::new(FailureKind::Browser, "the trial took longer than timeouts.scenario"));
@@ -102,7 +102,7 @@ async fn look(run: &mut ScenarioRun<'_>, seen: Seen, settled: bool) -> Result<Se
 
 /// The requests that the actions caused, in order.
 async fn exchanges(run: &ScenarioRun<'_>, owners: &[usize]) -> Vec<Exchange> {
-    let activities = run.activities().await;
+    let activities = effects::activities(run).await;
     let mut found = Vec::new();
     for (entry, &step) in run.journal.iter().zip(owners) {
         let Entry::Acted { action, actor, inputs, .. } = entry else { continue };

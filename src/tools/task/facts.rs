@@ -12,7 +12,7 @@ use crate::{
         diff::{self, Line},
     },
     project::suite::StepKind,
-    replay::{Move, ScenarioRun},
+    replay::{Move, ScenarioRun, play},
 };
 
 /// All that is known of a goal once it has ended.
@@ -46,7 +46,7 @@ impl<'a> Findings<'a> {
             moves.iter().rfind(|done| is_for_a_write && done.commits() && !done.writes.is_empty()).or(moves.last());
         let since = last.into_iter().chain(moves.first()).map(|done| diff::added(&done.page, page));
         let news = since.into_iter().find(|news| !news.is_empty()).unwrap_or_default();
-        let changes = run.state_changes().await?;
+        let changes = play::state_changes(run).await?;
         let stored = changes.map(|changes| changes.iter().flat_map(|(at, value)| sent::leaves(at, value)).collect());
         let storage = run.driver().session().await.map(|session| session.0.to_string()).unwrap_or_default();
         Ok(Self { order, moves, page, news, intent, memory: run.memory.clone(), stored, storage })

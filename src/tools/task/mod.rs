@@ -28,7 +28,7 @@ use crate::{
         suite::{Scenario, Step, StepKind},
     },
     recording::RecordedStep,
-    replay::{self, AsRecorded, Move, Played, ScenarioRun, Setup, StepExecutor, Tell, Worker},
+    replay::{self, AsRecorded, Move, Played, ScenarioRun, Setup, StepExecutor, Tell, Worker, trail},
     runner,
 };
 
@@ -167,7 +167,7 @@ impl Runner<'_> {
     async fn inspect(&mut self, run: &mut ScenarioRun<'_>, passed: bool) -> Result<(), Failure> {
         run.settle(WaitUntil::Full).await?;
         self.last_page = run.observe(&SnapshotOptions::default()).await?;
-        self.moves = run.moves(self.from.unwrap_or(run.journal.len())).await;
+        self.moves = trail::moves(run, self.from.unwrap_or(run.journal.len())).await;
         self.receipt.actions = self.moves.iter().map(|done| run.redact(&done.action.act.to_string())).collect();
         let facts = facts::Findings::gather(run, self.order, &self.moves, &self.last_page).await?;
         self.receipt.lines = facts.lines(run);
@@ -209,7 +209,7 @@ pub(crate) async fn perform(
     }
     let _turn = worker.app.lock().await;
     let setup = Setup { confine: true, keep_responses: true, ..Purpose::Recording.into() };
-    let run = ScenarioRun::new(worker, &scenario, tell.clone(), setup).keeping_pages();
+    let run = trail::keeping_pages(ScenarioRun::new(worker, &scenario, tell.clone(), setup));
     let (receipt, moves, last_page, decoys) = Default::default();
     let mut runner =
         Runner { agent: Agent::new(shared), order, from: None, receipt, objection: None, moves, last_page, decoys };

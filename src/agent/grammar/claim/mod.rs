@@ -44,7 +44,7 @@ use crate::{
     event::{Failure, FailureKind},
     page::{Check, Expect, Snapshot, SnapshotOptions, Template, text},
     project::suite::{Step, StepKind},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, expect},
 };
 
 /// What a compiler makes of a claim.
@@ -244,7 +244,7 @@ async fn claims(
     for part in Claim::split(tokens) {
         checks.extend(one_claim(agent, run, step, &part, deadline).await?);
     }
-    run.all_checked(checks).await?;
+    expect::all_checked(run, checks).await?;
     Ok(())
 }
 
@@ -318,8 +318,8 @@ async fn first_unmet(
 ) -> Result<Option<Failure>, Failure> {
     for check in checks {
         let check = &check.clone().into();
-        if let Err(unmet) = run.verify(check, page).await? {
-            return Ok(Some(run.unmet(check, page, unmet)));
+        if let Err(unmet) = expect::verify(run, check, page).await? {
+            return Ok(Some(expect::unmet(run, check, page, unmet)));
         }
     }
     Ok(None)

@@ -13,7 +13,7 @@ use crate::{
     decide::phrase::{Description, Kind, Phrase, best_kin, terms, tokenize},
     event::{Failure, FailureKind},
     page::{Act, Flag, Handle, Node, Position, Snapshot, SnapshotOptions, text},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, effects},
 };
 
 /// How many closed things a control may lie within.
@@ -87,7 +87,7 @@ async fn open_up(
         if page.all(0, |node| inside.contains(&node.handle())).next().is_some() {
             return Ok(true);
         }
-        if page.url != whole.url || run.writes_since(from).await.iter().any(|write| write.1) {
+        if page.url != whole.url || effects::writes_since(run, from).await.iter().any(|write| write.1) {
             break;
         }
         // It showed something else, or nothing. The replay that verifies the recording does without it.
@@ -98,7 +98,7 @@ async fn open_up(
 
 /// Undoes the actions from `from` on, unless that would make a write twice.
 async fn take_back(run: &mut ScenarioRun<'_>, from: usize) -> Result<(), Failure> {
-    let may = run.worker.app.can_reset() || !run.writes_since(0).await.iter().any(|write| write.1);
+    let may = run.worker.app.can_reset() || !effects::writes_since(run, 0).await.iter().any(|write| write.1);
     if may && run.journal.len() > from { run.rewind(from).await } else { Ok(()) }
 }
 

@@ -17,7 +17,7 @@ use crate::{
     decide::phrase::{Intent, Kind, best_kin, list, terms},
     event::{Failure, FailureKind},
     page::{Act, Finder, Flag, Node, Snapshot, SnapshotOptions, Target, Template, text},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, effects},
 };
 
 /// What a move came to.
@@ -105,7 +105,7 @@ pub(super) async fn carry(
         confirm(agent, run, goal, &after, yes).await?;
         (after, answered) = (agent.look(run, SnapshotOptions::default()).await?, true);
     }
-    let writes = run.writes_since(from).await;
+    let writes = effects::writes_since(run, from).await;
     let wrote = writes.iter().any(|write| write.1);
     let changed =
         fingerprint(&before) != fingerprint(&after) || before.text(0) != after.text(0) || !after.flashes.is_empty();
@@ -295,7 +295,7 @@ async fn question(
             || goal.noun.as_ref().is_some_and(|noun| own.contains(noun))
     };
     let agrees = name.first().is_some_and(|first| best_kin(first, &confirm) > 0.7) || goal.verb_fit(&name) > 0.0;
-    let wrote = run.writes_since(from).await.iter().any(|write| write.1);
+    let wrote = effects::writes_since(run, from).await.iter().any(|write| write.1);
     let goes_on = goal.verb_fit(&terms("next")) > 0.0;
     let waits = match dialog {
         Some(dialog) if !wrote => {

@@ -12,7 +12,7 @@ use crate::{
     decide::phrase::list,
     event::Failure,
     page::{Act, Action, Snapshot, SnapshotOptions, Template},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, act, effects},
 };
 
 pub(super) struct State {
@@ -129,7 +129,7 @@ pub(super) async fn go_to(
     }
     for &at in path[..fork].iter().rev() {
         for action in &tree.states[at].actions {
-            run.perform(action).await?;
+            act::perform(run, action).await?;
         }
     }
     agent.context = tree.states[state].context.clone();
@@ -139,11 +139,11 @@ pub(super) async fn go_to(
 
 async fn go_back(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, state: &State) -> Result<bool, Failure> {
     let wrote = |writes: Vec<(_, bool)>| writes.iter().any(|write| write.1);
-    let (can_reset, dirty) = (run.worker.app.can_reset(), wrote(run.writes_since(state.length).await));
+    let (can_reset, dirty) = (run.worker.app.can_reset(), wrote(effects::writes_since(run, state.length).await));
     if !dirty && run.driver().activity().await.tabs == state.tabs {
         let mut page = agent.look(run, SnapshotOptions::default()).await?;
         if fingerprint(&page) != fingerprint(&state.page) && !state.trail.from_a_draft {
-            run.perform(&Act::Open { head: Template::literal(&state.page.url) }.into()).await?;
+            act::perform(run, &Act::Open { head: Template::literal(&state.page.url) }.into()).await?;
             page = agent.look(run, SnapshotOptions::default()).await?;
         }
         if fingerprint(&page) == fingerprint(&state.page) {
@@ -152,7 +152,7 @@ async fn go_back(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, state: &State
         }
     }
     // With no reset, doing the scenario again would make its writes twice.
-    if !can_reset && wrote(run.writes_since(0).await) {
+    if !can_reset && wrote(effects::writes_since(run, 0).await) {
         return Ok(false);
     }
     run.rewind(state.length).await.map(|()| true)

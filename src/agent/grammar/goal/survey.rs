@@ -19,7 +19,7 @@ use crate::{
     decide::phrase::{Intent, terms},
     event::Failure,
     page::{Act, Node, Snapshot, SnapshotOptions, text},
-    replay::ScenarioRun,
+    replay::{ScenarioRun, actors},
 };
 
 /// The least score at which rules alone settle on a move.
@@ -199,7 +199,7 @@ fn has_opened(before: &Snapshot, after: &Snapshot, clicked: &Node) -> bool {
 pub(super) fn is_the_app(run: &ScenarioRun<'_>, address: &str) -> bool {
     let config = &run.worker.config;
     url::Url::parse(address).is_ok_and(|url| {
-        let is_listed = !config.origins.is_empty() && run.allows_origin(&url.origin().ascii_serialization());
+        let is_listed = !config.origins.is_empty() && actors::allows_origin(run, &url.origin().ascii_serialization());
         url.origin() == config.base_url.origin() || is_listed
     })
 }

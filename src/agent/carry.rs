@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Agent, turns::Job, view::neighbours};
 use crate::{
-    decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling, without_held_keys},
+    decide::{ActionInContext, Audit, Pointer, Refusal, Reply, Rule, Said, audit::Ruling, phrase::without_held_keys},
     event::{Failure, FailureKind, Purpose},
     page::{Act, Action, Check, Expect, Finder, Flag, LocateError, Modifier, Snapshot, SnapshotOptions, text},
     project::suite::StepKind,
@@ -271,9 +271,8 @@ pub(super) async fn audit_whole(
     let (performed, page) =
         (self::performed(run, job).await, agent.look(run, SnapshotOptions::for_checks(&checks)).await?);
     let said = &job.said;
-    let is_held = |key: &Modifier| run.actions_since(job.from).any(|action| action.holding.contains(key));
-    if let Some(key) = without_held_keys(&job.step.text).1.iter().find(|key| !performed.is_empty() && !is_held(key)) {
-        return Ok(Rule::Aim.refuse(format!("the step holds {key:?} down, and no click has that under `holding`")));
+    if let Some(keys) = unheld(run, job).filter(|_| !performed.is_empty()) {
+        return Ok(Rule::Aim.refuse(format!("the step has a click with `holding: {keys:?}`, and none was made so")));
     }
     if let Err(refusal) = audit(agent, run, said, |audit| performed.iter().try_for_each(|action| audit.action(action)))
     {
@@ -295,6 +294,15 @@ pub(super) async fn audit_whole(
         true => Rule::SomethingDone.refuse("nothing was done, and nothing checked"),
         false => self::audit(agent, run, said, |audit| audit.aim(&performed, &[], &page)),
     })
+}
+
+/// The keys of the first of the step's clicks that was not made, in its turn, with just those held down.
+fn unheld(run: &ScenarioRun<'_>, job: &Job<'_>) -> Option<Vec<Modifier>> {
+    let mut made = run.actions_since(job.from).map(|action| &action.holding);
+    let is_made = |keys: &Vec<Modifier>, held: &Vec<Modifier>| {
+        held.len() == keys.len() && keys.iter().all(|key| held.contains(key))
+    };
+    without_held_keys(&job.step.text).1.into_iter().find(|keys| !made.any(|held| is_made(keys, held)))
 }
 
 /// A goal is not reached by a write that the app turns down, unless the scenario goes on to claim that.

@@ -1,5 +1,6 @@
 //! Turns one step into actions, or into checks. `turns` is the loop, and `record` and `heal` stand on it.
 
+mod app_map;
 mod ask;
 mod carry;
 mod grammar;
@@ -52,6 +53,7 @@ use crate::{
 pub(crate) struct AgentContext {
     pub deciders: Deciders,
     step_cache: RefCell<step_cache::StepCache>,
+    map: RefCell<app_map::AppMap>,
     asker: Option<Rc<dyn Asker>>,
     /// The embedded decider goes first, because how sure it is of each control is what is being measured.
     measures: bool,
@@ -82,7 +84,7 @@ impl AgentContext {
             decide::Surroundings { folder: &config.root, secrets: config.secrets.names() },
             Arc::new(move |text: &str| secrets.redact(text)),
         )?;
-        Ok(Self { deciders, step_cache: RefCell::default(), asker: None, measures: false })
+        Ok(Self { deciders, step_cache: RefCell::default(), map: RefCell::default(), asker: None, measures: false })
     }
 
     pub fn measuring(self) -> Self {
@@ -91,6 +93,7 @@ impl AgentContext {
 
     pub fn learn(&self, recording: &Recording) {
         self.step_cache.borrow_mut().add(recording);
+        self.map.borrow_mut().add_recording(recording);
     }
 }
 
@@ -175,10 +178,7 @@ impl<'a> Agent<'a> {
     /// Reads a step by the grammar and, where that is unsure, as it was recorded elsewhere.
     async fn by_grammar(&mut self, run: &mut ScenarioRun<'_>, job: &turns::Job<'_>) -> Result<(), Failure> {
         let (step, from) = (job.step, job.from);
-        let (text, holding) = decide::without_held_keys(&step.text);
-        self.context.holding = holding;
-        let result = grammar::clauses(self, run, &Step { text, ..step.clone() }).await;
-        self.context.holding.clear();
+        let result = grammar::clauses(self, run, step).await;
         let unsure = |failure: &Failure| matches!(failure.kind, FailureKind::Refused | FailureKind::Ambiguous);
         if result.as_ref().is_err_and(unsure)
             && run.journal.len() == from
@@ -206,15 +206,7 @@ impl<'a> Agent<'a> {
         }
         let seen = neighbours::whereabouts(&self.view(page, run), *at, run);
         self.noted(page, *at, &act);
-        let holding = if matches!(act, Act::Click { .. }) { self.context.holding.clone() } else { Vec::new() };
-        let pastes = self.context.said.split(['"', ' ']).take(4).any(|word| matches!(word, "paste" | "pastes"));
-        let act = match act {
-            Act::Fill { head, with } if pastes && page.nodes[*at].value.as_deref().is_none_or(str::is_empty) => {
-                Act::Paste { head, with: Some(with) }
-            }
-            other => other,
-        };
-        act::perform(run, &Action { seen, holding, ..act.into() }).await
+        act::perform(run, &Action { seen, ..self.context.manner.apply(act, &page.nodes[*at]) }).await
     }
 
     pub async fn click(&mut self, run: &mut ScenarioRun<'_>, pick: &Pick) -> Result<(), Failure> {
@@ -231,6 +223,7 @@ impl<'a> Agent<'a> {
         if !matches!(act, Act::Remember { .. }) {
             self.context.before = Some(self.look(run, SnapshotOptions::default()).await?);
         }
+        app_map::extend(&mut self.context.route, &act);
         act::perform(run, &act.into()).await
     }
 
@@ -241,6 +234,8 @@ impl<'a> Agent<'a> {
         self.context.record = record.filter(|_| stays_on_record).map(|record| page.nodes[record].handle());
         self.context.last = Some(page.nodes[at].handle());
         self.context.before = Some(page.clone());
+        self.shared.map.borrow_mut().add_page(&self.context.route, page);
+        app_map::extend(&mut self.context.route, act);
     }
 
     /// The page at rest, with any configured interruption clicked away.

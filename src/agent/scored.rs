@@ -11,6 +11,7 @@ use crate::{
     decide::{
         ActionInContext, Form, Inquiry, Question, Reply, Topic,
         moves::{Choice, Situation},
+        phrase::{self, Clause, Intent, best_kin, terms},
     },
     event::Failure,
     page::{Check, Expect, Flag, Snapshot, SnapshotOptions},
@@ -84,10 +85,21 @@ pub(super) async fn by_scorer(
             && !page.nodes[at].is_field()
             && Guard(&run.worker.config.guard).label(page, at) == Risk::Safe
     };
-    let may_go_on =
-        holds.is_some() || job.said.names_a_gesture() || reply["done"] == true && at.is_none_or(is_harmless);
+    // To follow a link changes nothing, whatever the step's words have in common with its name.
+    let falls_short = |at: usize| page.destination(at).is_some() && asks_for_a_change(job, &page.nodes[at].name);
+    let is_all = reply["done"] == true && at.is_none_or(|at| is_harmless(at) && !falls_short(at));
+    let may_go_on = holds.is_some() || job.said.names_a_gesture() || is_all;
     let least = if holds.is_some() { CLAIM } else { LIKELY };
     (chance >= least && holds != Some(false) && may_go_on).then_some(reply)
+}
+
+/// Whether the step's verb changes something, and is not that of a control of this name.
+fn asks_for_a_change(job: &Job<'_>, name: &str) -> bool {
+    let Clause::Act { goal, .. } = phrase::parse_whole(&job.step.text, job.step.kind) else { return false };
+    let only_moves = matches!(goal.intent, Intent::Open | Intent::SignOut | Intent::Search);
+    let is_its_verb = terms(&goal.verb).iter().any(|verb| best_kin(verb, &terms(name)) > 0.7);
+    let names_more = goal.terms().iter().any(|word| best_kin(word, &terms(name)) == 0.0);
+    !only_moves && !is_its_verb && names_more
 }
 
 /// The move that a service picks, if it is sure.

@@ -28,7 +28,7 @@ pub(crate) use menu::{Move, exact, moves};
 pub(crate) use meter::{Exchange, Meter};
 pub(crate) use pointing::Pointer;
 pub(crate) use question::{Answer, Answers, Form, Inquiry, Question, Topic};
-pub(crate) use said::{Said, without_held_keys};
+pub(crate) use said::Said;
 pub(crate) use settings::{Settings, Thresholds};
 pub(crate) use tiers::{Deciders, Surroundings};
 pub(crate) use turn::{HELP, Pointing, Reply, Turn};

@@ -1,13 +1,11 @@
 //! What can be read off a step without knowing what it means: its values, its clauses and a few telling words.
 
-use std::{ops::Range, sync::LazyLock};
-
-use regex::Regex;
+use std::ops::Range;
 
 pub(crate) use crate::page::Bound;
 use crate::{
     decide::phrase::{Token, list, spell, tokenize},
-    page::{Modifier, date, text},
+    page::{date, text},
     project::suite::{Step, StepKind},
 };
 
@@ -51,27 +49,6 @@ pub(crate) struct Said {
     pub clauses: Vec<Clause>,
     pub table: Vec<Vec<String>>,
     pub is_english: bool,
-}
-
-/// Quotations, and the keys of "Shift-click", "Ctrl+Alt+click" or "while holding Shift".
-static HELD: LazyLock<Regex> = LazyLock::new(|| {
-    let key = "(?:shift|ctrl|control|alt|cmd|meta)";
-    let before = format!(r"\b((?:{key}[-+])+|(?:shift|ctrl|alt|cmd) )(click)");
-    let after =
-        format!(r",? (?:while )?holding (?:down )?(?:the )?({key}(?:(?:\+| and ){key})*)(?: keys?)?(?: down)?\b");
-    Regex::new(&format!(r#"(?i)"[^"]*"|{before}|{after}"#)).expect("a valid pattern")
-});
-
-/// A step about a click without the words for the keys that it holds down, and those keys.
-pub(crate) fn without_held_keys(sentence: &str) -> (String, Vec<Modifier>) {
-    let mut held = Vec::new();
-    let rest = HELD.replace_all(sentence, |found: &regex::Captures| {
-        let keys = found.get(1).or(found.get(3)).filter(|_| sentence.to_lowercase().contains("click"));
-        let Some(keys) = keys.map(|keys| keys.as_str().to_lowercase()) else { return found[0].to_owned() };
-        held.extend(keys.split(['-', '+', ' ']).filter_map(|key| serde_json::from_value::<Modifier>(key.into()).ok()));
-        found.get(2).map_or("", |verb| verb.as_str()).to_owned()
-    });
-    (rest.into_owned(), held)
 }
 
 /// The verbs for one move of the hand, as opposed to a goal.

@@ -260,9 +260,19 @@ impl Snapshot {
         (!strays).then_some(chosen)
     }
 
-    /// Whether both are links to one real address.
+    /// Whether both are links to one real address, whatever the order of its query.
     pub fn same_link(&self, a: usize, b: usize) -> bool {
-        self.destination(a).is_some_and(|href| self.destination(b) == Some(href))
+        fn sorted(href: &str) -> (&str, Vec<&str>, &str) {
+            let (href, fragment) = href.split_once('#').unwrap_or((href, ""));
+            let (path, query) = href.split_once('?').unwrap_or((href, ""));
+            let mut pairs: Vec<&str> = query.split('&').collect();
+            // Values of one name keep their order, which may matter.
+            pairs.sort_by_key(|pair| pair.split('=').next());
+            (path, pairs, fragment)
+        }
+        self.destination(a)
+            .zip(self.destination(b))
+            .is_some_and(|(a, b)| a == b || a.len() == b.len() && sorted(a) == sorted(b))
     }
 
     /// Where a link leads, unless it only runs a script.
@@ -307,6 +317,13 @@ mod tests {
     fn two_matches_are_never_narrowed_to_the_first() {
         assert!(matches!(find(INVOICES, r#"button "Delete""#), Err(LocateError::Several(_))));
         assert_eq!(find(INVOICES, r#"button "Delete" in row number 2"#).unwrap(), "INV-10 Delete");
+    }
+
+    #[test]
+    fn links_whose_queries_differ_only_in_order_are_one() {
+        let links = |other: &str| find(&format!("link \"Go\" -> /?a=1&b=2\nlink \"Go\" -> /?{other}"), r#"link "Go""#);
+        assert!(links("b=2&a=1").is_ok());
+        assert!(links("b=1&a=2").is_err());
     }
 
     #[test]

@@ -113,6 +113,7 @@ pub(crate) struct Node {
     pub href: Option<String>,
     pub options: Vec<Choice>,
     /// HTML validation attributes, such as `min`, `maxlength` and `pattern`, and the field's `name`.
+    /// For a submit button, `sends` is whatever it adds to its form's request.
     pub constraints: IndexMap<String, String>,
     pub rect: Option<Rect>,
     /// A field's hint and error, and the browser's validation message once that has been shown.
@@ -172,6 +173,11 @@ impl Node {
     /// Whether the page's author named it, where other names are taken from what is near it.
     pub fn has_own_label(&self) -> bool {
         !self.name.is_empty() && self.named_by == NamedBy::Author
+    }
+
+    /// One of the boxes of a code that has a box for each character.
+    pub fn takes_one_character(&self) -> bool {
+        self.constraints.get("maxlength").is_some_and(|most| most == "1")
     }
 
     pub fn is_select(&self) -> bool {

@@ -59,9 +59,12 @@ pub(crate) struct ActorRef<'a> {
     pub only_signs_in: bool,
     /// "I sign in as …": from here on "I" is this person.
     pub narrates: bool,
+    /// The step does not name them, so it may as well be a claim about a sign-in by hand.
+    pub is_assumed: bool,
 }
 
 /// The forms that the manual gives: "Ann …", "Ann is signed in", "I sign in as Ann" and "I am Ann".
+/// Where only one person can sign in, "I am signed in" is that person.
 pub(crate) fn cue<'a>(config: &'a Config, step: &str) -> Option<ActorRef<'a>> {
     const HELPERS: &str = r"(?:(?:i|i'm|i've|we|am|is|are|was|were|has|have|had|been|also|already|now|then|still) )*";
     const SIGNS_IN: &str = r"(?:(?:sign|log)(?:s|g?ed)?(?: back)?[ -]?(?:in|on)|authenticate[sd]?)";
@@ -88,11 +91,17 @@ pub(crate) fn cue<'a>(config: &'a Config, step: &str) -> Option<ActorRef<'a>> {
             person,
             only_signs_in: ONLY_SIGNS_IN.is_match(&words[length..].join(" ")),
             narrates: false,
+            is_assumed: false,
         })
     });
     as_subject.or_else(|| {
-        let (name, person) = named(&bare(&NARRATES.captures(&words.join(" "))?[1]))?;
-        Some(ActorRef { name, person, only_signs_in: true, narrates: true })
+        let (said, mut able) = (words.join(" "), config.people.iter().filter(|(_, person)| person.can_sign_in()));
+        let is_assumed = said.starts_with("i am ") && ONLY_SIGNS_IN.is_match(&said);
+        let (name, person) = match is_assumed {
+            true => able.next().filter(|_| able.next().is_none())?,
+            false => named(&bare(&NARRATES.captures(&said)?[1]))?,
+        };
+        Some(ActorRef { name, person, only_signs_in: true, narrates: true, is_assumed })
     })
 }
 

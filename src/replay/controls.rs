@@ -22,7 +22,7 @@ pub(super) struct Filled {
 /// Whether a field holds what was typed, give or take the app's formatting.
 fn holds(node: &Node, typed: &str) -> bool {
     let core = |text: &str| text::fold(text).chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let is_plain = node.is_editable() && node.constraints.get("maxlength").is_none_or(|most| most != "1");
+    let is_plain = node.is_editable() && !node.takes_one_character();
     let Some(value) = node.value.as_deref().filter(|_| is_plain) else { return true };
     match node.kind.as_str() {
         "password" => value.chars().count() == typed.chars().count(),

@@ -37,7 +37,7 @@ fn code_field(page: &Snapshot, label: Option<&str>) -> Result<usize, Failure> {
     let all: Vec<usize> = page.all(0, |node| node.is_editable() && node.is_reachable()).collect();
     let those = |test: &dyn Fn(usize) -> bool| all.iter().copied().filter(|&at| test(at)).collect::<Vec<_>>();
     let name = |at: usize| text::fold(text::bare(&page.nodes[at].name));
-    let boxes = those(&|at| page.nodes[at].constraints.get("maxlength").is_some_and(|most| most == "1"));
+    let boxes = those(&|at| page.nodes[at].takes_one_character());
     let choices = match label {
         Some(label) => vec![those(&|at| name(at) == text::fold(text::bare(label)))],
         None => vec![

@@ -170,7 +170,9 @@ async fn carry_out(
         None => None,
     };
     let may_sign_in = step.kind != StepKind::Outcome && script.is_none();
-    match actors::cue(&worker.config, &step.text).filter(|cue| !cue.only_signs_in || may_sign_in) {
+    let is_seen_to = recorded.is_some_and(RecordedStep::is_own) || run.actors[run.turn].signed_in;
+    let applies = |cue: &actors::ActorRef| (!cue.only_signs_in || may_sign_in) && !(cue.is_assumed && is_seen_to);
+    match actors::cue(&worker.config, &step.text).filter(applies) {
         Some(cue) => {
             let narrator = std::mem::replace(&mut run.narrator, usize::MAX);
             let signs_in = actors::enter(run, &cue).await?;

@@ -35,11 +35,6 @@ impl Move {
 }
 
 /// Keeps the page before each action from now on, for [`moves`].
-pub(crate) fn keeping_pages(mut run: ScenarioRun<'_>) -> ScenarioRun<'_> {
-    keep_pages(&mut run);
-    run
-}
-
 pub(crate) fn keep_pages(run: &mut ScenarioRun) {
     run.pages.get_or_insert_default();
 }

@@ -4,7 +4,7 @@ pub(crate) mod claim;
 pub(crate) mod gesture;
 pub(crate) mod goal;
 
-use self::gesture::answer;
+use self::gesture::{answer, manner::Manner};
 use super::{
     Agent, Effort,
     guard::Permission,
@@ -23,10 +23,13 @@ use crate::{
 };
 
 pub(super) async fn clauses(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, step: &Step) -> Result<(), Failure> {
+    let (text, mut held) = phrase::without_held_keys(&step.text);
+    let step = &Step { text, ..step.clone() };
     let clauses = cut(agent, run, step).await?;
     // Once one clause has acted, it is too late to follow a recording of the whole.
     let is_one_gesture = matches!(clauses[..], [Clause::Claim(_) | Clause::Act { command: Some(_), .. }]);
     if !is_one_gesture
+        && held.is_empty()
         && !run.worker.options.force
         && run.worker.options.redo.is_none()
         && step_cache::follow_precedent(agent, run, step).await?
@@ -39,10 +42,13 @@ pub(super) async fn clauses(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, st
             Clause::Act { command, goal } => {
                 let (said, rest) = (respell(&goal.tokens), &clauses[index + 1..]);
                 agent.permission = Permission { said: said.clone(), confirms: None };
-                match command {
-                    Some(command) => gesture_or_goal(agent, run, step, command, goal, rest).await?,
-                    None => reply_or_goal(agent, run, step, goal, rest).await?,
-                }
+                agent.context.manner = Manner::of(goal, &mut held);
+                let result = match command {
+                    Some(command) => gesture_or_goal(agent, run, step, command, goal, rest).await,
+                    None => reply_or_goal(agent, run, step, goal, rest).await,
+                };
+                agent.context.manner = Manner::default();
+                result?;
                 agent.context.last_action = Some(said);
                 // The "it" of `I find "Tea" and click it`.
                 if let (Some(Command::Find(_) | Command::Scroll { .. } | Command::Point(..)), [subject], [_, ..]) =
@@ -134,7 +140,11 @@ async fn gesture_or_goal(
     }
     let mut result =
         gesture::command(agent, run, step, command, if may_be_a_goal { Effort::Glance } else { Effort::Wait }).await;
-    if may_be_a_goal && is_open(&result, run) {
+    // A goal knows which of several "that order" is.
+    let is_one_of_several = goal.says("that it")
+        && run.journal.len() == from
+        && result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Ambiguous);
+    if may_be_a_goal && (is_open(&result, run) || is_one_of_several) {
         result = goal::pursue(agent, run, step, goal, rest).await;
     }
     if !is_open(&result, run) {

@@ -81,7 +81,8 @@ async fn heal(
     let broken = unchanged.outcome.failure.as_ref().and_then(|failure| failure.step);
     let mut healer = Healer::new(shared, old, StateCheck::of(old, &worker.config), broken);
     let recorded: Vec<_> = old.steps.iter().map(Some).collect();
-    let mut run = trail::keeping_pages(ScenarioRun::new(worker, scenario, tell.clone(), Purpose::Healing));
+    let mut run = ScenarioRun::new(worker, scenario, tell.clone(), Purpose::Healing);
+    trail::keep_pages(&mut run);
     run.format = old.format;
     let mut pass = replay::play(run, &recorded, &mut healer).await;
     let mut outcome = std::mem::take(&mut pass.outcome);

@@ -54,6 +54,11 @@ pub(crate) fn prominence(view: &View, collection: &Collection, noun: &[String]) 
         page.all(item, Node::is_text).all(|run| page.enclosing(run, Node::is_pressable).is_some())
             && page.all(item, Node::is_control).count() == 1
     });
+    // "Boats (3)" filters a list, and is no record of it.
+    let is_counted = |&item: &usize| {
+        page.text(item).rsplit_once('(').is_some_and(|(_, count)| count.trim_end_matches(')').parse::<u32>().is_ok())
+    };
+    let are_facets = only_links && collection.items.iter().all(is_counted);
     let is_form = collection
         .items
         .iter()
@@ -79,6 +84,7 @@ pub(crate) fn prominence(view: &View, collection: &Collection, noun: &[String]) 
         (view.is_chrome(first), 0.7),
         (is_message(view, first), 0.7),
         (only_links, 0.12),
+        (are_facets, 0.55),
         (is_form, 0.2),
         (wraps, 0.25),
         (nested, 0.2),

@@ -69,6 +69,6 @@ pub(crate) fn is_another_sort(node: &Node, phrase: &Phrase) -> bool {
 /// Whether a group is one field that has a box for each character, as for a one-time code.
 pub(crate) fn is_row_of_boxes(page: &Snapshot, at: usize) -> bool {
     let fields = || page.all(at, Node::is_field);
-    let is_a_box = |field: usize| page.nodes[field].constraints.get("maxlength").is_some_and(|most| most == "1");
+    let is_a_box = |field: usize| page.nodes[field].takes_one_character();
     page.nodes[at].role == "group" && fields().nth(2).is_some() && fields().all(is_a_box)
 }

@@ -10,9 +10,10 @@ pub(crate) mod rank;
 
 use std::{cell::OnceCell, collections::HashSet};
 
+use super::grammar::gesture::manner::Manner;
 use crate::{
-    decide::phrase::terms,
-    page::{Finder, Flag, Handle, Memory, Modifier, NamedBy, Node, Snapshot, Target, Wording, text},
+    decide::phrase::{list, terms},
+    page::{Finder, Flag, Handle, Memory, NamedBy, Node, Snapshot, Target, Wording, text},
 };
 
 /// What earlier steps leave for later ones to refer to.
@@ -20,8 +21,10 @@ use crate::{
 pub(crate) struct Context {
     /// All that the current step says, with its table and doc string.
     pub said: String,
-    /// The keys that the step holds down for its clicks.
-    pub holding: Vec<Modifier>,
+    /// That of the clause at hand.
+    pub manner: Manner,
+    /// The names of the last few links that were followed, the latest last.
+    pub route: Vec<String>,
     /// The page just before the last action.
     pub before: Option<Snapshot>,
     /// The field that was last filled, or the control last used.
@@ -188,24 +191,7 @@ impl<'a> View<'a> {
 
     /// Whether a node belongs to the frame around every page, or to a menu, and not to the content.
     pub fn is_chrome(&self, at: usize) -> bool {
-        let chrome = |node: &Node| {
-            matches!(
-                node.role.as_str(),
-                "navigation"
-                    | "banner"
-                    | "contentinfo"
-                    | "complementary"
-                    | "menu"
-                    | "menubar"
-                    | "tablist"
-                    | "toolbar"
-                    | "listbox"
-            ) || node.role == "list"
-                && ["nav", "navbar", "menu", "pagination", "breadcrumb", "breadcrumbs", "tabs", "filters", "tools"]
-                    .iter()
-                    .any(|mark| node.is_marked(mark))
-        };
-        chrome(self.node(at)) || self.page.enclosing(at, chrome).is_some()
+        self.node(at).is_chrome() || self.page.enclosing(at, Node::is_chrome).is_some()
     }
 
     /// Whether it has appeared, or changed its name, since before the last action.
@@ -234,6 +220,20 @@ impl<'a> View<'a> {
         let then = before.and_then(|before| Some((before, before.index_of(handle)?)));
         then.is_none_or(|(before, then)| before.url == self.page.url && before.nodes[then].role == self.node(at).role)
             .then_some(at)
+    }
+
+    /// Whether it makes no difference which of two controls is used, as with a "Save" above a form and one below.
+    pub fn are_one(&self, a: usize, b: usize) -> bool {
+        let (page, ours, theirs) = (self.page, self.node(a), self.node(b));
+        let hand_one_form_in = || {
+            [ours, theirs].iter().all(|node| node.is(Flag::Submit))
+                && (&ours.name, &ours.constraints) == (&theirs.name, &theirs.constraints)
+                && list("commit").is(&ours.name)
+                && !list("opener").is(&ours.name)
+                && self.form_of(a).is_some_and(|form| self.form_of(b) == Some(form))
+                && !page.separated(a, b)
+        };
+        page.same_link(a, b) || page.contains(a, b) || page.contains(b, a) || hand_one_form_in()
     }
 
     /// The form or dialog that a node is in.

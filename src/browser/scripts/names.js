@@ -125,7 +125,7 @@
 
   // Icons say more than an id does, and both outlast a change of glyph.
   retake.describe = (element, entry) => {
-    if (entry.name && !element.querySelector('i, svg, img')) return;
+    if (entry.name && !element.querySelector('i, svg, img, span:empty')) return;
     const [own, ...inner] = iconWords(element);
     const icon = [...new Set(inner.flat())];
     entry.marks = [entry.marks, ...icon].join(' ').trim();

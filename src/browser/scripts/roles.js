@@ -207,7 +207,11 @@
     }
     if (element instanceof HTMLAnchorElement && element.hasAttribute('href')) entry.href = element.href;
     if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
-      if (element.form && /^(submit|image)$/.test(element.type)) entry.flags |= flag.submit;
+      if (element.form && /^(submit|image)$/.test(element.type)) {
+        entry.flags |= flag.submit;
+        const own = `${element.name && `${element.name}=${element.value}`} ${element.getAttribute('formaction') ?? ''}`;
+        if (own.trim()) (entry.constraints ??= {}).sends = own;
+      }
     }
     if (
       element instanceof HTMLInputElement ||

@@ -62,7 +62,7 @@ pub(super) fn list_moves(scene: &Scene, situation: &Situation) -> Vec<Move> {
     let mut lister =
         Lister { scene, spans: words.spans(), progress, situation, on_the_page, fields, buttons, moves: Vec::new() };
     let is_usable = |node: &Node| node.is_reachable() && !node.is(Flag::Disabled) || node.is_file();
-    let mut unnamed = 0;
+    let (mut unnamed, loose) = (0, words.loose(0));
     for at in (1..page.nodes.len()).filter(|&at| is_usable(&page.nodes[at])) {
         let node = &page.nodes[at];
         let is_a_thing = || (node.is_text() || node.role == "img") && page.enclosing(at, Node::is_control).is_none();
@@ -72,7 +72,7 @@ pub(super) fn list_moves(scene: &Scene, situation: &Situation) -> Vec<Move> {
             unnamed += usize::from(takes_values && names.is_empty());
             // "The destination country" is not "Home country".
             let is_another = |link: &Link| {
-                let before = words.loose(0) & bit(first(link.mask)) >> 1;
+                let before = loose & bit(first(link.mask)) >> 1;
                 node.is_field()
                     && link.share < 0.9
                     && words.has(before & !bit(0), "UNKNOWN")

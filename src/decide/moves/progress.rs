@@ -80,11 +80,11 @@ impl Progress {
             progress.visited.push(action.page.url.clone());
             progress.used |= reading.mask;
         }
-        let performed = "intent.sign-in intent.sign-out intent.search intent.create intent.delete intent.edit intent.open verb.open verb.click verb.type";
+        let intents = "intent.sign-in intent.sign-out intent.search intent.create intent.delete intent.edit intent.open verb.open verb.click verb.type";
         let plain = !(words.given | words.names);
         let opening = members(words.all & plain).filter(|&at| !words.tokens[at].is_grammar());
         let asked =
-            |at: usize| performed.split(' ').filter(|action| words.classes[at].contains(action)).collect::<Vec<_>>();
+            |at: usize| intents.split(' ').filter(|action| words.classes[at].contains(action)).collect::<Vec<_>>();
         progress.asked = opening.map(asked).find(|found| !found.is_empty()).unwrap_or(vec!["other"]);
         let fields: Vec<usize> = page.all(0, |node| node.is_editable() && node.is_reachable()).collect();
         let is_likely = |&at: &usize| {

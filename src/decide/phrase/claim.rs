@@ -170,13 +170,17 @@ impl Claim {
             ]
             .contains(&verb.stem.as_str())
         });
-        let Some(verb) = sees else {
+        // Whatever one does "that the shop is shut", the page says so.
+        let hears =
+            rest.first().filter(|_| rest.get(1).is_some_and(|next| next.is("that")) && main_verb(&rest[2..]).is_some());
+        let Some(verb) = sees.or(hears) else {
             self.personal = true;
             self.verb =
                 helping.iter().rfind(|helper| helper.is("am is are be was were have has can could able")).cloned();
             return rest;
         };
-        self.reported = verb.is("told warned informed notified")
+        self.reported = sees.is_none()
+            || verb.is("told warned informed notified")
             || verb.stem == "read" && rest.get(1).is_some_and(|next| next.is("that"));
         &rest[1 + rest[1..].iter().take_while(|token| token.is("that with")).count()..]
     }

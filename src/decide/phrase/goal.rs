@@ -177,6 +177,7 @@ fn is_month(token: &Token) -> bool {
 impl GoalClause {
     /// Reads the tokens from the verb on.
     pub fn parse(tokens: &[Token], tentative: bool) -> Self {
+        const NAMING: &str = "called named titled entitled";
         const INTENTS: [(&str, Intent); 14] = [
             ("intent.open", Intent::Open),
             ("verb.open", Intent::Open),
@@ -215,11 +216,23 @@ impl GoalClause {
             .into_iter()
             .filter_map(|(name, intent)| Some((intent, list(name).starts(tokens)?)))
             .max_by_key(|found| found.1);
+        let switches = ["verb.enable", "verb.disable"].iter().find_map(|verbs| list(verbs).starts(tokens));
+        let found = switches.map(|length| (Intent::Other, length)).or(found);
         let other = list("intent.other").starts(tokens).unwrap_or(tokens.len().min(1));
         let (mut intent, length) = found.filter(|found| found.1 >= other).unwrap_or((Intent::Other, other));
         let rest = &tokens[length..];
         if intent == Intent::Mark(true) && rest.iter().any(|token| token.is("form fields field")) {
             intent = Intent::Fill;
+        }
+        // Whatever is done to "a post called …" makes one.
+        let is_named_anew = rest.first().is_some_and(|first| first.is("a an"))
+            && rest
+                .iter()
+                .skip(1)
+                .find(|word| word.is_grammar() || word.is_quoted() || word.is(NAMING))
+                .is_some_and(|word| word.is(NAMING));
+        if is_named_anew && matches!(intent, Intent::Save | Intent::Other) {
+            intent = Intent::Create;
         }
         let marks = tokens.first().is_some_and(|verb| verb.stem == "mark");
         if marks && list("state.done").find(rest).is_some() {
@@ -256,6 +269,12 @@ impl GoalClause {
         Self { intent, verb, mentions, words, tentative, tokens: tokens.to_vec() }
     }
 
+    /// Whether its verb turns something on, or off.
+    pub fn switches(&self) -> Option<bool> {
+        let verbs = [("verb.enable", true), ("verb.disable", false)];
+        verbs.into_iter().find(|verbs| list(verbs.0).starts(&self.tokens).is_some()).map(|verbs| verbs.1)
+    }
+
     /// The terms of its plain words.
     pub fn terms(&self) -> Vec<String> {
         if self.words.is_empty() { Vec::new() } else { terms(&spell(&self.words)) }
@@ -286,7 +305,10 @@ mod tests {
     fn a_turn_of_phrase_picks_the_intent_that_it_means() {
         let intent = |sentence| GoalClause::parse(&tokenize(sentence), false).intent;
         assert_eq!(["make Ana an editor", "raise the limit to 5"].map(intent), [Intent::Edit; 2]);
-        assert_eq!(["make a booking", "raise a ticket", "start a club"].map(intent), [Intent::Create; 3]);
+        assert_eq!(
+            ["make a booking", "raise a ticket", "start a club", "publish a poem called Ely"].map(intent),
+            [Intent::Create; 4]
+        );
         assert_eq!(["move Fern to the bin", "start following Ana"].map(intent), [Intent::Delete, Intent::Other]);
     }
 }

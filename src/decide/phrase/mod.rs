@@ -6,6 +6,7 @@ mod command;
 mod day;
 mod description;
 mod goal;
+mod held;
 mod sentence;
 mod token;
 mod vocabulary;
@@ -18,6 +19,7 @@ pub(crate) use command::{
 pub(crate) use day::Day;
 pub(crate) use description::{Description, Kind, Phrase, Reading, Relation};
 pub(crate) use goal::{GoalClause, Intent, Mention, mentions};
+pub(crate) use held::without_held_keys;
 pub(crate) use sentence::{Clause, parse, parse_whole, parse_with_list};
 pub(crate) use token::{Class, Token, items, respell, spell, tokenize, trim};
 pub(crate) use vocabulary::{best_kin, kinship, list, opposed, terms};

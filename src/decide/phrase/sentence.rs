@@ -214,6 +214,22 @@ mod tests {
     }
 
     #[test]
+    fn under_when_the_passive_is_something_done_unless_it_is_something_seen() {
+        for text in [
+            "Ann Lee is added to the crew",
+            "the account ann is locked",
+            "the job is given to Ann",
+            "Blue is selected as the Colour",
+        ] {
+            assert_eq!(acts(text, StepKind::Action), [true], "{text}");
+            assert_eq!(acts(text, StepKind::Outcome), [false], "{text}");
+        }
+        for text in ["the total is displayed", "Ann is redirected to the inbox", "the page is loaded"] {
+            assert_eq!(acts(text, StepKind::Action), [false], "{text}");
+        }
+    }
+
+    #[test]
     fn an_unknown_verb_under_then_is_a_claim() {
         for text in ["the machine dispenses £5", "I owe £5", "Sam holds 3 tickets", "I am signed in"] {
             assert_eq!(acts(text, StepKind::Outcome), [false], "{text}");

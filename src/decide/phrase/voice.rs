@@ -18,13 +18,12 @@ pub(super) fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     }
     let act = match actor(sentence, kind) {
         None if is_about_a_thing(sentence, kind) => passive(sentence, kind),
-        // "Save is clicked" has no person in it.
-        Some(1)
-            if sentence[0].is_capitalised()
-                && sentence.last().is_some_and(|last| last.is("clicked pressed tapped"))
-                && sentence[1].is("is was") =>
+        // In "Save is clicked" and "Ann is added", what comes first is not who acts.
+        Some(_)
+            if !list("personal").has(&sentence[0])
+                && let Some(act) = passive(sentence, kind) =>
         {
-            passive(sentence, kind)
+            Some(act)
         }
         subject => {
             let predicate = Predicate::new(&sentence[subject.unwrap_or(0)..]);
@@ -223,9 +222,18 @@ fn passive(tokens: &[Token], kind: StepKind) -> Option<Clause> {
     let helper = tokens.iter().position(|token| token.is("is are was were has have gets"))?;
     let verb =
         helper + tokens[helper..].iter().take_while(|token| list("auxiliary").has(token) || token.is("gets")).count();
-    let word = tokens.get(verb).filter(|word| word.low.ends_with("ed") || word.is("chosen set hit left written"))?;
+    let is_participle = |word: &&Token| {
+        word.is_word() && (word.low.ends_with("ed") || word.is("chosen set hit left put"))
+            || list("participle").has(word)
+    };
+    let word = tokens.get(verb).filter(is_participle)?;
+    let is_passive = tokens[helper..verb].iter().any(|token| token.is("is are was were been gets"));
+    let is_seen = ["perceive", "display", "vanish", "moving", "intent.sign-in", "intent.sign-out"]
+        .iter()
+        .any(|name| list(name).starts(&tokens[verb..]).is_some());
     let is_an_intent = match kind {
-        StepKind::Action => is_verb(&tokens[verb..]) || word.is("left"),
+        _ if !is_passive => false,
+        StepKind::Action => word.is("given") || !is_seen && !word.is("found loaded finished done"),
         StepKind::Context => word.is("clicked pressed tapped typed entered filled uploaded"),
         _ => false,
     };
@@ -233,5 +241,21 @@ fn passive(tokens: &[Token], kind: StepKind) -> Option<Clause> {
     let (intent, tail) = tokens[verb..].split_at(1 + usize::from(has_particle));
     // "… by the user"
     let doer = tail.iter().rposition(|token| token.is("by")).filter(|&by| list("actor").ends(&tail[by..]).is_some());
-    is_an_intent.then(|| act(&[intent, &tokens[..helper], &tail[..doer.unwrap_or(tail.len())]].concat(), false))
+    let intent = &[&irregular(&intent[0])[..], &intent[1..]].concat();
+    is_an_intent
+        .then(|| act(&[intent.as_slice(), &tokens[..helper], &tail[..doer.unwrap_or(tail.len())]].concat(), false))
+}
+
+/// A participle as its verb, where the stemmer cannot tell.
+fn irregular(word: &Token) -> Vec<Token> {
+    let verbs = [
+        ("given", "give"),
+        ("taken", "take"),
+        ("made", "make"),
+        ("paid", "pay"),
+        ("sold", "sell"),
+        ("bought", "buy"),
+        ("withdrawn", "withdraw"),
+    ];
+    verbs.iter().find(|verb| word.is(verb.0)).map_or_else(|| vec![word.clone()], |verb| tokenize(verb.1))
 }

@@ -168,7 +168,7 @@ impl<'a> Writer<'a> {
 
     /// An exported test has one browser session, and none of the user's own code.
     fn obstacle(&mut self, text: &str, step: &RecordedStep) -> Option<Gap> {
-        if let Some(cue) = replay::cue(self.config, text) {
+        if let Some(cue) = replay::cue(self.config, text).filter(|cue| !(cue.is_assumed && step.is_own())) {
             let is_first = self.person.is_none() && (cue.narrates || !self.has_acted);
             let is_same = self.person.replace(cue.name) == Some(cue.name);
             if cue.person.storage_state.is_some() {

@@ -134,7 +134,8 @@ impl Explorer<'_> {
         scenario.tags.extend(probe.filter(|probe| probe.0.bypass).map(|_| UNVALIDATED.into()));
         let _turn = self.worker.app.lock().await;
         let setup = Setup { confine: true, ..Purpose::Verifying.into() };
-        let run = trail::keeping_pages(ScenarioRun::new(self.worker, &scenario, silence(), setup));
+        let mut run = ScenarioRun::new(self.worker, &scenario, silence(), setup);
+        trail::keep_pages(&mut run);
         let (agent, always, total) = (&mut self.agent, &mut self.always, count(&recording.steps));
         let mut prober = Prober { probe, agent, always, next: 0, total, pass: Pass::default() };
         let recorded: Vec<_> = recording.steps.iter().map(Some).collect();

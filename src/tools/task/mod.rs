@@ -209,7 +209,8 @@ pub(crate) async fn perform(
     }
     let _turn = worker.app.lock().await;
     let setup = Setup { confine: true, keep_responses: true, ..Purpose::Recording.into() };
-    let run = trail::keeping_pages(ScenarioRun::new(worker, &scenario, tell.clone(), setup));
+    let mut run = ScenarioRun::new(worker, &scenario, tell.clone(), setup);
+    trail::keep_pages(&mut run);
     let (receipt, moves, last_page, decoys) = Default::default();
     let mut runner =
         Runner { agent: Agent::new(shared), order, from: None, receipt, objection: None, moves, last_page, decoys };

@@ -24,7 +24,7 @@ pub(super) fn evidence(context: &ClaimContext) -> Draft {
     if let Some(unclear) = order::unaccounted(context.claim, &framed.tokens) {
         return unclear;
     }
-    let speaks = context.claim.reported || context.claim.says("says say");
+    let speaks = context.claim.reported || context.claim.says("says say") || scope::quotes_a_tally(context.claim);
     if framed.scope.target.is_none()
         && scope::is_about_a_list(context.claim)
         && !speaks
@@ -128,7 +128,9 @@ fn spots_of(page: &Snapshot, framed: &Framed, key: &Mention) -> Vec<usize> {
 fn is_aside(context: &ClaimContext, spot: usize, key: &Mention) -> bool {
     let node = &context.page.nodes[spot];
     let stands_alone = node.is(Flag::Break) && text::fold(&node.name) == text::fold(&key.text);
-    scope::is_echo(context, spot) || landmarks::record_around(context.view, spot).is_none() && !stands_alone
+    let is_an_entry = context.page.enclosing(spot, |node| node.role == "term").is_some();
+    scope::is_echo(context, spot)
+        || landmarks::record_around(context.view, spot).is_none() && !stands_alone && !is_an_entry
 }
 
 /// The evidence of a toast or an alert that has gone again.

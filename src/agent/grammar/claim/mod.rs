@@ -263,6 +263,7 @@ async fn one_claim(
         let activity = run.driver().activity().await;
         let alerts = activity.alerts.iter().filter(|alert| alert.0 >= activity.inputs).map(|alert| alert.1.clone());
         let passing: Vec<String> = page.flashes.iter().cloned().chain(alerts).collect();
+        let tokens = &scope::with_owner(tokens, &agent.view(&page, run));
         let known = values::resolve(tokens, &page, &run.memory, &agent.context);
         let claim = Claim::parse(&known.tokens);
         let view = View::new(&page, &known.context, &known.memory);

@@ -2,7 +2,7 @@
 
 use super::{
     ClaimContext, Draft, site,
-    words::{has_kin, is_filler, names_a_kind},
+    words::{has_kin, is_filler, is_plural, names_a_kind},
 };
 use crate::{
     agent::{
@@ -141,13 +141,36 @@ pub(super) fn column(context: &ClaimContext, words: &[String]) -> Option<String>
     fitting.filter(|pair| pair.0 >= SURE).max_by(|a, b| a.0.total_cmp(&b.0)).map(|pair| pair.1)
 }
 
+/// "its town is Ely" as `the town of "Heron" is Ely`, where the step before named a thing that has a row of its own.
+pub(super) fn with_owner(tokens: &[Token], view: &View) -> Vec<Token> {
+    let is_in_a_row = |name: &str| {
+        let spots = landmarks::places_of(view, 0, name);
+        matches!(spots[..], [spot] if view.page.enclosing(spot, |node| node.role == "row").is_some())
+    };
+    let subject = Claim::parse(tokens).subject.len();
+    match (tokens, &view.context.subjects[..]) {
+        ([its, ..], [owner]) if its.is("its") && subject > 1 && is_in_a_row(owner) => {
+            [&tokenize("the"), &tokens[1..subject], &tokenize("of"), &Description::label(owner).0, &tokens[subject..]]
+                .concat()
+        }
+        _ => tokens.to_vec(),
+    }
+}
+
+/// Whether it quotes something like "7 boats".
+pub(super) fn quotes_a_tally(claim: &Claim) -> bool {
+    let is_a_tally =
+        |words: Vec<Token>| words.len() > 1 && words[0].count().is_some() && words.last().is_some_and(is_plural);
+    claim.rest.iter().any(|token| token.is_quoted() && is_a_tally(tokenize(&token.text))) && !claim.says("listed among")
+}
+
 /// Whether the subject is a place that holds what the rest names.
 fn subject_holds(context: &ClaimContext) -> bool {
     let (claim, subject) = (context.claim, Phrase::new(&context.claim.subject));
     let says_more =
         !claim.rest.iter().all(is_filler) || context.step.doc_string.is_some() || context.step.table.is_some();
     // What a list "says" stands above or below it.
-    let list_speaks = (claim.reported || claim.verb_is("say")) && subject.is(Kind::Collection);
+    let list_speaks = subject.is(Kind::Collection) && (claim.reported || claim.verb_is("say") || quotes_a_tally(claim));
     let is_a_thing = claim.equates() && !subject.quoted.is_empty() && !subject.is(Kind::Record);
     says_more && !list_speaks && !is_a_thing
 }

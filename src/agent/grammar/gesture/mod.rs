@@ -4,6 +4,7 @@ pub(crate) mod answer;
 pub(crate) mod entering;
 pub(crate) mod fields;
 pub(crate) mod interruptions;
+pub(crate) mod manner;
 pub(crate) mod options;
 pub(crate) mod reveal;
 pub(crate) mod source;

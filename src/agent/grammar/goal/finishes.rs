@@ -109,7 +109,8 @@ impl Scene<'_> {
         let is_a_tool = draft.submits > 0 && !submits && name.len() > 1 && explained < 0.9;
         let replaces =
             goal.intent == Intent::Edit && goal.verbs.iter().any(|verb| best_kin(verb, &terms("edit")) > 0.7);
-        let makes_another = replaces && name.first().is_some_and(|first| best_kin(first, &terms("create")) > 0.7);
+        let makes_another = (replaces || goal.intent == Intent::Search)
+            && name.first().is_some_and(|first| best_kin(first, &terms("create")) > 0.7);
         if leads_away || declines || loses || is_a_tool || makes_another {
             return 0.0;
         }

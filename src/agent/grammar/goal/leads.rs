@@ -72,7 +72,7 @@ impl Scene<'_> {
             return ticks
                 .then(|| Move { uses: sign.in_row, ..Move::new(control.at, Way::Tick(true), 0.5 * sign.record) });
         }
-        if !self.may_try(&sign, can_reset) {
+        if !self.may_try(&sign, can_reset) || self.is_for_another_record(&sign) {
             return None;
         }
         let turns_page = pager == Some(control.anchor) && self.sought().is_some();
@@ -80,6 +80,7 @@ impl Scene<'_> {
             self.record_scent(&sign),
             self.word_scent(&sign),
             self.verb_scent(&sign),
+            self.map_scent(&sign),
             self.section_scent(&sign),
             0.35 * f32::from(turns_page),
         ];
@@ -133,7 +134,21 @@ impl Scene<'_> {
             }
             _ => sign.is_opener() || !sign.by_name.is_empty(),
         };
-        harmless && shows && !is_here && !sign.is_detour()
+        let only_sorts = landmarks::heads_a_column(page, sign.control.anchor) && sign.href.is_some();
+        harmless && shows && !is_here && !only_sorts && !sign.is_detour()
+    }
+
+    /// Whether every row has such a control, and this row is none that the goal speaks of.
+    fn is_for_another_record(&self, sign: &Candidate) -> bool {
+        let (page, at) = (self.view.page, sign.control.anchor);
+        let is_a_twin = |node: &Node| node.role == sign.node.role && node.name == sign.node.name;
+        let names_any = !self.texts.is_empty() || !self.goal.referents.is_empty();
+        names_any
+            && sign.record == 0.0
+            && sign.row.is_some_and(|row| {
+                page.nodes[row].role == "row" && self.goal.verb_fit(&sign.name) == 0.0 || self.sought().is_some()
+            })
+            && page.all(0, is_a_twin).filter(|&other| page.separated(at, other)).nth(1).is_some()
     }
 
     /// "Add" in a row adds that row's thing, where above a list it brings up a form.
@@ -185,6 +200,18 @@ impl Scene<'_> {
             0.5 * f32::from(is_their_list),
         ];
         scents.into_iter().fold(0.0, f32::max)
+    }
+
+    /// A record that the goal names, or a field for one of its values, is known to lie behind it.
+    fn map_scent(&self, sign: &Candidate) -> f32 {
+        let behind = |name: &str, weight: f32| {
+            self.map.distance(&sign.node.name, name).map_or(0.0, |distance| weight - 0.04 * distance as f32)
+        };
+        let scent = |index: usize| match &self.goal.needs[index] {
+            need if need.role == Role::Value => behind(&need.label, 0.4),
+            _ => behind(&self.texts[index], 0.6),
+        };
+        self.open().map(scent).fold(0.0, f32::max)
     }
 
     /// It goes by the verb, and may bring up the form for the action.
@@ -252,9 +279,12 @@ impl Scene<'_> {
         let has_data = |outer: usize| all.all(outer, Node::is_text).any(|run| !is_in_a_button(all, run));
         let acts = |at: usize| {
             let node = &all.nodes[at];
-            let is_bulk =
-                node.role == "button" && node.name.len() < 30 && !all.enclosing(at, holds_one).is_some_and(has_data);
-            is_bulk && self.goal.verb_fit(&terms(&node.name)) > 0.0
+            let stays =
+                matches!(&*node.role, "button" | "menuitem") || node.is_pressable() && all.destination(at).is_none();
+            let own = Some(&node.name).filter(|name| stays && name.len() < 30);
+            let mut names = own.into_iter().chain(node.options.iter().map(|option| &option.label));
+            names.any(|name| self.goal.verb_fit(&terms(name)) > 0.0)
+                && !all.enclosing(at, holds_one).is_some_and(has_data)
         };
         matches!(self.goal.intent, Intent::Delete | Intent::Other) && (0..all.nodes.len()).any(acts)
     }

@@ -83,12 +83,13 @@ impl Need {
         let has_article = before.last().is_some_and(|last| list("article").has(last));
         let is_name = tokens.get(mention.span.clone()).is_some_and(|own| own.iter().all(|word| !word.is_literal()));
         let tail = &after[..after.iter().take_while(|word| is_plain(word)).count()];
+        let is_owned = |noun: &Token| tokens[mention.span.end - 1].owns || list("belonging").has(noun);
         if let Some((count, unit)) = text.split_once('-').filter(|(count, unit)| {
             !mention.quoted && text::amount(count).is_some() && unit.chars().all(char::is_alphabetic)
         }) {
             // "a 3-night stay"
             (text, label) = (count.into(), unit.into());
-        } else if !mention.quoted && is_name && !has_article && !tail.is_empty() && !list("belonging").has(&tail[0]) {
+        } else if !mention.quoted && is_name && !has_article && !tail.is_empty() && !is_owned(&tail[0]) {
             // Only the first word of "Modern art" has a capital.
             text = format!("{text} {}", spell(tail));
             label = label.trim_end_matches(&spell(tail)).trim().into();
@@ -119,11 +120,15 @@ impl Need {
             .find(|word| word.is_grammar() && !list("article").has(word));
         let after_a_label = before.iter().rev().find(|word| !word.is("of to as is = :")).is_some_and(is_plain);
         need.labelled = after_a_label && !need.label.is_empty() && introducer.is_some_and(|word| word.is("with and ,"));
+        // "… to the carrier Acme", after what is moved there.
+        let is_a_destination = after_a_label
+            && introducer.is_some_and(|word| word.is("to into"))
+            && clause.mentions.first().is_some_and(|first| first != mention && first.lead.is_empty());
         let is_value = match clause.intent {
             Intent::SignIn => true,
             Intent::Search => !need.is_led_by("in on within under by"),
             Intent::Create => indefinite && !has_article || need.labelled,
-            Intent::Edit | Intent::Fill => need.is_led_by("to as so") || need.labelled,
+            Intent::Edit | Intent::Fill => need.is_led_by("to as so") || need.labelled || is_a_destination,
             _ => false,
         };
         // "Ana's email" is Ana's, and `the "Add user" form` is where the values go.

@@ -26,6 +26,8 @@ pub(super) struct Goal {
     pub words: Vec<String>,
     /// Those that follow "no", "not" or "without".
     pub denied: Vec<String>,
+    /// Whether it turns something on, or off.
+    pub switches: Option<bool>,
     /// The kind of thing that it is about.
     pub noun: Option<String>,
     pub needs: Vec<Need>,
@@ -243,6 +245,7 @@ impl Goal {
             verbs,
             usual: terms(usual),
             denied: denied.collect(),
+            switches: clause.switches(),
             noun,
             needs,
             referents: referents(clause, context),

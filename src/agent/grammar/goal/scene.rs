@@ -10,7 +10,7 @@ use super::{
     reading::Goal,
 };
 use crate::{
-    agent::{View, view::menus::unfolds},
+    agent::{View, app_map::AppMap, view::menus::unfolds},
     decide::phrase::{Intent, best_kin, list, terms},
     page::{Flag, Node, Snapshot, text},
 };
@@ -54,6 +54,7 @@ pub(super) struct Scene<'a> {
     pub goal: &'a Goal,
     pub trail: &'a Trail,
     pub learnt: &'a SearchState,
+    pub map: &'a AppMap,
     /// Each need as the page would show it.
     pub texts: Vec<String>,
     pub topic: Vec<String>,
@@ -65,7 +66,13 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(view: View<'a>, whole: View<'a>, goal: &'a Goal, trail: &'a Trail, learnt: &'a SearchState) -> Self {
+    pub fn new(
+        [view, whole]: [View<'a>; 2],
+        goal: &'a Goal,
+        trail: &'a Trail,
+        learnt: &'a SearchState,
+        map: &'a AppMap,
+    ) -> Self {
         let page = view.page;
         // The query of an address only echoes what was searched for.
         let query = url::Url::parse(&page.url)
@@ -76,8 +83,20 @@ impl<'a> Scene<'a> {
         let shown = text::fold(&values.chain([page.text(0), heading.clone()]).collect::<Vec<_>>().join("\n"));
         let texts: Vec<String> = goal.needs.iter().map(|need| need.shown(view.memory)).collect();
         let (topic, concealed) = (terms(&heading), concealed(&view, &whole));
-        let mut scene =
-            Self { view, whole, goal, trail, learnt, texts, topic, located: Vec::new(), concealed, heading, shown };
+        let mut scene = Self {
+            view,
+            whole,
+            goal,
+            trail,
+            learnt,
+            map,
+            texts,
+            topic,
+            located: Vec::new(),
+            concealed,
+            heading,
+            shown,
+        };
         scene.located = (0..goal.needs.len()).map(|need| scene.is_about(need)).collect();
         let is_a_sign = |node: &Node| node.role == "link" && node.name.len() < 40;
         let in_menus = scene.concealed.iter().map(|one| one.at).filter(|&at| scene.whole.is_chrome(at));

@@ -1,6 +1,9 @@
 //! A bounded best-first search over an app's pages, which keeps only the path that worked.
 
-use std::{collections::HashMap, time::Instant};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use super::{
     carry::{self, Effect, fingerprint},
@@ -23,6 +26,9 @@ use crate::{
 
 /// How many moves in a row may bring the goal no further.
 const MOST_IDLE_MOVES: usize = 22;
+/// For how long they may, once there have been a few: a refusal should not keep a person waiting.
+const LONGEST_IDLE: Duration = Duration::from_secs(7);
+const FEW_IDLE_MOVES: usize = 6;
 /// What a move loses each time that one like it has been tried.
 const REPEAT: f32 = 0.2;
 /// What one more action on the path costs.
@@ -54,8 +60,8 @@ pub(super) struct Search<'e> {
     sorts: Vec<String>,
     /// How many moves that were meant to end the goal have been tried.
     attempts: usize,
-    /// The most progress so far, and the number of the move that made it.
-    best: (f32, usize),
+    /// The most progress so far, the number of the move that made it, and when.
+    best: (f32, usize, Instant),
     began: Instant,
 }
 
@@ -73,7 +79,7 @@ impl<'e> Search<'e> {
             tried: 0,
             sorts: Vec::new(),
             attempts: 0,
-            best: (0.0, 0),
+            best: (0.0, 0, Instant::now()),
             began: Instant::now(),
         }
     }
@@ -84,7 +90,7 @@ impl<'e> Search<'e> {
         let stays = matches!(self.goal.intent, Intent::Fill | Intent::Save);
         let value = state.progress - STRIDE * state.depth as f32;
         if state.progress > self.best.0 {
-            self.best = (state.progress, self.tried);
+            self.best = (state.progress, self.tried, Instant::now());
         }
         self.visited.push(state.page.url.clone());
         for (index, one) in state.moves.iter().enumerate().filter(|pair| pair.1.is_worthwhile()) {
@@ -131,8 +137,11 @@ impl<'e> Search<'e> {
         let rank = |lead: &Lead| lead.priority - REPEAT * repeats(lead) + if lead.state == here { 0.03 } else { 0.0 };
         let best =
             (0..self.frontier.len()).rev().max_by(|&a, &b| rank(&self.frontier[a]).total_cmp(&rank(&self.frontier[b])));
-        let lead =
-            self.frontier.remove(best.filter(|_| self.tried - self.best.1 < MOST_IDLE_MOVES).ok_or(Stop::NoWay)?);
+        let is_promising = |lead: &Lead| self.tree.states[lead.state].moves[lead.index].score >= 0.7;
+        let has_hope =
+            self.best.2.elapsed() < LONGEST_IDLE || best.is_some_and(|best| is_promising(&self.frontier[best]));
+        let most_idle = if has_hope { MOST_IDLE_MOVES } else { FEW_IDLE_MOVES };
+        let lead = self.frontier.remove(best.filter(|_| self.tried - self.best.1 < most_idle).ok_or(Stop::NoWay)?);
         self.sorts.extend(lead.sort);
         let state = &self.tree.states[lead.state];
         let chosen = state.moves[lead.index].clone();
@@ -160,8 +169,15 @@ pub(super) async fn search(
             Ok(next) => next,
             Err(stop) => return Ok(Err(stop)),
         };
-        if !states::go_to(agent, run, &mut search.tree, from).await? {
-            return Ok(Err(Stop::NoWayBack));
+        match states::go_to(agent, run, &mut search.tree, from).await {
+            Ok(true) => {}
+            Ok(false) => return Ok(Err(Stop::NoWayBack)),
+            // The app remembers something of a detour, such as a sort order, so that state cannot be had again.
+            Err(failure) if matches!(failure.kind, FailureKind::Missing | FailureKind::Ambiguous) => {
+                search.frontier.retain(|lead| lead.state != from);
+                continue;
+            }
+            Err(failure) => return Err(failure),
         }
         if let Some(end) = try_move(agent, run, search, from, chosen).await? {
             return Ok(end);

@@ -39,6 +39,9 @@ pub(super) enum Entry {
 /// The least score at which a value is put into a slot.
 pub(super) const FITS: f32 = 0.3;
 
+/// The most fields of a form that is all about one thing.
+const FEW_FIELDS: usize = 2;
+
 impl Slot {
     fn is(&self, words: &str) -> bool {
         self.kin(&terms(words)) > 0.7
@@ -286,7 +289,14 @@ impl Scene<'_> {
         let is_owner = |other: usize| {
             needs[other].is_led_by("of") && self.goal.noun.is_some() && slot.kin(self.goal.noun.as_slice()) < 0.7
         };
-        let replaced = before.filter(|&other| self.names(other, held) == 1.0 && !keeps_it && !is_owner(other));
+        // Nor in "set Ely to Closed", where a list offers that.
+        let is_offered = || {
+            let mut options =
+                self.view.page.all(slot.form.unwrap_or(0), Node::is_select).flat_map(|at| &self.view.node(at).options);
+            !self.goal.renames() && options.any(|option| text::same_value(&option.label, &self.texts[index]))
+        };
+        let replaced =
+            before.filter(|&other| self.names(other, held) == 1.0 && !keeps_it && !is_owner(other) && !is_offered());
         replaced.or(before.into_iter().chain(after).find(|&other| slot.fit(&needs[other].text) >= 0.75))
     }
 
@@ -364,6 +374,14 @@ impl Scene<'_> {
         let by_noun = slot.kin(goal.noun.as_slice()) > 0.7 && !self.is_a_namesake(need, slot);
         let empty = node.value.as_deref().is_none_or(str::is_empty);
         let renames = goal.renames() && is_name;
+        // Among many fields, being empty or first is no reason to take a value for something that is not new.
+        let is_one_of_many =
+            slot.form.is_some_and(|form| self.view.page.all(form, Node::is_editable).count() > FEW_FIELDS);
+        let may_be_new = !matches!(goal.intent, Intent::Edit | Intent::Other | Intent::Search)
+            || goal.verb_fit(&self.trail.said) > 0.0 && goal.intent == Intent::Other;
+        if is_one_of_many && !may_be_new && !(by_verb || by_noun || renames) && !self.trail.said.is_empty() {
+            return 0.0;
+        }
         let long = matches!(node.kind.as_str(), "textarea" | "editor");
         let features = [
             (is_object && (empty || renames) && (goal.intent != Intent::Edit || renames), 0.33),
@@ -406,13 +424,24 @@ impl Scene<'_> {
                     && !tokenize(word).iter().all(|token| token.is_grammar())
             };
             let label = node.name.split(' ').filter(telling).collect::<Vec<_>>().join(" ");
-            return (said(&label) || said(&node.name)).then(|| Entry::Tick(!denied(&label)));
+            // "turn off sharing" is about "Allow sharing".
+            let is_switched = || goal.words.first().is_some_and(|first| terms(&node.name).contains(first));
+            return match goal.switches {
+                Some(on) => is_switched().then_some(Entry::Tick(on)),
+                None => (said(&label) || said(&node.name)).then(|| Entry::Tick(!denied(&label))),
+            };
         }
         // A choice of what the form is to do, or of the state that the verb leads to.
         let is_the_verb = |label: &str| terms(label).first().is_some_and(|first| goal.verbs.contains(first));
         let sets_a_state = goal.intent == Intent::Other && slot.is("status");
+        let has_ticked = self.view.page.all(0, |node| node.role == "row").any(|row| {
+            self.in_record(row).1 > 0.0 && self.view.page.all(row, |node| node.is(Flag::Checked)).next().is_some()
+        });
+        let acts_on_ticked = has_ticked && goal.intent == Intent::Other && self.row_of(slot.at).is_none();
         let offered = slot.options.iter().enumerate().filter(|option| {
-            (said(&option.1.0) || (option.1.1.is_some() || sets_a_state) && is_the_verb(&option.1.0))
+            (said(&option.1.0)
+                || acts_on_ticked && goal.verb_fit(&terms(&option.1.0)) > 0.0
+                || (option.1.1.is_some() || sets_a_state) && is_the_verb(&option.1.0))
                 && !denied(&option.1.0)
                 && !list("opener").is_in(&option.1.0)
         });

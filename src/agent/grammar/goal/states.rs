@@ -1,6 +1,6 @@
 //! The pages that a search has reached, and how to get back to one.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use super::{
     carry::fingerprint,
@@ -11,7 +11,7 @@ use crate::{
     agent::{Agent, Context, view::rank::TIE},
     decide::phrase::list,
     event::Failure,
-    page::{Act, Action, Snapshot, SnapshotOptions, Template},
+    page::{Act, Action, Flag, Snapshot, SnapshotOptions, Template},
     replay::{ScenarioRun, act, effects},
 };
 
@@ -79,6 +79,17 @@ impl State {
         Some(folder.filter(|_| listed && lead.score < 0.6 && !node.name.ends_with('s')).map_or_else(name, String::from))
     }
 
+    /// Whether a page at the same address has nearly all the same controls, as when only a menu has unfolded.
+    fn is_much_like(&self, page: &Snapshot) -> bool {
+        let controls = |page: &Snapshot| -> HashSet<_> {
+            let usable = page.all(0, |node| node.is_control() && node.is_reachable());
+            usable.map(|at| (page.label(at), page.nodes[at].value.clone(), page.nodes[at].is(Flag::Checked))).collect()
+        };
+        let (then, now) = (controls(&self.page), controls(page));
+        let is_untouched = self.trail.bound.is_empty() && !self.trail.from_a_draft;
+        is_untouched && page.url == self.page.url && 10 * then.difference(&now).count() < then.len()
+    }
+
     pub fn links_to(&self, href: &str) -> bool {
         (0..self.page.nodes.len()).any(|at| self.page.destination(at) == Some(href))
     }
@@ -126,11 +137,13 @@ pub(super) async fn go_to(
         if !go_back(agent, run, &tree.states[path[fork]]).await? {
             return Ok(false);
         }
+        tree.here = path[fork];
     }
     for &at in path[..fork].iter().rev() {
         for action in &tree.states[at].actions {
             act::perform(run, action).await?;
         }
+        tree.here = at;
     }
     agent.context = tree.states[state].context.clone();
     tree.here = state;
@@ -146,7 +159,7 @@ async fn go_back(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>, state: &State
             act::perform(run, &Act::Open { head: Template::literal(&state.page.url) }.into()).await?;
             page = agent.look(run, SnapshotOptions::default()).await?;
         }
-        if fingerprint(&page) == fingerprint(&state.page) {
+        if fingerprint(&page) == fingerprint(&state.page) || state.is_much_like(&page) {
             run.forget(state.length);
             return Ok(true);
         }

@@ -47,6 +47,7 @@ pub(super) async fn survey(
     came: Option<(usize, &Move)>,
 ) -> Result<State, Failure> {
     let whole = run.observe(&SnapshotOptions { hidden: true, ..SnapshotOptions::default() }).await?;
+    agent.shared.map.borrow_mut().add_page(&agent.context.route, &page);
     let (goal, since) = (search.goal, Instant::now());
     let parent = came.map(|came| &search.tree.states[came.0]);
     let trail = match parent.zip(came) {
@@ -93,6 +94,11 @@ pub(super) async fn survey(
             tier = by;
         }
     }
+    let best = moves
+        .iter()
+        .take(4)
+        .map(|one| format!("{} {:.2}{}", page.label(one.at), one.score, if one.ends { " (ends)" } else { "" }));
+    tracing::debug!("goal moves: {}", run.redact(&best.collect::<Vec<_>>().join(", ")));
     let id = search.tree.states.len();
     if let Some(shortfall) =
         found.shortfall.filter(|new| search.shortfall.as_ref().is_none_or(|old| old.1.score < new.score))
@@ -125,7 +131,8 @@ fn appraise(
     trail: &Trail,
     [page, whole]: [&Snapshot; 2],
 ) -> Appraisal {
-    let scene = Scene::new(agent.view(page, run), agent.view(whole, run), goal, trail, learnt);
+    let map = agent.shared.map.borrow();
+    let scene = Scene::new([page, whole].map(|page| agent.view(page, run)), goal, trail, learnt, &map);
     let guard = Guard(&run.worker.config.guard);
     let fills = !matches!(goal.intent, Intent::Open | Intent::Delete | Intent::Mark(_) | Intent::SignOut);
     let (mut moves, shortfall) = if fills { scene.forms(guard) } else { Default::default() };

@@ -37,12 +37,14 @@ pub(crate) struct Features {
     pub at_hand: f32,
     /// It is in a dialog, or in the content and not in the frame around it.
     pub front: f32,
+    /// Its name can be read on the screen, and is not only an icon's.
+    pub legible: f32,
 }
 
 impl Features {
     pub fn score(&self) -> f32 {
         let fit = 0.2 * self.role + 0.1 * self.kind + 0.12 * self.place + 0.06 * self.around;
-        self.name + fit + 0.08 * self.fresh + 0.12 * self.at_hand + 0.08 * self.front
+        self.name + fit + 0.08 * self.fresh + 0.12 * self.at_hand + 0.08 * self.front + 0.03 * self.legible
     }
 }
 
@@ -65,8 +67,22 @@ pub(super) fn features(view: &View, wanted: &Wanted, at: usize, want: Want) -> O
         fresh: f32::from(view.stayed() && view.is_fresh(at)),
         at_hand: self::at_hand(view, wanted, at, want),
         front: self::front(view, at),
+        legible: f32::from(is_legible(view, wanted, at)),
+        // Tabs are often the links of a menu.
+        kind: if phrase.is(Kind::Tab) && node.role == "link" && view.is_chrome(at) {
+            features.kind.max(0.6)
+        } else {
+            features.kind
+        },
         ..features
     })
+}
+
+/// People quote what they can read, unless they speak of an icon.
+fn is_legible(view: &View, wanted: &Wanted, at: usize) -> bool {
+    let (phrase, node) = (wanted.phrase, view.node(at));
+    let is_written = || !view.page.text(at).is_empty() && !node.is_marked("icon only");
+    !node.is_pressable() || phrase.quoted.is_empty() || !phrase.noun.is_empty() || is_written()
 }
 
 /// Whether a node only shares words with what is meant.

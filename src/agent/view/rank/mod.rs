@@ -62,9 +62,7 @@ pub(crate) fn rank(view: &View, descriptions: &[Description], want: Want) -> Vec
 /// The best candidate, unless it is unsure (no rivals) or tied (its rivals).
 pub(crate) fn clear_winner<'s>(view: &View, ranked: &'s [Scored]) -> Result<&'s Scored, Vec<usize>> {
     let best = ranked.first().filter(|best| best.is_sure()).ok_or_else(Vec::new)?;
-    let page = view.page;
-    let is_the_same =
-        |other: usize| page.same_link(best.at, other) || page.contains(best.at, other) || page.contains(other, best.at);
+    let is_the_same = |other: usize| view.are_one(best.at, other);
     let is_tied = |other: &&Scored| best.score() - other.score() < TIE || are_twins(view, best, other);
     let rivals = ranked[1..].iter().filter(|other| other.is_sure() && !is_the_same(other.at));
     let tied: Vec<usize> = rivals.filter(is_tied).map(|other| other.at).collect();
@@ -80,7 +78,8 @@ fn are_twins(view: &View, best: &Scored, other: &Scored) -> bool {
         && neighbours::datum(view, best.at).is_some();
     let fit_alike = ours.name == theirs.name || both_say_more && ours.name - theirs.name < 0.1;
     let lie_alike = (ours.place, ours.around, ours.fresh) == (theirs.place, theirs.around, theirs.fresh);
-    view.page.separated(best.at, other.at) && fit_alike && lie_alike && ours.at_hand < 1.0
+    let is_only_an_icon = theirs.legible < ours.legible;
+    view.page.separated(best.at, other.at) && fit_alike && lie_alike && !is_only_an_icon && ours.at_hand < 1.0
 }
 
 fn rank_reading(view: &View, reading: &Reading, want: Want) -> Vec<Scored> {
@@ -185,6 +184,28 @@ mod tests {
         for words in [r#"Edit in the "Tea" row"#, r#"Edit next to "Milk""#, r#"Edit for "Jam""#, "Edit"] {
             assert_eq!(pick(ROWS, words, Want::Press), None, "{words}");
         }
+    }
+
+    #[test]
+    fn an_icon_goes_by_its_picture_and_gives_way_to_a_written_name() {
+        let icon = "link \"Alter this record\" .icon fa pencil small -> /1";
+        assert!(pick(&format!("{icon}: "), "the pencil", Want::Press).is_some());
+        let twins = "item\n  link \"Edit\" .whole -> /all\nitem\n  link \"Edit\" -> /one: ";
+        assert!(pick(twins, "\"Edit\"", Want::Press).is_some());
+    }
+
+    #[test]
+    fn a_form_may_have_its_save_button_twice() {
+        let form = "form\n  generic .top\n    button \"Save\" [submit]\n  generic .foot\n    button \"Save\" [submit]";
+        assert_eq!(pick(form, "Save", Want::Press).unwrap(), r#"button "Save" in generic marked "top""#);
+        assert_eq!(pick(&form.replace("Save", "Approve"), "Approve", Want::Press), None);
+        assert_eq!(pick(&form.replace("  generic .foot", "form .foot"), "Save", Want::Press), None);
+    }
+
+    #[test]
+    fn a_link_in_a_menu_is_a_tab_before_one_in_the_content() {
+        let page = "navigation\n  link \"Search\" -> /all\nmain\n  link \"Search\" -> /one";
+        assert_eq!(pick(page, "the Search tab", Want::Press).unwrap(), r#"link "Search" in navigation"#);
     }
 
     #[test]

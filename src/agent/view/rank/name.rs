@@ -137,7 +137,12 @@ pub(super) fn name_fit(view: &View, wanted: &Wanted, at: usize) -> f32 {
             let says_text = phrase.words.iter().any(|word| word.is("text content contents"));
             let is_the_text = says_text && matches!(node.kind.as_str(), "textarea" | "editor");
             let unnamed = SURE + if is_the_text { 0.2 } else { 0.1 };
-            as_words().max(if wanted.is_unnamed() && of_kind || submits { unnamed } else { 0.0 })
+            // "the pencil" is one of the many words in an icon's classes.
+            let is_pictured = node.is_pressable()
+                && !wanted.words.is_empty()
+                && view.page.text(at).is_empty()
+                && wanted.words.iter().all(|word| terms(&node.marks).contains(word));
+            as_words().max(if is_pictured || wanted.is_unnamed() && of_kind || submits { unnamed } else { 0.0 })
         }
     }
 }

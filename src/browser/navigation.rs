@@ -8,6 +8,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
+    connection,
     context::{Context, Stop, delivered},
     state::{State, TO_ANSWER, TO_LOAD},
 };
@@ -33,7 +34,11 @@ pub(super) async fn goto(context: &Context, url: &str) -> Result<(), DriverError
         }
     };
     context.alive()?;
-    let failure = reply.map_err(|error| unreachable(&error.to_string()))?;
+    let failure = reply.map_err(|error| match error {
+        // That says nothing about the app, and another browser may do better.
+        connection::Error::Closed => DriverError::Lost(error.to_string()),
+        _ => unreachable(&error.to_string()),
+    })?;
     if let Some(outside) = context.read(|state| state.activity.blocked.get(blocked).cloned()) {
         return Err(DriverError::Failed(format!("{outside} is outside the allowed origins, so it was not loaded")));
     }

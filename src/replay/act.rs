@@ -108,7 +108,9 @@ async fn prepare(run: &mut ScenarioRun<'_>, act: &Act) -> Result<(), Failure> {
     let watches = run.history.is_some();
     let is_owed = run.early.is_some();
     if loaded && !leaves || counts || blind || watches || is_owed || act.commits() && !run.filled.is_empty() {
-        run.settle(WaitUntil::Full).await?;
+        // An input needs what the page's slow timers do, and not the time that they take.
+        let may_hurry = run.may_go_early && !matches!(act, Act::Remember { .. } | Act::Advance { .. });
+        run.settle(if may_hurry { WaitUntil::Hurried } else { WaitUntil::Full }).await?;
     }
     tags::lift_validation(run).await;
     Ok(())

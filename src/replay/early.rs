@@ -1,5 +1,5 @@
 //! A replay takes a good result while the slow timers of a page's load still run, and looks at it again once they
-//! have. Only an input or an absence waits for them: at the end of a scenario they are fired.
+//! have. Only an absence or a remembered value waits for them: before an input, and at the end, they are fired.
 
 use std::ops::Range;
 

@@ -274,7 +274,9 @@ async fn await_write(
     loop {
         let activity = run.driver().activity().await;
         let sent = || activity.requests.iter().filter(|request| inputs.contains(&request.input));
-        let is_it = |it: &&Request| signature(it, &config) == write && (may_write(it, &config) || it.method == "GET");
+        let is_it = |it: &&Request| {
+            signature(it, &config) == write && (may_write(it, &config) || it.method == "GET" || writes::only_asks(it))
+        };
         let same: Vec<&Request> = sent().filter(is_it).collect();
         if same.iter().any(|request| is_enough(request)) {
             return Ok(());

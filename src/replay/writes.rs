@@ -54,7 +54,7 @@ pub(super) fn may_write(request: &Request, config: &Config) -> bool {
         || site(&url).is_some() && site(&url) == site(&config.base_url)
         || config.origins.contains(&url.origin().ascii_serialization());
     let changes = match request.method.as_str() {
-        "HEAD" | "OPTIONS" => false,
+        _ if only_asks(request) => false,
         // A link that acts sends the browser on. One that is answered with a page only asks.
         "GET" => {
             request.status.is_some_and(|status| matches!(status, 204 | 302 | 303))
@@ -71,6 +71,11 @@ pub(super) fn may_write(request: &Request, config: &Config) -> bool {
 /// Whether a request tries to change something in the app.
 pub(crate) fn is_write(request: &Request, config: &Config) -> bool {
     may_write(request, config) && !is_chatter(request)
+}
+
+/// Whether its method is one of those, apart from GET, that HTTP defines as safe.
+pub(super) fn only_asks(request: &Request) -> bool {
+    matches!(&*request.method, "HEAD" | "OPTIONS" | "PROPFIND" | "REPORT" | "SEARCH" | "QUERY")
 }
 
 /// Whether a script's write was sent on to a sign-in page, which the script then takes for success.

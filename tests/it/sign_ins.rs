@@ -87,6 +87,11 @@ fn a_session_comes_from_a_playwright_file() {
     project.write("features/a.feature", &format!("Feature: A\nScenario: In\n{steps}\n"));
     project.retake("record").exits(2).says("session.json");
     save(TOKEN, "clerk").retake("record").exits(0);
+    project.write(
+        "features/b.feature",
+        &format!("Feature: B\nScenario: Unnamed\n{}\n", steps.replace(" as the clerk", "")),
+    );
+    project.retake("record").exits(0);
     save("stale", "clerk").retake("replay").exits(1).says("clerk was not signed in");
     let failed = save(TOKEN, "other").retake(&format!("replay {REPORTS}")).exits(1);
     assert!(project.read("out.json").contains("Session $SESSION"));

@@ -157,6 +157,13 @@ fn a_text_must_outlast_a_slow_timer_from_the_pages_load() {
 }
 
 #[test]
+fn an_input_comes_after_what_a_slow_timer_from_the_pages_load_does() {
+    let page = "<p id=out></p><button id=go>Save</button>
+        <script>setTimeout(() => go.onclick = () => out.append('<<Saved||Lost>>'), 1400)</script>";
+    App::recorded(page, "200", "When I click \"Save\"\nThen I see \"Saved\"").breaks("\"Saved\" is not shown");
+}
+
+#[test]
 fn a_huge_page_is_read_in_part_without_losing_a_word_or_a_row() {
     let page = "<p id=out></p><ul id=list></ul><script>
         const words = Array(60).fill('<span>and </span>');

@@ -100,6 +100,24 @@ fn a_bad_setting_is_named() {
 }
 
 #[test]
+fn a_browser_that_goes_while_a_page_loads_is_lost_and_the_app_is_not_blamed() {
+    RUNTIME.block_on(async {
+        let browser = Launcher::new(Settings::default());
+        let page = Page::open(&browser, &Opening::default(), "headers").await;
+        let connection = browser.pool.lock().await.running[0].connection.clone();
+        let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let goto = Input::Goto(format!("http://{}/", silent.local_addr().unwrap()));
+        let crash = async {
+            let asked = silent.accept().await;
+            (connection.call(BROWSER, "Browser.crash", json!({})).await, asked)
+        };
+        let (outcome, _) = tokio::join!(page.0.perform(&goto), crash);
+        assert!(matches!(outcome, Err(DriverError::Lost(_))), "{outcome:?}");
+        browser.close().await;
+    });
+}
+
+#[test]
 fn a_crash_loses_one_context_and_closing_leaves_no_folder() {
     RUNTIME.block_on(async {
         let browser = Launcher::new(Settings::default());

@@ -288,7 +288,10 @@ pub(super) async fn audit_whole(
     let claims = said.clauses.iter().skip(1).any(|clause| said.states(clause)) && said.kind != StepKind::Context;
     Ok(match performed.is_empty() {
         _ if claims => Rule::SomethingDone.refuse("the step makes a claim too, and that needs a check"),
-        true if said.needs_nothing() || said.does("open") || said.kind == StepKind::Context && said.says("on at") => {
+        true if said.needs_nothing()
+            || said.does("open")
+            || said.kind == StepKind::Context && (said.says("on at") || said.has("intent.open")) =>
+        {
             Ok(())
         }
         true => Rule::SomethingDone.refuse("nothing was done, and nothing checked"),

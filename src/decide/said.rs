@@ -4,7 +4,7 @@ use std::ops::Range;
 
 pub(crate) use crate::page::Bound;
 use crate::{
-    decide::phrase::{Token, list, spell, tokenize},
+    decide::phrase::{Token, is_a_label, list, spell, tokenize},
     page::{date, text},
     project::suite::{Step, StepKind},
 };
@@ -201,7 +201,8 @@ impl Said {
     /// The verb of one of these kinds that a clause opens with, and where its object starts.
     fn opens_with(&self, clause: &Clause, kinds: &'static str) -> Option<(&'static str, usize)> {
         let at = self.after_subject(clause);
-        let is_noun = at > 0 && list("article").has(&self.tokens[at - 1]);
+        let is_noun = at > 0 && list("article").has(&self.tokens[at - 1])
+            || at == 0 && self.kind == StepKind::Outcome && is_a_label(&self.tokens);
         self.verb_at(at, kinds).filter(|_| !is_noun && list("assert").starts(&self.tokens[at..]).is_none())
     }
 

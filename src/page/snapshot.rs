@@ -300,6 +300,11 @@ impl Snapshot {
         self.url.split(['?', '#']).next().unwrap_or_default()
     }
 
+    /// Its main heading and its title.
+    pub fn titles(&self) -> impl Iterator<Item = &String> {
+        self.main_heading().map(|at| &self.nodes[at].name).into_iter().chain([&self.title])
+    }
+
     /// A node and its descendants.
     pub fn within(&self, index: usize) -> Range<usize> {
         index..self.nodes.get(index).map_or(index, |node| node.end)

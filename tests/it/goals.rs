@@ -186,3 +186,93 @@ fn a_person_picks_the_control_that_heal_cannot() {
     assert_eq!(sites.state()["atm"]["cash_dispensed"], 20);
     assert!(project.path("heal-proposals/a/1.yaml").exists());
 }
+
+#[test]
+fn a_goal_goes_straight_to_where_another_recording_found_its_record() {
+    let sections = ["Sheds", "Beds", "Ponds", "Paths", "Plots"];
+    let menu: String = sections.iter().map(|name| format!(r#"<a href="/{name}">{name}</a> "#)).collect();
+    let app = Notebook::start(&[
+        ("/", &format!("<nav>{menu}</nav>")),
+        ("/Plots", r#"<h1>Plots</h1><a href="/north">North end</a> <a href="/south">South end</a>"#),
+        ("/south", r#"<h1>South end</h1><a href="/fern">Fern</a>"#),
+        ("/fern", r#"<h1>Fern</h1><form method="post"><button>Water</button></form>"#),
+    ]);
+    let by_hand = "When I click \"Plots\"\nAnd I click \"South end\"\nAnd I click \"Fern\"";
+    let project = app.project(RESET, &[by_hand, "When \"Fern\" is watered"]);
+    project.retake("record --name 1").exits(0);
+    project.retake("record --name 2").exits(0);
+    assert_eq!(app.writes(), ["/fern"; 2]);
+    assert!(
+        !app.requests().iter().any(|request| ["GET /Sheds", "GET /Beds", "GET /north"].contains(&request.as_str()))
+    );
+}
+
+const PLANT: &str = r#"<h1>Edit plant</h1><form method="post"><label>Name <input name="name" value="Fern"></label>
+    <label>Stage <select name="stage"><option>Sown<option>Grown</select></label>
+    <label><input type="checkbox" name="share" checked> Allow sharing</label><button>Save</button></form>"#;
+
+#[test]
+fn a_change_goes_to_the_list_or_box_that_offers_it_and_leaves_the_name() {
+    let app = Notebook::start(&[("/", r#"<h1>Plants</h1><a href="/fern">Fern</a>"#), ("/fern", PLANT)]);
+    let project = app
+        .project(RESET, &["When I set the plant \"Fern\" to Grown", "When I turn off sharing for the plant \"Fern\""]);
+    project.retake("record --name 1").exits(0);
+    project.retake("record --name 2").exits(0);
+    let [grown, unshared] = ["/fern name=Fern&stage=Grown&share=on", "/fern name=Fern&stage=Sown"];
+    assert_eq!(app.writes(), [grown, grown, unshared, unshared]);
+}
+
+#[test]
+fn a_record_that_is_not_found_is_never_typed_into_some_form_nor_passed_over() {
+    let fields = r#"<label>Key <input name="k"></label><label>Host <input name="h"></label><label>Port <input name="p"></label>"#;
+    let app = Notebook::start(&[
+        ("/", r#"<nav><a href="/settings">Settings</a> <a href="/me">My account</a></nav>"#),
+        ("/settings", &format!(r#"<h1>Settings</h1><form method="post">{fields}<button>Save</button></form>"#)),
+    ]);
+    let project = app.project(RESET, &["When I prune \"Fern\"", "When the account bob is locked"]);
+    assert_eq!(each(&project.results("record", 1), "status"), ["failed"; 2]);
+    assert_eq!(app.writes(), [""; 0]);
+}
+
+#[test]
+fn rows_are_ticked_for_an_action_that_only_a_list_offers() {
+    let row = |name: &str| format!(r#"<tr><td><input type="checkbox" name="{name}"><td>{name}<td>Sown"#);
+    let page = format!(
+        r#"<h1>Plants</h1><form method="post"><label>Action <select name="do"><option><option>Archive selected</select></label>
+        <button>Go</button><table><tr><th><th>Name<th>Stage{}{}</table></form>"#,
+        row("Fern"),
+        row("Moss")
+    );
+    let app = Notebook::start(&[("/", &page)]);
+    app.project(RESET, &["When I archive \"Moss\""]).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/ do=Archive+selected&Moss=on"; 2]);
+}
+
+#[test]
+fn a_word_that_says_what_sort_of_thing_to_make_is_never_dropped() {
+    let form = r#"<h1>New plant</h1><form method="post"><label>Name <input name="name"></label>
+        <label>Life <select name="life"><option>Annual<option>Perennial</select></label><button>Save</button></form>"#;
+    let app = Notebook::start(&[("/", form)]);
+    let add = |sort: &str| format!("When I add a {sort} plant called \"Fern\"");
+    let project = app.project(RESET, &[&add("perennial"), &add("hardy")]);
+    project.retake("record --name 1").exits(0);
+    project.retake("record --name 2").exits(1).says("stands for \"hardy\"");
+    assert_eq!(app.writes(), ["/ name=Fern&life=Perennial"; 2]);
+}
+
+#[test]
+fn a_given_may_be_on_a_page_that_redirects_but_not_to_a_sign_in() {
+    let door = r#"<h1>Sign in</h1><form><input aria-label="Password" type="password"><button>Sign in</button></form>"#;
+    let app =
+        Notebook::start(&[("/old", "-> /new"), ("/new", "<h1>Plants</h1>"), ("/shut", "-> /door"), ("/door", door)]);
+    let scenarios = ["Given I am on \"/old\"", "Given the page \"/old?a=1\" is opened", "Given I am on \"/shut\""];
+    assert_eq!(each(&app.project("", &scenarios).results("record", 1), "status"), ["passed", "passed", "failed"]);
+}
+
+#[test]
+fn the_status_of_the_page_is_not_that_of_what_a_script_sent() {
+    let app = Notebook::start(&[("/", r#"<button onclick="fetch('/gone')">Ask</button>"#)]);
+    let project =
+        app.project("", &["Then the response status is 200", "When I click \"Ask\"\nThen the response status is 200"]);
+    assert_eq!(each(&project.results("record", 1), "status"), ["passed", "failed"]);
+}

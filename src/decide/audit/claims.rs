@@ -10,7 +10,7 @@ use crate::{
         phrase::list,
         said::{Bound, Clause, Form, Item, number, numbers},
     },
-    page::{Check, CheckContext, Expect, Snapshot, State, Template, text},
+    page::{Activity, Check, CheckContext, Expect, Snapshot, State, Template, driver::RequestKind, text},
 };
 
 /// The words for each state, and the states that can show it.
@@ -35,6 +35,16 @@ const STATES: [(&str, &[State]); 15] = {
     ]
 };
 
+/// The page's own status says nothing of the answer to what a script has sent since.
+fn is_of_this_response(check: &Check, activity: &Activity) -> Ruling {
+    let sent = || activity.requests.iter().filter(|request| request.input == activity.inputs);
+    let only_fetched = sent().any(|request| request.kind == RequestKind::Fetch) && !sent().any(|request| request.top);
+    Rule::Novelty
+        .require(!only_fetched || !matches!(check.expect, Expect::Status { .. } | Expect::Header { .. }), || {
+            format!("`{check}` is about the page itself, which came before the last action: check what the page shows")
+        })
+}
+
 impl Audit<'_> {
     /// Whether these checks may answer the step, after these actions. True if a person should read them too.
     pub fn checks(&self, checks: &[Check], performed: &[ActionInContext], facts: &CheckContext) -> Ruling<bool> {
@@ -44,6 +54,7 @@ impl Audit<'_> {
         for one in &all {
             self.selector(one.check.expect.target())?;
             self.can_fail(one)?;
+            is_of_this_response(one.check, facts.activity)?;
         }
         // One check must be on the topic, and others may add to it.
         let mut rulings = all

@@ -1,4 +1,4 @@
-//! Whether a check keeps whose a thing is: "Ann's comment", "the post is by Ann".
+//! Whether a check keeps whose a thing is: "Ann's comment", "the post is by Ann", "a post titled Ely".
 
 use super::{Audit, Refusal, Rule, Ruling, evidence::Evidence};
 use crate::{
@@ -18,6 +18,7 @@ impl Audit<'_> {
             self.owned(clause, one, &given, page)?;
             if let [item] = given[..] {
                 self.authored(item, one, page)?;
+                self.titled(item, one, page)?;
             }
         }
         Ok(())
@@ -34,8 +35,7 @@ impl Audit<'_> {
             page.all(0, Node::is_record).any(|at| !page.is_chrome(at) && text::mentions(&page.text(at), owner));
         let acts = self.earlier.iter().any(|said| text::mentions(&said.whole, owner))
             || self.people.iter().any(|name| text::mentions(name, owner));
-        let heading = page.main_heading().map(|at| &page.nodes[at].name);
-        let is_the_page = heading.into_iter().chain([&page.title]).any(|name| text::mentions(name, owner));
+        let is_the_page = page.titles().any(|name| text::mentions(name, owner));
         let is_kept = one.all.iter().any(|words| text::mentions(words, owner));
         let with = given.iter().map(|item| &item.text).chain([owner]).map(|words| Template::literal(words)).collect();
         let tight = Expect::Shows { head: Part { with, ..Part::of("record") }.into() };
@@ -43,6 +43,19 @@ impl Audit<'_> {
         Rule::Coverage
             .require(is_kept || is_the_page || acts && !is_in_a_record, why)
             .map_err(|it| advise(it, one, tight))
+    }
+
+    /// Where a record has a heading, that is its title, and its other lines are not.
+    fn titled(&self, item: &Item, one: &Evidence, page: &Snapshot) -> Ruling {
+        let is_a_title =
+            self.said.tokens[..item.span.start].last().is_some_and(|lead| lead.is("titled entitled headed"));
+        let has_it = |&at: &usize| text::mentions(&page.text(at), &item.text);
+        let headings = |record: usize| page.all(record, |node| node.role == "heading");
+        let mut holders = page.all(0, Node::is_record).filter(has_it);
+        let is_beneath = holders.any(|record| headings(record).next().is_some()) && !headings(0).any(|at| has_it(&at));
+        Rule::Coverage.require(!is_a_title || !is_beneath, || {
+            format!("the step gives {} as a title, and `{}` finds it under another heading", item.quoted(), one.check)
+        })
     }
 
     /// A name that is anywhere on the page does not make its bearer the author.

@@ -33,8 +33,7 @@ impl Audit<'_> {
 
     /// Whether an item names the page that is open.
     pub(super) fn is_here(&self, item: &Item, page: &Snapshot) -> bool {
-        let heading = page.main_heading().map(|at| &page.nodes[at].name);
-        heading.into_iter().chain([&page.title]).any(|name| gives(name, item, page.notation()))
+        page.titles().any(|name| gives(name, item, page.notation()))
     }
 
     /// The unquoted words of a place in a clause: "the footer" of `I see "X" in the footer`.
@@ -241,10 +240,7 @@ impl Audit<'_> {
         let is_wide = |at: usize| {
             matches!(&*page.nodes[at].role, "main" | "document") || page.nodes[at].end - at + 1 >= page.nodes.len()
         };
-        let heading = page.main_heading().map(|at| &page.nodes[at].name);
-        let is_the_page = !is_list
-            && regions.is_empty()
-            && heading.into_iter().chain([&page.title]).any(|name| resembles(name, &words));
+        let is_the_page = !is_list && regions.is_empty() && page.titles().any(|name| resembles(name, &words));
         let is_right = match expect.target() {
             Some(_) if is_the_page => true,
             None => false,

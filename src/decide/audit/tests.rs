@@ -296,3 +296,13 @@ proptest! {
         prop_assert!(!holds || ruling(&page, &said(&format!("Then {}", claims[claim])), &reply).is_err(), "{} => {reply}", claims[claim]);
     }
 }
+
+#[test]
+fn a_title_is_not_found_in_a_records_other_lines() {
+    let page =
+        sketch("article\n heading \"Weekends\"\n paragraph: Gigs\narticle\n heading \"Work\"\n paragraph: Meetings");
+    let titled =
+        |title| ruling(&page, &said(&format!("Then there is a diary titled {title}")), &format!("text: {title}"));
+    assert_eq!(titled("Gigs"), Err(Coverage));
+    assert!(titled("Weekends").is_ok());
+}

@@ -23,3 +23,4 @@ pub(crate) use held::without_held_keys;
 pub(crate) use sentence::{Clause, parse, parse_whole, parse_with_list};
 pub(crate) use token::{Class, Token, items, respell, spell, tokenize, trim};
 pub(crate) use vocabulary::{best_kin, kinship, list, opposed, terms};
+pub(crate) use voice::is_a_label;

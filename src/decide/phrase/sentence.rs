@@ -231,8 +231,18 @@ mod tests {
 
     #[test]
     fn an_unknown_verb_under_then_is_a_claim() {
-        for text in ["the machine dispenses £5", "I owe £5", "Sam holds 3 tickets", "I am signed in"] {
+        for text in
+            ["the machine dispenses £5", "I owe £5", "Sam holds 3 tickets", "I am signed in", "Type offers \"Cash\""]
+        {
             assert_eq!(acts(text, StepKind::Outcome), [false], "{text}");
+        }
+    }
+
+    #[test]
+    fn whoever_signs_in_with_only_a_password_is_the_account() {
+        for text in [r#"Ann has signed in with the password "x""#, r#"the account "Ann" is logged in with "x""#] {
+            let [Clause::Act { goal, .. }] = &parse(text, StepKind::Context)[..] else { panic!("{text}") };
+            assert_eq!(goal.mentions.iter().map(|mention| &mention.text).collect::<Vec<_>>(), ["Ann", "x"], "{text}");
         }
     }
 

@@ -4,7 +4,7 @@ use super::{
     Clause, Command, GoalClause, Token, Verb,
     actor::actor,
     command::idiom,
-    list,
+    list, mentions,
     sentence::{fronted, is_verb},
     tokenize, trim,
 };
@@ -15,6 +15,9 @@ pub(super) fn clause(tokens: &[Token], kind: StepKind) -> Clause {
     if let Some(comma) = fronted(sentence) {
         let main = trim(&sentence[comma..], |token| token.is(". ,"));
         return clause(&[main, &sentence[..comma]].concat(), kind);
+    }
+    if let Some(signs_in) = signing_in(sentence).filter(|_| kind != StepKind::Outcome) {
+        return signs_in;
     }
     let act = match actor(sentence, kind) {
         None if is_about_a_thing(sentence, kind) => passive(sentence, kind),
@@ -37,6 +40,21 @@ pub(super) fn clause(tokens: &[Token], kind: StepKind) -> Clause {
         }
     };
     act.unwrap_or_else(|| Clause::Claim(tokens.to_vec()))
+}
+
+/// In `Ann has signed in with the password "x"`, the name that comes first is the account's.
+fn signing_in(tokens: &[Token]) -> Option<Clause> {
+    let verb = list("intent.sign-in").find(tokens)?;
+    let (subject, rest) = (&tokens[..verb.start], &tokens[verb.end..]);
+    let [name] = &mentions(subject, 0)[..] else { return None };
+    let gives_only_a_password = rest.iter().any(|token| token.is("with using"))
+        && !rest.iter().any(|token| token.is("as username email and"))
+        && mentions(rest, 0).len() <= 1;
+    let is_plain =
+        subject[name.span.end..].iter().all(|token| list("auxiliary").has(token) || list("adverb").has(token));
+    let has_a_name = !list("personal").has(&subject[name.span.start]) && !list("actor").has(&subject[name.span.start]);
+    (gives_only_a_password && is_plain && has_a_name && !mentions(rest, 0).is_empty())
+        .then(|| act(&[&tokens[verb], &tokenize("as"), &subject[name.span.clone()], rest].concat(), false))
 }
 
 /// Without "then," or "after that".
@@ -69,7 +87,16 @@ fn is_about_a_thing(tokens: &[Token], kind: StepKind) -> bool {
         let counts = first.count().is_some() || first.is("all every each only exactly both");
         !first.is_word() || first.is_grammar() || first.is_literal() || counts || list("negator").has(first)
     });
-    starts_like_a_noun || has_copula(tokens) && (kind == StepKind::Outcome || !is_verb(tokens))
+    starts_like_a_noun
+        || kind == StepKind::Outcome && is_a_label(tokens)
+        || has_copula(tokens) && (kind == StepKind::Outcome || !is_verb(tokens))
+}
+
+/// Whether the first word has a verb of its own, as in "Type is …" and "Search offers …".
+pub(crate) fn is_a_label(tokens: &[Token]) -> bool {
+    let states =
+        |next: &Token| next.is("is was has does should") || list("display").has(next) && next.low.ends_with('s');
+    matches!(tokens, [_, next, _, ..] if !next.is_capitalised() && states(next))
 }
 
 /// What follows the subject.
@@ -234,6 +261,9 @@ fn passive(tokens: &[Token], kind: StepKind) -> Option<Clause> {
     let is_an_intent = match kind {
         _ if !is_passive => false,
         StepKind::Action => word.is("given") || !is_seen && !word.is("found loaded finished done"),
+        StepKind::Context if word.is("opened visited") => {
+            tokens[..helper].iter().any(|token| token.text.starts_with('/'))
+        }
         StepKind::Context => word.is("clicked pressed tapped typed entered filled uploaded"),
         _ => false,
     };

@@ -212,6 +212,11 @@ pub(crate) async fn claim(
     tokens: &[Token],
 ) -> Result<(), Failure> {
     let tokens = with_that_text(agent.context.complete(tokens), run);
+    let page = agent.look(run, SnapshotOptions::default()).await?;
+    let tokens = values::with_quotes(
+        &tokens,
+        &[Some(&page), agent.context.before.as_ref()].into_iter().flatten().collect::<Vec<_>>(),
+    );
     if step.kind == StepKind::Context
         && let Some(goal) = goal_for(&Claim::parse(&tokens), step)
     {
@@ -221,7 +226,12 @@ pub(crate) async fn claim(
         agent.permission.said = respell(&goal.tokens);
         let place = Description::new(&goal.tokens[1..]);
         match gesture::address_of(run, &place).filter(|_| goal.intent == Intent::Open) {
-            Some(head) => agent.act_blindly(run, crate::page::Act::Open { head }).await?,
+            Some(head) => {
+                agent.act_blindly(run, crate::page::Act::Open { head }).await?;
+                if was_sent_on(agent, run).await? {
+                    return Ok(());
+                }
+            }
             None => goal::pursue(agent, run, step, &goal, &[]).await.map_err(|failure| Failure {
                 message: format!("this is not so, and could not be brought about: {}", failure.message),
                 ..failure
@@ -229,6 +239,14 @@ pub(crate) async fn claim(
         }
     }
     claims(agent, run, step, &tokens, true).await
+}
+
+/// Whether the address that was just opened is another name for a page, and has not turned the person away.
+async fn was_sent_on(agent: &mut Agent<'_>, run: &mut ScenarioRun<'_>) -> Result<bool, Failure> {
+    let (page, activity) = (agent.look(run, SnapshotOptions::default()).await?, run.driver().activity().await);
+    let mut loads = activity.requests.iter().filter(|request| request.top && request.input == activity.inputs);
+    let is_redirected = loads.any(|request| matches!(request.status, Some(300..400)));
+    Ok(is_redirected && page.status.is_some_and(|status| status < 400) && !page.asks_to_sign_in())
 }
 
 /// Notes the checks only once all of them hold.

@@ -10,8 +10,7 @@ pub(super) fn response(context: &ClaimContext) -> Option<Draft> {
     let values = context.claim.tokens.iter().filter(|token| token.is_quoted() || token.is_literal());
     let values: Vec<&str> = values.map(|token| token.text.as_str()).collect();
     type Reader = fn(&ClaimContext, &[&str]) -> Option<Draft>;
-    let readers: [Reader; 8] =
-        [url, title, clipboard, |context, values| status(context.claim, values), header, download, app_state, same];
+    let readers: [Reader; 8] = [url, title, clipboard, status, header, download, app_state, same];
     readers.into_iter().find_map(|reader| reader(context, &values))
 }
 
@@ -81,8 +80,8 @@ fn clipboard(context: &ClaimContext, values: &[&str]) -> Option<Draft> {
     is_about_it.then(|| affirmed(claim, Expect::Clipboard { head: partly(context, value) }))
 }
 
-fn status(claim: &Claim, values: &[&str]) -> Option<Draft> {
-    let (Ok(head @ 100..=599), claim) = (values.first()?.parse(), claim) else { return None };
+fn status(context: &ClaimContext, values: &[&str]) -> Option<Draft> {
+    let (Ok(head @ 100..=599), claim) = (values.first()?.parse(), context.claim) else { return None };
     let says_status = claim.says("http response responds responded") || claim.says("status") && claim.says("code page");
     (says_status && says_only(claim, "http response responds responded respond status code server returns return ok"))
         .then(|| affirmed(claim, Expect::Status { head }))

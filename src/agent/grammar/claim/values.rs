@@ -1,10 +1,12 @@
 //! Puts the values that a claim names in other ways into it: secrets, remembered values and days.
 
+use std::collections::HashSet;
+
 use super::{Context, noted};
 use crate::{
     agent::grammar::gesture::values::{remembered, template},
-    decide::phrase::{Day, Description, Token, spell},
-    page::{Memory, Snapshot, Template, text},
+    decide::phrase::{Day, Description, Token, list, spell},
+    page::{Flag, Memory, Node, Snapshot, Template, text},
 };
 
 /// A claim with its values written out, and what it takes to record them by name again.
@@ -66,6 +68,39 @@ pub(super) fn resolve(tokens: &[Token], page: &Snapshot, memory: &Memory, contex
     known
 }
 
+/// The most words of a name that is not in quotes.
+const LONGEST_NAME: usize = 8;
+
+/// Puts quotes around `Salt and pepper`, where one of these pages has just that as a whole text. Only its first word
+/// has a capital, so the sentence alone cannot tell where it ends.
+pub(super) fn with_quotes(tokens: &[Token], pages: &[&Snapshot]) -> Vec<Token> {
+    let nodes = pages.iter().flat_map(|page| &page.nodes).filter(|node| !node.is(Flag::Hidden));
+    let is_a_label = |node: &Node| node.is_field() || matches!(&*node.role, "label" | "columnheader");
+    let (labels, others): (Vec<&Node>, Vec<&Node>) = nodes.clone().partition(|node| is_a_label(node));
+    let mut known: HashSet<&str> =
+        others.iter().map(|node| node.name.trim()).chain(nodes.filter_map(|node| node.value.as_deref())).collect();
+    known.retain(|text| labels.iter().all(|label| text::bare(&label.name) != *text));
+    let is_a_name = |run: &&[Token]| {
+        let is_plain =
+            |word: &Token| word.is_word() && !["auxiliary", "modal", "negator"].iter().any(|name| list(name).has(word));
+        run[0].is_capitalised()
+            && !run.iter().all(Token::is_capitalised)
+            && run.iter().all(is_plain)
+            && known.contains(&*spell(run))
+    };
+    let (mut quoted, mut rest) = (Vec::new(), tokens);
+    while let Some(first) = rest.first() {
+        let name = (2..=rest.len().min(LONGEST_NAME))
+            .rev()
+            .map(|length| &rest[..length])
+            .filter(|run| run.len() < tokens.len())
+            .find(is_a_name);
+        quoted.extend(name.map_or_else(|| vec![first.clone()], |name| Description::label(&spell(name)).0));
+        rest = &rest[name.map_or(1, <[Token]>::len)..];
+    }
+    quoted
+}
+
 impl Known {
     /// A day as the page writes it. One that moves with the calendar is kept under its formula.
     fn day(&mut self, words: &[Token], page: &Snapshot) -> Option<String> {
@@ -87,5 +122,24 @@ impl Known {
             self.memory.remembered.insert(name, written.clone());
         }
         Some(written)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        decide::phrase::{respell, tokenize},
+        page::sketch::sketch,
+    };
+
+    #[test]
+    fn a_name_that_the_page_has_is_quoted_and_a_label_or_a_sentence_is_not() {
+        let page =
+            sketch("paragraph: Salt and pepper\nparagraph: Tea is ready\ntextbox \"First name\" = \"Ann of Ely\"");
+        let quoted = |text| respell(&with_quotes(&tokenize(text), &[&page]));
+        assert_eq!(quoted("Salt and pepper is not listed"), r#""Salt and pepper" is not listed"#);
+        assert_eq!(quoted("First name holds Ann of Ely"), r#"First name holds "Ann of Ely""#);
+        assert_eq!(quoted("now Tea is ready"), "now Tea is ready");
     }
 }

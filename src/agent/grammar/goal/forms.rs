@@ -240,6 +240,26 @@ impl Scene<'_> {
         ])
     }
 
+    /// Sees to it that "a beginner course" is not made as any course. Such a word must be one of those `used`, or say
+    /// where the form is, or go to the one list whose options are not known yet. `None` if a choice is left to chance.
+    fn sorted(&self, slots: &[&Slot], matches: &[Match], used: &[String]) -> Option<Vec<Binding>> {
+        let page = self.view.page;
+        let around = [used, &self.topic, &self.trail.said, &self.view.surroundings(matches[0].slot.at)].concat();
+        let is_unheeded = |word: &&String| terms(word).iter().all(|term| best_kin(term, &around) < 0.7);
+        let left = slots.iter().filter(|slot| matches.iter().all(|one| one.slot.at != slot.at));
+        let lists: Vec<&&Slot> =
+            left.filter(|slot| !slot.options.is_empty() || page.nodes[slot.at].role == "combobox").collect();
+        let unknown: Vec<usize> = lists.iter().filter(|slot| slot.options.is_empty()).map(|slot| slot.at).collect();
+        match (&self.goal.sorts.iter().filter(is_unheeded).collect::<Vec<_>>()[..], &unknown[..]) {
+            ([word], &[at]) => Some(vec![Binding { at, need: None, value: Value::Options(vec![word.to_string()]) }]),
+            ([word, ..], _) if !lists.is_empty() => {
+                self.learnt.unheeded.replace(Some(word.to_string()));
+                None
+            }
+            _ => Some(Vec::new()),
+        }
+    }
+
     /// The moves that these matches make, or the need that they leave out.
     fn plan(&self, slots: &[&Slot], matches: &[Match], guard: Guard) -> Result<Vec<Move>, usize> {
         let (goal, page) = (self.goal, self.view.page);
@@ -278,7 +298,7 @@ impl Scene<'_> {
             _ if matches.is_empty() => return Ok(Vec::new()),
             _ => {}
         }
-        let mut bindings: Vec<Binding> = Vec::new();
+        let Some(mut bindings) = self.sorted(slots, matches, &words) else { return Ok(Vec::new()) };
         for one in matches {
             let (at, value) = match &one.entry {
                 Entry::Text(text) => (one.slot.at, Value::Text(text.clone())),

@@ -30,6 +30,8 @@ pub(super) struct Goal {
     pub switches: Option<bool>,
     /// The kind of thing that it is about.
     pub noun: Option<String>,
+    /// The words that say what sort of thing a new one is to be: the "beginner" of "a beginner course".
+    pub sorts: Vec<String>,
     pub needs: Vec<Need>,
     /// What "it" or "her" may stand for, the likeliest first.
     pub referents: Vec<String>,
@@ -215,7 +217,9 @@ impl Goal {
             .filter(|_| !reports)
             .skip_while(|word| !is_noun(word))
             .take_while(|word| is_noun(word));
-        let noun = first_run.last().and_then(|word| terms(&word.text).pop());
+        let mut sorts: Vec<String> = first_run.map(|word| word.text.clone()).collect();
+        let noun = sorts.pop().and_then(|word| terms(&word).pop());
+        sorts.retain(|_| clause.intent == Intent::Create);
         // In "a copy of X", the noun is not what X is.
         let is_owner = |need: &&mut Need| {
             need.is_led_by("of") && need.role == Role::Either && terms(&need.label).last() == noun.as_ref()
@@ -247,6 +251,7 @@ impl Goal {
             denied: denied.collect(),
             switches: clause.switches(),
             noun,
+            sorts,
             needs,
             referents: referents(clause, context),
             has_pronoun: clause.says("it him"),

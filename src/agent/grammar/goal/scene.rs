@@ -35,6 +35,8 @@ pub(super) struct Trail {
 pub(super) struct SearchState {
     /// The goal's words that name a link somewhere in the app, and so cannot be passed over.
     pub known: RefCell<BTreeSet<String>>,
+    /// A word of the goal for which a form was passed over, as none of its choices clearly stands for it.
+    pub unheeded: RefCell<Option<String>>,
     pub likeness: HashMap<(String, String), f32>,
     /// The texts that scoring would have liked compared by meaning, for each phrase.
     pub wanted: RefCell<HashMap<String, BTreeSet<String>>>,

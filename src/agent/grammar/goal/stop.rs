@@ -76,6 +76,10 @@ pub(super) fn explain(agent: &mut Agent, run: &mut ScenarioRun<'_>, search: &Sea
         if let Some(setback) = &search.setback {
             return Failure { kind, ..setback.clone() };
         }
+        if let Some(word) = search.learnt.unheeded.take() {
+            let message = format!("no choice on the form clearly stands for \"{word}\", and retake will not ignore it");
+            return explain::refuse(agent, run, &state.page, kind, message, &best);
+        }
         let barred = states.iter().find_map(|state| {
             Some((state, state.barred.iter().find(|one| one.ends && one.score >= 0.7 || one.score >= 0.8)?.at))
         });

@@ -9,7 +9,7 @@ use crate::{
     agent::{
         View,
         grammar::gesture::reveal,
-        view::{collection, kinds::is_another_sort},
+        view::{collection, kinds::is_another_sort, landmarks},
     },
     decide::phrase::{Kind, Phrase, best_kin, terms},
     page::{Flag, Node, text},
@@ -68,14 +68,17 @@ pub(super) fn features(view: &View, wanted: &Wanted, at: usize, want: Want) -> O
         at_hand: self::at_hand(view, wanted, at, want),
         front: self::front(view, at),
         legible: f32::from(is_legible(view, wanted, at)),
-        // Tabs are often the links of a menu.
-        kind: if phrase.is(Kind::Tab) && node.role == "link" && view.is_chrome(at) {
-            features.kind.max(0.6)
-        } else {
-            features.kind
-        },
+        kind: if stands_for_its_kind(view, phrase, at) { features.kind.max(0.6) } else { features.kind },
         ..features
     })
+}
+
+/// Tabs are often the links of a menu, and a heading that can be clicked holds a control.
+fn stands_for_its_kind(view: &View, phrase: &Phrase, at: usize) -> bool {
+    phrase.is(Kind::Tab) && view.node(at).role == "link" && view.is_chrome(at)
+        || phrase.is(Kind::Heading)
+            && view.node(at).is_pressable()
+            && landmarks::heading_around(view.page, at).is_some()
 }
 
 /// People quote what they can read, unless they speak of an icon.

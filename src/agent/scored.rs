@@ -88,9 +88,17 @@ pub(super) async fn by_scorer(
     // To follow a link changes nothing, whatever the step's words have in common with its name.
     let falls_short = |at: usize| page.destination(at).is_some() && asks_for_a_change(job, &page.nodes[at].name);
     let is_all = reply["done"] == true && at.is_none_or(|at| is_harmless(at) && !falls_short(at));
-    let may_go_on = holds.is_some() || job.said.names_a_gesture() || is_all;
+    let may_go_on = holds.is_some() || job.said.names_a_gesture() || is_a_passive_gesture(job) || is_all;
     let least = if holds.is_some() { CLAIM } else { LIKELY };
     (chance >= least && holds != Some(false) && may_go_on).then_some(reply)
+}
+
+/// `"Save" is clicked`, `the text is replaced with "x"`.
+fn is_a_passive_gesture(job: &Job<'_>) -> bool {
+    use phrase::Command::{Choose, Fill, Point, Toggle};
+    let clause = phrase::parse_whole(&job.step.text, job.step.kind);
+    job.said.has("copula")
+        && matches!(clause, Clause::Act { command: Some(Point(..) | Fill(_) | Choose(_) | Toggle(..)), .. })
 }
 
 /// Whether the step's verb changes something, and is not that of a control of this name.

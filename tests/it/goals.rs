@@ -276,3 +276,29 @@ fn the_status_of_the_page_is_not_that_of_what_a_script_sent() {
         app.project("", &["Then the response status is 200", "When I click \"Ask\"\nThen the response status is 200"]);
     assert_eq!(each(&project.results("record", 1), "status"), ["passed", "failed"]);
 }
+
+#[test]
+fn links_with_an_empty_address_are_not_one_link() {
+    let item = |name: &str| {
+        format!(r#"<li>{name} <a href="" onclick="fetch('/{name}', {{ method: 'POST' }}); return false">Water</a>"#)
+    };
+    let app = Notebook::start(&[("/", &format!("<h1>Plants</h1><ul>{}{}</ul>", item("Fern"), item("Moss")))]);
+    let project = app.project("", &["When I click \"Water\"", "When I water Moss"]);
+    assert_eq!(each(&project.results("record", 1), "status"), ["failed", "passed"]);
+    assert_eq!(app.writes(), ["/Moss"]);
+}
+
+#[test]
+fn a_change_to_one_card_goes_to_the_field_that_the_step_names() {
+    let card = |name: &str| format!(r#"<article><h2>{name}</h2><p>Shy</p><a href="/{name}">Edit</a></article>"#);
+    let form = |name: &str| {
+        format!(
+            r#"<h1>Edit {name}</h1><form method="post">Title: <input name="t" value="{name}"><br>
+            Description: <input name="d" value="Shy"><br><button>Save</button></form>"#
+        )
+    };
+    let list = format!("<h1>Plants</h1>{}{}", card("Fern"), card("Moss"));
+    let app = Notebook::start(&[("/", &list), ("/Fern", &form("Fern")), ("/Moss", &form("Moss"))]);
+    app.project(RESET, &["When I change the description of \"Fern\" to \"Bold\""]).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/Fern t=Fern&d=Bold"; 2]);
+}

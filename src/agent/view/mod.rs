@@ -182,11 +182,20 @@ impl<'a> View<'a> {
             .map(|url| url[url::Position::BeforePath..].replace(['/', '?', '=', '&', '#', '.'], " "));
         let headings = page
             .all(0, |node| node.role == "heading" && matches!(node.kind.as_str(), "h1" | "h2" | ""))
-            .filter(|&at| !self.is_chrome(at));
+            .filter(|&at| !self.is_chrome(at) && !self.heads_one_of_several(at));
         let crumbs =
             page.all(0, |node| node.marks.contains("breadcrumb") || node.name.to_lowercase().contains("breadcrumb"));
         let parts = headings.take(2).chain(crumbs.take(1)).map(|at| page.text(at));
         [page.title.clone(), path.unwrap_or_default()].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether a heading is that of a card in a list, which is not what the page is about.
+    fn heads_one_of_several(&self, heading: usize) -> bool {
+        let page = self.page;
+        let is_alike =
+            |other: usize| self.node(other).kind == self.node(heading).kind && page.separated(heading, other);
+        let is_listed = page.enclosing(heading, |node| matches!(&*node.role, "article" | "listitem" | "row")).is_some();
+        is_listed && page.all(0, |node| node.role == "heading").any(is_alike)
     }
 
     /// Whether a node belongs to the frame around every page, or to a menu, and not to the content.

@@ -205,7 +205,10 @@
     if (element.localName === 'summary') {
       entry.flags |= element.parentElement?.hasAttribute('open') ? flag.expanded : flag.collapsed;
     }
-    if (element instanceof HTMLAnchorElement && element.hasAttribute('href')) entry.href = element.href;
+    if (element instanceof HTMLAnchorElement && element.hasAttribute('href')) {
+      // An empty address, like "#", is a script's, and two such links do different things.
+      entry.href = element.getAttribute('href') ? element.href : `${element.href}#`;
+    }
     if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
       if (element.form && /^(submit|image)$/.test(element.type)) {
         entry.flags |= flag.submit;

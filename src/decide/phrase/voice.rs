@@ -92,11 +92,12 @@ fn is_about_a_thing(tokens: &[Token], kind: StepKind) -> bool {
         || has_copula(tokens) && (kind == StepKind::Outcome || !is_verb(tokens))
 }
 
-/// Whether the first word has a verb of its own, as in "Type is …" and "Search offers …".
+/// Whether the first word has a verb of its own, as in "Type is …" and "Search box shows …".
 pub(crate) fn is_a_label(tokens: &[Token]) -> bool {
     let states =
         |next: &Token| next.is("is was has does should") || list("display").has(next) && next.low.ends_with('s');
-    matches!(tokens, [_, next, _, ..] if !next.is_capitalised() && states(next))
+    let nouns = usize::from(tokens.get(1).is_some_and(|noun| noun.is("button link tab field box list menu")));
+    matches!(tokens.get(1 + nouns..), Some([next, _, ..]) if !next.is_capitalised() && states(next))
 }
 
 /// What follows the subject.

@@ -121,10 +121,13 @@ pub(super) fn options(context: &ClaimContext) -> Option<Draft> {
     let is_option = |token: &&Token| token.is("option options choice choices available offered listed");
     let says_so = others.iter().any(is_option)
         || within.is_some() && claim.negated
-        || labels.len() > 1 && claim.verb_is("contain includ list offer");
+        || claim.verb_is("offer")
+        || labels.len() > 1 && claim.verb_is("contain includ list");
     let is_plain = |token: &&Token| is_option(token) || is_filler(token) && !token.is("exactly") || token.is("nor");
     let field_phrase = Phrase::new(field);
-    let is_a_chooser = field_phrase.is(Kind::Select) && !field_phrase.is_bare() || is_called_a_field(&field_phrase);
+    let is_a_chooser = field_phrase.is(Kind::Select) && !field_phrase.is_bare()
+        || is_called_a_field(&field_phrase)
+        || claim.verb_is("offer") && field_phrase.is_particular();
     if labels.is_empty() || !says_so || !others.iter().all(is_plain) || !is_a_chooser {
         return None;
     }

@@ -12,6 +12,9 @@ use crate::{
     page::{Expect, Finder, Node, Part, Pattern, State, Target, Template, text},
 };
 
+/// Under a heading, anything longer is prose.
+pub(super) const LONGEST_VALUE: usize = 40;
+
 /// A label that the page has, and what stands beside it.
 struct Entry {
     label: Template,
@@ -104,6 +107,17 @@ pub(super) fn labelled(context: &ClaimContext) -> Option<Draft> {
     };
     // In "Tea — Draft" the dash brings in a remark, and Tea is no label.
     if values.iter().any(|found| found.1.starts_with("— ") || found.1.starts_with("– ")) {
+        return None;
+    }
+    // What comes first under a heading is not all that is there.
+    let is_a_heading = context
+        .page
+        .all(0, |node| node.role == "heading" && text::same_value(&node.name, &head.plain()))
+        .next()
+        .is_some();
+    let holds_more =
+        claim.verb_is("includ contain mention list") || values.iter().any(|found| found.1.len() > LONGEST_VALUE);
+    if is_a_heading && holds_more {
         return None;
     }
     // "3" is the value of "3 items".

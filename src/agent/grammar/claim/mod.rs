@@ -298,6 +298,9 @@ async fn one_claim(
         }
         .compile();
         run.times.decide += since.elapsed().as_secs_f64() * 1000.0;
+        if let Draft::Checks(checks) = &draft {
+            checks.iter().for_each(|check| tracing::debug!("read as {}", run.redact(&check.to_string())));
+        }
         let (kind, why) = match draft {
             Draft::Checks(checks) => match first_unmet(run, &checks, &page).await? {
                 None => return Ok(checks.into_iter().map(Check::from).collect()),

@@ -220,13 +220,15 @@ fn narrow(context: &ClaimContext, framed: &mut Framed, words: &[Token]) -> Resul
         own if is_inside(&own, &scope) => (own, scope),
         _ => return Err(Draft::Untrue(format!("that is not in {}", phrase.whole))),
     };
-    // "the first row" has its table for a scope already.
-    let is_scoped = inner.target.as_ref().zip(outer.target.as_ref()).is_some_and(|(inner, outer)| {
-        let finder = Finder::visible(context.page, context.view.memory);
-        finder.all(&inner.clone().inside(Some(outer))).is_ok_and(|found| found.is_empty())
+    let finder = Finder::visible(context.page, context.view.memory);
+    let around = outer.target.filter(|_| inner.nodes != outer.nodes);
+    let is_found = |target: &Target| finder.all(target).is_ok_and(|found| !found.is_empty());
+    // A target may have its table for a scope already. "The first row" needs that, and a cell does not.
+    let target = inner.target.map(|own| {
+        let bare = Some(Target::from(own.part.clone())).filter(|bare| bare.part.position.is_none());
+        let mut nested = [Some(own.clone()), bare].into_iter().flatten().map(|target| target.inside(around.as_ref()));
+        nested.find(is_found).unwrap_or(own)
     });
-    let around = outer.target.filter(|_| inner.nodes != outer.nodes && !is_scoped);
-    let target = inner.target.map(|target| target.inside(around.as_ref()));
     framed.scope = Scope { nodes: inner.nodes, target, column: framed.scope.column.take() };
     Ok(used)
 }

@@ -2,6 +2,7 @@
 
 use super::{
     ClaimContext,
+    labelled::LONGEST_VALUE,
     needs::Word,
     objection::Objection,
     words::{has_kin, is_amount, is_participle},
@@ -130,6 +131,7 @@ fn label_of(context: &ClaimContext, start: usize, line: &str) -> Option<String> 
     let record = landmarks::record_around(context.view, start);
     let mut beside: Vec<usize> =
         neighbours.into_iter().flatten().filter(|&at| landmarks::record_around(context.view, at) == record).collect();
+    beside.retain(|&at| line.len() <= LONGEST_VALUE || landmarks::heading_around(page, at).is_none());
     // A caption is closer to its figure than a heading above them both.
     beside.sort_by_key(|&at| std::cmp::Reverse(page.common(at, start)));
     beside.into_iter().map(|at| page.line_from(at)).find(|label| label.len() < 40 && labels_it(label))

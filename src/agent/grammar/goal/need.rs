@@ -127,7 +127,7 @@ impl Need {
         let is_value = match clause.intent {
             Intent::SignIn => true,
             Intent::Search => !need.is_led_by("in on within under by"),
-            Intent::Create => indefinite && !has_article || need.labelled,
+            Intent::Create => indefinite && !has_article || need.labelled || need.is_led_by("by"),
             Intent::Edit | Intent::Fill => need.is_led_by("to as so") || need.labelled || is_a_destination,
             _ => false,
         };

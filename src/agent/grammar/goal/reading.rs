@@ -218,6 +218,12 @@ impl Goal {
             .skip_while(|word| !is_noun(word))
             .take_while(|word| is_noun(word));
         let mut sorts: Vec<String> = first_run.map(|word| word.text.clone()).collect();
+        // In "change the due date of X to Y", that is what Y is.
+        let is_a_property =
+            clause.tokens.windows(2).any(|pair| Some(&pair[0].text) == sorts.last() && pair[1].is("of"));
+        let is_unlabelled =
+            |need: &&mut Need| need.label.is_empty() && need.is_led_by("to") && clause.intent == Intent::Edit;
+        needs.iter_mut().filter(|_| is_a_property).filter(is_unlabelled).for_each(|need| need.label = sorts.join(" "));
         let noun = sorts.pop().and_then(|word| terms(&word).pop());
         sorts.retain(|_| clause.intent == Intent::Create);
         // In "a copy of X", the noun is not what X is.

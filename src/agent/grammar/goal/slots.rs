@@ -297,7 +297,11 @@ impl Scene<'_> {
         };
         let replaced =
             before.filter(|&other| self.names(other, held) == 1.0 && !keeps_it && !is_owner(other) && !is_offered());
-        replaced.or(before.into_iter().chain(after).find(|&other| slot.fit(&needs[other].text) >= 0.75))
+        replaced.or(before
+            .filter(|&other| !is_owner(other))
+            .into_iter()
+            .chain(after)
+            .find(|&other| slot.fit(&needs[other].text) >= 0.75))
     }
 
     /// What the look of a value says for a slot. `None` if it cannot go there.

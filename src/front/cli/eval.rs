@@ -40,6 +40,9 @@ pub(super) struct Args {
     /// Also fit on all the steps, and write the weights
     #[arg(long, value_name = "FILE")]
     fit: Option<PathBuf>,
+    /// Also write each action's likeliest moves, for other models to be compared on
+    #[arg(long, value_name = "FILE")]
+    shortlists: Option<PathBuf>,
     /// Score nothing: walk the tour in the current folder, keep its pages there, and print them
     #[arg(long, exclusive = true)]
     capture: bool,
@@ -58,6 +61,7 @@ pub(super) fn run(args: &Args, project: &Project) -> Result {
     let (apps, stream) = (apps(&args.folder)?, stream_beside(&args.json));
     let bench = Bench::new(&apps);
     args.fit.as_ref().map(|file| std::fs::write(file, bench.weights())).transpose()?;
+    args.shortlists.as_ref().map(|file| std::fs::write(file, bench.shortlists())).transpose()?;
     let ways = [usize::MAX].iter().chain(&args.apps).copied().map(LeftOut::Apps);
     let ways = ways.chain(args.voices.then_some(LeftOut::Voices));
     let mut tables = Vec::new();

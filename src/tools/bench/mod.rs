@@ -4,6 +4,7 @@ pub(crate) mod app;
 pub(crate) mod fit;
 pub(crate) mod judge;
 mod labels;
+mod shortlists;
 pub(crate) mod turns;
 
 use std::collections::BTreeMap;

@@ -302,3 +302,12 @@ fn a_change_to_one_card_goes_to_the_field_that_the_step_names() {
     app.project(RESET, &["When I change the description of \"Fern\" to \"Bold\""]).retake("record").exits(0);
     assert_eq!(app.writes(), ["/Fern t=Fern&d=Bold"; 2]);
 }
+
+#[test]
+fn a_goal_starts_at_the_address_that_it_gives() {
+    let form =
+        r#"<h1>New plant</h1><form method="post"><label>Name <input name="name"></label><button>Save</button></form>"#;
+    let app = Notebook::start(&[("/", "<h1>Home</h1>"), ("/nursery", form)]);
+    app.project(RESET, &["When I add a plant at /nursery called \"Fern\""]).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/nursery name=Fern"; 2]);
+}

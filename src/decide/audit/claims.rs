@@ -11,6 +11,7 @@ use crate::{
         said::{Bound, Clause, Form, Item, number, numbers},
     },
     page::{Activity, Check, CheckContext, Expect, Snapshot, State, Template, driver::RequestKind, text},
+    project::suite::StepKind,
 };
 
 /// The words for each state, and the states that can show it.
@@ -90,6 +91,7 @@ impl Audit<'_> {
             self.placed(clause, &own, page)?;
         }
         self.whole_list(&all)?;
+        self.ranges_over_all(&all)?;
         let is_of_the_clipboard = |one: &Evidence| {
             matches!(one.check.expect, Expect::Clipboard { .. })
                 || one.all.iter().any(|text| text::mentions(text, "clipboard"))
@@ -149,7 +151,9 @@ impl Audit<'_> {
         let [item] = &said.items[..] else { return Ok(()) };
         let is_an_address = item.text.contains(['/', '?', '=']);
         let is_meant = match &one.check.expect {
-            Expect::Title { .. } => said.says("title titled tab page"),
+            Expect::Title { .. } => {
+                said.says("title titled tab page") || said.kind == StepKind::Context && said.says("open front")
+            }
             Expect::Url { .. } | Expect::NotUrl { .. } => {
                 is_an_address || said.says("url address path page screen on at redirected")
             }
@@ -477,6 +481,41 @@ impl Audit<'_> {
                 || check.expect.target().is_some_and(|target| target.parts().any(|part| part.position.is_some()))
         });
         Rule::Coverage.require(!orders || is_ordered, || "the step gives an order, and no check does".into())
+    }
+
+    /// What is said of every record is not shown by finding it once.
+    fn ranges_over_all(&self, all: &[Evidence]) -> Ruling {
+        let said = self.said;
+        let quantifier = |clause: &Clause| {
+            let words = &said.tokens[clause.span.clone()];
+            let leads = words.first().filter(|first| first.is("every each all"));
+            let floats =
+                words.iter().take(4).find(|word| word.is("all each")).filter(|_| words[0].is("they these those"));
+            // `all of "A" and "B"` names them.
+            let names_them = words
+                .iter()
+                .skip(1)
+                .find(|word| !word.is("of the"))
+                .is_some_and(|next| next.is_quoted() || next.is_capitalised());
+            leads
+                .filter(|_| !names_them)
+                .or(floats)
+                .filter(|_| said.items_of(clause).next().is_some() && said.table.is_empty())
+        };
+        let Some(word) = said.clauses.iter().find_map(quantifier) else { return Ok(()) };
+        let ranges = |one: &Evidence| {
+            use Expect::*;
+            one.check.denies()
+                || matches!(
+                    one.check.expect,
+                    Each { .. } | Count { .. } | Rows { only: true, .. } | State { all: true, .. }
+                )
+                || one.expected.iter().any(|text| text::mentions(text, &word.text))
+        };
+        let is_counted = said.items.iter().all(|item| item.form == Form::Number);
+        Rule::Coverage.require(is_counted && word.is("all") || all.iter().any(ranges), || {
+            format!("the step says \"{}\", and no check looks at every one: use `each`, or a `count`", word.low)
+        })
     }
 
     /// Checks that hold must fail on a copy of the page that lacks a text which the claim expects.

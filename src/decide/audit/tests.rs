@@ -306,3 +306,15 @@ fn a_title_is_not_found_in_a_records_other_lines() {
     assert_eq!(titled("Gigs"), Err(Coverage));
     assert!(titled("Weekends").is_ok());
 }
+
+#[test]
+fn what_is_said_of_all_is_not_shown_by_one() {
+    all_are(
+        |ruling| ruling == Err(Coverage),
+        r#"
+        Then every one of them is "small" => {text: small, in: table}
+        Then they are all "small" => {text: small, in: table}
+        Then each product has the size "small" => {labelled: Size, is: small, in: row "Jam"}"#,
+    );
+    all_are(|ruling| ruling.is_ok(), r#"Then every one of them is "small" => {each: small, of: row}"#);
+}

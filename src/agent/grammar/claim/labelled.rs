@@ -185,6 +185,10 @@ pub(super) fn answered(context: &ClaimContext) -> Option<Draft> {
         asked.iter().filter(|_| !label.is_empty()).find_map(|label| entry_of(context, &claim.subject, label))
     })?;
     let [(at, value)] = entry.values.as_slice() else { return None };
+    // The cross that closes a notice is no answer to it.
+    if context.page.enclosing(*at, |node| node.role == "button").is_some() {
+        return None;
+    }
     let in_cell = context.page.nodes[*at].is_cell();
     if let Some(toggle) = context.page.all(*at, Node::is_toggle).next().filter(|_| in_cell) {
         let is = if claim.negated { State::Unchecked } else { State::Checked };

@@ -23,7 +23,9 @@ struct Range {
 fn has_quantifier(tokens: &[Token]) -> bool {
     let names_records = |rest: &[Token]| {
         let noun = rest.iter().find(|token| !token.is("of") && !list("article").has(token));
-        noun.is_some_and(|noun| noun.is_word() && !is_filler(noun) && noun.count().is_none() && !noun.is_capitalised())
+        let is_a_kind =
+            |noun: &Token| noun.is_word() && !is_filler(noun) && noun.count().is_none() && !noun.is_capitalised();
+        noun.is_some_and(|noun| is_a_kind(noun) || noun.is("one them"))
     };
     (0..tokens.len()).any(|at| tokens[at].is("all every each") && names_records(&tokens[at + 1..]))
 }

@@ -21,17 +21,46 @@ mod survey;
 use reading::{Goal, Sequel};
 use search::Search;
 
+use super::gesture;
 use crate::{
     agent::Agent,
-    decide::phrase::{Clause, GoalClause, Intent, list, terms},
+    decide::phrase::{Clause, Description, GoalClause, Intent, list, terms},
     event::{Failure, FailureKind},
-    page::{Flag, Snapshot, SnapshotOptions},
+    page::{Act, Flag, Snapshot, SnapshotOptions, Template},
     project::suite::Step,
     replay::ScenarioRun,
 };
 
 /// `rest` is the step's later clauses. A refusal leaves the journal as it found it.
 pub(crate) async fn pursue(
+    agent: &mut Agent<'_>,
+    run: &mut ScenarioRun<'_>,
+    step: &Step,
+    clause: &GoalClause,
+    rest: &[Clause],
+) -> Result<(), Failure> {
+    let from = run.journal.len();
+    let Some((head, there)) = starting_point(run, clause) else {
+        return pursue_here(agent, run, step, clause, rest).await;
+    };
+    agent.act_blindly(run, Act::Open { head }).await?;
+    let result = pursue_here(agent, run, step, &there, rest).await;
+    if result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) && run.worker.app.can_reset() {
+        run.rewind(from).await?;
+    }
+    result
+}
+
+/// The address in "I sign in at /admin as …", and the goal without it.
+fn starting_point(run: &ScenarioRun<'_>, clause: &GoalClause) -> Option<(Template, GoalClause)> {
+    let tokens = &clause.tokens;
+    let at = tokens.windows(2).position(|pair| pair[0].is("at on") && pair[1].text.starts_with('/'))?;
+    let head = gesture::address_of(run, &Description::new(&tokens[at + 1..at + 2]))
+        .filter(|_| clause.intent != Intent::Open)?;
+    Some((head, GoalClause::parse(&[&tokens[..at], &tokens[at + 2..]].concat(), clause.tentative)))
+}
+
+async fn pursue_here(
     agent: &mut Agent<'_>,
     run: &mut ScenarioRun<'_>,
     step: &Step,

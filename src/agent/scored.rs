@@ -152,10 +152,11 @@ pub(super) async fn by_choosers(
 }
 
 /// The scorer's reading of a claim, where it is false and says more than checks that only find something.
-pub(super) fn tighter_reading(run: &ScenarioRun<'_>, job: &Job<'_>, page: &Snapshot) -> Option<Check> {
+pub(super) fn tighter_reading(run: &ScenarioRun<'_>, job: &Job<'_>) -> Option<Check> {
     let only_finds = |check: &Check| matches!(check.expect, Expect::Text { .. } | Expect::Shows { .. });
-    let opinion = job.choice().filter(|it| it.holds == Some(false) && it.chance >= CLAIM)?;
-    let Ok(Reply::Do { checks: Some(checks), .. }) = carry::read(run, job, page, opinion.reply.clone()) else {
+    let Opinion { choice, page } =
+        job.opinion.as_ref().filter(|it| it.choice.holds == Some(false) && it.choice.chance >= CLAIM)?;
+    let Ok(Reply::Do { checks: Some(checks), .. }) = carry::read(run, job, page, choice.reply.clone()) else {
         return None;
     };
     let is_tighter =

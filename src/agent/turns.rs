@@ -254,9 +254,8 @@ async fn second_opinion(
     }
     // The page may have changed while the checks were waited for.
     job.opinion = Opinion::form(agent, run, job).await?;
-    let page = agent.look(run, SnapshotOptions::default()).await?;
-    let doubt = scored::tighter_reading(run, job, &page)
-        .map(|check| format!("the step may mean `{check}`, which does not hold"));
+    let doubt =
+        scored::tighter_reading(run, job).map(|check| format!("the step may mean `{check}`, which does not hold"));
     job.is_spent = doubt.is_some();
     Ok(doubt.map(|why| Failure::new(FailureKind::Refused, why)))
 }

@@ -103,7 +103,9 @@ impl Said {
                 .iter()
                 .enumerate()
                 .take_while(|(n, word)| word.is_capitalised() && (*n == 0 || !tokens[at + n - 1].owns));
-            let (form, length) = match (1..=5).rev().find(is_date) {
+            let is_a_time = tokens.get(at + 1).is_some_and(|half| half.is("am pm"))
+                && date::time(&spell(&tokens[at..at + 2])).is_some();
+            let (form, length) = match (1..=5).rev().find(is_date).or(is_a_time.then_some(2)) {
                 _ if token.is_quoted() => (Some(Form::Quote).filter(|_| !token.low.is_empty()), 1),
                 Some(length) => (Some(Form::Literal), length),
                 None if number(&token.text).is_some() && token.is_word() => (Some(Form::Number), 1),

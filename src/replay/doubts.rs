@@ -24,6 +24,13 @@ pub(crate) fn doubt(run: &mut ScenarioRun, cause: Cause, message: String, found:
     run.doubts.push(Doubt { failure, cause });
 }
 
+/// Takes back the last action, which left a control as it was, so that the control can be worked in another way.
+pub(crate) fn try_otherwise(run: &mut ScenarioRun, control: &Target) {
+    run.doubts.retain(|doubt| !matches!(&doubt.cause, Cause::Control(own) if own == control));
+    run.filled.retain(|filled| filled.target != *control);
+    run.forget(run.journal.len().saturating_sub(1));
+}
+
 /// Drops the doubts that this check, which has held, is about.
 pub(super) fn acknowledge(run: &mut ScenarioRun, check: &Check, page: &Snapshot) {
     let expected = check.expect.expected().into_iter().flat_map(|text| text.expand(&run.memory));

@@ -119,6 +119,20 @@ fn one_sentence_works_a_widget_or_finds_a_hidden_control() {
 }
 
 #[test]
+fn a_value_may_reach_its_field_in_another_spelling_or_by_clicks() {
+    let page = r#"<form method="post"><label>Word <input name="w"></label><label>Time <input name="t" type="time"></label>
+        <div><input id="pots" name="p" role="spinbutton" aria-label="Pots" value="0" onbeforeinput="return false">
+        <button type="button" onclick="pots.value++">Increase</button></div><button>Send</button></form>"#;
+    let app = Notebook::start(&[("/", page)]);
+    let steps = "When I type \"ELY\" in lower case into Word
+        And I enter 10:15 PM as the time
+        And I enter 2 into Pots
+        And I click Send";
+    app.project("", &[steps]).retake("record").exits(0);
+    assert_eq!(app.writes(), ["/ w=ely&t=22%3A15&p=2"]);
+}
+
+#[test]
 fn a_group_of_one_character_boxes_is_one_field() {
     let boxes =
         r#"<input name="d" maxlength="1" aria-label="Figure" oninput="this.nextElementSibling?.focus()">"#.repeat(4);

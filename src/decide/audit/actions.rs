@@ -68,6 +68,7 @@ impl Audit<'_> {
                 let spellings: Vec<String> = recased.map(|item| text::squeeze(&item.text)).collect();
                 Rule::Origin.require(
                     spellings.is_empty()
+                        || self.said.says("case lowercase uppercase lower-case upper-case capital capitals caps")
                         || spellings.contains(&text::squeeze(&typed))
                         || self.said.whole.contains(&typed),
                     || format!("the step spells it {}", quote(&spellings[0])),

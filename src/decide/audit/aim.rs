@@ -25,6 +25,7 @@ impl Audit<'_> {
             performed.iter().flat_map(|action| self.own_words(action)).chain(values.clone()).collect();
         let mut around: Vec<String> = performed.iter().flat_map(surroundings).chain(own.clone()).collect();
         around.extend(whereabouts(page));
+        around.extend(set_by_clicks(performed, page));
         around.push(values.join(" "));
         around.push(values.concat());
         for clause in &said.clauses {
@@ -367,6 +368,24 @@ impl Audit<'_> {
         };
         Rule::Aim.require(!is_contrary, || format!("{} is the opposite of what the step says", action.act))
     }
+}
+
+/// What clicks have put into fields, as those on a calendar or a spinner do, and those fields' names.
+fn set_by_clicks(performed: &[ActionInContext], last: &Snapshot) -> Vec<String> {
+    let afters = performed.iter().skip(1).map(|next| &*next.page).chain([last]);
+    let clicks = performed
+        .iter()
+        .zip(afters)
+        .filter(|(action, after)| matches!(action.act, Act::Click { .. }) && action.page.url == after.url);
+    let changed = |(action, after): (&ActionInContext, &Snapshot)| {
+        let now = |field: &Node| {
+            let own = &after.nodes[after.index_of(field.handle())?];
+            let value = own.value.clone().filter(|_| own.name == field.name && own.value != field.value)?;
+            Some([value, own.name.clone()])
+        };
+        action.page.all(0, Node::is_editable).filter_map(|at| now(&action.page.nodes[at])).flatten().collect::<Vec<_>>()
+    };
+    clicks.flat_map(changed).collect()
 }
 
 /// An option that was clicked, where a later click in its list has taken its place.

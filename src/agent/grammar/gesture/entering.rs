@@ -16,7 +16,7 @@ use crate::{
     event::{Failure, FailureKind},
     page::{Act, Flag, Node, Part, Snapshot, SnapshotOptions, Source, Target, Template, text},
     project::suite::Step,
-    replay::ScenarioRun,
+    replay::{ScenarioRun, doubts},
 };
 
 /// How often a calendar's page or a spinner is turned.
@@ -141,12 +141,15 @@ pub(crate) async fn step_to(
 ) -> Result<(), Failure> {
     let number = |value: Option<&str>| text::amount(value?).map(|amount| amount.1);
     let Some(wanted) = number(Some(written)).filter(|_| field.node().kind != "number") else { return Ok(()) };
-    for _ in 0..MOST_TURNS {
+    for turn in 0..MOST_TURNS {
         let page = agent.look(run, SnapshotOptions::default()).await?;
         let Some(at) = page.index_of(field.node().handle()) else { return Ok(()) };
         let held = number(page.nodes[at].value.as_deref());
         if held == Some(wanted) {
             return Ok(());
+        }
+        if turn == 0 && page.nodes[at].value == field.node().value {
+            doubts::try_otherwise(run, &field.target);
         }
         let way = list(if held.unwrap_or(0.0) < wanted { "stepping.up" } else { "stepping.down" });
         let steps = |node: &Node| node.is_pressable() && way.is_in(&format!("{} {}", node.name, node.marks));

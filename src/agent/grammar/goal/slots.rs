@@ -383,7 +383,8 @@ impl Scene<'_> {
             slot.form.is_some_and(|form| self.view.page.all(form, Node::is_editable).count() > FEW_FIELDS);
         let may_be_new = !matches!(goal.intent, Intent::Edit | Intent::Other | Intent::Search)
             || goal.verb_fit(&self.trail.said) > 0.0 && goal.intent == Intent::Other;
-        if is_one_of_many && !may_be_new && !(by_verb || by_noun || renames) && !self.trail.said.is_empty() {
+        let has_a_reason = may_be_new || by_verb || by_noun || renames || self.trail.said.is_empty();
+        if is_one_of_many && !has_a_reason {
             return 0.0;
         }
         let long = matches!(node.kind.as_str(), "textarea" | "editor");

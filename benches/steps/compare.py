@@ -53,7 +53,9 @@ def cross_encoder(tuned_on: list[Step], beside_scorer: bool = False) -> Chooser:
 
     def logits(step: Step) -> torch.Tensor:
         moves = texts(step)
-        batch = tokens([step["step"]] * len(moves), moves, padding=True, truncation=True, max_length=64, return_tensors="pt")
+        batch = tokens(
+            [step["step"]] * len(moves), moves, padding=True, truncation=True, max_length=64, return_tensors="pt"
+        )
         own = model(**batch).logits[:, 0]
         if beside_scorer:
             rest = max(1 - sum(scorer(step)), 1e-3)

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use crate::{
     agent::{Agent, view::rank::Scored},
     event::{Candidate, Decision, Failure, FailureKind},
-    page::{Node, Snapshot, Target, text},
+    page::{Node, Snapshot, Target, Template, text},
     replay::ScenarioRun,
 };
 
 /// How many candidates a decision or a refusal lists.
 const LISTED: usize = 6;
+/// A wording is suggested only for a name that fits this well. Any other would do something else than the step meant.
+const NEAR_MISS: f32 = 0.5;
 
 /// What a decision was about, who made it, and when it began.
 pub(crate) struct Asked<'a> {
@@ -99,14 +101,22 @@ pub(crate) fn refusal(
         Unpicked::Blocked(at) => blocked(agent, run, page, at),
         Unpicked::Tied(tied) => {
             let message = format!("{} things could be {words}, so none was used", tied.len());
-            refuse(agent, run, page, FailureKind::Ambiguous, message, &tied)
+            let target = agent.view(page, run).target(tied[0], None).filter(|target| row_of(target).is_some());
+            let next = target
+                .map(|target| format!("say which, as for the first: {}", example(&page.nodes[tied[0]], Some(&target))));
+            Failure { next, ..refuse(agent, run, page, FailureKind::Ambiguous, message, &tied) }
         }
         Unpicked::Unknown => {
             let shown = ranked.iter().filter(|one| !page.nodes[one.at].is_text() || one.is_sure());
             let best: Vec<usize> = shown.take(5).map(|one| one.at).collect();
             let words = if words.is_empty() { "the field meant" } else { words };
             let message = format!("nothing on {} is clearly {words}", run.address(page));
-            refuse(agent, run, page, FailureKind::Refused, message, &best)
+            let is_near = |one: &&Scored| one.features.name >= NEAR_MISS && one.features.place >= 0.0;
+            let next = ranked.first().filter(is_near).map(|one| {
+                let target = agent.view(page, run).target(one.at, one.scope.as_ref());
+                format!("reword the step, as in: {}", example(&page.nodes[one.at], target.as_ref()))
+            });
+            Failure { next, ..refuse(agent, run, page, FailureKind::Refused, message, &best) }
         }
     }
 }
@@ -117,7 +127,7 @@ pub(crate) fn blocked(agent: &Agent, run: &mut ScenarioRun<'_>, page: &Snapshot,
     refuse(agent, run, page, FailureKind::Blocked, message, &[at])
 }
 
-/// A failure that shows the best candidates, and a wording that would pick the first of them.
+/// A failure that shows the best candidates.
 pub(crate) fn refuse(
     agent: &Agent,
     run: &mut ScenarioRun<'_>,
@@ -130,18 +140,17 @@ pub(crate) fn refuse(
     let listed: Vec<(usize, Option<Target>)> =
         candidates.iter().take(LISTED).map(|&at| (at, view.target(at, None))).collect();
     let found = listed.iter().map(|(at, target)| target.as_ref().map_or_else(|| page.label(*at), Target::to_string));
-    let next = listed.first().filter(|_| kind != FailureKind::Blocked).map(|(at, target)| {
-        let example = example(&page.nodes[*at], target.as_ref());
-        format!("reword the step, as in: {example}")
-    });
     run.blamed = listed.iter().map(|&(at, _)| page.nodes[at].handle()).collect();
-    Failure { found: found.collect(), next, ..Failure::new(kind, message) }
+    Failure { found: found.collect(), ..Failure::new(kind, message) }
+}
+
+fn row_of(target: &Target) -> Option<&Template> {
+    target.scopes.iter().flat_map(|scope| &scope.names).next()
 }
 
 /// A step that would use this node.
 fn example(node: &Node, target: Option<&Target>) -> String {
-    let row = target.iter().flat_map(|target| &target.scopes).flat_map(|scope| &scope.names).next();
-    let row = row.map(|name| format!(" next to \"{}\"", name.plain().trim())).unwrap_or_default();
+    let row = target.and_then(row_of).map(|name| format!(" next to \"{}\"", name.plain().trim())).unwrap_or_default();
     let name = text::shorten(text::bare(&node.name), 60);
     if node.is_field() { format!("I fill in \"{name}\"{row} with \"…\"") } else { format!("I click \"{name}\"{row}") }
 }

@@ -254,7 +254,7 @@ fn is_blocking(failure: &Failure) -> bool {
 /// A step's advice, less what needs a feature file or would turn the goal into a single click.
 fn advice_for_a_goal(next: &str) -> Option<String> {
     let advice = next.split("\nor pick").next()?.replace("the step", "the goal");
-    if advice.contains("as in: I ") {
+    if advice.starts_with("reword") || advice.starts_with("say which") {
         return Some("use the page's own words in the goal, and give values with --field NAME=VALUE".into());
     }
     (!advice.contains("retake record")).then_some(advice)

@@ -301,6 +301,7 @@ async fn one_claim(
         if let Draft::Checks(checks) = &draft {
             checks.iter().for_each(|check| tracing::debug!("read as {}", run.redact(&check.to_string())));
         }
+        let is_paraphrased = matches!(draft, Draft::Doubtful(_));
         let (kind, why) = match draft {
             Draft::Checks(checks) => match first_unmet(run, &checks, &page).await? {
                 None => return Ok(checks.into_iter().map(Check::from).collect()),
@@ -322,7 +323,7 @@ async fn one_claim(
             lines.iter().take(4).map(|line| format!("\"{}\"", text::shorten(&page.line_from(line.0), 140))).collect();
         let next = found
             .first()
-            .filter(|_| kind == FailureKind::Refused)
+            .filter(|_| is_paraphrased)
             .map(|line| format!("quote the page's own words, as in: I see {line}"));
         return Err(Failure {
             found,
